@@ -1,0 +1,1 @@
+//! LSL options.

@@ -1,0 +1,106 @@
+//! The command line: one file per subcommand, arguments in and words out. May import any module.
+
+mod console;
+mod convert;
+mod diff;
+mod emit;
+mod info;
+mod input;
+mod link_options;
+mod lsl_options;
+mod monitor;
+mod output;
+mod parse;
+mod plot;
+mod record;
+mod replay;
+mod scenario_options;
+mod scenarios;
+mod signals;
+mod simulate;
+mod streams;
+mod trials;
+mod validate;
+mod verify;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Simulate, record, validate, convert and replay LSL Transforms streams, the same bits everywhere.
+#[derive(Parser)]
+#[command(name = "posetape", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  posetape simulate --seed 7 -o run.ptape    Simulate into a file
+  posetape replay run.ptape --loop           Stream it to LSL
+  posetape validate                          Check the live Transforms stream
+  posetape convert Game.log run.ptape        Convert an Unreal log
+
+Exit status: 0 done, 1 the check found something, 2 the job could not be done.";
+
+#[derive(Subcommand)]
+enum Command {
+    Simulate(simulate::Args),
+    Emit(emit::Args),
+    Replay(replay::Args),
+    Record(record::Args),
+    Validate(validate::Args),
+    Streams(streams::Args),
+    Convert(convert::Args),
+    Info(info::Args),
+    Diff(diff::Args),
+    Verify(verify::Args),
+    Scenarios(scenarios::Args),
+    Trials(trials::Args),
+    Monitor(monitor::Args),
+    View(view::Args),
+    Plot(plot::Args),
+}
+
+/// How a command that did its job ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    /// The check found something.
+    Found,
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    signals::install();
+    let outcome = match command {
+        Command::Simulate(args) => simulate::run(args),
+        Command::Emit(args) => emit::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Streams(args) => streams::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Info(args) => info::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Scenarios(args) => scenarios::run(args),
+        Command::Trials(args) => trials::run(args),
+        Command::Monitor(args) => monitor::run(args),
+        Command::View(args) => view::run(args),
+        Command::Plot(args) => plot::run(args),
+    };
+    signals::exit_if_aborted();
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) => {
+            console::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Output files: never replaced without `--force`, and never left half written.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::signals;
+use crate::model::{Error, Result};
+
+/// An output that appears under its name only once it is whole. `-` is standard output.
+pub struct Staged {
+    path: PathBuf,
+    /// `None` when writing straight to standard output, a device or a pipe.
+    temporary: Option<TempPath>,
+    force: bool,
+}
+
+impl Staged {
+    /// Returns what to write to, unbuffered. Drop that before [`Self::commit`].
+    pub fn create(path: &Path, force: bool) -> Result<(Self, Box<dyn Write + Send>)> {
+        let staged = |path: &Path, temporary| Self { path: path.into(), temporary, force };
+        if path == Path::new("-") {
+            return Ok((staged(path, None), Box::new(io::stdout())));
+        } else if is_device(path) {
+            return Ok((staged(path, None), Box::new(create_in_place(path, force)?)));
+        }
+        refuse_existing(path, force)?;
+        // Replace what a link points to, not the link.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".posetape-")
+            .suffix(".part")
+            .make_in(folder, |path| File::create_new(path))
+            .map_err(|error| cannot_create(path, &error))?
+            .into_parts();
+        let leftover = temporary.to_path_buf();
+        signals::on_abort(move || drop(fs::remove_file(leftover)));
+        Ok((staged(&target, Some(temporary)), Box::new(file)))
+    }
+
+    /// Gives the file its name.
+    pub fn commit(self) -> Result<()> {
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        signals::exit_if_aborted();
+        refuse_existing(&self.path, self.force)?;
+        temporary.persist(&self.path).map_err(|failure| cannot_create(&self.path, &failure.error))
+    }
+}
+
+/// Creates a file under its own name at once, for a recording, which must survive a crash.
+pub fn create_in_place(path: &Path, force: bool) -> Result<File> {
+    refuse_existing(path, force)?;
+    File::create(path).map_err(|error| cannot_create(path, &error))
+}
+
+pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
+    if path.is_dir() {
+        Err(Error::new("this is a folder").at(path.display()).with_help("name a file to write"))
+    } else if path.exists() && !force && !is_device(path) {
+        Err(Error::new("the file exists").at(path.display()).with_help("pass --force to replace it"))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+fn cannot_create(path: &Path, error: &io::Error) -> Error {
+    let cause = if error.kind() == io::ErrorKind::NotFound {
+        "its folder does not exist".into()
+    } else {
+        error.kind().to_string()
+    };
+    Error::new(format!("cannot create the file: {cause}")).at(path.display())
+}

@@ -1,0 +1,1 @@
+//! Sensors and actuators. May import `model`, `coords`, `scenario`, `sim` and `render`.

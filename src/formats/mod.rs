@@ -1,0 +1,3 @@
+//! Other people's formats: XDF, tables, engine logs and exports. May import `model`, `spec` and `coords`.
+
+pub(crate) mod xdf;

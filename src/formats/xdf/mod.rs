@@ -1,0 +1,1 @@
+//! XDF, read and written in a stream.

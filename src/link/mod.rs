@@ -1,0 +1,1 @@
+//! The robot protocol and its server. May import `model` and `coords`.

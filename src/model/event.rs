@@ -1,0 +1,140 @@
+//! The timed things that follow a header.
+
+use bincode::{Decode, Encode};
+
+use super::{ChannelFormat, Packet};
+
+/// One thing that happened in a stream. It borrows from its source, so reading copies nothing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Every channel at one instant.
+    Sample(Sample<'a>),
+    /// A packet to or from a robot.
+    Message(&'a Message),
+    /// A measurement of the emitter's clock against the recorder's.
+    ClockOffset {
+        /// When it was taken, on the emitter's clock.
+        time_s: f64,
+        /// What to add to a timestamp to put it on the recorder's clock.
+        offset_s: f64,
+    },
+    /// The source was lost and came back: the next sample does not follow from the last.
+    Gap,
+    /// A live source has nothing yet. It lets the caller flush or stop, and is never stored.
+    Idle,
+}
+
+/// Every channel at one instant.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sample<'a> {
+    /// The timestamp as the source gave it.
+    pub time_s: f64,
+    /// One value per channel.
+    pub values: Values<'a>,
+}
+
+/// A sample's values, bit for bit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Values<'a> {
+    /// Used by every `float32` stream.
+    Float32(&'a [f32]),
+    /// Any other format: little-endian numbers, or strings, each after its length as a `u32`.
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Event<'a> {
+    /// A `float32` sample.
+    pub fn sample(time_s: f64, values: &'a [f32]) -> Self {
+        Self::Sample(Sample { time_s, values: Values::Float32(values) })
+    }
+}
+
+impl<'a> Values<'a> {
+    /// The values as little-endian bytes.
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        const { assert!(cfg!(target_endian = "little"), "files and digests are little-endian") };
+        match self {
+            Self::Float32(values) => bytemuck::cast_slice(values),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+
+    /// The values as a receiver that asks for floats gets them. A string that is no number is NaN.
+    pub(crate) fn floats<'b>(self, format: ChannelFormat, scratch: &'b mut Vec<f32>) -> &'b [f32]
+    where
+        'a: 'b,
+    {
+        fn each<const N: usize>(bytes: &[u8], out: &mut Vec<f32>, read: fn([u8; N]) -> f32) {
+            out.extend(bytes.as_chunks::<N>().0.iter().copied().map(read));
+        }
+        let bytes = match self {
+            Self::Float32(values) => return values,
+            Self::Bytes(bytes) => bytes,
+        };
+        scratch.clear();
+        match format {
+            ChannelFormat::Float32 => each(bytes, scratch, f32::from_le_bytes),
+            ChannelFormat::Double64 => each(bytes, scratch, |b| f64::from_le_bytes(b) as f32),
+            ChannelFormat::Int8 => each(bytes, scratch, |b| i8::from_le_bytes(b).into()),
+            ChannelFormat::Int16 => each(bytes, scratch, |b| i16::from_le_bytes(b).into()),
+            ChannelFormat::Int32 => each(bytes, scratch, |b| i32::from_le_bytes(b) as f32),
+            ChannelFormat::Int64 => each(bytes, scratch, |b| i64::from_le_bytes(b) as f32),
+            ChannelFormat::String => scratch
+                .extend(self.strings().map(|text| String::from_utf8_lossy(text).trim().parse().unwrap_or(f32::NAN))),
+        }
+        scratch
+    }
+
+    /// The values of a `string` stream.
+    pub(crate) fn strings(self) -> impl Iterator<Item = &'a [u8]> {
+        let mut rest = self.bytes();
+        std::iter::from_fn(move || {
+            let (length, after) = rest.split_first_chunk()?;
+            let (text, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            rest = after;
+            Some(text)
+        })
+    }
+}
+
+/// A packet, with when it applied and whom it concerns.
+#[derive(Debug, Clone, PartialEq, Encode, Decode)]
+#[non_exhaustive]
+pub struct Message {
+    /// The simulation tick; 0 where nothing is simulated.
+    pub tick: u64,
+    /// On the clock of the stream's samples.
+    pub time_s: f64,
+    /// What it is for.
+    pub kind: MessageKind,
+    /// Empty for a command to the world itself, such as a move made in the viewer.
+    pub robot: String,
+    /// What was said.
+    pub packet: Packet,
+}
+
+/// What a message is for. The order of the variants is part of the file format and of the digest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
+#[non_exhaustive]
+pub enum MessageKind {
+    /// To an actuator, or to the world.
+    Command,
+    /// From a sensor.
+    Reading,
+    /// From a robot program, for people to read.
+    Debug,
+    /// A robot's score, in the variable `score`, whenever it changes.
+    Score,
+}
+
+impl MessageKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Reading => "reading",
+            Self::Debug => "debug",
+            Self::Score => "score",
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What a stream says of itself before its first sample.
+
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+
+/// A stream's header. The fields are read from `xml`, which is kept as it was sent.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The stream's name.
+    pub name: String,
+    /// `Transforms`, in a conforming stream.
+    pub stream_type: String,
+    /// What lets a receiver recognise a restarted source.
+    pub source_id: String,
+    /// Values per sample: ten per object, in a conforming stream.
+    pub channel_count: usize,
+    /// The nominal rate; 0 for an irregular stream.
+    pub rate_hz: f64,
+    /// The type of each value.
+    pub format: ChannelFormat,
+    /// The objects that a receiver would create; none if the stream is of another kind.
+    pub objects: Vec<Object>,
+    /// The whole `<info>` element, which in a wrong stream may not even be UTF-8.
+    pub xml: Vec<u8>,
+    /// Shapes and devices, for displays, when the stream was simulated.
+    pub scene: Option<Scene>,
+    /// How to simulate these exact samples again. Whatever changes them drops it.
+    pub provenance: Option<Provenance>,
+}
+
+/// One entry of a stream's directory of objects.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Object {
+    /// Unique in the stream.
+    pub name: String,
+    /// `Enemy`, `Target`, `Civil`, `TeamMate`, `Neutral` or any other agreed word.
+    pub entity_type: String,
+}
+
+impl Object {
+    /// An object with this name and entity type.
+    pub fn new(name: impl Into<String>, entity_type: impl Into<String>) -> Self {
+        Self { name: name.into(), entity_type: entity_type.into() }
+    }
+}
+
+/// All that a simulated stream depends on, apart from the commands among its events.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// Raised whenever a correction changes a result.
+    pub engine_version: u32,
+    /// The seed of every random stream.
+    pub seed: u64,
+    /// The scenario with every override applied.
+    pub scenario: serde_json::Value,
+    /// Robots driven from outside the scenario, whose commands are among the events.
+    #[serde(default)]
+    pub outside_robots: Vec<String>,
+    /// Behaviours and devices that a program added, which only that program can run again.
+    #[serde(default)]
+    pub custom: Vec<String>,
+}
+
+/// The value types of LSL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "named as in LSL")]
+pub enum ChannelFormat {
+    Float32,
+    Double64,
+    String,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+}
+
+impl ChannelFormat {
+    const ALL: [Self; 7] =
+        [Self::Float32, Self::Double64, Self::String, Self::Int8, Self::Int16, Self::Int32, Self::Int64];
+
+    /// The text of `<channel_format>`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Float32 => "float32",
+            Self::Double64 => "double64",
+            Self::String => "string",
+            Self::Int8 => "int8",
+            Self::Int16 => "int16",
+            Self::Int32 => "int32",
+            Self::Int64 => "int64",
+        }
+    }
+
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.name() == name)
+    }
+
+    /// Bytes per value; strings have no fixed width.
+    pub(crate) fn width(self) -> Option<usize> {
+        match self {
+            Self::Int8 => Some(1),
+            Self::Int16 => Some(2),
+            Self::Float32 | Self::Int32 => Some(4),
+            Self::Double64 | Self::Int64 => Some(8),
+            Self::String => None,
+        }
+    }
+}

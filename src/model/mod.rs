@@ -1,0 +1,25 @@
+//! The vocabulary that every other module shares: a stream is a [`Header`], then [`Event`]s,
+//! read from a [`Source`] and written to a [`Sink`]. Imports no other module.
+
+mod digest;
+mod error;
+mod event;
+mod header;
+pub(crate) mod limits;
+mod packet;
+mod scene;
+mod stream;
+pub(crate) mod text;
+mod transform;
+
+pub(crate) use digest::Digester;
+pub use digest::{Digest, Digests};
+pub use error::{Error, Result};
+pub use event::{Event, Message, MessageKind, Sample, Values};
+pub use header::{ChannelFormat, Header, Object, Provenance};
+pub use packet::{Packet, Value};
+pub use scene::{Body, Mount, Part, Scene, Shape};
+pub(crate) use stream::Stop;
+pub use stream::{Extent, Sink, Source};
+pub use transform::Transform;
+pub(crate) use transform::{COMPONENTS, ENTITY_TYPES, unit_of};

@@ -1,0 +1,87 @@
+//! Text as people save it, and text that is safe to show them.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The encoding of a file that starts with `head`, and the length of its byte order mark.
+pub fn detect_encoding(head: &[u8]) -> (&'static Encoding, usize) {
+    if let Some(marked) = Encoding::for_bom(head) {
+        return marked;
+    }
+    // Our formats start with ASCII, whose other byte is zero in UTF-16.
+    let encoding = match head {
+        [1.., 0, _, 0, ..] => UTF_16LE,
+        [0, 1.., 0, _, ..] => UTF_16BE,
+        // `head` may end in the middle of a character, which `error_len` tells from a wrong byte.
+        _ if std::str::from_utf8(head).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
+        _ => UTF_8,
+    };
+    (encoding, 0)
+}
+
+/// A whole saved file as text: UTF-8, UTF-16 or, failing those, Windows-1252.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (encoding, mark) = detect_encoding(bytes);
+    encoding.decode_without_bom_handling(&bytes[mark..]).0
+}
+
+/// Escapes whatever a terminal would obey rather than show, except line ends and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_obeyed = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_obeyed) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_obeyed(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = (word.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// `1 frame`, `2 frames`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_encoding_decodes_to_the_same_text() {
+        let utf16 = |bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        for saved in [
+            "{é}".as_bytes().to_vec(),
+            "\u{feff}{é}".as_bytes().to_vec(),
+            b"{\xe9}".to_vec(),
+            utf16(u16::to_le_bytes, "\u{feff}{é}"),
+            utf16(u16::to_le_bytes, "{é}"),
+            utf16(u16::to_be_bytes, "{é}"),
+        ] {
+            assert_eq!(decode(&saved), "{é}");
+        }
+    }
+
+    #[test]
+    fn terminal_commands_are_shown_not_obeyed() {
+        assert_eq!(printable("a\x1b[2J\rb\n"), "a\\u{1b}[2J\\rb\n");
+    }
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        assert_eq!(nearest("drvie", ["front", "drive"]), Some("drive"));
+        assert_eq!(nearest("my_state", ["front", "drive"]), None);
+    }
+}

@@ -1,0 +1,1 @@
+//! Opens and creates files of any format.

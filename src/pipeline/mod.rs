@@ -1,0 +1,13 @@
+//! Joins sources, sinks and controllers. May import any module but `cli`.
+
+mod copy;
+pub(crate) mod files;
+#[cfg(feature = "sim")]
+pub mod simulation;
+#[cfg(feature = "sim")]
+pub(crate) mod trials;
+#[cfg(feature = "view")]
+pub(crate) mod watch;
+
+pub use copy::copy;
+pub(crate) use copy::copy_while;

@@ -1,0 +1,1 @@
+//! Many scored runs of a scenario.

@@ -1,0 +1,1 @@
+//! Joins sources to the viewer.

@@ -1,0 +1,1 @@
+//! Appearance by name, camera images and plots. May import `model`.

@@ -1,0 +1,1 @@
+//! Scenario files and their schema. May import `model` and `coords`.

@@ -1,0 +1,91 @@
+//! Reads and rewrites the `<info>` element of any LSL stream, conforming or not.
+
+use std::ops::Range;
+
+use super::receiver::objects_of;
+use super::xml::{self, Element, write_field};
+use crate::model::{ChannelFormat, Error, Header, Result, limits};
+
+/// Reads a header, keeping `xml` as it is. It fails only if the samples could not be read at all.
+pub fn read_header(xml: Vec<u8>) -> Result<Header> {
+    let text = String::from_utf8_lossy(&xml);
+    let info = xml::parse(&text)?;
+    if info.name != "info" {
+        return Err(Error::new(format!("the header starts with <{}>, not <info>", info.name)));
+    }
+    let text_of = |field| info.child_text(field).unwrap_or_default().to_string();
+    let channel_count: usize = required(&info, "channel_count", |text| text.parse().ok())?;
+    if channel_count > limits::CHANNELS {
+        return Err(Error::new(format!(
+            "{channel_count} channels are above the limit of {} objects ({} channels)",
+            limits::OBJECTS,
+            limits::CHANNELS
+        )));
+    }
+    let stream_type = text_of("type");
+    let header = Header {
+        name: text_of("name"),
+        source_id: text_of("source_id"),
+        channel_count,
+        rate_hz: required(&info, "nominal_srate", |text| {
+            text.parse().ok().filter(|rate| (0.0..f64::INFINITY).contains(rate))
+        })?,
+        format: required(&info, "channel_format", ChannelFormat::from_name)?,
+        objects: objects_of(&info, &stream_type, channel_count),
+        stream_type,
+        xml: Vec::new(),
+        scene: None,
+        provenance: None,
+    };
+    limits::check_objects(header.objects.len())?;
+    Ok(Header { xml, ..header })
+}
+
+fn required<T>(info: &Element<'_>, field: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+    let text = info.child_text(field).ok_or_else(|| Error::new(format!("the header has no <{field}>")))?;
+    read(text.trim()).ok_or_else(|| Error::new(format!("the header's <{field}> cannot be {text:?}")))
+}
+
+/// Where the `<desc>` element lies in an `<info>` document.
+pub fn desc_span(info: &[u8]) -> Option<Range<usize>> {
+    // Blank every byte that is not ASCII, so that offsets hold even if the text is not UTF-8.
+    let ascii: String = info.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '_' }).collect();
+    Some(xml::parse(&ascii).ok()?.child("desc")?.span.clone())
+}
+
+/// A new `<info>` document from the header's fields, around its desc, which is kept byte for byte.
+pub fn rewrite_info(header: &Header) -> Vec<u8> {
+    let mut start = String::from("<?xml version=\"1.0\"?>\n<info>");
+    write_field(&mut start, "name", &header.name);
+    write_field(&mut start, "type", &header.stream_type);
+    write_field(&mut start, "channel_count", &header.channel_count.to_string());
+    write_field(&mut start, "channel_format", header.format.name());
+    write_field(&mut start, "source_id", &header.source_id);
+    write_field(&mut start, "nominal_srate", &header.rate_hz.to_string());
+    let desc = desc_span(&header.xml).map_or(&b"<desc/>"[..], |span| &header.xml[span]);
+    [start.as_bytes(), desc, b"</info>\n"].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Object;
+
+    #[test]
+    fn a_written_header_reads_back() {
+        let header =
+            Header::transforms("a<'b", 59.94, vec![Object::new("R&D", "Civil"), Object::new("é", "")]).unwrap();
+        assert_eq!(read_header(header.xml.clone()).unwrap(), header);
+    }
+
+    #[test]
+    fn rewriting_keeps_a_desc_that_is_not_utf8() {
+        let xml = b"<info><name>\xe9</name><channel_count>1</channel_count><nominal_srate>0</nominal_srate>\
+            <channel_format>int8</channel_format><desc><unit>\xb5V</unit></desc></info>";
+        let mut header = read_header(xml.to_vec()).unwrap();
+        header.name = "new".into();
+        let rewritten = rewrite_info(&header);
+        assert!(rewritten.ends_with(b"<desc><unit>\xb5V</unit></desc></info>\n"));
+        assert_eq!(read_header(rewritten).unwrap().name, "new");
+    }
+}

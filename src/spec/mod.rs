@@ -1,0 +1,12 @@
+//! The Transforms specification: writing a header, reading one, and judging a stream.
+//! May import `model`.
+
+mod desc;
+mod info;
+mod receiver;
+pub(crate) mod validate;
+pub(crate) mod xml;
+
+pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE, derive_source_id};
+pub(crate) use info::{desc_span, read_header, rewrite_info};
+pub use receiver::Receiver;

@@ -1,0 +1,137 @@
+//! Understands a stream as the receiver of section 11 does, mistakes and all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::STREAM_TYPE;
+use super::xml::{self, Element};
+use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Object, Result, Transform, Values};
+
+/// Turns samples into one transform for each of [`Header::objects`].
+#[derive(Debug, Clone)]
+pub struct Receiver {
+    format: ChannelFormat,
+    /// For each object and component, the channel that carries it.
+    channels: Vec<[Option<usize>; 10]>,
+    floats: Vec<f32>,
+    transforms: Vec<Transform>,
+}
+
+impl Receiver {
+    /// Fails if the stream has no objects.
+    pub fn new(header: &Header) -> Result<Self> {
+        if header.objects.is_empty() {
+            return Err(Error::new(format!(
+                "the stream {:?} (type {:?}) describes no objects, so it has no transforms",
+                header.name, header.stream_type
+            )));
+        }
+        let text = String::from_utf8_lossy(&header.xml);
+        let info = xml::parse(&text)?;
+        let described = desc_items(&info, "channels", "channel");
+        let mut channels = vec![[None; 10]; header.objects.len()];
+        if is_fallback(&described) {
+            for (index, slot) in channels.as_flattened_mut().iter_mut().enumerate() {
+                *slot = Some(index);
+            }
+        }
+        let ranks: BTreeMap<&str, usize> = header.objects.iter().map(|object| &*object.name).zip(0..).collect();
+        for (index, channel) in described.iter().enumerate().take(header.channel_count) {
+            let rank = channel.child_text("object").and_then(|name| ranks.get(name));
+            let kind = channel.child_text("type").unwrap_or_default();
+            if let (Some(&rank), Some(component)) = (rank, COMPONENTS.iter().position(|c| c.eq_ignore_ascii_case(kind)))
+            {
+                channels[rank][component] = Some(index);
+            }
+        }
+        Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() })
+    }
+
+    /// The transforms of a sample with their bits untouched; a missing component takes its default.
+    pub fn exact(&mut self, values: Values<'_>) -> &[Transform] {
+        let values = values.floats(self.format, &mut self.floats);
+        let defaults = Transform::IDENTITY.channels();
+        self.transforms.clear();
+        self.transforms.extend(self.channels.iter().map(|channels| {
+            let value = |component: usize| channels[component].and_then(|index| values.get(index).copied());
+            Transform::from_channels(&std::array::from_fn(|component| value(component).unwrap_or(defaults[component])))
+        }));
+        &self.transforms
+    }
+
+    /// The transforms that the receiver shows: quaternions are normalised, a zero one to the identity.
+    pub fn shown(&mut self, values: Values<'_>) -> &[Transform] {
+        self.exact(values);
+        for Transform { rotation, .. } in &mut self.transforms {
+            let norm = rotation.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
+            *rotation =
+                if norm == 0.0 { Transform::IDENTITY.rotation } else { rotation.map(|v| (f64::from(v) / norm) as f32) };
+        }
+        &self.transforms
+    }
+}
+
+fn desc_items<'e, 'a>(info: &'e Element<'a>, list: &str, item: &'static str) -> Vec<&'e Element<'a>> {
+    info.child("desc").map(|desc| desc.items(list, item)).unwrap_or_default()
+}
+
+fn is_fallback(channels: &[&Element<'_>]) -> bool {
+    channels.iter().all(|channel| channel.child("object").is_none())
+}
+
+/// The objects that the receiver creates: one per distinct name, or its fallback's.
+pub(super) fn objects_of(info: &Element<'_>, stream_type: &str, channel_count: usize) -> Vec<Object> {
+    let listed = desc_items(info, "objects", "object");
+    let channels = desc_items(info, "channels", "channel");
+    if is_fallback(&channels) {
+        // Ten EEG channels are not an object.
+        let is_transforms = stream_type.trim().eq_ignore_ascii_case(STREAM_TYPE) || !listed.is_empty();
+        let count = if is_transforms { channel_count / COMPONENTS.len() } else { 0 };
+        return (0..count).map(|rank| Object::new(format!("dyn_object_{rank}"), "")).collect();
+    }
+    // Without a directory, as after a player that drops it, the channels still name their objects.
+    let (entries, name_field) = if listed.is_empty() { (channels, "object") } else { (listed, "name") };
+    let mut seen = BTreeSet::new();
+    entries
+        .iter()
+        .filter_map(|entry| {
+            let name = entry.child_text(name_field).filter(|name| seen.insert(*name))?;
+            Some(Object::new(name, entry.child_text("entity_type").unwrap_or_default()))
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::read_header;
+
+    fn header(channel_count: usize, desc: &str) -> Header {
+        let xml = format!(
+            "<info><type>Transforms</type><channel_count>{channel_count}</channel_count><nominal_srate>60</nominal_srate>\
+             <channel_format>float32</channel_format><desc>{desc}</desc></info>"
+        );
+        read_header(xml.into_bytes()).unwrap()
+    }
+
+    #[test]
+    fn channels_bind_by_object_and_type_and_the_rest_take_defaults() {
+        let header = header(
+            2,
+            "<objects><object><name>A</name></object></objects><channels>\
+             <channel><object>A</object><type>rotw</type></channel>\
+             <channel><object>A</object><type>PosY</type></channel></channels>",
+        );
+        let mut receiver = Receiver::new(&header).unwrap();
+        let values = Values::Float32(&[0.0, 7.0]);
+        assert_eq!(receiver.exact(values)[0].channels(), [0.0, 7.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
+        assert_eq!(receiver.shown(values)[0].rotation, [0.0, 0.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn without_object_fields_the_fallback_counts_in_tens() {
+        let header = header(20, "");
+        assert_eq!(header.objects[1], Object::new("dyn_object_1", ""));
+        let values: Vec<f32> = (0..20u8).map(f32::from).collect();
+        assert_eq!(Receiver::new(&header).unwrap().exact(Values::Float32(&values))[1].position, [10.0, 11.0, 12.0]);
+    }
+}
