@@ -14,8 +14,10 @@ pub const LINK_LINE_BYTES: usize = 64 << 10;
 pub const RATE_HZ: f64 = 10_000.0;
 /// Link or viewer connections at once.
 pub const CONNECTIONS: usize = 64;
-/// One record of a recording, before or after decompression.
+/// One record of a recording, as stored.
 pub const RECORD_BYTES: usize = 128 << 20;
+/// The samples of one chunk of a recording, once decompressed.
+pub const CHUNK_BYTES: usize = 32 << 20;
 
 pub fn check_objects(count: usize) -> Result<()> {
     if count > OBJECTS {

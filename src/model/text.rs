@@ -11,8 +11,8 @@ pub fn detect_encoding(head: &[u8]) -> (&'static Encoding, usize) {
     }
     // Our formats start with ASCII, whose other byte is zero in UTF-16.
     let encoding = match head {
-        [1.., 0, _, 0, ..] => UTF_16LE,
-        [0, 1.., 0, _, ..] => UTF_16BE,
+        [1..=255, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, _, ..] => UTF_16BE,
         // `head` may end in the middle of a character, which `error_len` tells from a wrong byte.
         _ if std::str::from_utf8(head).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
         _ => UTF_8,

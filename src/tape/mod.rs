@@ -1,1 +1,12 @@
-//! tape
+//! The `.ptape` file: a lossless, compressed, checksummed recording of one stream.
+//! docs/file-format.md is its specification. May import `model` and `spec`.
+
+mod chunk;
+mod column;
+mod container;
+mod reader;
+mod writer;
+
+pub(crate) use container::MAGIC;
+pub use reader::Reader;
+pub use writer::Writer;

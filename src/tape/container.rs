@@ -1,0 +1,117 @@
+//! The outer layer of the file: tagged, length-prefixed, checksummed records.
+
+use std::io::{self, Read, Write};
+
+use bincode::{Decode, Encode};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Error, Provenance, Result, Scene, limits};
+
+/// Not text, and ruined by a change of line ends, so a mangled copy is refused at once.
+pub const MAGIC: &[u8; 8] = b"\x89PTAPE\r\n";
+pub const VERSION: u32 = 1;
+
+pub type Tag = [u8; 4];
+pub const HEAD: Tag = *b"HEAD";
+pub const INFO: Tag = *b"INFO";
+pub const CHUNK: Tag = *b"CHNK";
+pub const DIGESTS: Tag = *b"DGST";
+pub const INDEX: Tag = *b"INDX";
+pub const FOOTER: Tag = *b"FOOT";
+
+/// A record's tag, length and checksum.
+pub const FRAMING_BYTES: u64 = 12;
+/// The footer holds one offset.
+pub const FOOTER_BYTES: u64 = FRAMING_BYTES + 8;
+
+/// What the stream's own XML cannot say.
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Scene>,
+}
+
+/// How a chunk starts, so that the index can be rebuilt without decompressing anything.
+#[derive(Debug, Clone, Copy, Encode, Decode)]
+pub struct Summary {
+    pub frames: u32,
+    pub first_s: f64,
+    pub last_s: f64,
+}
+
+#[derive(Debug, Clone, Copy, Encode, Decode)]
+pub struct IndexEntry {
+    pub offset: u64,
+    pub summary: Summary,
+}
+
+/// Writes a record in one piece and returns its size.
+pub fn write_record(out: &mut impl Write, tag: Tag, payload: &[u8]) -> Result<u64> {
+    if payload.len() > limits::RECORD_BYTES {
+        return Err(too_large(payload.len() as u64, limits::RECORD_BYTES));
+    }
+    let mut record = Vec::with_capacity(payload.len() + FRAMING_BYTES as usize);
+    record.extend(tag);
+    record.extend((payload.len() as u32).to_le_bytes());
+    record.extend(payload);
+    record.extend(crc32fast::hash(&record).to_le_bytes());
+    out.write_all(&record)?;
+    Ok(record.len() as u64)
+}
+
+/// Reads the next record into `payload` and checks it.
+pub fn read_record(input: &mut impl Read, payload: &mut Vec<u8>) -> Result<Tag> {
+    let cut = || Error::new("the file ends in the middle of a record");
+    let mut start = [[0; 4]; 2];
+    input.read_exact(start.as_flattened_mut()).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => cut(),
+        _ => error.into(),
+    })?;
+    let length = u32::from_le_bytes(start[1]) as usize;
+    if length > limits::RECORD_BYTES {
+        return Err(too_large(length as u64, limits::RECORD_BYTES));
+    }
+    payload.clear();
+    // Grows with what is really there, not with what the length claims.
+    if input.take(length as u64 + 4).read_to_end(payload)? < length + 4 {
+        return Err(cut());
+    }
+    let stored = payload.split_off(length);
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(start.as_flattened());
+    checksum.update(payload);
+    if stored != checksum.finalize().to_le_bytes() {
+        return Err(Error::new("a record's checksum is wrong"));
+    }
+    Ok(start[0])
+}
+
+pub fn encode(value: &impl Encode, out: &mut Vec<u8>) {
+    bincode::encode_into_std_write(value, out, bincode::config::standard()).expect("writing to memory cannot fail");
+}
+
+/// Decodes a value from the front of `bytes`, and moves past it.
+pub fn decode<T: Decode<()>>(bytes: &mut &[u8]) -> Result<T> {
+    let config = bincode::config::standard().with_limit::<{ limits::RECORD_BYTES }>();
+    let (value, used) = bincode::decode_from_slice(bytes, config)
+        .map_err(|error| Error::new(format!("a record cannot be decoded: {error}")))?;
+    *bytes = &bytes[used..];
+    Ok(value)
+}
+
+/// Inflates one zstd frame, which must declare a size within `limit`.
+pub fn inflate(frame: &[u8], limit: usize) -> Result<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten();
+    let size = size.ok_or_else(|| Error::new("compressed data does not declare its size"))?;
+    if size > limit as u64 {
+        return Err(too_large(size, limit));
+    }
+    zstd::bulk::decompress(frame, size as usize)
+        .map_err(|error| Error::new(format!("compressed data is broken: {error}")))
+}
+
+pub fn too_large(size: u64, limit: usize) -> Error {
+    Error::new(format!("a record of {size} bytes is above the limit of {limit}"))
+}

@@ -1,0 +1,252 @@
+//! Reads a `.ptape` one chunk at a time, up to the first damage.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::chunk::{Aside, Chunk};
+use super::container::{
+    self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, FRAMING_BYTES, HEAD, Head, INDEX, INFO, IndexEntry, MAGIC, Tag, VERSION,
+};
+use crate::model::text::counted;
+use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, limits};
+use crate::spec;
+
+/// The source of a `.ptape`. Damage after the header is no error: the stream ends there, with a
+/// warning, and [`Source::is_complete`] turns false.
+pub struct Reader<R = BufReader<File>> {
+    records: Records<R>,
+    /// What messages call the file.
+    name: String,
+    header: Header,
+    /// Where the chunks start, and where they end or the damage begins.
+    body: std::ops::Range<u64>,
+    index: Vec<IndexEntry>,
+    digests: Option<Digests>,
+    is_complete: bool,
+    warnings: Vec<String>,
+    chunk: Chunk,
+    /// How far `chunk` has been read: samples, and bytes of asides.
+    frame: usize,
+    aside_offset: usize,
+    /// The next aside with the frame that it precedes, and the one last handed out.
+    next_aside: Option<(u32, Aside)>,
+    aside: Aside,
+}
+
+impl Reader {
+    /// Opens a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(|error| Error::from(error).at(path.display()))?;
+        Self::new(BufReader::new(file), &path.display().to_string())
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// Reads from anything that can seek. Errors and warnings call it `name`.
+    pub fn new(input: R, name: &str) -> Result<Self> {
+        let mut records = Records { input, offset: 0, payload: Vec::new() };
+        let header = records.header().map_err(|error| error.at(name))?;
+        let mut reader = Self {
+            body: records.offset..records.input.seek(SeekFrom::End(0))?,
+            records,
+            name: name.into(),
+            chunk: Chunk::new(&header),
+            header,
+            index: Vec::new(),
+            digests: None,
+            is_complete: true,
+            warnings: Vec::new(),
+            frame: 0,
+            aside_offset: 0,
+            next_aside: None,
+            aside: Aside::Gap,
+        };
+        if reader.read_trailer().is_err() {
+            reader.rebuild_index()?;
+        }
+        reader.records.go_to(reader.body.start)?;
+        Ok(reader)
+    }
+
+    /// The digests that the writer stored, if it finished the file.
+    pub fn stored_digests(&self) -> Option<Digests> {
+        self.digests
+    }
+
+    fn read_trailer(&mut self) -> Result<()> {
+        self.records.go_to(self.body.end.saturating_sub(FOOTER_BYTES))?;
+        let start = u64::from_le_bytes(self.records.find(FOOTER)?.try_into().map_err(Error::new)?);
+        self.records.go_to(start)?;
+        let digests = container::decode(&mut self.records.find(DIGESTS)?)?;
+        self.index = container::decode(&mut self.records.find(INDEX)?)?;
+        self.digests = Some(digests);
+        Ok(())
+    }
+
+    /// Walks a file without a usable trailer, which is never a complete one.
+    fn rebuild_index(&mut self) -> Result<()> {
+        self.records.go_to(self.body.start)?;
+        let mut offset = self.body.start;
+        let mut cause = Error::new("the file was never finished");
+        while offset < self.body.end {
+            let summary = self.records.next().and_then(|tag| {
+                (tag == CHUNK).then(|| container::decode(&mut self.records.payload.as_slice())).transpose()
+            });
+            match summary {
+                Ok(summary) => self.index.extend(summary.map(|summary| IndexEntry { offset, summary })),
+                Err(error) => {
+                    cause = error;
+                    break;
+                }
+            }
+            offset = self.records.offset;
+        }
+        self.end_at(offset, &cause);
+        Ok(())
+    }
+
+    fn end_at(&mut self, offset: u64, cause: &Error) {
+        self.body.end = offset;
+        self.index.retain(|entry| entry.offset < offset);
+        self.is_complete = false;
+        let frames = counted(self.whole_extent().frames, "frame");
+        self.warnings.push(format!("{}: byte {offset}: {cause}; reading the {frames} before that", self.name));
+    }
+
+    fn whole_extent(&self) -> Extent {
+        let mut summaries = self.index.iter().map(|entry| entry.summary).filter(|summary| summary.frames > 0);
+        Extent {
+            frames: summaries.clone().map(|summary| u64::from(summary.frames)).sum(),
+            first_s: summaries.clone().next().map_or(0.0, |summary| summary.first_s),
+            last_s: summaries.next_back().map_or(0.0, |summary| summary.last_s),
+        }
+    }
+
+    fn drop_chunk(&mut self) {
+        self.chunk.clear();
+        (self.frame, self.aside_offset, self.next_aside) = (0, 0, None);
+    }
+
+    /// Reads one record, which leaves a chunk to hand out if it is one.
+    fn read_record(&mut self) -> Result<()> {
+        self.drop_chunk();
+        if self.records.next()? == CHUNK {
+            self.chunk.decode(&self.records.payload)?;
+            // Checked now, so that a chunk is handed out whole or not at all.
+            let mut asides = self.chunk.asides.as_slice();
+            while !asides.is_empty() {
+                container::decode::<(u32, Aside)>(&mut asides)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<R: Read + Seek> Source for Reader<R> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        loop {
+            let mut asides = &self.chunk.asides[self.aside_offset..];
+            if self.next_aside.is_none() && !asides.is_empty() {
+                self.next_aside = Some(container::decode(&mut asides)?);
+                self.aside_offset = self.chunk.asides.len() - asides.len();
+            }
+            let has_samples = self.frame < self.chunk.frames();
+            if let Some((_, aside)) =
+                self.next_aside.take_if(|(frame, _)| *frame as usize <= self.frame || !has_samples)
+            {
+                self.aside = aside;
+                return Ok(Some(self.aside.event()));
+            } else if has_samples {
+                self.frame += 1;
+                return Ok(Some(Event::Sample(self.chunk.sample(self.frame - 1))));
+            }
+            let offset = self.records.offset;
+            if offset >= self.body.end {
+                return Ok(None);
+            } else if let Err(cause) = self.read_record() {
+                self.drop_chunk();
+                self.end_at(offset, &cause);
+            }
+        }
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        Some(self.whole_extent())
+    }
+
+    fn seek(&mut self, time_s: f64) -> Result<()> {
+        let sampled = self.index.iter().filter(|entry| entry.summary.frames > 0);
+        let entry = sampled.take_while(|entry| entry.summary.first_s <= time_s).skip(1).last();
+        let offset = entry.map_or(self.body.start, |entry| entry.offset);
+        self.drop_chunk();
+        self.records.go_to(offset)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+}
+
+/// A position among a file's records.
+struct Records<R> {
+    input: R,
+    offset: u64,
+    payload: Vec<u8>,
+}
+
+impl<R: Read + Seek> Records<R> {
+    fn go_to(&mut self, offset: u64) -> Result<()> {
+        self.offset = self.input.seek(SeekFrom::Start(offset))?;
+        Ok(())
+    }
+
+    fn next(&mut self) -> Result<Tag> {
+        let tag = container::read_record(&mut self.input, &mut self.payload)?;
+        self.offset += FRAMING_BYTES + self.payload.len() as u64;
+        Ok(tag)
+    }
+
+    /// The payload of the next record with this tag.
+    fn find(&mut self, tag: Tag) -> Result<&[u8]> {
+        while self.next()? != tag {}
+        Ok(&self.payload)
+    }
+
+    fn header(&mut self) -> Result<Header> {
+        let mut start = Vec::new();
+        self.input.rewind()?;
+        (&mut self.input).take(MAGIC.len() as u64 + 4).read_to_end(&mut start)?;
+        let version = start.strip_prefix(MAGIC).and_then(|version| version.try_into().ok()).map(u32::from_le_bytes);
+        match version {
+            None if start.is_empty() => return Err(Error::new("the file is empty")),
+            None => return Err(Error::new("byte 0: this does not start like a .ptape file")),
+            Some(VERSION) => self.offset = start.len() as u64,
+            Some(other) => {
+                return Err(Error::new(format!("the file has format version {other}, and this build reads {VERSION}"))
+                    .with_help("install a newer posetape"));
+            }
+        }
+        let mut text = |tag| {
+            let place = format!("byte {}: the header is damaged", self.offset);
+            self.find(tag)
+                .and_then(|packed| container::inflate(packed, limits::HEADER_BYTES))
+                .map_err(|error| error.at(place))
+        };
+        let head: Head =
+            serde_json::from_slice(&text(HEAD)?).map_err(|error| Error::new(error).at("the JSON header"))?;
+        let header = spec::read_header(text(INFO)?)?;
+        // Displays index the scene by object.
+        let scene = head.scene.filter(|scene| scene.bodies.len() == header.objects.len());
+        Ok(Header { scene, provenance: head.provenance, ..header })
+    }
+}
