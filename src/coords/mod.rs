@@ -1,5 +1,11 @@
 //! Frames, units, angles and resampling. May import `model`.
 
-mod frame;
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod axes;
+mod frame;
+mod interpolate;
+
+pub(crate) use axes::{Axes, Foreign, LengthUnit};
 pub use frame::Frame;
+pub(crate) use interpolate::interpolate;

@@ -1,3 +1,4 @@
 //! Other people's formats: XDF, tables, engine logs and exports. May import `model`, `spec` and `coords`.
 
+pub(crate) mod export;
 pub(crate) mod xdf;
