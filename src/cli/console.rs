@@ -19,6 +19,20 @@ pub fn say(text: impl Display) -> Result<()> {
     say_bytes(format!("{}\n", printable(&text.to_string())).as_bytes())
 }
 
+/// Prints rows with their columns aligned.
+pub fn say_table<const N: usize>(rows: &[[String; N]]) -> Result<()> {
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    // Padded by hand, since a width in a format string cannot be as long as a name can.
+    let pad = |(cell, width): (&String, usize)| format!("{cell}{}", " ".repeat(width + 2 - cell.chars().count()));
+    rows.iter().try_for_each(|row| say(row.iter().zip(widths).map(pad).collect::<String>().trim_end()))
+}
+
+/// A nominal rate in words.
+pub fn rate(rate_hz: f64) -> String {
+    if rate_hz == 0.0 { "irregular".into() } else { format!("{} Hz", (rate_hz * 1e4).round() / 1e4) }
+}
+
 /// Prints a value as indented JSON.
 pub fn say_json(value: &impl serde::Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value).map_err(Error::new)?;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::signal;
 
 use crate::model::Stop;
 
@@ -16,7 +16,11 @@ static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
 type CleanUp = Box<dyn FnOnce() + Send>;
 
 pub fn install() {
-    for signal in [SIGINT, SIGTERM] {
+    #[cfg(windows)]
+    let signals = [signal::SIGINT, signal::SIGTERM, signal::SIGBREAK];
+    #[cfg(not(windows))]
+    let signals = [signal::SIGINT, signal::SIGTERM];
+    for signal in signals {
         // If this fails the signal keeps its default action, which also ends the process.
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&PENDING), signal as usize);
     }

@@ -1,12 +1,65 @@
 //! `posetape streams`.
 
-use super::Outcome;
-use crate::model::{Error, Result};
+use serde_json::json;
 
-/// Not built yet.
+use super::lsl_options::StreamOptions;
+use super::{Outcome, console};
+use crate::model::Result;
+use crate::net::Found;
+
+/// List the LSL streams in reach, of any type
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(mut_arg("stream_type", |arg| arg.help("Only streams of this type")), after_help = "\
+Examples:
+  posetape streams
+  posetape streams --name TransformSim --xml > header.xml")]
+pub struct Args {
+    /// Print a JSON list
+    #[arg(long, conflicts_with = "xml")]
+    json: bool,
+    /// Print each stream's whole header, as it is sent
+    #[arg(long)]
+    xml: bool,
+    #[command(flatten)]
+    stream: StreamOptions,
+}
 
-pub fn run(_: Args) -> Result<Outcome> {
-    Err(Error::new("streams is not built yet"))
+pub fn run(args: Args) -> Result<Outcome> {
+    args.stream.lsl.apply()?;
+    let streams = args.stream.query().list(args.stream.timeout())?;
+    if args.json {
+        console::say_json(&streams.iter().map(to_json).collect::<Vec<_>>())?;
+    } else if streams.is_empty() {
+        console::note("no stream in reach; on another machine, it needs UDP port 16571 open, or --peer HOST");
+    } else if args.xml {
+        streams.iter().try_for_each(|found| console::say_document(&found.header_xml()?))?;
+    } else {
+        let titles = ["NAME", "TYPE", "CHANNELS", "FORMAT", "RATE", "SOURCE ID", "HOST"].map(String::from);
+        console::say_table(&[titles].into_iter().chain(streams.iter().map(to_row)).collect::<Vec<_>>())?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn to_json(found: &Found) -> serde_json::Value {
+    json!({
+        "name": found.name,
+        "type": found.stream_type,
+        "channels": found.channel_count,
+        "format": found.format.name(),
+        "rate": found.rate_hz,
+        "source_id": found.source_id,
+        "host": found.host,
+    })
+}
+
+fn to_row(found: &Found) -> [String; 7] {
+    [
+        found.name.clone(),
+        found.stream_type.clone(),
+        found.channel_count.to_string(),
+        found.format.name().into(),
+        console::rate(found.rate_hz),
+        found.source_id.clone(),
+        found.host.clone(),
+    ]
 }

@@ -1,0 +1,189 @@
+//! Finds streams and fetches their headers.
+
+use std::fmt::{self, Display};
+use std::io::{Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+use super::backend;
+use crate::model::{ChannelFormat, Error, Header, Result, limits, text};
+use crate::spec::{self, xml};
+
+/// How long a stream that answered a query may take over each step of a connection.
+pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+const NETWORK_ADVICE: &str = "check that the emitter is running and on the same subnet, and that both firewalls \
+    allow UDP port 16571 (discovery) and TCP and UDP ports 16572 to 16604 (data); \
+    where multicast does not reach, pass --peer HOST";
+
+/// A stream that answered a query. An answer has no desc.
+#[derive(Debug, Clone)]
+pub struct Found {
+    pub name: String,
+    pub stream_type: String,
+    pub source_id: String,
+    pub host: String,
+    pub channel_count: usize,
+    pub rate_hz: f64,
+    pub format: ChannelFormat,
+    /// New with each outlet, so it tells a restarted source from the one before.
+    pub uid: String,
+    /// The answer, from which a back end connects.
+    pub(super) answer: String,
+    address: (String, u16),
+}
+
+impl Found {
+    fn parse(answer: String) -> Option<Self> {
+        let info = xml::parse(&answer).ok()?;
+        let text = |field: &str| info.child_text(field).unwrap_or_default().to_string();
+        let address = |version| {
+            let port = text(&format!("{version}data_port")).parse().ok().filter(|&port| port != 0)?;
+            Some((text(&format!("{version}address")), port)).filter(|(host, _)| !host.is_empty())
+        };
+        Some(Self {
+            name: text("name"),
+            stream_type: text("type"),
+            source_id: text("source_id"),
+            host: text("hostname"),
+            channel_count: text("channel_count").parse().ok()?,
+            rate_hz: text("nominal_srate").parse().ok()?,
+            format: ChannelFormat::from_name(&text("channel_format"))?,
+            uid: text("uid"),
+            address: address("v4").or_else(|| address("v6"))?,
+            answer: answer.clone(),
+        })
+    }
+
+    /// The whole header, byte for byte. The libraries would rewrite it, or refuse a wrong one.
+    pub fn header_xml(&self) -> Result<Vec<u8>> {
+        let fetch = || {
+            let address = self.address.to_socket_addrs()?.next().ok_or(std::io::ErrorKind::AddrNotAvailable)?;
+            let mut socket = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
+            socket.set_read_timeout(Some(CONNECT_TIMEOUT))?;
+            socket.write_all(b"LSL:fullinfo\r\n")?;
+            let mut xml = Vec::new();
+            socket.take(limits::HEADER_BYTES as u64 + 1).read_to_end(&mut xml)?;
+            Ok::<_, std::io::Error>(xml)
+        };
+        fetch().map_err(|error| self.unreachable(&error))
+    }
+
+    pub fn header(&self) -> Result<Header> {
+        spec::read_header(self.header_xml()?).map_err(|error| error.at(format!("the stream {:?}", self.name)))
+    }
+
+    pub(super) fn unreachable(&self, cause: &dyn Display) -> Error {
+        let (host, port) = &self.address;
+        Error::new(format!("the stream {:?} was found, but {host} port {port} does not serve it: {cause}", self.name))
+            .with_help("check that the emitter is still running, and that its firewall allows TCP ports 16572 to 16604")
+    }
+}
+
+impl Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} (type {:?}, source id {:?}, on {})", self.name, self.stream_type, self.source_id, self.host)
+    }
+}
+
+/// Which streams are wanted. They are all asked for and matched here, so a name is never XPath.
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    pub name: Option<String>,
+    pub stream_type: Option<String>,
+    pub source_id: Option<String>,
+}
+
+impl Query {
+    fn wishes<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a str, &'a str)> {
+        [(&self.name, &found.name), (&self.stream_type, &found.stream_type), (&self.source_id, &found.source_id)]
+            .into_iter()
+            .filter_map(|(wanted, actual)| Some((wanted.as_deref()?, actual.as_str())))
+    }
+
+    pub(super) fn matches(&self, found: &Found) -> bool {
+        self.wishes(found).all(|(wanted, actual)| wanted == actual)
+    }
+
+    fn nearly_matches(&self, found: &Found) -> bool {
+        self.wishes(found).all(|(wanted, actual)| text::nearest(actual.trim(), [wanted]).is_some())
+    }
+
+    /// The matching streams, as soon as there is one, or none after `timeout`.
+    pub fn list(&self, timeout: Duration) -> Result<Vec<Found>> {
+        let mut all = self.search(timeout)?;
+        // Once more, since one lost datagram would hide a stream.
+        add_answers(&mut all)?;
+        all.retain(|found| self.matches(found));
+        all.sort_by(|a, b| (&a.name, &a.source_id).cmp(&(&b.name, &b.source_id)));
+        Ok(all)
+    }
+
+    /// The one matching stream, and every other in reach.
+    pub(super) fn find(&self, timeout: Duration) -> Result<(Found, Vec<Found>)> {
+        let (mut matching, others): (Vec<_>, Vec<_>) =
+            self.search(timeout)?.into_iter().partition(|found| self.matches(found));
+        match matching.len() {
+            1 => Ok((matching.remove(0), others)),
+            0 => Err(self.nothing_matches(&others, timeout)),
+            count => Err(Error::new(format!("{count} streams match {self}:{}", lines(&matching)))
+                .with_help("choose one with --name or --source-id")),
+        }
+    }
+
+    fn search(&self, timeout: Duration) -> Result<Vec<Found>> {
+        let start = Instant::now();
+        let mut all = Vec::new();
+        loop {
+            add_answers(&mut all)?;
+            if all.iter().any(|found| self.matches(found)) || start.elapsed() >= timeout {
+                return Ok(all);
+            }
+            std::thread::sleep(pause_after(start.elapsed()).min(timeout.saturating_sub(start.elapsed())));
+        }
+    }
+
+    fn nothing_matches(&self, others: &[Found], timeout: Duration) -> Error {
+        let (near, far): (Vec<_>, Vec<_>) = others.iter().cloned().partition(|found| self.nearly_matches(found));
+        let mut cause = format!("no stream matches {self} after {} s", timeout.as_secs_f64());
+        if !near.is_empty() {
+            cause += &format!("\n  near misses (the match is exact, letter case included):{}", lines(&near));
+        }
+        if !far.is_empty() {
+            cause += &format!("\n  other streams in reach:{}", lines(&far));
+        }
+        let by_name = if others.is_empty() { "" } else { "--name finds a stream of any type; otherwise " };
+        Error::new(cause).with_help(format!("{by_name}{NETWORK_ADVICE}"))
+    }
+}
+
+impl Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wishes = [("name", &self.name), ("type", &self.stream_type), ("source id", &self.source_id)];
+        let wishes = wishes.iter().filter_map(|(field, wanted)| Some(format!("{field} {:?}", wanted.as_ref()?)));
+        f.write_str(&wishes.collect::<Vec<_>>().join(" and "))
+    }
+}
+
+fn lines(streams: &[Found]) -> String {
+    streams.iter().map(|found| format!("\n    {found}")).collect()
+}
+
+/// Every stream that answers one round of queries.
+pub(super) fn in_reach() -> Result<Vec<Found>> {
+    Ok(backend::resolve()?.into_iter().filter_map(Found::parse).collect())
+}
+
+/// A round is hundreds of datagrams, so a long search slows down.
+pub(super) fn pause_after(searched: Duration) -> Duration {
+    searched.saturating_sub(Duration::from_secs(5)).div_f64(10.0).min(Duration::from_secs(2))
+}
+
+fn add_answers(all: &mut Vec<Found>) -> Result<()> {
+    for found in in_reach()? {
+        if all.iter().all(|known| known.uid != found.uid) {
+            all.push(found);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,230 @@
+//! The other back end: an installed liblsl, through the `lsl` crate.
+
+use std::io::Write;
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender, TrySendError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub use lsl::local_clock;
+use lsl::{ExPushable, Pullable, StreamInfo, StreamInlet, StreamOutlet};
+
+use super::discovery::CONNECT_TIMEOUT;
+use super::{BUFFER_BYTES, Found, Pulled, Received};
+use crate::model::{ChannelFormat, Error, Header, Result, Stop, Values};
+use crate::spec::rewrite_info;
+
+/// The oldest liblsl that the specification allows, as `library_version` counts.
+const OLDEST_VERSION: i32 = 116;
+
+#[allow(unsafe_code, reason = "liblsl 1.16 takes its settings only from a file named in the environment")]
+pub fn configure(settings: &str) -> Result<()> {
+    if lsl::library_version() < OLDEST_VERSION {
+        return Err(Error::new(format!("the installed liblsl is version {}", lsl::library_version()))
+            .with_help("install liblsl 1.16 or later"));
+    }
+    let mut file = tempfile::NamedTempFile::new()?;
+    file.write_all(settings.as_bytes())?;
+    // SAFETY: this runs before any call that starts a thread in liblsl, and our own threads read
+    // the environment only through std, which locks it.
+    unsafe { std::env::set_var("LSLAPICFG", file.path()) };
+    // Makes liblsl read the file now, before it is removed.
+    lsl::protocol_version();
+    Ok(())
+}
+
+/// The answers to one round of queries. liblsl asks known peers half a second after everyone else.
+pub fn resolve() -> Result<Vec<String>> {
+    let found = lsl::resolve_streams(0.8).map_err(|error| Error::new(error).at("cannot look for LSL streams"))?;
+    found.iter().map(|info| info.to_xml().map_err(Error::new)).collect()
+}
+
+fn buffered_samples(channel_count: usize) -> usize {
+    (BUFFER_BYTES / 8 / channel_count.max(1)).clamp(30, 100_000)
+}
+
+/// liblsl sizes a buffer in seconds, or for an irregular stream in hundreds of samples.
+fn buffer_length(channel_count: usize, rate_hz: f64) -> i32 {
+    let per_unit = if rate_hz > 0.0 { rate_hz } else { 100.0 };
+    (buffered_samples(channel_count) as f64 / per_unit).ceil() as i32
+}
+
+/// A thread pulls without pause, since liblsl discards what it holds when the source closes, and
+/// does not count what it drops.
+pub struct Connection {
+    samples: mpsc::Receiver<Received>,
+    status: Arc<Mutex<Status>>,
+    stop: Stop,
+}
+
+#[derive(Default)]
+struct Status {
+    offset_s: Option<f64>,
+    dropped: u64,
+    waiting: usize,
+}
+
+fn lock(status: &Mutex<Status>) -> MutexGuard<'_, Status> {
+    status.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Connection {
+    pub fn open(found: &Found) -> Result<Self> {
+        let (sender, samples) = mpsc::sync_channel(buffered_samples(found.channel_count));
+        let connection = Self { samples, status: Arc::default(), stop: Stop::default() };
+        let (found, status, stop) = (found.clone(), Arc::clone(&connection.status), connection.stop.clone());
+        let (report, opened) = mpsc::channel();
+        std::thread::spawn(move || {
+            let length = buffer_length(found.channel_count, found.rate_hz);
+            let inlet = StreamInfo::from_xml(&found.answer)
+                .and_then(|info| StreamInlet::new(&info, length, 0, false))
+                .and_then(|inlet| inlet.open_stream(CONNECT_TIMEOUT.as_secs_f64()).map(|()| inlet));
+            let _ = report.send(inlet.as_ref().map(|_| ()).map_err(Error::new));
+            if let Ok(inlet) = inlet {
+                forward(&inlet, found.format, &sender, &status, &stop);
+            }
+        });
+        opened.recv().map_err(Error::new)?.map(|()| connection)
+    }
+
+    pub(super) fn pull(&mut self, timeout: Duration) -> Pulled {
+        match self.samples.recv_timeout(timeout) {
+            Ok(received) => {
+                lock(&self.status).waiting -= 1;
+                Pulled::Sample(received)
+            }
+            Err(RecvTimeoutError::Timeout) => Pulled::Nothing,
+            Err(RecvTimeoutError::Disconnected) => Pulled::Closed,
+        }
+    }
+
+    pub fn clock_offset(&self) -> Option<f64> {
+        lock(&self.status).offset_s
+    }
+
+    pub fn dropped(&self) -> u64 {
+        lock(&self.status).dropped
+    }
+
+    pub fn waiting(&self) -> usize {
+        lock(&self.status).waiting
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.stop.request();
+    }
+}
+
+fn forward(
+    inlet: &StreamInlet,
+    format: ChannelFormat,
+    samples: &SyncSender<Received>,
+    status: &Mutex<Status>,
+    stop: &Stop,
+) {
+    while !stop.is_requested() {
+        let Ok(received) = pull(inlet, format) else { return };
+        let offset_s = inlet.time_correction(0.0).ok();
+        let mut status = lock(status);
+        status.offset_s = offset_s.or(status.offset_s);
+        match received.map(|received| samples.try_send(received)) {
+            None => {}
+            Some(Ok(())) => status.waiting += 1,
+            Some(Err(TrySendError::Full(_))) => status.dropped += 1,
+            Some(Err(TrySendError::Disconnected(_))) => return,
+        }
+    }
+}
+
+fn pull(inlet: &StreamInlet, format: ChannelFormat) -> Result<Option<Received>, lsl::Error> {
+    const TIMEOUT_S: f64 = 0.1;
+    fn numbers<T: bytemuck::Pod>(inlet: &impl Pullable<T>, bytes: &mut Vec<u8>) -> Result<f64, lsl::Error> {
+        let (values, time_s) = inlet.pull_sample(TIMEOUT_S)?;
+        bytes.extend(bytemuck::cast_slice(&values));
+        Ok(time_s)
+    }
+    let mut received = Received::default();
+    received.time_s = match format {
+        ChannelFormat::Float32 => inlet.pull_sample_buf(&mut received.floats, TIMEOUT_S)?,
+        ChannelFormat::Double64 => numbers::<f64>(inlet, &mut received.bytes)?,
+        ChannelFormat::Int8 => numbers::<i8>(inlet, &mut received.bytes)?,
+        ChannelFormat::Int16 => numbers::<i16>(inlet, &mut received.bytes)?,
+        ChannelFormat::Int32 => numbers::<i32>(inlet, &mut received.bytes)?,
+        #[cfg(not(windows))]
+        ChannelFormat::Int64 => numbers::<i64>(inlet, &mut received.bytes)?,
+        #[cfg(windows)]
+        ChannelFormat::Int64 => return Err(lsl::Error::BadArgument),
+        ChannelFormat::String => {
+            let (texts, time_s): (Vec<Vec<u8>>, _) = inlet.pull_sample(TIMEOUT_S)?;
+            texts.iter().for_each(|text| received.push_string(text));
+            time_s
+        }
+    };
+    // A timestamp of 0 is how liblsl says that nothing came.
+    Ok((received.time_s != 0.0).then_some(received))
+}
+
+pub struct Server {
+    outlet: StreamOutlet,
+    format: ChannelFormat,
+}
+
+// SAFETY: the outlet is a handle that liblsl lets any thread use, and it holds nothing else that is shared.
+#[allow(unsafe_code, reason = "the crate does not mark its handles")]
+unsafe impl Send for Server {}
+
+impl Server {
+    pub fn open(header: &Header) -> Result<Self> {
+        // liblsl reads a header only with these fields, and gives the outlet its own values for them.
+        let fields = "<version>1.1</version><created_at>0</created_at><uid>0</uid><session_id/><hostname/>\
+            <v4address/><v4data_port>0</v4data_port><v4service_port>0</v4service_port>\
+            <v6address/><v6data_port>0</v6data_port><v6service_port>0</v6service_port><desc";
+        let xml = String::from_utf8_lossy(&rewrite_info(header)).replacen("<desc", fields, 1);
+        let info = StreamInfo::from_xml(&xml).map_err(Error::new)?;
+        let outlet =
+            StreamOutlet::new(&info, 0, buffer_length(header.channel_count, header.rate_hz)).map_err(Error::new)?;
+        Ok(Self { outlet, format: header.format })
+    }
+
+    pub fn uid(&self) -> String {
+        self.outlet.info().map(|info| info.uid()).unwrap_or_default()
+    }
+
+    pub fn has_receivers(&self) -> bool {
+        self.outlet.have_consumers()
+    }
+
+    pub fn push(&mut self, time_s: f64, values: Values<'_>) -> Result<()> {
+        fn numbers<T: bytemuck::Pod>(
+            outlet: &impl ExPushable<Vec<T>>,
+            bytes: &[u8],
+            time_s: f64,
+        ) -> Result<(), lsl::Error> {
+            outlet.push_sample_ex(
+                &bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect(),
+                time_s,
+                true,
+            )
+        }
+        let (outlet, bytes) = (&self.outlet, values.bytes());
+        match self.format {
+            ChannelFormat::Float32 => numbers::<f32>(outlet, bytes, time_s),
+            ChannelFormat::Double64 => numbers::<f64>(outlet, bytes, time_s),
+            ChannelFormat::Int8 => numbers::<i8>(outlet, bytes, time_s),
+            ChannelFormat::Int16 => numbers::<i16>(outlet, bytes, time_s),
+            ChannelFormat::Int32 => numbers::<i32>(outlet, bytes, time_s),
+            #[cfg(not(windows))]
+            ChannelFormat::Int64 => numbers::<i64>(outlet, bytes, time_s),
+            #[cfg(windows)]
+            ChannelFormat::Int64 => Err(lsl::Error::BadArgument),
+            ChannelFormat::String => outlet.push_sample_ex(&values.strings().collect::<Vec<_>>(), time_s, true),
+        }
+        .map_err(|error| Error::new(error).at("cannot send a sample"))
+    }
+
+    /// liblsl tells neither what is still queued nor what a receiver missed.
+    pub fn drain(&mut self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,61 @@
+//! One connection to an outlet.
+
+use std::time::Duration;
+
+use labstream_net::{Inlet, StreamInfo};
+use labstream_wire::Value;
+
+use crate::model::{Error, Result};
+use crate::net::discovery::CONNECT_TIMEOUT;
+use crate::net::{BUFFER_BYTES, Found, Pulled, Received};
+
+/// Half a second at 60 Hz, even if that is above the budget in bytes.
+const FEWEST_BUFFERED: usize = 30;
+/// An outlet reserves room for as many samples as we ask it to hold.
+const MOST_BUFFERED: usize = 100_000;
+
+pub struct Connection(Inlet);
+
+impl Connection {
+    pub fn open(found: &Found) -> Result<Self> {
+        let info =
+            StreamInfo::from_shortinfo_xml(&found.answer).ok_or_else(|| Error::new("its answer is unreadable"))?;
+        let samples =
+            (BUFFER_BYTES / size_of::<Value>() / found.channel_count.max(1)).clamp(FEWEST_BUFFERED, MOST_BUFFERED);
+        Ok(Self(Inlet::open_with_buffer(&info, CONNECT_TIMEOUT, samples as i32)?))
+    }
+
+    pub(in crate::net) fn pull(&mut self, timeout: Duration) -> Pulled {
+        let sample = match self.0.pull(timeout) {
+            Ok(Some(sample)) => sample,
+            Ok(None) if !self.0.is_finished() => return Pulled::Nothing,
+            _ => return Pulled::Closed,
+        };
+        let mut received = Received { time_s: sample.timestamp, ..Received::default() };
+        for value in &sample.values {
+            match value {
+                Value::F32(value) => received.floats.push(*value),
+                Value::F64(value) => received.bytes.extend(value.to_le_bytes()),
+                Value::I8(value) => received.bytes.extend(value.to_le_bytes()),
+                Value::I16(value) => received.bytes.extend(value.to_le_bytes()),
+                Value::I32(value) => received.bytes.extend(value.to_le_bytes()),
+                Value::I64(value) => received.bytes.extend(value.to_le_bytes()),
+                Value::Str(text) => received.push_string(text),
+            }
+        }
+        Pulled::Sample(received)
+    }
+
+    /// The latest measurement, renewed every two seconds.
+    pub fn clock_offset(&self) -> Option<f64> {
+        self.0.time_correction()
+    }
+
+    pub fn dropped(&self) -> u64 {
+        self.0.samples_dropped()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.0.samples_available()
+    }
+}
