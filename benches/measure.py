@@ -1,0 +1,55 @@
+"""What every benchmark shares: one row of the table, and the cost of a command."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# For the pylsl emitter and receiver of the tests.
+sys.path.append(str(ROOT / "tests" / "interop"))
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    peer: str
+    goal: str
+    met: bool
+
+
+@dataclass
+class Cost:
+    wall_s: float
+    cpu_s: float
+    peak_mib: float
+    stdout: str
+    stderr: str
+
+
+def measure(*command: object, cores: int | None = None, repeats: int = 1, cwd: Path | None = None) -> Cost:
+    """The fastest of `repeats` runs of a command that must succeed, pinned to `cores` cores if given."""
+    pin = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))] if cores else []
+    return min((measure_once([*pin, *map(str, command)], cwd) for _ in range(repeats)), key=lambda cost: cost.wall_s)
+
+
+def measure_once(command: list[str], cwd: Path | None) -> Cost:
+    # Through GNU time, because a child of this process would start with this process's peak memory.
+    with tempfile.NamedTemporaryFile("r") as report:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["/usr/bin/time", "-o", report.name, "-f", "%U %S %M", *command],
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        wall_s = time.perf_counter() - start
+        if done.returncode != 0:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+        user_s, system_s, peak_kib = map(float, report.read().split())
+    return Cost(wall_s, user_s + system_s, peak_kib / 1024, done.stdout, done.stderr)
