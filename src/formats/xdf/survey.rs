@@ -1,0 +1,227 @@
+//! The first pass over a file: its streams, their clock offsets, where to seek and what is damaged.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek};
+use std::ops::Range;
+
+use super::chunk::{
+    CLOCK_OFFSET, FILE_HEADER, Fault, Head, Input, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, WRITER,
+};
+use super::clock::Offset;
+use crate::model::text::counted;
+use crate::model::{Error, Extent, Header, Result, limits};
+use crate::spec::{self, xml};
+
+const MOST_STREAMS: usize = 4096;
+/// How far a seek may have to read on from a [`Mark`].
+const MARK_SPACING_BYTES: u64 = 1 << 20;
+
+#[derive(Default)]
+pub struct Survey {
+    /// The streams whose headers could be read, and why the others could not.
+    pub streams: BTreeMap<u32, Stream>,
+    unreadable: BTreeMap<u32, Error>,
+    /// The parts of the file to pass over, in order.
+    pub holes: Vec<Range<u64>>,
+    /// What is wrong with the first of them.
+    damage: Option<String>,
+    /// Whether posetape wrote the file.
+    pub is_ours: bool,
+}
+
+pub struct Stream {
+    pub header: Header,
+    /// With the timestamps as stored.
+    pub extent: Extent,
+    pub marks: Vec<Mark>,
+    pub offsets: Vec<Offset>,
+    pub has_footer: bool,
+    pub footer_frames: Option<u64>,
+}
+
+/// A samples chunk at which reading can start.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark {
+    pub offset: u64,
+    /// The index and the timestamp of its first sample, and the timestamp before that.
+    pub frame: u64,
+    pub first_s: f64,
+    pub previous_s: f64,
+}
+
+impl Survey {
+    pub fn of(input: &mut Input<impl Read + Seek>) -> Result<Self> {
+        if input.length == 0 {
+            return Err(Error::new("the file is empty"));
+        } else if input.array().ok().as_ref() != Some(MAGIC) {
+            return Err(Error::new("byte 0: this does not start like an XDF file"));
+        }
+        let mut survey = Self::default();
+        while input.offset < input.length {
+            let mut good_until = input.offset;
+            let cause = match survey.chunk(input, &mut good_until) {
+                Ok(()) => continue,
+                Err(Fault::Fatal(error)) => return Err(error.at(format!("byte {good_until}"))),
+                Err(fault) => Error::from(fault),
+            };
+            input.go_to(good_until)?;
+            input.skip_to_boundary()?;
+            survey.damage.get_or_insert_with(|| format!("byte {good_until}: {cause}"));
+            survey.holes.push(good_until..input.offset);
+        }
+        Ok(survey)
+    }
+
+    /// Takes in one chunk. If the file ends inside it, `good_until` moves past its whole samples.
+    fn chunk(&mut self, input: &mut Input<impl Read + Seek>, good_until: &mut u64) -> Result<(), Fault> {
+        let head = input.head()?;
+        match (head.tag, head.stream_id) {
+            (FILE_HEADER, _) => self.is_ours = field(input.xml(&head)?, "writer").flatten().as_deref() == Some(WRITER),
+            (STREAM_HEADER, Some(id)) => self.add_stream(id, input.xml(&head)?).map_err(Fault::Fatal)?,
+            (tag, Some(id)) if !self.unreadable.contains_key(&id) => {
+                let unknown = || Fault::Damaged(format!("a chunk belongs to stream {id}, which has no header"));
+                let stream = self.streams.get_mut(&id).ok_or_else(unknown)?;
+                match tag {
+                    SAMPLES => stream.add_samples(input, &head, good_until)?,
+                    CLOCK_OFFSET => stream.add_offset(input, &head)?,
+                    STREAM_FOOTER => {
+                        let count = field(input.xml(&head)?, "sample_count");
+                        stream.has_footer = count.is_some();
+                        stream.footer_frames = count.flatten().and_then(|count| count.parse().ok());
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        input.go_to(head.end)
+    }
+
+    fn add_stream(&mut self, id: u32, xml: Option<Vec<u8>>) -> Result<()> {
+        if let Some(known) = self.streams.get(&id) {
+            let is_same = Some(&known.header.xml) == xml.as_ref();
+            return if is_same { Ok(()) } else { Err(Error::new(format!("stream {id} has two different headers"))) };
+        } else if self.streams.len() + self.unreadable.len() == MOST_STREAMS {
+            return Err(Error::new(format!("the file is above the limit of {MOST_STREAMS} streams")));
+        }
+        let too_large = || Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20));
+        match xml.ok_or_else(too_large).and_then(spec::read_header) {
+            Ok(header) => {
+                let (extent, marks, offsets) = Default::default();
+                self.streams
+                    .insert(id, Stream { header, extent, marks, offsets, has_footer: false, footer_frames: None });
+            }
+            Err(error) => drop(self.unreadable.insert(id, error)),
+        }
+        Ok(())
+    }
+
+    /// The stream that `wanted` names or numbers; by default the only one, or the only Transforms one.
+    pub fn choose(&self, wanted: Option<&str>) -> Result<u32> {
+        let ids = |test: &dyn Fn(u32, &Stream) -> bool| -> Vec<u32> {
+            self.streams.iter().filter(|(id, stream)| test(**id, stream)).map(|(id, _)| *id).collect()
+        };
+        let is_transforms = |stream: &Stream| stream.header.stream_type.trim().eq_ignore_ascii_case(spec::STREAM_TYPE);
+        let tries = match wanted {
+            Some(wanted) => vec![
+                ids(&|_, stream| stream.header.name == wanted),
+                ids(&|id, _| id.to_string() == wanted),
+                ids(&|_, stream| stream.header.source_id == wanted),
+            ],
+            None => vec![
+                ids(&|_, stream| is_transforms(stream) && stream.extent.frames > 0),
+                ids(&|_, stream| is_transforms(stream)),
+                // The stream that cannot be read may be the one that is meant.
+                ids(&|_, _| self.unreadable.is_empty()),
+            ],
+        };
+        let cause = match (tries.iter().find(|ids| !ids.is_empty()).map(Vec::as_slice), wanted) {
+            (Some(&[id]), _) => return Ok(id),
+            (Some(_), Some(wanted)) => format!("several streams go by {wanted:?}:"),
+            _ if self.streams.is_empty() && self.unreadable.is_empty() => {
+                let damage = self.damage.iter().map(|damage| format!(" ({damage})")).collect::<String>();
+                return Err(Error::new(format!("the file holds no stream{damage}")));
+            }
+            _ if self.streams.is_empty() => return Err(Error::new(format!("no stream can be read:{}", self.list()))),
+            (None, Some(wanted)) => format!("no stream is named {wanted:?} among:"),
+            (_, None) => format!("the file holds {}:", counted(self.streams.len() + self.unreadable.len(), "stream")),
+        };
+        Err(Error::new(cause + &self.list()).with_help("choose one with --stream NAME or --stream NUMBER"))
+    }
+
+    fn list(&self) -> String {
+        let readable = self.streams.iter().map(|(id, Stream { header, extent, .. })| {
+            let Header { name, stream_type, channel_count, format, rate_hz, .. } = header;
+            let (format, samples) = (format.name(), counted(extent.frames, "sample"));
+            format!("\n  {id}: {name:?}, type {stream_type:?}, {channel_count} x {format} at {rate_hz} Hz, {samples}")
+        });
+        readable.chain(self.unreadable.iter().map(|(id, error)| format!("\n  {id}: {}", error.message()))).collect()
+    }
+
+    /// What to tell the user about the damaged parts, if there are any.
+    pub fn damage_warning(&self, length: u64) -> Option<String> {
+        let damage = self.damage.as_ref()?;
+        Some(match self.holes.as_slice() {
+            [only] if only.end == length => format!("{damage}; reading what comes before that"),
+            holes => {
+                let bytes: u64 = holes.iter().map(|hole| hole.end - hole.start).sum();
+                format!("{damage}; skipping {bytes} bytes in {}", counted(holes.len(), "damaged part"))
+            }
+        })
+    }
+}
+
+impl Stream {
+    fn add_samples(
+        &mut self,
+        input: &mut Input<impl Read + Seek>,
+        head: &Head,
+        good_until: &mut u64,
+    ) -> Result<(), Fault> {
+        let mut mark =
+            Mark { offset: *good_until, frame: self.extent.frames, first_s: 0.0, previous_s: self.extent.last_s };
+        let (mut extent, mut whole_until) = (self.extent, *good_until);
+        let misfit = || Fault::Damaged("a chunk's samples do not add up to its length".into());
+        let walked = (0..input.count()?).try_for_each(|index| {
+            let time_s = input.timestamp(&self.header, extent.last_s)?;
+            input.skip_values(&self.header)?;
+            if input.offset > head.end {
+                return Err(misfit());
+            } else if index == 0 {
+                mark.first_s = time_s;
+            }
+            extent.include(time_s);
+            whole_until = input.offset;
+            Ok(())
+        });
+        // Nothing in a chunk that contradicts itself is trusted; one that is merely cut is kept.
+        match walked {
+            Ok(()) if input.offset == head.end => {}
+            Err(Fault::Cut) if head.end > input.length => *good_until = whole_until,
+            Ok(()) | Err(Fault::Cut) => return Err(misfit()),
+            Err(fault) => return Err(fault),
+        }
+        let is_far = self.marks.last().is_none_or(|last| mark.offset - last.offset >= MARK_SPACING_BYTES);
+        if is_far && extent.frames > mark.frame {
+            self.marks.push(mark);
+        }
+        self.extent = extent;
+        walked
+    }
+
+    fn add_offset(&mut self, input: &mut Input<impl Read + Seek>, head: &Head) -> Result<(), Fault> {
+        if head.end - input.offset != 16 {
+            return Err(Fault::Damaged("a clock offset is not 16 bytes long".into()));
+        }
+        let offset = Offset { time_s: input.double()?, offset_s: input.double()? };
+        if offset.time_s.is_finite() && offset.offset_s.is_finite() {
+            self.offsets.push(offset);
+        }
+        Ok(())
+    }
+}
+
+/// A field of a file header or a footer; the outer `None` means that the XML cannot be read.
+fn field(xml: Option<Vec<u8>>, name: &str) -> Option<Option<String>> {
+    Some(xml::parse(&String::from_utf8_lossy(&xml?)).ok()?.child_text(name).map(|text| text.trim().into()))
+}

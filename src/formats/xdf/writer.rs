@@ -1,0 +1,139 @@
+//! Writes one stream from front to back, so a pipe will do, and a cut file is whole up to the cut.
+
+use std::io::Write;
+
+use super::chunk::{
+    BOUNDARY, BOUNDARY_MARK, CLOCK_OFFSET, FILE_HEADER, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, WRITER,
+    put_chunk, put_length,
+};
+use crate::model::{Error, Event, Extent, Header, Result, Sample, Sink};
+
+const STREAM_ID: [u8; 4] = 1u32.to_le_bytes();
+const CHUNK_BYTES: usize = 256 << 10;
+/// What the XDF specification recommends.
+const BOUNDARY_PERIOD_S: f64 = 10.0;
+
+/// The sink of an XDF file. Every sample keeps its own timestamp, so times come back bit for bit.
+pub struct Writer<W: Write> {
+    out: W,
+    /// `None` for strings.
+    sample_bytes: Option<usize>,
+    channel_count: usize,
+    /// The samples of the next chunk.
+    samples: Vec<u8>,
+    sample_count: u64,
+    /// Whole chunks that are not written yet.
+    chunks: Vec<u8>,
+    extent: Extent,
+    boundary_s: f64,
+    /// After a failed write, a footer would pass a file with a hole off as whole.
+    failure: Option<Error>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the headers at once. `out` needs no buffer.
+    pub fn new(out: W, header: &Header) -> Result<Self> {
+        let mut chunks = MAGIC.to_vec();
+        let about = format!("<?xml version=\"1.0\"?><info><version>1.0</version><writer>{WRITER}</writer></info>");
+        put_chunk(&mut chunks, FILE_HEADER, &[about.as_bytes()]);
+        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &header.xml]);
+        let mut writer = Self {
+            out,
+            sample_bytes: header.format.width().map(|width| width * header.channel_count),
+            channel_count: header.channel_count,
+            samples: Vec::new(),
+            sample_count: 0,
+            chunks,
+            extent: Extent::default(),
+            boundary_s: f64::NEG_INFINITY,
+            failure: None,
+        };
+        writer.write_chunks()?;
+        Ok(writer)
+    }
+
+    /// Writes every event so far and flushes the output, so that a crash would lose none of them.
+    pub fn flush(&mut self) -> Result<()> {
+        self.close_samples();
+        self.write_chunks()?;
+        Ok(self.out.flush()?)
+    }
+
+    fn add_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
+        let fits = match self.sample_bytes {
+            Some(bytes) => values.bytes().len() == bytes,
+            None => values.strings().count() == self.channel_count,
+        };
+        if !fits {
+            return Err(Error::new(format!("a sample does not have the stream's {} channels", self.channel_count)));
+        }
+        if (time_s - self.boundary_s).abs() >= BOUNDARY_PERIOD_S {
+            self.boundary_s = time_s;
+            self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK]);
+        }
+        self.samples.push(8);
+        self.samples.extend(time_s.to_le_bytes());
+        if self.sample_bytes.is_some() {
+            self.samples.extend_from_slice(values.bytes());
+        } else {
+            for text in values.strings() {
+                put_length(&mut self.samples, text.len() as u64);
+                self.samples.extend_from_slice(text);
+            }
+        }
+        self.sample_count += 1;
+        self.extent.include(time_s);
+        if self.samples.len() >= CHUNK_BYTES {
+            self.close_samples();
+        }
+        Ok(())
+    }
+
+    fn add_chunk(&mut self, tag: u16, parts: &[&[u8]]) {
+        self.close_samples();
+        put_chunk(&mut self.chunks, tag, parts);
+    }
+
+    fn close_samples(&mut self) {
+        if self.sample_count > 0 {
+            let mut count = Vec::new();
+            put_length(&mut count, std::mem::take(&mut self.sample_count));
+            put_chunk(&mut self.chunks, SAMPLES, &[&STREAM_ID, &count, &self.samples]);
+            self.samples.clear();
+        }
+    }
+
+    fn write_chunks(&mut self) -> Result<()> {
+        if self.failure.is_none() && !self.chunks.is_empty() {
+            self.failure = self.out.write_all(&self.chunks).err().map(Error::from);
+        }
+        self.chunks.clear();
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+impl<W: Write> Sink for Writer<W> {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        match event {
+            Event::Sample(sample) => self.add_sample(sample)?,
+            Event::ClockOffset { time_s, offset_s } => {
+                self.add_chunk(CLOCK_OFFSET, &[&STREAM_ID, &time_s.to_le_bytes(), &offset_s.to_le_bytes()]);
+            }
+            // XDF has no word for a gap. Two boundaries in a row mean nothing to other readers and,
+            // unlike a list in the footer, survive a cut.
+            Event::Gap => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
+            Event::Message(_) | Event::Idle => {}
+        }
+        self.write_chunks()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let Extent { frames, first_s, last_s } = self.extent;
+        let footer = format!(
+            "<?xml version=\"1.0\"?><info><first_timestamp>{first_s}</first_timestamp>\
+             <last_timestamp>{last_s}</last_timestamp><sample_count>{frames}</sample_count></info>"
+        );
+        self.add_chunk(STREAM_FOOTER, &[&STREAM_ID, footer.as_bytes()]);
+        self.flush()
+    }
+}
