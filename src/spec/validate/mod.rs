@@ -1,1 +1,3 @@
-//! The validation rules. May import `model`.
+//! Judges a stream against the specification.
+
+pub mod cadence;
