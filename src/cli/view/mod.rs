@@ -1,5 +1,9 @@
 //! `posetape view`.
 
+mod options;
+
+pub use options::ViewOptions;
+
 use super::Outcome;
 use crate::model::{Error, Result};
 

@@ -1,0 +1,75 @@
+//! The options of every command that can show itself in the browser.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::cli::console;
+use crate::model::Result;
+use crate::pipeline::watch::Live;
+use crate::render::Appearance;
+
+/// How long a run waits for the browser that it started, so that its beginning is seen.
+const BROWSER_START: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Viewer")]
+pub struct ViewOptions {
+    /// Show the run in a browser as it goes
+    #[arg(long)]
+    view: bool,
+    /// Where to serve the page, as PORT or HOST:PORT; implies --view [default: a free port on 127.0.0.1]
+    #[arg(long, value_name = "ADDR")]
+    view_listen: Option<String>,
+    /// A JSON file that gives objects colours and shapes by name; implies --view
+    #[arg(long, value_name = "FILE")]
+    appearance: Option<PathBuf>,
+    /// Print the page's address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl ViewOptions {
+    pub fn is_on(&self) -> bool {
+        self.view || self.view_listen.is_some() || self.appearance.is_some()
+    }
+
+    /// Serves the page, if it was asked for.
+    pub fn start(&self) -> Result<Option<Live>> {
+        if !self.is_on() {
+            return Ok(None);
+        }
+        let live = serve(self.view_listen.as_deref(), appearance(self.appearance.as_deref())?)?;
+        console::note(format!("viewer: {}", live.server().url()));
+        if !self.no_open && open_browser(&live) {
+            let started = Instant::now();
+            while !live.server().has_pages() && started.elapsed() < BROWSER_START {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        }
+        Ok(Some(live))
+    }
+}
+
+pub fn appearance(path: Option<&Path>) -> Result<Appearance> {
+    path.map_or_else(|| Ok(Appearance::default()), Appearance::load)
+}
+
+pub fn serve(listen: Option<&str>, appearance: Appearance) -> Result<Live> {
+    let live = Live::start(listen, appearance)?;
+    if !live.server().is_on_loopback() {
+        console::warn("the viewer has no password: anyone who can reach this address can use it");
+    }
+    Ok(live)
+}
+
+/// Opens the page if someone is at a desktop, and says whether it did.
+pub fn open_browser(live: &Live) -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_desktop = if cfg!(any(windows, target_os = "macos")) {
+        !is_set("SSH_CONNECTION")
+    } else {
+        is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    };
+    has_desktop && io::stderr().is_terminal() && open::that_detached(live.server().url()).is_ok()
+}

@@ -1,0 +1,127 @@
+//! Colour and depth images by ray casting, the same bits on every platform.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod ray;
+
+use std::ops::Range;
+
+use super::placement::{Placement, Vector, dot};
+use super::{Color, Look};
+use crate::model::{Shape, Transform};
+
+/// What a pixel shows when its ray meets nothing.
+pub const BACKGROUND: Color = Color::hex(0xc9d6e4);
+/// Nothing nearer is seen.
+const NEAR_M: f32 = 0.001;
+/// Towards the light, in the world: a unit vector that shades each face of an upright box differently.
+const LIGHT: Vector = [0.36, 0.8, -0.48];
+const AMBIENT: f32 = 0.6;
+
+/// A pinhole camera with square pixels, which looks along its own +Z with +Y up.
+#[derive(Debug, Clone, Copy)]
+pub struct Lens {
+    pub width: usize,
+    pub height: usize,
+    /// From the left edge to the right, in radians.
+    pub field_of_view: f32,
+    pub range_m: f32,
+}
+
+/// Rows from the top.
+pub struct Image {
+    pub color: Vec<[u8; 3]>,
+    /// Along the view axis; infinite where nothing is in range.
+    pub depth_m: Vec<f32>,
+}
+
+/// Draws one set of objects again and again.
+pub struct Renderer {
+    lens: Lens,
+    focal_px: f32,
+    solids: Vec<Solid>,
+}
+
+struct Solid {
+    object: usize,
+    shape: Shape,
+    placement: Placement,
+    color: Color,
+}
+
+impl Renderer {
+    pub fn new(lens: Lens, looks: &[Look]) -> Self {
+        let pieces = looks.iter().enumerate().flat_map(|(object, look)| look.pieces.iter().map(move |p| (object, p)));
+        let solids = pieces.filter(|(_, piece)| piece.opacity >= 0.5).map(|(object, piece)| Solid {
+            object,
+            shape: piece.shape,
+            placement: Placement::of_piece(piece),
+            color: piece.color,
+        });
+        let focal_px = lens.width as f32 / 2.0 / libm::tanf(lens.field_of_view / 2.0);
+        Self { lens, focal_px, solids: solids.collect() }
+    }
+
+    /// What a camera at `eye` sees of objects at `transforms`. It sees out of a shape that it is in.
+    pub fn render(&self, eye: &Transform, transforms: &[Transform]) -> Image {
+        let pixels = self.lens.width * self.lens.height;
+        let mut image = Image { color: vec![BACKGROUND.0; pixels], depth_m: vec![f32::INFINITY; pixels] };
+        let Some(to_eye) = Placement::new(eye).inverse() else { return image };
+        let light = to_eye.direction(LIGHT);
+        for solid in &self.solids {
+            let placement = to_eye.after(&Placement::new(&transforms[solid.object]).after(&solid.placement));
+            self.draw(solid, &placement, light, &mut image);
+        }
+        image
+    }
+
+    fn draw(&self, solid: &Solid, placement: &Placement, light: Vector, image: &mut Image) {
+        let Some(to_unit) = placement.inverse() else { return };
+        let [columns, rows] = self.covered(placement);
+        let Lens { width, height, range_m, .. } = self.lens;
+        for row in rows {
+            let up = (height as f32 / 2.0 - (row as f32 + 0.5)) / self.focal_px;
+            for column in columns.clone() {
+                let right = (column as f32 + 0.5 - width as f32 / 2.0) / self.focal_px;
+                // The ray advances by 1 along the view axis, so its parameter is the depth.
+                let Some(hit) = ray::enter(solid.shape, to_unit.origin, to_unit.direction([right, up, 1.0])) else {
+                    continue;
+                };
+                let pixel = row * width + column;
+                if (NEAR_M..=range_m).contains(&hit.depth) && hit.depth < image.depth_m[pixel] {
+                    let normal = to_unit.axes.map(|axis| dot(axis, hit.normal));
+                    let lit = (dot(normal, light) / dot(normal, normal).sqrt()).max(0.0);
+                    let shade = AMBIENT + (1.0 - AMBIENT) * lit;
+                    image.depth_m[pixel] = hit.depth;
+                    image.color[pixel] = solid.color.0.map(|value| (f32::from(value) * shade + 0.5) as u8);
+                }
+            }
+        }
+    }
+
+    /// The columns and rows outside which a solid cannot be seen: those of its box, cut at the near plane.
+    fn covered(&self, placement: &Placement) -> [Range<usize>; 2] {
+        let corners = placement.corners();
+        let (mut low, mut high) = ([f32::INFINITY; 2], [f32::NEG_INFINITY; 2]);
+        let mut include = |[x, y, z]: Vector| {
+            for (axis, value) in [x / z, -y / z].into_iter().enumerate() {
+                (low[axis], high[axis]) = (low[axis].min(value), high[axis].max(value));
+            }
+        };
+        for (rank, corner) in corners.into_iter().enumerate().filter(|(_, corner)| corner[2] >= NEAR_M) {
+            include(corner);
+            for behind in [1, 2, 4].map(|bit| corners[rank ^ bit]).into_iter().filter(|other| other[2] < NEAR_M) {
+                let share = (corner[2] - NEAR_M) / (corner[2] - behind[2]);
+                let [x, y] = [0, 1].map(|i| corner[i] + share * (behind[i] - corner[i]));
+                include([x, y, NEAR_M]);
+            }
+        }
+        [(0, self.lens.width), (1, self.lens.height)].map(|(axis, length)| {
+            let pixel = |slope: f32, margin: f32| (slope * self.focal_px + length as f32 / 2.0 + margin) as usize;
+            pixel(low[axis], -1.0).min(length)..pixel(high[axis], 2.0).min(length)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;
