@@ -1,12 +1,19 @@
 //! What drives a robot: the [`Controller`] trait, and the text protocol through which an outside
 //! program is one. May import `model` and `coords`.
 
+mod connection;
 mod controller;
+mod free_running;
+mod lines;
+mod lockstep;
+mod protocol;
 mod robot;
 mod seats;
+mod server;
 mod text;
 
 pub use controller::{Clock, Controller, Flow, Turn};
 pub use robot::{DeviceInfo, RobotInfo, ValueType};
 pub(crate) use seats::Seats;
+pub(crate) use server::{Pace, Server};
 pub(crate) use text::check_device_name;

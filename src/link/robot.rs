@@ -68,10 +68,31 @@ impl RobotInfo {
         Self { name: name.into(), dt_s, devices }
     }
 
+    /// Those of `robots` that are named, each once; without names, the first.
+    pub(crate) fn choose(robots: &[Self], names: &[String]) -> Result<Vec<Self>> {
+        if let Some(name) = names.iter().find(|name| robots.iter().all(|robot| robot.name != **name)) {
+            return Err(Self::unknown(name, robots));
+        } else if !names.is_empty() {
+            return Ok(robots.iter().filter(|robot| names.contains(&robot.name)).cloned().collect());
+        }
+        let none = || Error::new("the scenario has no robot").with_help("the built-in scenario eurobot has two");
+        Ok(vec![robots.first().ok_or_else(none)?.clone()])
+    }
+
+    /// The error for a name that none of `robots` has.
+    pub(crate) fn unknown<'a>(name: &str, robots: impl IntoIterator<Item = &'a Self>) -> Error {
+        let names: Vec<_> = robots.into_iter().map(|robot| robot.name.as_str()).collect();
+        let error = Error::new(format!("the scenario has no robot named {name:?}"));
+        match names[..] {
+            [] => error.with_help("it has no robots at all; the built-in scenario eurobot has two"),
+            _ => error.with_help(format!("its robots are {}", names.join(", "))),
+        }
+    }
+
     /// Whether a packet is a command or a debug packet; an error if its device cannot take it.
     pub(super) fn classify(&self, packet: &Packet) -> Result<MessageKind> {
         match self.devices.iter().find(|device| device.name == packet.name) {
-            Some(device) => device.check(packet).map(|()| MessageKind::Command).map_err(|error| error.at(&device.name)),
+            Some(device) => device.check(packet).map(|()| MessageKind::Command),
             None => Ok(MessageKind::Debug),
         }
     }
@@ -105,7 +126,7 @@ impl DeviceInfo {
 
     pub(super) fn check(&self, packet: &Packet) -> Result<()> {
         if self.inputs.is_empty() {
-            return Err(Error::new("this is a sensor, which takes no command"));
+            return Err(Error::new("this is a sensor, which takes no command").at(&self.name));
         }
         for (name, value) in &packet.variables {
             let fault = match (self.inputs.iter().find(|(own, _)| own == name), value) {
@@ -118,7 +139,7 @@ impl DeviceInfo {
                 (Some((_, expected)), _) if *expected == ValueType::of(value) => continue,
                 (Some(_), _) => format!("{name} has the wrong type"),
             };
-            return Err(Error::new(format!("{fault}; it takes {}", self.signature())));
+            return Err(Error::new(format!("{fault}; it takes {}", self.signature())).at(&self.name));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Clock, Controller, Flow, RobotInfo, Turn};
 use crate::model::text::nearest;
-use crate::model::{Digest, Error, MessageKind, Packet, Result};
+use crate::model::{Digest, MessageKind, Packet, Result};
 
 /// Past this many different debug names, new ones are no longer compared with the devices'.
 const DEBUG_NAMES: usize = 1_000;
@@ -109,18 +109,6 @@ impl Seat {
             }
         }
         Ok(())
-    }
-}
-
-impl RobotInfo {
-    /// The error for a name that none of `robots` has.
-    pub(crate) fn unknown<'a>(name: &str, robots: impl IntoIterator<Item = &'a Self>) -> Error {
-        let names: Vec<_> = robots.into_iter().map(|robot| robot.name.as_str()).collect();
-        let error = Error::new(format!("the scenario has no robot named {name:?}"));
-        match names[..] {
-            [] => error.with_help("it has no robots at all; the built-in scenario eurobot has two"),
-            _ => error.with_help(format!("its robots are {}", names.join(", "))),
-        }
     }
 }
 

@@ -1,0 +1,89 @@
+//! The packets of the protocol itself, as docs/robot-link.md describes them.
+
+use std::sync::LazyLock;
+
+use super::connection::Connection;
+use super::{Clock, DeviceInfo, RobotInfo, Turn, ValueType};
+use crate::model::{Digest, Error, Packet, Result, Value};
+
+const VERSION: i64 = 1;
+/// What a program may leave unread, beyond the system's buffers, when nothing waits for it.
+pub(super) const SMALL_BACKLOG_BYTES: usize = 1 << 20;
+
+/// Checks a `hello`, and returns the robot that it names.
+pub(super) fn robot_asked_for(hello: &Packet) -> Result<Option<&str>> {
+    DeviceInfo::new("hello", "").with_input("robot", ValueType::Text).check(hello)?;
+    Ok(hello.text("robot"))
+}
+
+pub(super) fn welcome_packet(dt_s: f64) -> Packet {
+    Packet::new("welcome").with("protocol", VERSION).with("dt", dt_s)
+}
+
+pub(super) fn welcome(connection: &mut Connection, robot: &RobotInfo) {
+    connection.send(&welcome_packet(robot.dt_s));
+    for device in &robot.devices {
+        let mut packet = Packet::new("device").with("name", device.name.as_str()).with("kind", device.kind.as_str());
+        if !device.inputs.is_empty() {
+            packet = packet.with("inputs", device.signature());
+        }
+        packet.variables.extend_from_slice(&device.details);
+        connection.send(&packet);
+    }
+    connection.flush();
+}
+
+/// Acts on a line from a seated program. Returns the ticks that it asks for, if it is a `step`.
+pub(super) fn obey(line: Result<Packet>, connection: &mut Connection, turn: &mut Turn<'_>) -> Option<u64> {
+    let obeyed = line.and_then(|packet| match packet.name.as_str() {
+        "step" => ticks_asked_for(&packet).map(Some),
+        "hello" => Err(Error::new(format!("hello: this connection already drives {}", turn.robot().name))),
+        _ => turn.send(packet).map(|()| None),
+    });
+    obeyed.inspect_err(|error| connection.refuse(error)).ok().flatten()
+}
+
+fn ticks_asked_for(step: &Packet) -> Result<u64> {
+    static STEP: LazyLock<DeviceInfo> =
+        LazyLock::new(|| DeviceInfo::new("step", "").with_input("ticks", ValueType::Integer));
+    STEP.check(step)?;
+    match step.get("ticks") {
+        Some(&Value::Integer(ticks)) => u64::try_from(ticks).map_err(|_| Error::new("step: ticks is negative")),
+        _ => Ok(1),
+    }
+}
+
+pub(super) fn end(connection: &mut Connection, score: f64, digest: Digest) {
+    connection.send(&Packet::new("end").with("score", score).with("digest", digest.to_string()));
+    connection.hang_up();
+}
+
+/// What a program has not been told yet.
+#[derive(Default)]
+pub(super) struct Reporter {
+    /// The newest of each sensor.
+    readings: Vec<Packet>,
+    score: f64,
+}
+
+impl Reporter {
+    pub fn note(&mut self, readings: &[Packet]) {
+        for reading in readings {
+            match self.readings.iter_mut().find(|older| older.name == reading.name) {
+                Some(older) => older.clone_from(reading),
+                None => self.readings.push(reading.clone()),
+            }
+        }
+    }
+
+    /// Sends the readings, the score if it has changed, then the clock.
+    pub fn report(&mut self, connection: &mut Connection, clock: Clock) {
+        self.readings.drain(..).for_each(|reading| connection.send(&reading));
+        if std::mem::replace(&mut self.score, clock.score) != clock.score {
+            connection.send(&Packet::new("score").with("score", clock.score));
+        }
+        let packet = Packet::new("clock").with("tick", clock.tick.cast_signed()).with("time", clock.time_s);
+        connection.send(&if clock.is_last { packet.with("last", true) } else { packet });
+        connection.flush();
+    }
+}

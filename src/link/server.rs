@@ -1,0 +1,186 @@
+//! Lets outside programs in, and seats each at the robot that it asks for.
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
+
+use super::connection::{Connection, Door, is_web_request};
+use super::free_running::FreeRunning;
+use super::lockstep::Lockstep;
+use super::protocol;
+use super::{Controller, RobotInfo};
+use crate::model::{Error, Packet, Result, Stop};
+
+/// What moves time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// The programs' `step` packets.
+    Lockstep,
+    /// The caller's clock.
+    FreeRunning,
+}
+
+/// Listens until it and its controllers are all dropped.
+pub(crate) struct Server(Arc<Shared>);
+
+pub(super) struct Shared {
+    address: SocketAddr,
+    /// The longest wait for a program; `Duration::MAX` for no limit.
+    pub timeout: Duration,
+    places: Vec<Place>,
+    had_visitor: AtomicBool,
+    failure: OnceLock<Error>,
+}
+
+struct Place {
+    robot: RobotInfo,
+    is_taken: AtomicBool,
+    arrivals: mpsc::Sender<Connection>,
+}
+
+/// A controller's side of the server.
+pub(super) struct Ticket {
+    pub shared: Arc<Shared>,
+    pub arrivals: mpsc::Receiver<Connection>,
+    place: usize,
+}
+
+impl Server {
+    /// Returns a controller for each of `robots`, in their order.
+    pub fn open(
+        address: &str,
+        robots: Vec<RobotInfo>,
+        pace: Pace,
+        timeout: Duration,
+    ) -> Result<(Self, Vec<Box<dyn Controller>>)> {
+        let (door, address) = Door::open(address)?;
+        let (places, receivers): (_, Vec<_>) = robots
+            .into_iter()
+            .map(|robot| {
+                let (arrivals, receiver) = mpsc::channel();
+                (Place { robot, is_taken: false.into(), arrivals }, receiver)
+            })
+            .unzip();
+        let shared = Arc::new(Shared { address, timeout, places, had_visitor: false.into(), failure: OnceLock::new() });
+        let controller = |(place, arrivals)| -> Box<dyn Controller> {
+            let ticket = Ticket { shared: Arc::clone(&shared), arrivals, place };
+            match pace {
+                Pace::Lockstep => Box::new(Lockstep::new(ticket)),
+                Pace::FreeRunning => Box::new(FreeRunning::new(ticket)),
+            }
+        };
+        let controllers = receivers.into_iter().enumerate().map(controller).collect();
+        let alive = Arc::downgrade(&shared);
+        std::thread::Builder::new().name("link".into()).spawn(move || {
+            let mut visitors = Vec::new();
+            while let Some(pause) = alive.upgrade().map(|shared| shared.serve(&door, &mut visitors)) {
+                std::thread::sleep(pause);
+            }
+        })?;
+        Ok((Self(shared), controllers))
+    }
+
+    /// With the real port, when port 0 was asked for.
+    pub fn address(&self) -> SocketAddr {
+        self.0.address
+    }
+
+    /// Waits until every robot has a program, or a stop is requested.
+    pub fn wait_for_robots(&self, stop: &Stop) -> Result<()> {
+        let start = Instant::now();
+        while let Some(place) = self.0.vacancy().filter(|_| !stop.is_requested()) {
+            if start.elapsed() > self.0.timeout {
+                return Err(self.0.absence().at(format!("robot {}", place.robot.name)));
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
+    }
+
+    /// Why the first program to drop out of a lockstep match did so. The match goes on without it.
+    pub fn failure(&self) -> Option<&Error> {
+        self.0.failure.get()
+    }
+}
+
+impl Shared {
+    fn vacancy(&self) -> Option<&Place> {
+        self.places.iter().find(|place| !place.is_taken.load(Ordering::Relaxed))
+    }
+
+    pub fn absence(&self) -> Error {
+        Error::new(format!("no program said hello within {} s", self.timeout.as_secs_f64()))
+            .with_help("start the robot's program sooner, or raise --link-timeout (0 waits for ever)")
+    }
+
+    pub fn had_visitor(&self) -> bool {
+        self.had_visitor.load(Ordering::Relaxed)
+    }
+
+    /// Gives each program that has no robot yet a turn, and returns how long to sleep.
+    fn serve(&self, door: &Door, visitors: &mut Vec<(Connection, Instant)>) -> Duration {
+        let seated = self.places.iter().filter(|place| place.is_taken.load(Ordering::Relaxed)).count();
+        while let Some(connection) = door.accept(seated + visitors.len()) {
+            self.had_visitor.store(true, Ordering::Relaxed);
+            visitors.push((connection, Instant::now()));
+        }
+        for (connection, since) in std::mem::take(visitors) {
+            visitors.extend(self.hear(connection, since).map(|connection| (connection, since)));
+        }
+        Duration::from_millis(if self.vacancy().is_some() { 2 } else { 25 })
+    }
+
+    /// Returns the connection if it is to be heard again.
+    fn hear(&self, mut connection: Connection, since: Instant) -> Option<Connection> {
+        connection.receive();
+        while let Some(packet) = connection.next_packet() {
+            match packet.and_then(|packet| self.claim(&packet)) {
+                Ok(place) => {
+                    protocol::welcome(&mut connection, &place.robot);
+                    // With its controller gone, the match is over and the connection closes.
+                    let _ = place.arrivals.send(connection);
+                    return None;
+                }
+                Err(error) if is_web_request(&error) => return None,
+                Err(error) => connection.refuse(&error),
+            }
+        }
+        connection.flush();
+        if since.elapsed() > self.timeout {
+            connection.dismiss(&Error::new(format!("no hello within {} s", self.timeout.as_secs_f64())));
+            return None;
+        }
+        (!connection.is_drained() && connection.backlog() < protocol::SMALL_BACKLOG_BYTES).then_some(connection)
+    }
+
+    fn claim(&self, packet: &Packet) -> Result<&Place> {
+        let names = self.places.iter().map(|place| place.robot.name.as_str()).collect::<Vec<_>>().join(", ");
+        if packet.name != "hello" {
+            return Err(Error::new(format!("start with hello robot:s=NAME, where NAME is one of: {names}")));
+        }
+        let place = match (protocol::robot_asked_for(packet)?, &self.places[..]) {
+            (None, [only]) => Some(only),
+            (name, places) => places.iter().find(|place| Some(place.robot.name.as_str()) == name),
+        };
+        let place = place.ok_or_else(|| Error::new(format!("hello: robot must be one given to --robot: {names}")))?;
+        if place.is_taken.swap(true, Ordering::Relaxed) {
+            return Err(Error::new(format!("hello: robot {} already has a program", place.robot.name)));
+        }
+        Ok(place)
+    }
+}
+
+impl Ticket {
+    /// Lets another program take the robot.
+    pub fn vacate(&self) {
+        self.shared.places[self.place].is_taken.store(false, Ordering::Relaxed);
+    }
+
+    /// Notes that the program dropped out, for good.
+    pub fn fail(&self, error: Error) {
+        let place = &self.shared.places[self.place];
+        place.is_taken.store(true, Ordering::Relaxed);
+        self.shared.failure.get_or_init(|| error.at(format!("robot {}", place.robot.name)));
+    }
+}
