@@ -8,8 +8,8 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use crate::model::text::printable;
-use crate::model::{Error, Result, Source};
+use crate::model::text::{counted, printable};
+use crate::model::{Error, Header, Result, Source};
 
 /// Every bar, so that a message can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -31,6 +31,15 @@ pub fn say_table<const N: usize>(rows: &[[String; N]]) -> Result<()> {
 /// A nominal rate in words.
 pub fn rate(rate_hz: f64) -> String {
     if rate_hz == 0.0 { "irregular".into() } else { format!("{} Hz", (rate_hz * 1e4).round() / 1e4) }
+}
+
+/// A stream in a few words.
+pub fn stream(header: &Header) -> String {
+    let size = match header.objects.len() {
+        0 => counted(header.channel_count, "channel"),
+        objects => counted(objects, "object"),
+    };
+    format!("{:?} ({size}, {}, source id {:?})", header.name, rate(header.rate_hz), header.source_id)
 }
 
 /// Prints a value as indented JSON.

@@ -1,5 +1,6 @@
 //! The command line: one file per subcommand, arguments in and words out. May import any module.
 
+mod broadcast_options;
 mod console;
 mod convert;
 mod diff;

@@ -44,8 +44,8 @@ fn to_json(found: &Found) -> serde_json::Value {
     json!({
         "name": found.name,
         "type": found.stream_type,
-        "channels": found.channel_count,
-        "format": found.format.name(),
+        "channel_count": found.channel_count,
+        "channel_format": found.format.name(),
         "rate": found.rate_hz,
         "source_id": found.source_id,
         "host": found.host,

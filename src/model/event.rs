@@ -65,22 +65,16 @@ impl<'a> Values<'a> {
     where
         'a: 'b,
     {
-        fn each<const N: usize>(bytes: &[u8], out: &mut Vec<f32>, read: fn([u8; N]) -> f32) {
-            out.extend(bytes.as_chunks::<N>().0.iter().copied().map(read));
-        }
         let bytes = match self {
             Self::Float32(values) => return values,
             Self::Bytes(bytes) => bytes,
         };
         scratch.clear();
-        match format {
-            ChannelFormat::Float32 => each(bytes, scratch, f32::from_le_bytes),
-            ChannelFormat::Double64 => each(bytes, scratch, |b| f64::from_le_bytes(b) as f32),
-            ChannelFormat::Int8 => each(bytes, scratch, |b| i8::from_le_bytes(b).into()),
-            ChannelFormat::Int16 => each(bytes, scratch, |b| i16::from_le_bytes(b).into()),
-            ChannelFormat::Int32 => each(bytes, scratch, |b| i32::from_le_bytes(b) as f32),
-            ChannelFormat::Int64 => each(bytes, scratch, |b| i64::from_le_bytes(b) as f32),
-            ChannelFormat::String => scratch
+        match format.width() {
+            Some(width) => {
+                scratch.extend(bytes.chunks_exact(width).filter_map(|value| format.number(value)).map(|n| n as f32))
+            }
+            None => scratch
                 .extend(self.strings().map(|text| String::from_utf8_lossy(text).trim().parse().unwrap_or(f32::NAN))),
         }
         scratch

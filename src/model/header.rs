@@ -99,6 +99,19 @@ impl ChannelFormat {
         Self::ALL.into_iter().find(|format| format.name() == name)
     }
 
+    /// One value from its little-endian bytes; `None` for a string.
+    pub(crate) fn number(self, bytes: &[u8]) -> Option<f64> {
+        Some(match self {
+            Self::Float32 => f32::from_le_bytes(bytes.try_into().ok()?).into(),
+            Self::Double64 => f64::from_le_bytes(bytes.try_into().ok()?),
+            Self::Int8 => i8::from_le_bytes(bytes.try_into().ok()?).into(),
+            Self::Int16 => i16::from_le_bytes(bytes.try_into().ok()?).into(),
+            Self::Int32 => i32::from_le_bytes(bytes.try_into().ok()?).into(),
+            Self::Int64 => i64::from_le_bytes(bytes.try_into().ok()?) as f64,
+            Self::String => return None,
+        })
+    }
+
     /// Bytes per value; strings have no fixed width.
     pub(crate) fn width(self) -> Option<usize> {
         match self {

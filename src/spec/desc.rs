@@ -75,7 +75,7 @@ fn check_objects(objects: &[Object]) -> Result<()> {
 }
 
 /// XML cannot carry most control characters at all, and section 7.5 forbids surrounding space.
-fn check_text(what: &str, text: &str) -> Result<()> {
+pub fn check_text(what: &str, text: &str) -> Result<()> {
     let fault = if text.is_empty() {
         "is empty"
     } else if text.trim() != text {

@@ -1,0 +1,1 @@
+//! A real robot's packets as a stream.
