@@ -5,7 +5,9 @@ mod connection;
 mod controller;
 mod free_running;
 mod lines;
+mod listener;
 mod lockstep;
+mod poses;
 mod protocol;
 mod robot;
 mod seats;
@@ -13,6 +15,8 @@ mod server;
 mod text;
 
 pub use controller::{Clock, Controller, Flow, Turn};
+pub(crate) use listener::{Heard, Listener};
+pub(crate) use poses::Poses;
 pub use robot::{DeviceInfo, RobotInfo, ValueType};
 pub(crate) use seats::Seats;
 pub(crate) use server::{Pace, Server};

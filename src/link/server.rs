@@ -98,6 +98,11 @@ impl Server {
         Ok(())
     }
 
+    /// Whether a program has said hello for this one of the robots.
+    pub fn has_program(&self, robot: usize) -> bool {
+        self.0.places[robot].is_taken.load(Ordering::Relaxed)
+    }
+
     /// Why the first program to drop out of a lockstep match did so. The match goes on without it.
     pub fn failure(&self) -> Option<&Error> {
         self.0.failure.get()

@@ -1,0 +1,139 @@
+//! Where a real robot says that things are: `pose` packets, turned into the stream's frame.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::{DeviceInfo, ValueType};
+use crate::coords::Frame;
+use crate::model::{Error, Header, Object, Packet, Result, Transform, limits};
+
+const QUATERNION: [&str; 4] = ["qx", "qy", "qz", "qw"];
+const ENTITY_TYPE: &str = "Neutral";
+/// The longest name that the specification allows.
+const NAME_CHARS: usize = 64;
+
+/// The objects so far, in the order in which they appeared, and the last transform of each.
+#[derive(Default)]
+pub(crate) struct Poses {
+    objects: Vec<Object>,
+    indices: BTreeMap<String, usize>,
+    transforms: Vec<Transform>,
+}
+
+impl Poses {
+    /// Adds an object at the origin, and returns its index.
+    pub fn declare(&mut self, name: &str, entity_type: Option<&str>) -> Result<usize> {
+        let object = Object::new(name, entity_type.unwrap_or(ENTITY_TYPE));
+        if self.indices.contains_key(name) {
+            return Err(Error::new(format!("two objects are named {name:?}")));
+        } else if name.chars().count().max(object.entity_type.chars().count()) > NAME_CHARS {
+            return Err(Error::new(format!("a name or type is above the limit of {NAME_CHARS} characters")));
+        }
+        limits::check_objects(self.objects.len() + 1)?;
+        // Refused now, since later it would spoil the header of every object.
+        Header::transforms("check", 0.0, vec![object.clone()])?;
+        self.indices.insert(name.into(), self.objects.len());
+        self.objects.push(object);
+        self.transforms.push(Transform::IDENTITY);
+        Ok(self.objects.len() - 1)
+    }
+
+    /// Applies a `pose`. A height or a heading that it leaves out stays as it was.
+    pub(super) fn place(&mut self, pose: &Packet) -> Result<()> {
+        static POSE: LazyLock<DeviceInfo> = LazyLock::new(|| {
+            let pose = DeviceInfo::new("pose", "").with_input("object", ValueType::Text);
+            let reals = ["x", "y", "z", "theta"].into_iter().chain(QUATERNION);
+            reals.fold(pose, |pose, name| pose.with_input(name, ValueType::Real)).with_input("type", ValueType::Text)
+        });
+        POSE.check(pose)?;
+        self.place_checked(pose).map_err(|error| error.at("pose"))
+    }
+
+    fn place_checked(&mut self, pose: &Packet) -> Result<()> {
+        let (Some(name), Some(x), Some(y)) = (pose.text("object"), pose.real("x"), pose.real("y")) else {
+            return Err(Error::new("it needs object:s, x:f and y:f"));
+        };
+        let known = self.indices.get(name).copied();
+        let mut transform = known.map_or(Transform::IDENTITY, |index| self.transforms[index]);
+        let z = pose.real("z").unwrap_or(transform.position[1].into());
+        transform.position = Frame::Ros.vector_to_stream([x, y, z]).map(narrow);
+        if transform.position.iter().any(|metres| !metres.is_finite()) {
+            return Err(Error::new("the position is too far away for a 32-bit float"));
+        }
+        if let Some(rotation) = rotation(pose)? {
+            transform.rotation = Frame::Ros.rotation_to_stream(rotation).map(narrow);
+        }
+        let index = known.map_or_else(|| self.declare(name, pose.text("type")), Ok)?;
+        self.transforms[index] = transform;
+        Ok(())
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The sample of the first `count` objects.
+    pub fn sample(&self, count: usize) -> Vec<f32> {
+        self.transforms[..count].iter().flat_map(Transform::channels).collect()
+    }
+}
+
+/// Adding zero turns the -0 of a mirrored axis into 0.
+fn narrow(value: f64) -> f32 {
+    value as f32 + 0.0
+}
+
+fn rotation(pose: &Packet) -> Result<Option<[f64; 4]>> {
+    match (pose.real("theta"), QUATERNION.map(|name| pose.real(name))) {
+        (theta, [None, None, None, None]) => {
+            Ok(theta.map(|theta| [0.0, 0.0, libm::sin(theta / 2.0), libm::cos(theta / 2.0)]))
+        }
+        (None, [Some(x), Some(y), Some(z), Some(w)]) => {
+            let length = libm::sqrt(x * x + y * y + z * z + w * w);
+            if !(0.9..1.1).contains(&length) {
+                return Err(Error::new(format!("the quaternion has length {length:.3}, not 1")));
+            }
+            Ok(Some([x, y, z, w].map(|part| part / length)))
+        }
+        _ => Err(Error::new("give either theta or all of qx, qy, qz and qw")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place(poses: &mut Poses, variables: &str) -> Result<()> {
+        poses.place(&format!("pose {variables}").parse().unwrap())
+    }
+
+    #[test]
+    fn ahead_is_z_left_is_minus_x_and_a_left_turn_is_negative_about_y() {
+        let half = std::f32::consts::FRAC_1_SQRT_2;
+        for turn in ["theta:f=1.5707963267948966", "qx:f=0 qy:f=0 qz:f=0.707 qw:f=0.707"] {
+            let mut poses = Poses::default();
+            place(&mut poses, &format!("object:s=a x:f=1 y:f=2 z:f=3 {turn}")).unwrap();
+            assert_eq!(poses.sample(1), [-2.0, 3.0, 1.0, 0.0, -half, 0.0, half, 1.0, 1.0, 1.0]);
+            place(&mut poses, "object:s=a x:i=4 y:i=5").unwrap();
+            assert_eq!(poses.sample(1), [-5.0, 3.0, 4.0, 0.0, -half, 0.0, half, 1.0, 1.0, 1.0]);
+        }
+    }
+
+    #[test]
+    fn a_wrong_pose_is_refused_and_adds_no_object() {
+        let mut poses = Poses::default();
+        for (variables, words) in [
+            ("object:s=a x:f=1", "it needs object:s, x:f and y:f"),
+            ("object:s=a x:f=1 y:f=nan", "y is NaN"),
+            ("object:s=a x:f=1 y:f=1e99", "too far away"),
+            ("object:s=a x:f=1 y:f=1 thetta:f=1", "did you mean theta?"),
+            ("object:s=a x:f=1 y:f=1 qw:f=1", "all of qx"),
+            ("object:s=a x:f=1 y:f=1 qx:f=0 qy:f=0 qz:f=0 qw:f=0", "length 0.000"),
+            (r#"object:s="a\u0001" x:f=1 y:f=1"#, "control character"),
+        ] {
+            let error = place(&mut poses, variables).unwrap_err();
+            assert!(error.message().contains(words), "{error}");
+        }
+        assert_eq!(poses.objects(), []);
+    }
+}
