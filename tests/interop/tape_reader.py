@@ -1,0 +1,77 @@
+"""A reader of float32 .ptape files written from docs/file-format.md alone, sharing nothing with the Rust one."""
+
+import io
+import struct
+import xml.etree.ElementTree as ET
+import zlib
+
+import blake3
+import numpy as np
+import zstandard
+
+
+def records(data):
+    assert data[:12] == b"\x89PTAPE\r\n\x01\0\0\0"
+    start = 12
+    while start < len(data):
+        end = start + 8 + struct.unpack_from("<I", data, start + 4)[0]
+        assert struct.unpack_from("<I", data, end)[0] == zlib.crc32(data[start:end])
+        yield data[start : start + 4], data[start + 8 : end]
+        start = end + 4
+
+
+def varint(stream):
+    first = stream.read(1)[0]
+    return first if first < 251 else int.from_bytes(stream.read(2 << (first - 251)), "little")
+
+
+def section(stream):
+    packed = stream.read(varint(stream))
+    return io.BytesIO(zstandard.decompress(packed) if packed else b"")
+
+
+def column(directory, planes, frames):
+    size = len(planes)
+    unsigned, signed, real = (np.dtype(f"<{kind}{size}") for kind in "uif")
+    method = varint(directory)
+    if method == 0:
+        return np.full(frames, varint(directory), unsigned).view(real)
+    parts = np.stack([np.frombuffer(plane.read(frames), np.uint8) for plane in planes], axis=1)
+    zigzag = parts.view(unsigned).ravel()
+    integers = (zigzag >> 1).view(signed) ^ -(zigzag & 1).view(signed)
+    for start in reversed(range(directory.read(1)[0])):
+        integers[start:] = np.cumsum(integers[start:], dtype=signed)
+    if method == 1:
+        return np.where(integers < 0, integers ^ np.iinfo(signed).max, integers).view(real)
+    magnitudes = np.where(integers < 0, ~integers, integers) / 10.0 ** directory.read(1)[0]
+    return np.where(integers < 0, -magnitudes, magnitudes).astype(real)
+
+
+def chunk(payload):
+    stream = io.BytesIO(payload)
+    frames = varint(stream)
+    stream.read(16)
+    directory, _asides, _bytes, *planes = (section(stream) for _ in range(15))
+    channels = varint(directory) - 1
+    times = column(directory, planes[:8], frames)
+    return times, [column(directory, planes[8:], frames) for _ in range(channels)]
+
+
+def read(path):
+    """The header's XML, the timestamps, and one row of values per frame."""
+    found = list(records(path.read_bytes()))
+    xml = zstandard.decompress(dict(found)[b"INFO"])
+    chunks = [decoded for tag, payload in found if tag == b"CHNK" and len((decoded := chunk(payload))[0])]
+    times = np.concatenate([times for times, _ in chunks])
+    return xml, times, np.concatenate([np.stack(columns, axis=1) for _, columns in chunks])
+
+
+def digest(xml, times, values):
+    def text(words):
+        return struct.pack("<Q", len(words.encode())) + words.encode()
+
+    objects = ET.fromstring(xml).findall("desc/objects/object")
+    parts = [text("float32"), struct.pack("<QQ", values.shape[1], len(objects))]
+    parts += [text(entry.findtext(field)) for entry in objects for field in ("name", "entity_type")]
+    parts += [time.tobytes() + row.tobytes() for time, row in zip(times, values, strict=True)]
+    return blake3.blake3(b"".join(parts)).hexdigest()[:32]
