@@ -9,6 +9,7 @@ mod info;
 mod input;
 mod link_options;
 mod lsl_options;
+mod manual;
 mod monitor;
 mod output;
 mod parse;
@@ -63,6 +64,8 @@ enum Command {
     Monitor(monitor::Args),
     View(view::Args),
     Plot(plot::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 /// How a command that did its job ends.
@@ -93,6 +96,8 @@ pub fn main() -> ExitCode {
         Command::Monitor(args) => monitor::run(args),
         Command::View(args) => view::run(args),
         Command::Plot(args) => plot::run(args),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
     };
     signals::exit_if_aborted();
     match outcome {
