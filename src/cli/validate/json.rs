@@ -1,0 +1,22 @@
+//! The report for scripts.
+
+use serde_json::{Value, json};
+
+use super::Verdict;
+
+pub fn render(Verdict { input, name, report, remarks, strict }: &Verdict) -> Value {
+    json!({
+        "ok": report.is_ok(*strict),
+        "strict": strict,
+        "input": input,
+        "name": name,
+        "objects": report.objects,
+        "samples": report.samples,
+        "measured_rate": report.measured_rate_hz,
+        "findings": report.findings,
+        "hints": report.hints,
+        "remarks": remarks,
+        "not_judged": report.not_judged(),
+        "checklist": report.checklist(*strict).map(|(item, status)| json!({ "item": item, "status": status })),
+    })
+}
