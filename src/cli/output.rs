@@ -33,11 +33,14 @@ impl Staged {
         let (file, temporary) = tempfile::Builder::new()
             .prefix(".posetape-")
             .suffix(".part")
-            .make_in(folder, |path| File::create_new(path))
+            .make_in(folder, |path| {
+                // Before it exists, so that no signal finds it unlisted.
+                let leftover = path.to_path_buf();
+                signals::on_abort(move || drop(fs::remove_file(leftover)));
+                File::create_new(path)
+            })
             .map_err(|error| cannot_create(path, &error))?
             .into_parts();
-        let leftover = temporary.to_path_buf();
-        signals::on_abort(move || drop(fs::remove_file(leftover)));
         Ok((staged(&target, Some(temporary)), Box::new(file)))
     }
 

@@ -38,9 +38,12 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// `POSETAPE_COMMAND` puts another build to the test, with its emulator: `wine posetape.exe`.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_posetape"));
-        command.args(args).current_dir(self.0.path()).stdin(Stdio::null());
+        let other = std::env::var("POSETAPE_COMMAND").unwrap_or_default();
+        let mut words = other.split_whitespace();
+        let mut command = Command::new(words.next().unwrap_or(env!("CARGO_BIN_EXE_posetape")));
+        command.args(words).args(args).current_dir(self.0.path()).stdin(Stdio::null());
         command
     }
 
