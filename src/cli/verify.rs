@@ -1,12 +1,52 @@
 //! `posetape verify`.
 
-use super::Outcome;
-use crate::model::{Error, Result};
+use std::path::PathBuf;
 
-/// Not built yet.
+use super::{Outcome, console};
+use crate::model::text::counted;
+use crate::model::{Result, Source};
+use crate::pipeline::simulation::verify::{check_content, simulate_again};
+use crate::tape::Reader;
+
+/// Check a .ptape's checksums; if it was simulated, simulate it again and compare bit for bit
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+A match is played again from its recorded commands, so the robot program is not needed.
 
-pub fn run(_: Args) -> Result<Outcome> {
-    Err(Error::new("verify is not built yet"))
+Example:
+  posetape verify run.ptape
+
+Exit status: 0 it holds, 1 it is damaged or differs, 2 it cannot be read or simulated again.")]
+pub struct Args {
+    /// The .ptape to check
+    file: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let (name, mut file) = (args.file.display(), Reader::open(&args.file)?);
+    let frames = file.extent().map_or(0, |extent| extent.frames);
+    let failed = |finding: String| console::say(format!("{name}: FAILED: {finding}")).map(|()| Outcome::Found);
+
+    let bar = console::progress(Some(frames), "frames read");
+    let content = check_content(&mut file, || bar.inc(1))?;
+    drop(bar);
+    console::warn_of(&mut file);
+    let digests = match content {
+        Ok(digests) => digests,
+        Err(finding) => return failed(finding),
+    };
+
+    let mut checked = "checksums hold; it was not simulated, so there is nothing to run again";
+    if let Some(provenance) = file.header().provenance.clone() {
+        file.seek(f64::NEG_INFINITY)?;
+        let bar = console::progress(Some(frames), "frames simulated");
+        let difference = simulate_again(&mut file, &provenance, || bar.inc(1));
+        drop(bar);
+        if let Some(difference) = difference.map_err(|error| error.at("its checksums hold").at(&name))? {
+            return failed(format!("simulated again, it differs: {difference}"));
+        }
+        checked = "checksums hold, and a second simulation gives the same bits";
+    }
+    console::say(format!("{name}: OK: {checked} ({}, digest {})", counted(frames, "frame"), digests.samples))?;
+    Ok(Outcome::Done)
 }

@@ -90,7 +90,7 @@ impl RobotInfo {
     }
 
     /// Whether a packet is a command or a debug packet; an error if its device cannot take it.
-    pub(super) fn classify(&self, packet: &Packet) -> Result<MessageKind> {
+    pub(crate) fn classify(&self, packet: &Packet) -> Result<MessageKind> {
         match self.devices.iter().find(|device| device.name == packet.name) {
             Some(device) => device.check(packet).map(|()| MessageKind::Command),
             None => Ok(MessageKind::Debug),

@@ -11,6 +11,9 @@ pub struct Scene {
     /// Every device of every robot.
     #[serde(default)]
     pub mounts: Vec<Mount>,
+    /// There is an endless level floor at height 0, which is no object.
+    #[serde(default)]
+    pub ground: bool,
 }
 
 /// An object's collision shapes.

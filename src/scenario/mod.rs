@@ -1,1 +1,165 @@
-//! Scenario files and their schema. May import `model` and `coords`.
+//! Scenario files, their schema and the built-in ones. docs/scenarios.md describes the format.
+//! May import `model` and `coords`.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod behaviour;
+mod check;
+mod device;
+mod file;
+mod game;
+mod json;
+mod object;
+mod schema;
+mod set;
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
+pub(crate) use check::{check_name, within};
+pub(crate) use device::{Arm, Conveyor, DeviceKind, DeviceSpec, Gripper, JointKind, Legs, Motors, Noise};
+pub(crate) use file::{File, Region, Solver, Triple};
+pub(crate) use game::{Counted, Filter, Rule, Script, Step};
+pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
+pub(crate) use schema::unknown;
+
+use crate::model::{Error, Result, text};
+
+/// Several times what the most objects need. It bounds the parsed tree, which is far larger.
+const FILE_BYTES: usize = 16 << 20;
+
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".json")))),*] };
+}
+
+/// Each built-in scenario's name and text.
+pub(crate) const BUILT_IN: &[(&str, &str)] =
+    built_in!("wander", "pile", "calibration", "warehouse", "eurobot", "tracks", "omni", "legs", "sorter");
+
+/// A world to simulate, checked and ready to run.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    /// What errors call it.
+    name: String,
+    file: File,
+}
+
+impl Scenario {
+    /// The built-in scenario with this name.
+    pub fn built_in(name: &str) -> Result<Self> {
+        Self::parse(built_in_text(name)?.as_bytes(), name)
+    }
+
+    /// The scenario in this file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let name = path.display().to_string();
+        if path.is_dir() {
+            return Err(Error::new("this is a folder, not a scenario file").at(name));
+        }
+        std::fs::File::open(path)
+            .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::new(format!("cannot read the file: {}", error.kind())).at(&name))?;
+        Self::parse(&bytes, &name)
+    }
+
+    /// The scenario in this JSON text, in any usual encoding. Errors start with `name`.
+    pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
+        if bytes.len() > FILE_BYTES {
+            return Err(Error::new(format!("a scenario is limited to {} MiB", FILE_BYTES >> 20)).at(name));
+        }
+        Self::from_json(&json::parse(&text::decode(bytes), name)?, name)
+    }
+
+    pub(crate) fn from_json(json: &Value, name: &str) -> Result<Self> {
+        Ok(Self { name: name.into(), file: read(json).map_err(|error| error.at(name))? })
+    }
+
+    /// Changes values as `--set PATH=VALUE` does, all at once. A value is JSON, or else plain text.
+    ///
+    /// ```
+    /// let mut pile = posetape::scenario::Scenario::built_in("pile")?;
+    /// pile.set([("gravity", "1.62"), ("objects.Cube.mass", "2")])?;
+    /// # Ok::<(), posetape::Error>(())
+    /// ```
+    pub fn set<'a>(&mut self, changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
+        let mut json = self.to_json();
+        for (path, text) in changes {
+            let value = match serde_json::from_str(text) {
+                Err(error) if text.starts_with(['{', '[']) => return Err(Error::new(error).at(path)),
+                parsed => parsed.unwrap_or_else(|_| text.into()),
+            };
+            set::set(&mut json, path, value).map_err(|error| error.at(path))?;
+        }
+        self.file = read(&json)?;
+        Ok(())
+    }
+
+    /// Sets how many members the first group has, as `--objects` does.
+    pub fn set_objects(&mut self, count: u32) -> Result<()> {
+        let Some(index) = self.file.objects.iter().position(|object| object.group.is_some()) else {
+            return Err(Error::new(format!("{} has no group of objects, so their number is fixed", self.name)));
+        };
+        let [least, most] = ["count", "max_count"].map(|field| format!("objects[{index}].group.{field}"));
+        self.set([(&*least, &*count.to_string()), (&*most, "null")])
+    }
+
+    /// The seed of every random stream.
+    pub fn seed(&self) -> u64 {
+        self.file.seed
+    }
+
+    /// Chooses another run of the same world.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.file.seed = seed;
+    }
+
+    /// Simulation steps per second.
+    pub fn tick_hz(&self) -> f64 {
+        self.file.tick_hz
+    }
+
+    /// The names of the objects that have devices.
+    pub fn robots(&self) -> Vec<&str> {
+        self.file.objects.iter().filter(|object| !object.devices.is_empty()).map(|robot| &*robot.name).collect()
+    }
+
+    pub(crate) fn has_robots(&self) -> bool {
+        !self.robots().is_empty()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// The scenario with its defaults and changes written out.
+    pub(crate) fn to_json(&self) -> Value {
+        serde_json::to_value(&self.file).expect("a scenario is plain data")
+    }
+
+    /// The JSON Schema of scenario files.
+    pub(crate) fn schema() -> &'static Value {
+        &schema::SCHEMA
+    }
+}
+
+pub(crate) fn built_in_text(name: &str) -> Result<&'static str> {
+    let found = BUILT_IN.iter().find(|(own, _)| *own == name);
+    let names = || BUILT_IN.iter().map(|(own, _)| *own).collect::<Vec<_>>();
+    found.map(|(_, text)| *text).ok_or_else(|| unknown("scenario", name, &names()))
+}
+
+fn read(json: &Value) -> Result<File> {
+    schema::check(json)?;
+    let file = File::deserialize(json).map_err(Error::new)?;
+    check::check(&file)?;
+    Ok(file)
+}

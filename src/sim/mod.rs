@@ -1,1 +1,23 @@
-//! The simulated world. May import `model`, `coords` and `scenario`.
+//! The world, its behaviours and its seeded randomness. docs/physics.md has the mathematics.
+//! May import `model`, `coords` and `scenario`; the physics engine's types stay inside.
+//!
+//! Everything here is in the stream's frame (X right, Y up, Z forward) and in SI units. An object
+//! is known by its index in the stream.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod behaviours;
+mod groups;
+pub(crate) mod math;
+mod populate;
+mod random;
+mod scoring;
+mod world;
+
+pub use behaviours::Behaviour;
+pub(crate) use behaviours::Behaviours;
+pub(crate) use populate::populate;
+pub use random::Random;
+pub(crate) use scoring::Scoring;
+pub(crate) use world::{Belt, Entity, Joint, JointSpec, Planar};
+pub use world::{Contact, Hit, World};

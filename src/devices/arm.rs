@@ -1,0 +1,60 @@
+//! One motorised link, which is an object of the stream named after its robot and its device.
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::rig::Site;
+use super::{Context, Device};
+use crate::link::DeviceInfo;
+use crate::model::{Packet, Result, Shape};
+use crate::scenario::{Arm, JointKind};
+use crate::sim::math::{Pose, Vec3, part, turn};
+use crate::sim::{Joint, JointSpec};
+
+pub struct Pusher {
+    spec: Arm,
+    joint: Joint,
+    goal: f64,
+}
+
+impl Pusher {
+    pub fn new(spec: &Arm, site: &mut Site<'_>) -> Result<Self> {
+        let (size, base) = (site.space.size(spec.size), site.world.pose(site.robot) * site.mount);
+        let bar = part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0));
+        let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass as f32, base)?;
+        // The joint works along its X: turned to forward, or to down, about which left is positive.
+        let (axis, give) = match spec.joint {
+            JointKind::Slide => (Vec3::Y, 0.005),
+            JointKind::Swing => (Vec3::Z, 0.05),
+        };
+        let joint = JointSpec {
+            kind: spec.joint,
+            frame: base * Pose::from_rotation(turn(axis, -FRAC_PI_2)),
+            limits: [spec.min as f32, spec.max as f32],
+            max_force: spec.max_force as f32,
+            give,
+        };
+        Ok(Self { spec: spec.clone(), joint: site.world.join(site.robot, link, &joint), goal: 0.0 })
+    }
+}
+
+impl Device for Pusher {
+    fn info(&self, name: &str) -> DeviceInfo {
+        DeviceInfo::new(name, "arm")
+            .with_limited_input("position", self.spec.max)
+            .with_detail("position_min", self.spec.min)
+    }
+
+    fn command(&mut self, packet: &Packet) {
+        self.goal = packet.real("position").map_or(self.goal, |goal| goal.clamp(self.spec.min, self.spec.max));
+    }
+
+    fn actuate(&mut self, context: &mut Context<'_>) -> Result<()> {
+        let step = self.spec.max_speed * context.world.dt_s();
+        self.joint.approach(context.world, self.goal as f32, step as f32);
+        Ok(())
+    }
+
+    fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
+        reading.with("position", context.measure(self.joint.position(context.world)))
+    }
+}

@@ -1,0 +1,72 @@
+//! The sensors that cast rays: distance and lidar.
+
+use std::f64::consts::TAU;
+
+use super::{Context, Device, level};
+use crate::link::DeviceInfo;
+use crate::model::Packet;
+use crate::sim::math::{Pose, Vec2, Vec3};
+
+/// The measured distance along a direction of a device at `pose`, if anything is in range.
+fn cast(context: &mut Context<'_>, pose: Pose, direction: Vec3, range: f64) -> Option<f64> {
+    let (origin, direction) = (pose.translation.into(), (pose.rotation * direction).into());
+    let hit = context.world.ray(origin, direction, range as f32, Some(context.robot))?;
+    Some(context.measure(hit.distance.into()).clamp(0.0, range))
+}
+
+pub struct Distance {
+    pub range: f64,
+}
+
+impl Device for Distance {
+    fn info(&self, name: &str) -> DeviceInfo {
+        DeviceInfo::new(name, "distance").with_detail("range", self.range)
+    }
+
+    fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
+        let distance = cast(context, context.pose(), Vec3::Z, self.range);
+        reading.with("distance", distance.unwrap_or(self.range)).with("hit", distance.is_some())
+    }
+}
+
+pub struct Lidar {
+    range: f64,
+    first_rad: f64,
+    step_rad: f64,
+    directions: Vec<Vec3>,
+}
+
+impl Lidar {
+    pub fn new(range: f64, beams: u32, field_of_view_deg: f64) -> Self {
+        let span_rad = field_of_view_deg.to_radians();
+        // Around a whole circle, the last beam must not repeat the first.
+        let (first_rad, step_rad) =
+            (-span_rad / 2.0, span_rad / f64::from(if span_rad < TAU { beams - 1 } else { beams }));
+        let direction = |beam| {
+            let (sine, cosine) = libm::sincos(first_rad + step_rad * f64::from(beam));
+            level(Vec2::new(cosine as f32, sine as f32))
+        };
+        Self { range, first_rad, step_rad, directions: (0..beams).map(direction).collect() }
+    }
+}
+
+impl Device for Lidar {
+    fn info(&self, name: &str) -> DeviceInfo {
+        DeviceInfo::new(name, "lidar")
+            .with_detail("range", self.range)
+            .with_detail("beams", self.directions.len() as i64)
+    }
+
+    fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
+        let (pose, mut ranges) = (context.pose(), Vec::with_capacity(self.directions.len() * size_of::<f32>()));
+        for &direction in &self.directions {
+            let range = if context.drops_out() {
+                0.0
+            } else {
+                cast(context, pose, direction, self.range).unwrap_or(self.range)
+            };
+            ranges.extend((range as f32).to_le_bytes());
+        }
+        reading.with("first", self.first_rad).with("step", self.step_rad).with("ranges", ranges)
+    }
+}

@@ -1,0 +1,138 @@
+//! One tick after another: commands, behaviours, actuators, physics, sensors, scores.
+
+use std::collections::VecDeque;
+use std::sync::mpsc;
+
+use crate::devices::Rig;
+use crate::link::{Clock, Flow, Seats};
+use crate::model::{Digest, Error, Message, MessageKind, Packet, Result};
+use crate::sim::math::{Pose, Vec3};
+use crate::sim::{Behaviours, Scoring, World};
+
+/// Scores are counted this often, and at the end.
+const SCORING_HZ: f64 = 10.0;
+
+pub struct Run {
+    pub world: World,
+    /// What has been said and not yet handed out, oldest first.
+    pub messages: VecDeque<Message>,
+    /// Moves, each with the tick at which it applies.
+    pub moves: VecDeque<(u64, Packet)>,
+    pub warnings: Vec<String>,
+    behaviours: Behaviours,
+    rigs: Vec<Rig>,
+    seats: Seats,
+    scoring: Scoring,
+    scores: Vec<f64>,
+    last_tick: u64,
+    mover: (mpsc::Sender<Packet>, mpsc::Receiver<Packet>),
+}
+
+impl Run {
+    /// Takes the first readings, of the world as it starts.
+    pub fn start(
+        mut world: World,
+        behaviours: Behaviours,
+        rigs: Vec<Rig>,
+        seats: Seats,
+        scoring: Scoring,
+        last_tick: u64,
+    ) -> Self {
+        world.start();
+        let (scores, mover) = (vec![0.0; rigs.len()], mpsc::channel());
+        let (messages, moves, warnings) = Default::default();
+        let mut run =
+            Self { world, messages, moves, warnings, behaviours, rigs, seats, scoring, scores, last_tick, mover };
+        run.sense();
+        run
+    }
+
+    pub fn is_time_up(&self) -> bool {
+        self.world.tick() == self.last_tick
+    }
+
+    pub fn has_robots(&self) -> bool {
+        !self.rigs.is_empty()
+    }
+
+    pub fn scores(&self) -> Vec<(String, f64)> {
+        self.rigs.iter().zip(&self.scores).map(|(rig, &score)| (rig.info.name.clone(), score)).collect()
+    }
+
+    pub fn mover(&self) -> mpsc::Sender<Packet> {
+        self.mover.0.clone()
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.warnings.drain(..).chain(self.seats.take_warnings()).collect()
+    }
+
+    pub fn end(&mut self, digest: Digest) {
+        self.seats.end(digest);
+    }
+
+    /// Runs one tick, unless a controller is not ready.
+    pub fn tick(&mut self) -> Result<Flow> {
+        let mut sent = Vec::new();
+        if self.seats.act(&mut sent)? == Flow::Wait {
+            return Ok(Flow::Wait);
+        }
+        self.apply_moves();
+        for (robot, kind, packet) in sent {
+            self.rigs[robot].offer(&packet);
+            self.say(Some(robot), kind, packet);
+        }
+        self.behaviours.tick(&mut self.world)?;
+        self.rigs.iter_mut().try_for_each(|rig| rig.actuate(&mut self.world))?;
+        self.world.step()?;
+        self.rigs.iter_mut().for_each(|rig| rig.observe(&mut self.world));
+        self.scoring.observe(&self.world);
+        self.sense();
+        Ok(Flow::Go)
+    }
+
+    fn sense(&mut self) {
+        let (tick, time_s, is_last) = (self.world.tick(), self.world.time_s(), self.is_time_up());
+        let mut readings = Vec::new();
+        for robot in 0..self.rigs.len() {
+            self.rigs[robot].read(&mut self.world, &mut readings);
+            let is_counted = is_last || tick % (self.world.tick_hz() / SCORING_HZ) as u64 == 0;
+            let score =
+                if is_counted { self.scoring.score(&self.world, self.rigs[robot].robot) } else { self.scores[robot] };
+            self.seats.sense(robot, Clock { tick, time_s, score, is_last }, &readings);
+            readings.drain(..).for_each(|reading| self.say(Some(robot), MessageKind::Reading, reading));
+            if std::mem::replace(&mut self.scores[robot], score) != score || tick == 0 {
+                self.say(Some(robot), MessageKind::Score, Packet::new("score").with("score", score));
+            }
+        }
+    }
+
+    fn say(&mut self, robot: Option<usize>, kind: MessageKind, packet: Packet) {
+        let robot = robot.map_or_else(String::new, |robot| self.rigs[robot].info.name.clone());
+        self.messages.push_back(Message { tick: self.world.tick(), time_s: self.world.time_s(), kind, robot, packet });
+    }
+
+    fn apply_moves(&mut self) {
+        let tick = self.world.tick();
+        self.moves.extend(self.mover.1.try_iter().map(|packet| (tick, packet)));
+        while let Some((_, packet)) = self.moves.pop_front_if(|(due, _)| *due <= tick) {
+            match apply_move(&mut self.world, &packet) {
+                Ok(()) => self.say(None, MessageKind::Command, packet),
+                Err(error) => self.warnings.push(format!("a move is ignored: {}", error.message())),
+            }
+        }
+    }
+}
+
+fn apply_move(world: &mut World, packet: &Packet) -> Result<()> {
+    let along = |axis| packet.real(axis).filter(|metres| metres.abs() <= 1e6).map(|metres| metres as f32);
+    let ("move", Some(name), [Some(x), Some(y), Some(z)]) =
+        (&*packet.name, packet.text("object"), ["x", "y", "z"].map(along))
+    else {
+        return Err(Error::new("expected move object:s=NAME x:f= y:f= z:f=, within 1000 km"));
+    };
+    let object = world.find(name)?;
+    world.release(object);
+    world.teleport(object, Pose::from_parts(Vec3::new(x, y, z), world.pose(object).rotation));
+    Ok(())
+}

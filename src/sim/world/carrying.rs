@@ -1,0 +1,126 @@
+//! An object carried by another: its shapes and its mass become part of the carrier's body.
+
+use super::{Entity, World};
+use crate::model::{Error, Result, limits};
+use crate::scenario::Motion;
+use crate::sim::math::{Pose, Vec3};
+
+#[derive(Clone, Copy)]
+pub(super) struct Hold {
+    carrier: usize,
+    from_carrier: Pose,
+    /// The outermost carrier, which nothing carries.
+    root: usize,
+    from_root: Pose,
+}
+
+impl World {
+    /// Fixes an object to a carrier, where it is now, taking it from any other.
+    pub fn carry(&mut self, carrier: usize, object: usize) -> Result<()> {
+        self.carry_at(carrier, object, self.pose(carrier).inv_mul(&self.pose(object)))
+    }
+
+    /// Lets an object go, with the velocity that it had. It does nothing to one that is not carried.
+    pub fn release(&mut self, object: usize) {
+        let Some(hold) = self.entities[object].hold else { return };
+        self.put_body(object, self.pose(hold.root) * hold.from_root);
+        let velocity = self.velocity(object).into();
+        self.unhook(object);
+        self.held.retain(|&own| own != object);
+        self.enable_body(object, true);
+        self.refit_family(object);
+        self.launch(object, velocity, self.body(hold.root).map_or(Vec3::ZERO, |body| body.angvel()));
+    }
+
+    /// What carries an object.
+    pub fn carrier(&self, object: usize) -> Option<usize> {
+        self.entities[object].hold.map(|hold| hold.carrier)
+    }
+
+    /// What an object carries itself, in the order taken.
+    pub fn carried(&self, carrier: usize) -> &[usize] {
+        &self.entities[carrier].load
+    }
+
+    /// Whether an actuator may take an object: it is dynamic, no robot, and nothing carries it.
+    pub(crate) fn is_loose(&self, object: usize) -> bool {
+        matches!(self.entities[object], Entity { motion: Motion::Dynamic, machine: None, hold: None, .. })
+    }
+
+    pub(crate) fn carry_at(&mut self, carrier: usize, object: usize, mut from_carrier: Pose) -> Result<()> {
+        self.check_carry(carrier, object)?;
+        if self.unhook(object).is_none() {
+            self.held.push(object);
+        }
+        from_carrier.rotation = from_carrier.rotation.normalize();
+        self.entities[object].hold = Some(Hold { carrier, from_carrier, root: carrier, from_root: from_carrier });
+        self.entities[carrier].load.push(object);
+        self.refit_family(object);
+        self.enable_body(object, false);
+        Ok(())
+    }
+
+    pub(crate) fn check_carry(&self, carrier: usize, object: usize) -> Result<()> {
+        let above = || std::iter::successors(Some(carrier), |&own| self.carrier(own));
+        let below = std::iter::successors(Some(vec![object]), |level| {
+            Some(level.iter().flat_map(|&own| self.carried(own)).copied().collect::<Vec<_>>())
+                .filter(|next| !next.is_empty())
+        });
+        let cause = if self.entities[object].motion == Motion::Fixed {
+            "it is fixed".into()
+        } else if self.entities[object].machine.is_some() {
+            "it is a robot or a part of one".into()
+        } else if above().any(|own| own == object) {
+            "it would be carrying itself".into()
+        } else if above().count() + below.count() > limits::NESTING {
+            format!("carriers would nest deeper than the limit of {}", limits::NESTING)
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(format!("{} cannot carry {}: {cause}", self.name(carrier), self.name(object))))
+    }
+
+    fn unhook(&mut self, object: usize) -> Option<Hold> {
+        let hold = self.entities[object].hold.take()?;
+        self.entities[hold.carrier].load.retain(|&own| own != object);
+        Some(hold)
+    }
+
+    fn enable_body(&mut self, object: usize, is_enabled: bool) {
+        if let Some(handle) = self.entities[object].body {
+            self.physics.bodies[handle].set_enabled(is_enabled);
+        }
+    }
+
+    /// The object itself, unless it is carried.
+    pub(crate) fn root(&self, object: usize) -> usize {
+        self.anchor(object).0
+    }
+
+    fn anchor(&self, object: usize) -> (usize, Pose) {
+        self.entities[object].hold.map_or((object, Pose::IDENTITY), |hold| (hold.root, hold.from_root))
+    }
+
+    /// Moves the colliders of an object, and of all that it carries, to their outermost carrier.
+    fn refit_family(&mut self, object: usize) {
+        let mut family = vec![object];
+        while let Some(member) = family.pop() {
+            if let Some(hold) = self.entities[member].hold {
+                let (root, carrier_from_root) = self.anchor(hold.carrier);
+                self.entities[member].hold =
+                    Some(Hold { root, from_root: carrier_from_root * hold.from_carrier, ..hold });
+            }
+            let (root, from_root) = self.anchor(member);
+            self.fit_colliders(member, root, from_root);
+            family.extend(self.carried(member));
+        }
+    }
+
+    pub(super) fn place_held(&mut self) {
+        for index in 0..self.held.len() {
+            let object = self.held[index];
+            let (root, from_root) = self.anchor(object);
+            self.steer(object, self.pose(root) * from_root);
+        }
+    }
+}

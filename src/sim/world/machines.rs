@@ -1,0 +1,207 @@
+//! The mechanics that actuators are made of: level motion, motorised joints and belts.
+
+use rapier3d::prelude::{
+    ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, Group, ImpulseJointHandle,
+    InteractionGroups, JointAxesMask, JointAxis, MotorModel, PhysicsHooks,
+};
+
+use super::bodies::{collider, engine_shape, object_of};
+use super::{Entity, World};
+use crate::model::{Object, Part, Result, Shape};
+use crate::scenario::{JointKind, Motion};
+use crate::sim::math::{Pose, Vec3, part, transform_of};
+
+/// What wheeled robots drive over without touching it: their wheels stand for that contact.
+const FLOOR: Group = Group::GROUP_1;
+/// A fixed shape is floor if it rises no higher than this above a robot's underside.
+const FLOOR_MARGIN: f32 = 0.001;
+const BELT_FRICTION: f32 = 1.0;
+
+/// A wheeled robot with all that it carries, in the world.
+pub(crate) struct Planar {
+    pub mass: f32,
+    /// About the vertical through `center`.
+    pub inertia: f32,
+    /// Of mass.
+    pub center: Vec3,
+    pub velocity: Vec3,
+    /// In radians per second, to the right.
+    pub turn_rate: f32,
+}
+
+/// A link's one motorised freedom against its parent.
+pub(crate) struct JointSpec {
+    pub kind: JointKind,
+    /// In the world, now. The link slides along its X, or swings about it.
+    pub frame: Pose,
+    pub limits: [f32; 2],
+    pub max_force: f32,
+    /// How far from its target the motor gives all its force.
+    pub give: f32,
+}
+
+pub(crate) struct Joint {
+    handle: ImpulseJointHandle,
+    axis: JointAxis,
+    /// The parent and the link, each with the joint's frame in its own.
+    ends: [(usize, Pose); 2],
+    target: f32,
+}
+
+/// A belt, by its place in [`Belts`].
+#[derive(Clone, Copy)]
+pub(crate) struct Belt(usize);
+
+/// Each belt's collider, and its speed along its own Z.
+#[derive(Default)]
+pub(super) struct Belts(Vec<(ColliderHandle, f32)>);
+
+impl PhysicsHooks for Belts {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        let surface = |handle: ColliderHandle| {
+            let speed = self.0.iter().find(|(own, _)| *own == handle).map_or(0.0, |&(_, speed)| speed);
+            context.colliders[handle].rotation() * Vec3::Z * speed
+        };
+        let sliding = surface(context.collider1) - surface(context.collider2);
+        if let Some(manifold) = context.rigid_mut() {
+            manifold.solver_contacts.iter_mut().for_each(|contact| contact.tangent_velocity = sliding);
+        }
+    }
+}
+
+impl World {
+    /// Keeps a robot upright and at its height. Call it once every fixed object is added.
+    pub(crate) fn keep_level(&mut self, robot: usize) {
+        let handle = self.body_of(robot);
+        let body = &mut self.physics.bodies[handle];
+        body.set_enabled_translations(true, false, true, true);
+        body.set_enabled_rotations(false, true, false, true);
+        body.enable_gyroscopic_forces(false);
+        let own = &self.entities[robot].colliders;
+        let underside =
+            own.iter().map(|&own| self.physics.colliders[own].compute_aabb().mins.y).fold(f32::MAX, f32::min);
+        for (_, collider) in self.physics.colliders.iter_mut() {
+            let is_floor = |object: usize| {
+                self.entities[object].motion == Motion::Fixed
+                    && collider.compute_aabb().maxs.y <= underside + FLOOR_MARGIN
+            };
+            if collider.parent() == Some(handle) {
+                collider.set_collision_groups(InteractionGroups::all().with_filter(!FLOOR));
+            } else if object_of(collider).is_none_or(is_floor) {
+                collider.set_collision_groups(InteractionGroups::all().with_memberships(FLOOR));
+            }
+        }
+    }
+
+    pub(crate) fn planar(&self, robot: usize) -> Planar {
+        let body = self.body(robot).expect("a wheeled robot has a solid shape");
+        let own = &body.mass_properties().local_mprops;
+        let up = body.rotation().inverse() * Vec3::Y;
+        Planar {
+            mass: body.mass(),
+            inertia: up.dot(own.reconstruct_inertia_matrix() * up),
+            center: body.center_of_mass(),
+            velocity: body.linvel(),
+            turn_rate: body.angvel().y,
+        }
+    }
+
+    /// Adds a dynamic link to a robot, named after it. An error starts with `name`.
+    pub(crate) fn add_link(
+        &mut self,
+        robot: usize,
+        name: &str,
+        parts: Vec<Part>,
+        mass: f32,
+        pose: Pose,
+    ) -> Result<usize> {
+        let owner = &self.entities[robot];
+        let object = Object::new(format!("{}_{name}", owner.object.name), &owner.object.entity_type);
+        let (color, friction) = (owner.color.clone(), owner.friction);
+        let link =
+            Entity { mass, color, friction, machine: Some(robot), ..Entity::new(object, Motion::Dynamic, parts) };
+        self.add(link, transform_of(pose))
+    }
+
+    /// Joins a link to its parent, at position 0 as they stand now.
+    pub(crate) fn join(&mut self, parent: usize, link: usize, spec: &JointSpec) -> Joint {
+        let (locked, axis) = match spec.kind {
+            JointKind::Slide => (JointAxesMask::LOCKED_PRISMATIC_AXES, JointAxis::LinX),
+            JointKind::Swing => (JointAxesMask::LOCKED_REVOLUTE_AXES, JointAxis::AngX),
+        };
+        /// The motor's damping over its stiffness: how long it lags behind a moving target.
+        const LAG_S: f32 = 0.02;
+        let ends = [parent, link].map(|object| (object, self.pose(object).inv_mul(&spec.frame)));
+        let stiffness = spec.max_force / spec.give;
+        let joint = GenericJointBuilder::new(locked)
+            .local_frame1(ends[0].1)
+            .local_frame2(ends[1].1)
+            .contacts_enabled(false)
+            .limits(axis, spec.limits)
+            .motor_model(axis, MotorModel::ForceBased)
+            .motor_position(axis, 0.0, stiffness, stiffness * LAG_S)
+            .motor_max_force(axis, spec.max_force);
+        let [parent, link] = [parent, link].map(|object| self.body_of(object));
+        Joint { handle: self.physics.insert_impulse_joint(parent, link, joint), axis, ends, target: 0.0 }
+    }
+
+    /// Adds a belt to an object's shapes. It runs along its own Z, and weighs nothing.
+    pub(crate) fn add_belt(&mut self, object: usize, size: Vec3, mount: Pose) -> Belt {
+        let (shape, body) = (Shape::Box { size: size.into() }, self.body_of(object));
+        let belt = collider(engine_shape(shape), BELT_FRICTION, 0.0)
+            .position(mount)
+            .density(0.0)
+            .collision_groups(self.groups_of(object))
+            .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
+            .user_data(object as u128);
+        let handle = self.physics.insert_collider(belt, Some(body));
+        self.entities[object].parts.push(part(shape, mount));
+        self.entities[object].colliders.push(handle);
+        self.belts.0.push((handle, 0.0));
+        Belt(self.belts.0.len() - 1)
+    }
+
+    /// Sets a belt's speed, and returns the dynamic objects that touch it while it runs.
+    pub(crate) fn run_belt(&mut self, Belt(index): Belt, speed: f32) -> Vec<usize> {
+        self.belts.0[index].1 = speed;
+        let (handle, mut contacts) = (self.belts.0[index].0, Vec::new());
+        if speed != 0.0 {
+            self.physics
+                .narrow_phase
+                .contact_pairs_with(handle)
+                .for_each(|pair| self.touches(handle, pair, &mut contacts));
+        }
+        let mut riders: Vec<_> = contacts.iter().filter_map(|contact| contact.other).collect();
+        riders.retain(|&rider| self.entities[rider].motion == Motion::Dynamic);
+        riders.sort_unstable();
+        riders.dedup();
+        for body in riders.iter().filter_map(|&rider| self.entities[rider].body) {
+            self.physics.islands.wake_up(&mut self.physics.bodies, body, true);
+        }
+        riders
+    }
+}
+
+impl Joint {
+    /// In metres or radians.
+    pub fn position(&self, world: &World) -> f64 {
+        let [parent, link] = self.ends.map(|(object, frame)| world.pose(object) * frame);
+        let Pose { translation, rotation, .. } = parent.inv_mul(&link);
+        match self.axis {
+            JointAxis::LinX => translation.x.into(),
+            _ => 2.0 * libm::atan2((rotation.x * rotation.w.signum()).into(), rotation.w.abs().into()),
+        }
+    }
+
+    /// Moves the motor's target toward `goal`, by at most `step`.
+    pub fn approach(&mut self, world: &mut World, goal: f32, step: f32) {
+        let target = goal.clamp(self.target - step, self.target + step);
+        // An untouched joint lets its bodies sleep.
+        if target != self.target
+            && let Some(joint) = world.physics.impulse_joints.get_mut(self.handle, true)
+        {
+            joint.data.motors[self.axis as usize].target_pos = target;
+            self.target = target;
+        }
+    }
+}
