@@ -3,6 +3,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+use std::collections::BTreeSet;
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use wildmatch::WildMatch;
@@ -23,6 +24,7 @@ pub struct Look {
     /// The pieces only stand for an object whose shape is unknown.
     pub is_marker: bool,
     pub is_fixed: bool,
+    /// Its name and its forward arrow are drawn.
     pub has_label: bool,
     pub has_trail: bool,
 }
@@ -44,12 +46,16 @@ impl Appearance {
         let rules: Vec<_> =
             self.rules.iter().map(|rule| (pattern(&rule.name), pattern(&rule.entity_type), rule)).collect();
         let shapeless = Body::default();
+        let robots: BTreeSet<&str> = scene.iter().flat_map(|scene| &scene.mounts).map(|mount| &*mount.robot).collect();
         let look_of = |(index, object): (usize, &Object)| {
             let matching = rules.iter().filter(|(name, entity_type, _)| {
                 name.matches(&object.name) && entity_type.matches(&object.entity_type)
             });
             let last_first: Vec<&Rule> = matching.rev().map(|&(.., rule)| rule).collect();
-            look(object, scene.and_then(|scene| scene.bodies.get(index)).unwrap_or(&shapeless), &last_first)
+            let body = scene.and_then(|scene| scene.bodies.get(index)).unwrap_or(&shapeless);
+            // Where there are robots, the names of what they push around would bury them.
+            let is_notable = if robots.is_empty() { !body.fixed } else { robots.contains(&*object.name) };
+            look(object, body, is_notable, &last_first)
         };
         objects.iter().enumerate().map(look_of).collect()
     }
@@ -69,7 +75,7 @@ impl Appearance {
     }
 }
 
-fn look(object: &Object, body: &Body, rules: &[&Rule]) -> Look {
+fn look(object: &Object, body: &Body, is_notable: bool, rules: &[&Rule]) -> Look {
     let own_color = rules.iter().find_map(|rule| rule.color).or_else(|| Color::parse(body.color.as_deref()?));
     let color = own_color.unwrap_or_else(|| Color::of_entity_type(&object.entity_type));
     let opacity = rules.iter().find_map(|rule| rule.opacity).map(|opacity| opacity.0);
@@ -100,7 +106,7 @@ fn look(object: &Object, body: &Body, rules: &[&Rule]) -> Look {
         pieces,
         is_marker,
         is_fixed: body.fixed,
-        has_label: is_shown && rules.iter().find_map(|rule| rule.label).unwrap_or(!body.fixed),
+        has_label: is_shown && rules.iter().find_map(|rule| rule.label).unwrap_or(is_notable),
         has_trail: is_shown && rules.iter().find_map(|rule| rule.trail).unwrap_or(!body.fixed),
     }
 }

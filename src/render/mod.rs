@@ -11,3 +11,5 @@ pub(crate) use appearance::Appearance;
 pub(crate) use color::Color;
 pub(crate) use look::Look;
 pub(crate) use placement::size_of;
+#[cfg(feature = "view")]
+pub(crate) mod plot;

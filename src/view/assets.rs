@@ -6,7 +6,42 @@ macro_rules! embedded {
     };
 }
 
-const FILES: &[(&str, &str)] = embedded!["index.html"];
+const FILES: &[(&str, &str)] = embedded![
+    "actions.js",
+    "camera.js",
+    "dom.js",
+    "draw/devices.js",
+    "draw/gl.js",
+    "draw/labels.js",
+    "draw/meshes.js",
+    "draw/renderer.js",
+    "draw/scene.js",
+    "draw/shaders.js",
+    "draw/sketch.js",
+    "framing.js",
+    "icon.svg",
+    "index.html",
+    "layout.css",
+    "link.js",
+    "main.js",
+    "math.js",
+    "packets.js",
+    "panels/findings.js",
+    "panels/images.js",
+    "panels/inspector.js",
+    "panels/objects.js",
+    "panels/panels.css",
+    "panels/robots.js",
+    "panels/status.js",
+    "panels/transport.js",
+    "pick.js",
+    "player.js",
+    "pointer.js",
+    "poses.js",
+    "stage.css",
+    "state.js",
+    "theme.js"
+];
 
 /// The media type and content at a URL's path.
 pub fn find(path: &str) -> Option<(&'static str, &'static str)> {

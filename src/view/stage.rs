@@ -73,7 +73,8 @@ pub struct Notes {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
     pub rule: String,
-    pub is_error: bool,
+    /// `error`, `warning` or `hint`.
+    pub severity: &'static str,
     pub section: String,
     pub message: String,
     pub count: u64,

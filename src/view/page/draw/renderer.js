@@ -1,0 +1,140 @@
+// Draws a sketch: shadows, solid shapes, the grid, then what can be seen through.
+
+import { camera } from "../camera.js";
+import { cross, dot, scale, unit } from "../math.js";
+import { state } from "../state.js";
+import { Batch, Program } from "./gl.js";
+import { MESHES } from "./meshes.js";
+import { DEPTH, GROUND, LINES, SHAPES } from "./shaders.js";
+
+/** @import { Sketch } from "./sketch.js" */
+
+const SHADOW_PX = 2048;
+const SUN = unit([-0.42, 0.84, -0.34]);
+const SQUARE = [-1, -1, 1, -1, 1, 1, -1, -1, 1, 1, -1, 1];
+
+/** The side of a square of the grid: a metre, unless the scene is far larger or smaller. */
+export function gridCell() {
+  const pixels = 1 / camera.metresPerPixel;
+  return pixels >= 12 && pixels <= 1500 ? 1 : 10 ** Math.ceil(Math.log10(25 * camera.metresPerPixel));
+}
+
+export class Renderer {
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    const gl = canvas.getContext("webgl2");
+    if (!gl) throw new Error("This browser has no WebGL2. Turn on its graphics acceleration, or use posetape plot.");
+    this.gl = gl;
+    this.programs = {
+      depth: new Program(gl, DEPTH),
+      shapes: new Program(gl, SHAPES),
+      ground: new Program(gl, GROUND),
+      lines: new Program(gl, LINES),
+    };
+    const batches = () => MESHES.map(([, vertices]) => new Batch(gl, vertices, [3, 3], [3, 3, 3, 3, 4]));
+    this.opaque = batches();
+    this.clear = batches();
+    this.ground = new Batch(gl, SQUARE, [2], []);
+    this.lines = new Batch(gl, SQUARE, [2], [3, 3, 4, 1]);
+    this.shadows = shadowTarget(gl);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.depthFunc(gl.LEQUAL);
+    gl.enable(gl.DEPTH_TEST);
+  }
+
+  /** @param {Sketch} sketch */
+  draw(sketch) {
+    const { gl, programs } = this;
+    MESHES.forEach(([form], rank) => {
+      this.opaque[rank].fill(sketch.opaque[form]);
+      this.clear[rank].fill(sketch.clear[form]);
+    });
+    this.lines.fill(sketch.lines);
+    const uniforms = sharedUniforms();
+    if (uniforms.hasShadows) {
+      this.#start(this.shadows, SHADOW_PX, SHADOW_PX);
+      programs.depth.use(uniforms);
+      this.opaque.forEach((batch) => batch.draw());
+    }
+
+    const [width, height] = uniforms.viewport.map((length) => Math.round(length * uniforms.pixelRatio));
+    if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
+    this.#start(null, width, height);
+    // What lies exactly on a floor is lifted towards the eye by a thousandth of its distance.
+    const lift =
+      camera.distance * (camera.isTop ? (1e-3 * camera.distance) / Math.max(50 * camera.distance, 200) : 2e-5);
+    /** @type {(batches: Batch[], lifted: number) => void} */
+    const drawShapes = (batches, lifted) =>
+      batches.forEach((batch, form) => {
+        programs.shapes.use({ ...uniforms, form, lift: lifted });
+        batch.draw();
+      });
+    if (uniforms.hasShadows) {
+      // First and without depth, so that a floor covers it and the ground hides nothing.
+      gl.depthMask(false);
+      programs.ground.use({
+        ...uniforms,
+        cell: 0,
+        lift: 0,
+        ink: state.isDark ? [0, 0, 0, 0.45] : [0.1, 0.15, 0.25, 0.17],
+      });
+      this.ground.draw();
+      gl.depthMask(true);
+    }
+    drawShapes(this.opaque, 0);
+    gl.depthMask(false);
+    gl.enable(gl.BLEND);
+    const ink = state.isDark ? [0.55, 0.62, 0.74, 0.3] : [0.25, 0.32, 0.45, 0.26];
+    programs.ground.use({ ...uniforms, cell: gridCell(), lift: lift / 2, ink });
+    this.ground.draw();
+    drawShapes(this.clear, lift / 2);
+    programs.lines.use({ ...uniforms, lift });
+    this.lines.draw();
+  }
+
+  /** @type {(target: WebGLFramebuffer | null, width: number, height: number) => void} */
+  #start(target, width, height) {
+    const { gl } = this;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+    gl.viewport(0, 0, width, height);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  }
+}
+
+function sharedUniforms() {
+  const { target, distance, width, height } = camera;
+  const reach = distance * 0.8;
+  const side = unit(cross([0, 1, 0], SUN));
+  const lightAxes = [scale(side, 1 / reach), scale(cross(SUN, side), 1 / reach), scale(SUN, -0.25 / reach)];
+  return {
+    toClip: camera.rows().flat(),
+    toLight: [...lightAxes.flatMap((axis) => [...axis, -dot(axis, target)]), 0, 0, 0, 1],
+    hasShadows: camera.isTop ? 0 : 1,
+    texel: (2 * reach) / SHADOW_PX,
+    sun: SUN,
+    patchOfGround: [
+      target[0],
+      target[2],
+      camera.isTop ? 4 * Math.max(width, height) * camera.metresPerPixel : 1.6 * distance + 3 * Math.abs(target[1]),
+    ],
+    viewport: [width, height],
+    pixelRatio: Math.min(devicePixelRatio, 2),
+  };
+}
+
+/**
+ * A depth texture, left bound for the shaders, and the frame buffer that fills it.
+ * @param {WebGL2RenderingContext} gl
+ */
+function shadowTarget(gl) {
+  const [texture, target] = [gl.createTexture(), gl.createFramebuffer()];
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT24, SHADOW_PX, SHADOW_PX);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+  gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0);
+  return target;
+}

@@ -1,0 +1,68 @@
+// Sketches the axes and the objects, with their arrows and trails.
+
+import { camera } from "../camera.js";
+import { add, AXES, dot, roundStep } from "../math.js";
+import { colorOf, poses, trailPoint } from "../poses.js";
+import { state } from "../state.js";
+import { sketchDevices } from "./devices.js";
+import { AXIS_COLORS, rgba, Sketch } from "./sketch.js";
+
+/** @import { Pose } from "../poses.js" */
+
+/** The length of the axes at the origin, which suits the zoom. */
+export const axisLength = () => roundStep(55 * camera.metresPerPixel);
+
+export function sketchScene() {
+  const sketch = new Sketch();
+  AXES.forEach((axis, rank) => {
+    if (camera.isTop && rank === 1) return;
+    sketch.arrow([0, 0, 0], axis, axisLength(), 12 * camera.metresPerPixel, rgba(AXIS_COLORS[rank]));
+  });
+  for (const pose of poses()) {
+    const { thing, rank } = pose;
+    thing.pieces.forEach(({ form, color, opacity }, index) => {
+      sketch.shape(form, pose.pieces[index], rgba(state.shown.types ? thing.type_color : color, opacity));
+    });
+    if (rank === state.selected) sketchSelection(sketch, pose);
+    if (rank === state.selected || (state.shown.arrows && thing.has_label)) sketchArrow(sketch, pose);
+    if (state.shown.trails && thing.has_trail) sketchTrail(sketch, pose);
+  }
+  if (state.shown.sensors) sketchDevices(sketch);
+  return sketch;
+}
+
+/** @type {(sketch: Sketch, pose: Pose) => void} */
+function sketchArrow(sketch, { thing, frame, pieces }) {
+  const forward = frame.axes[2];
+  const fronts = pieces.map(({ axes, origin }) =>
+    axes.reduce((sum, axis) => sum + Math.abs(dot(axis, forward)), dot(add(origin, frame.origin, -1), forward)),
+  );
+  const pixel = camera.metresPerPixel;
+  sketch.arrow(frame.origin, forward, Math.max(0, ...fronts) + 36 * pixel, 13 * pixel, rgba(colorOf(thing)));
+}
+
+/** @type {(sketch: Sketch, pose: Pose) => void} */
+function sketchTrail(sketch, { thing, rank, frame }) {
+  const steps = state.picture?.trail_s.length ?? 0;
+  let later = frame.origin;
+  for (let step = steps - 1; step >= 0; step--) {
+    const [earlier, freshness] = [trailPoint(rank, step), (step + 1) / steps];
+    if (earlier.every((value, axis) => value === later[axis])) continue;
+    sketch.line(earlier, later, rgba(colorOf(thing), 0.08 + 0.82 * freshness), 1 + 2 * freshness);
+    later = earlier;
+  }
+}
+
+/** @type {(sketch: Sketch, pose: Pose) => void} */
+function sketchSelection(sketch, { frame, box: [low, high] }) {
+  const color = rgba(state.isDark ? "#6ea2ff" : "#2563e0");
+  const radius = 0.62 * Math.max(high[0] - low[0], high[2] - low[2]) + 7 * camera.metresPerPixel;
+  const [x, , z] = frame.origin;
+  // The ring lies on the ground, and a plumb line shows how high above it the object is.
+  sketch.ring([x, camera.isTop ? high[1] : 0, z], radius, color);
+  if (!camera.isTop) sketch.line([x, 0, z], frame.origin, color, 1);
+  if (state.dragged) {
+    sketch.ring([state.dragged[0], high[1], state.dragged[2]], radius, color);
+    sketch.line(frame.origin, state.dragged, color, 1.5);
+  }
+}

@@ -1,0 +1,48 @@
+// Keeps the scene in view until someone steers the camera.
+
+import { camera } from "./camera.js";
+import { add, clamp, length, union } from "./math.js";
+import { poses } from "./poses.js";
+import { state } from "./state.js";
+
+/** @import { Vector } from "./types.js" */
+
+/** Around every position seen so far. @type {Vector[] | null} */
+let visited = null;
+/** What is known of the whole recording counts, until someone asks to fit what is there now. */
+let usesWhole = true;
+
+/** @type {(box: Vector[]) => number} */
+const diagonal = ([low, high]) => length(add(high, low, -1));
+
+/** @param {boolean} whole */
+export function reframe(whole) {
+  [visited, usesWhole, camera.isSteered, state.shown.follow] = [null, whole, false, false];
+}
+
+export function frame() {
+  for (const pose of poses()) visited = union(visited, [pose.frame.origin, pose.frame.origin]);
+  if (usesWhole && state.notes?.bounds) visited = union(visited, state.notes.bounds);
+  const followed = state.shown.follow && poses().find((pose) => pose.rank === state.selected);
+  if (followed) [camera.target, camera.isSteered] = [followed.frame.origin, true];
+  if (!visited) return;
+
+  const withOrigin = union(visited, [Array(3).fill(0), Array(3).fill(0)]);
+  let box = diagonal(withOrigin) < 3 + 2 * diagonal(visited) ? withOrigin : visited;
+  const size = diagonal(box);
+  state.markerScale = size < 1e-3 ? 0.5 : clamp(size / 2.5, 0.15, Math.max(1, size / 9));
+  if (camera.isSteered) return;
+
+  // Room for what moves, the same wherever it is, so that the camera stays still. A vast floor is left out.
+  const margin = poses().reduce((most, { thing }) => {
+    if (thing.is_fixed) return most;
+    const own = Math.max(...thing.pieces.map((piece) => length(piece.position) + length(piece.size) / 2));
+    return Math.max(most, own * (thing.is_marker ? state.markerScale : 1));
+  }, 0);
+  box = [add(box[0], [1, 0, 1], -margin), add(box[1], [1, 1, 1], margin)];
+  for (const pose of poses()) {
+    if (pose.thing.is_fixed && diagonal(pose.box) < 4 * size + 4) box = union(box, pose.box);
+  }
+  if (diagonal(box) < 1) box = union(box, [add(box[0], [0.3, 0, 0.3], -1), add(box[1], [0.3, 0.3, 0.3])]);
+  camera.fit(box);
+}

@@ -1,0 +1,58 @@
+// Starts the page. Nothing is drawn unless something has changed.
+
+import { listenToActions, showActions } from "./actions.js";
+import { camera } from "./camera.js";
+import { byId } from "./dom.js";
+import { drawLabels } from "./draw/labels.js";
+import { Renderer } from "./draw/renderer.js";
+import { sketchScene } from "./draw/scene.js";
+import { frame } from "./framing.js";
+import { connect } from "./link.js";
+import { showFindings } from "./panels/findings.js";
+import { showInspector } from "./panels/inspector.js";
+import { showObjects } from "./panels/objects.js";
+import { showRobots } from "./panels/robots.js";
+import { showStatus } from "./panels/status.js";
+import { listenToTransport, showTransport } from "./panels/transport.js";
+import { listenToPointer } from "./pointer.js";
+import { changed, onChange, state } from "./state.js";
+import { startTheme } from "./theme.js";
+
+const canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
+/** @type {Renderer | null} */
+let renderer = null;
+
+function startRenderer() {
+  try {
+    [renderer, state.failure] = [new Renderer(canvas), ""];
+  } catch (error) {
+    state.failure = error instanceof Error ? error.message : String(error);
+  }
+  changed();
+}
+
+canvas.addEventListener("webglcontextrestored", startRenderer);
+canvas.addEventListener("webglcontextlost", (event) => {
+  event.preventDefault();
+  [renderer, state.failure] = [
+    null,
+    "The browser has taken the graphics away. Reload the page if they do not come back.",
+  ];
+  changed();
+});
+
+onChange(() => {
+  showTransport();
+  [camera.width, camera.height] = [Math.max(1, canvas.clientWidth), Math.max(1, canvas.clientHeight)];
+  frame();
+  renderer?.draw(sketchScene());
+  [drawLabels, showActions, showStatus, showInspector, showRobots, showFindings, showObjects].forEach((show) => show());
+});
+
+new ResizeObserver(changed).observe(canvas);
+startTheme();
+listenToActions();
+listenToTransport();
+listenToPointer(canvas);
+connect();
+startRenderer();

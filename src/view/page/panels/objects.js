@@ -1,0 +1,58 @@
+// The list of objects by entity type, which is also the legend.
+
+import { byId, element, swatch } from "../dom.js";
+import { colorOf } from "../poses.js";
+import { changed, select, state } from "../state.js";
+
+/** @import { Stream } from "../types.js" */
+
+const MOST_PER_TYPE = 50;
+const MOST_TYPES = 50;
+
+const filter = /** @type {HTMLInputElement} */ (byId("filter"));
+filter.addEventListener("input", changed);
+
+/** What the list was last made from. @type {unknown[]} */
+let madeFrom = [];
+/** @type {Map<number, HTMLElement>} */
+const buttons = new Map();
+
+export function showObjects() {
+  const { stream } = state;
+  byId("objects").hidden = !stream?.objects.length;
+  const inputs = [stream, filter.value, state.shown.types];
+  if (stream && inputs.some((input, rank) => input !== madeFrom[rank])) makeList(stream);
+  madeFrom = inputs;
+  buttons.forEach((button, rank) => (button.ariaPressed = String(rank === state.selected)));
+}
+
+/** @param {Stream} stream */
+function makeList({ objects }) {
+  /** @type {Map<string, number[]>} */
+  const types = new Map();
+  objects.forEach(({ name, entity_type: type }, rank) => {
+    if (!`${name}\n${type}`.toLowerCase().includes(filter.value.toLowerCase())) return;
+    if (!types.get(type)?.push(rank)) types.set(type, [rank]);
+  });
+  buttons.clear();
+  /** @param {number} rank */
+  const button = (rank) => {
+    const made = element("button", "", swatch(colorOf(objects[rank])), element("bdi", "", objects[rank].name));
+    made.addEventListener("click", () => select(rank));
+    buttons.set(rank, made);
+    return made;
+  };
+  /** @param {number} count */
+  const more = (count) => (count > 0 ? [element("p", "muted", `${count} more: use the filter`)] : []);
+  const rows = [...types]
+    .slice(0, MOST_TYPES)
+    .flatMap(([type, ranks]) => [
+      element("h3", "", element("bdi", "", type || "No entity type"), element("small", "", String(ranks.length))),
+      ...ranks.slice(0, MOST_PER_TYPE).map(button),
+      ...more(ranks.length - MOST_PER_TYPE),
+    ]);
+  byId("object-list").replaceChildren(
+    ...(rows.length ? rows : [element("p", "muted", "No object matches.")]),
+    ...more(types.size - MOST_TYPES),
+  );
+}

@@ -1,0 +1,64 @@
+// Where each object and each of its shapes is in the current picture.
+
+import { boxAround, compose, place, scale, union } from "./math.js";
+import { state } from "./state.js";
+
+/** @import { Placement } from "./math.js" */
+/** @import { Picture, Thing, Vector } from "./types.js" */
+
+/**
+ * @typedef {object} Pose
+ * @property {number} rank
+ * @property {Thing} thing
+ * @property {Placement} frame The object's own, without its scale.
+ * @property {Placement[]} pieces Each places the cube from -1 to 1.
+ * @property {Vector[]} box The lowest and highest corner around the pieces.
+ */
+
+let cached = { picture: /** @type {Picture | null} */ (null), markerScale: 0, poses: /** @type {Pose[]} */ ([]) };
+
+/** @param {number} rank @returns {number[]} The object's ten values; none before the first sample. */
+export function channels(rank) {
+  return [...(state.picture?.values.subarray(10 * rank, 10 * rank + 10) ?? [])];
+}
+
+/**
+ * @param {number} rank
+ * @param {number} step An index into `trail_s`.
+ * @returns {Vector}
+ */
+export function trailPoint(rank, step) {
+  const [count, values] = [state.stream?.objects.length ?? 0, state.picture?.values ?? []];
+  const start = 10 * count + 3 * (step * count + rank);
+  return [values[start], values[start + 1], values[start + 2]];
+}
+
+/** The objects that can be drawn: those that are not hidden and whose values are all finite. */
+export function poses() {
+  const { picture, markerScale, stream } = state;
+  if (cached.picture !== picture || cached.markerScale !== markerScale) {
+    cached = {
+      picture,
+      markerScale,
+      poses: (stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank) ?? []),
+    };
+  }
+  return cached.poses;
+}
+
+/** @type {(thing: Thing, rank: number) => Pose | null} */
+function poseOf(thing, rank) {
+  const values = channels(rank);
+  if (!values.length || !thing.pieces.length || !values.every(Number.isFinite)) return null;
+  const [position, rotation] = [values.slice(0, 3), values.slice(3, 7)];
+  const scaled = place(position, rotation, scale(values.slice(7), thing.is_marker ? state.markerScale : 1));
+  const pieces = thing.pieces.map((piece) =>
+    compose(scaled, place(piece.position, piece.rotation, scale(piece.size, 0.5))),
+  );
+  return { rank, thing, frame: place(position, rotation), pieces, box: pieces.map(boxAround).reduce(union) };
+}
+
+/** @param {Thing} thing */
+export function colorOf(thing) {
+  return state.shown.types ? thing.type_color : thing.color;
+}
