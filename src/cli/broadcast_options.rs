@@ -21,7 +21,7 @@ pub struct BroadcastOptions {
     source_id: Option<String>,
     /// Hold the first sample until a receiver connects
     #[arg(long)]
-    wait: bool,
+    pub wait: bool,
     /// Get something wrong on purpose, to test a receiver (repeatable)
     #[arg(long, value_delimiter = ',')]
     fault: Vec<Fault>,

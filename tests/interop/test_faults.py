@@ -4,32 +4,32 @@ import numpy as np
 import pytest
 from peers import open_inlet, pull
 
-SECTIONS = {
-    "dropout": "9",
-    "jitter": "9",
-    "zero-quaternion": "5",
-    "unnormalised-quaternion": "5",
-    "nan": "5",
-    "missing-component": "4",
-    "fallback-header": "11",
-    "restart": "9",
+RULES = {
+    "dropout": "gap",
+    "jitter": "cadence-uneven",
+    "zero-quaternion": "quaternion-zero",
+    "unnormalised-quaternion": "quaternion-norm",
+    "nan": "value-not-finite",
+    "missing-component": "channel-list",
+    "fallback-header": "fallback-mode",
+    "restart": "stream-restarted",
 }
 
 
 def test_validate_notices_each_fault_and_nothing_without_one(posetape, name):
     posetape.run("simulate", "--duration", 2, "-n", 3, "-o", "run.ptape")
     posetape.start("emit", "--name", f"{name}-none")
-    for rank, fault in enumerate(SECTIONS):
+    for rank, fault in enumerate(RULES):
         command = ["emit", 3] if rank % 2 else ["replay", "run.ptape", "--loop"]
         posetape.start(*command, "--name", f"{name}-{fault}", "--fault", fault, "--seed", rank)
     # Side by side, since each listens for five seconds.
     checks = {
         fault: posetape.start("validate", "--name", f"{name}-{fault}", "--strict", "--format", "json", "--timeout", 30)
-        for fault in ["none", *SECTIONS]
+        for fault in ["none", *RULES]
     }
     checks["none"].ends(0)
-    for fault, section in SECTIONS.items():
-        assert f'"section": "{section}"' in checks[fault].ends(1).stdout, fault
+    for fault, rule in RULES.items():
+        assert f'"rule": "{rule}"' in checks[fault].ends(1).stdout, fault
 
 
 @pytest.mark.parametrize(("fault", "norm"), [("zero-quaternion", 0), ("unnormalised-quaternion", 2)])

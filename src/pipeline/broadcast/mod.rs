@@ -90,8 +90,13 @@ impl Broadcast {
 
 impl Sink for Broadcast {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        if let Event::Sample(sample) = event {
-            self.send(sample)?;
+        match (event, &mut self.pacer, &self.plan.timeline) {
+            (Event::Sample(sample), ..) => self.send(sample)?,
+            // Not sent, but a robot program must get its readings on time even when samples are rare.
+            (Event::Message(message), Some(pacer), Some(timeline)) => {
+                pacer.wait_until(timeline.due_s(message.time_s), &self.plan.stop);
+            }
+            _ => {}
         }
         self.pass_on_warnings();
         Ok(())

@@ -47,6 +47,11 @@ impl Timeline {
         (place_s / self.speed, warning)
     }
 
+    /// When a moment near the last sample is due.
+    pub fn due_s(&self, time_s: f64) -> f64 {
+        (self.anchor.1 + (time_s - self.anchor.0)) / self.speed
+    }
+
     fn describe(&self, step_s: f64) -> String {
         let jump = if step_s < 0.0 {
             format!("{:.3} s backwards", -step_s)
