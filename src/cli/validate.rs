@@ -169,14 +169,14 @@ fn judge_live(args: &Args) -> Result<Verdict> {
     let name = inlet.header().name.clone();
     let mut validator = validator_for(inlet.header(), args);
     let duration_s = args.duration.unwrap_or(if args.calibration { CALIBRATION_S } else { LIVE_S });
-    console::note(match args.calibration {
-        true => format!("Move an object of {name:?} 1 m forward, then turn it 90° to its right, within {duration_s} s"),
-        false => format!("Listening to {name:?} for {duration_s} s"),
-    });
+    console::note(format!("Listening to {name:?} for {duration_s} s"));
+    if args.calibration {
+        console::note("Move one object 1 m forward, then turn it 90° to its right");
+    }
     let bar = console::progress(None, "samples");
     let start_s = local_clock();
     validator.add_live(Event::Idle, start_s, false);
-    let (mut remarks, mut has_offset) = (Vec::new(), false);
+    let mut has_offset = false;
     loop {
         let has_waited = inlet.waiting() > 1;
         let Some(event) = inlet.next_event()? else { break };
@@ -196,7 +196,7 @@ fn judge_live(args: &Args) -> Result<Verdict> {
     } else if inlet.is_lost() {
         validator.close();
     }
-    remarks.extend(inlet.take_warnings());
+    let mut remarks = inlet.take_warnings();
     if inlet.dropped() > 0 {
         remarks.push(format!("this machine dropped {}, which can show as gaps", counted(inlet.dropped(), "sample")));
     }

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod reports;
+mod simulated;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -56,7 +56,7 @@ impl Survey {
         } else if input.array().ok().as_ref() != Some(MAGIC) {
             return Err(Error::new("byte 0: this does not start like an XDF file"));
         }
-        let mut survey = Self::default();
+        let (mut survey, mut bytes_read_again) = (Self::default(), 0);
         while input.offset < input.length {
             let mut good_until = input.offset;
             let cause = match survey.chunk(input, &mut good_until) {
@@ -64,7 +64,11 @@ impl Survey {
                 Err(Fault::Fatal(error)) => return Err(error.at(format!("byte {good_until}"))),
                 Err(fault) => Error::from(fault),
             };
-            input.go_to(good_until)?;
+            // A wrong length may have led past a boundary. Going back is rationed, to keep the time linear.
+            if bytes_read_again <= input.length {
+                bytes_read_again += input.offset - good_until;
+                input.go_to(good_until)?;
+            }
             input.skip_to_boundary()?;
             survey.damage.get_or_insert_with(|| format!("byte {good_until}: {cause}"));
             survey.holes.push(good_until..input.offset);

@@ -129,7 +129,8 @@ fn a_file_cut_anywhere_gives_every_whole_sample() {
             assert!(length < body);
             continue;
         };
-        let is_in_file = |seen: &&Seen| matches!(seen, Seen::Sample(_, bytes) if memchr::memmem::find(&file[..length], bytes).is_some());
+        let holds = |bytes: &[u8]| memchr::memmem::find(&file[..length], bytes).is_some();
+        let is_in_file = |seen: &&Seen| matches!(seen, Seen::Sample(_, bytes) if holds(bytes));
         let whole = sent.iter().filter(is_in_file).count() as u64;
         assert_eq!(reader.extent().unwrap().frames, whole);
         let seen = events(&mut reader);

@@ -18,7 +18,7 @@ rules! {
         "A receiver gets its first sample within 2 s of connecting.",
         "Push continuously once the outlet exists, even while nothing moves.";
     CLOCK = "timestamp-clock", Error, "9", Clock, [],
-        "Timestamps are on the LSL clock: the freshest is within 1 s of it on arrival, and they do not fall 2 s behind.",
+        "Timestamps are on the LSL clock: the freshest arrives within 1 s, and they do not fall 2 s behind.",
         "Let LSL stamp the samples, or pass `local_clock()`; not the engine's time, nor the time of day.";
     STRUCTURE = "structure-changed", Error, "9", Live, [SourceId],
         "A stream that comes back with other objects has another `source_id`.",

@@ -34,7 +34,7 @@ rules! {
         "Write `Enemy`, `Target`, `Civil`, `TeamMate` or `Neutral` exactly.";
     ENTITY_UNLISTED = "entity-type-unlisted", Warning, "8", Desc, [Objects],
         "An entity type is one of the reference list.",
-        "Use `Enemy`, `Target`, `Civil`, `TeamMate` or `Neutral`, or agree on the new type with the receiver's authors.";
+        "Use `Enemy`, `Target`, `Civil`, `TeamMate` or `Neutral`, or agree on it with the receiver's authors.";
     ENTITY_EMPTY = "entity-type-empty", Warning, "8", Desc, [Objects],
         "An entity type is not empty.",
         "Give the object a type: the receiver takes an empty one for `Unknown`.";

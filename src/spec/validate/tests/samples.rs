@@ -34,7 +34,7 @@ proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
-    fn a_wrong_value_is_found_at_its_place(objects in 1..9usize, rank in 0..8usize, frame in 0..30u64, pick in 0..60usize) {
+    fn a_wrong_value_is_placed(objects in 1..9usize, rank in 0..8usize, frame in 0..30u64, pick in 0..60usize) {
         let rank = rank % objects;
         let (any, scale) = (pick % 10, 7 + pick % 3);
         let cases = [
@@ -55,7 +55,8 @@ proptest! {
                 validator.add(Event::sample(time_s, &values));
             }
             let findings = validator.report().findings;
-            let seen: Vec<_> = findings.iter().map(|f| (f.rule.name, f.place.channel, f.place.sample, f.count)).collect();
+            let seen: Vec<_> =
+                findings.iter().map(|f| (f.rule.name, f.place.channel, f.place.sample, f.count)).collect();
             let due = expected.map(|(rule, component)| (rule, Some(rank * 10 + component), Some(frame), 30 - frame));
             prop_assert_eq!(seen, Vec::from_iter(due));
         }
@@ -65,6 +66,7 @@ proptest! {
     fn one_mistake_of_timing_is_one_finding(rate_hz in 1.0..2000.0, at in 2..190u32) {
         let with = |odd: u32| ticks(rate_hz, (0..at).chain([odd]).chain(at + 1..200));
         let jittered = || ticks(rate_hz * 10.0, (0..200).map(|frame| frame * 10 + [0, 4, 0, 0][frame as usize % 4]));
+        let lost_stamp = ticks(rate_hz, 0..at).chain([f64::NAN]).chain(ticks(rate_hz, at + 1..200));
         let cases: [(Report, &[&str]); 11] = [
             (timed(rate_hz, ticks(rate_hz * 1.049, 0..200)), &[]),
             (timed(rate_hz, ticks(rate_hz * 0.949, 0..200)), &["rate-mismatch"]),
@@ -73,7 +75,7 @@ proptest! {
             (timed(rate_hz, with(0)), &["timestamp-backwards"]),
             (timed(rate_hz, with(at - 1)), &["timestamp-repeated"]),
             (timed(rate_hz, ticks(rate_hz, (0..200).map(|frame| frame / 2 * 2))), &["timestamp-repeated"]),
-            (timed(rate_hz, with(999).map(|time_s| if time_s > 700.0 + 500.0 / rate_hz { f64::NAN } else { time_s })), &["timestamp-not-finite"]),
+            (timed(rate_hz, lost_stamp), &["timestamp-not-finite"]),
             (timed(rate_hz, ticks(rate_hz, (0..at).chain(at + 3..900))), &["gap"]),
             (timed(rate_hz, jittered()), &["cadence-uneven"]),
             (timed(0.0, jittered()), &[]),
