@@ -3,6 +3,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod faults;
+mod free_running;
+mod lockstep;
 #[cfg(unix)]
 mod monitor;
 mod peer;
+mod trials;
+
+/// A folder that holds duel.json: the robots `blue` and `yellow`, for one second.
+fn duel() -> support::Folder {
+    let folder = support::Folder::new();
+    folder.write("duel.json", include_str!("cases/duel.json"));
+    folder
+}
