@@ -2,26 +2,121 @@
 
 use std::path::Path;
 
-use crate::coords::Frame;
+use super::{console, parse};
+use crate::coords::{Frame, LengthUnit};
+use crate::formats::text::{
+    AngleUnit, ColumnMap, DecimalMark, EntityRule, Follower, Pattern, ReadOptions, Selection, SessionChoice, Skip,
+    TimeUnit,
+};
+use crate::formats::xdf::Timestamps;
 use crate::model::{Result, Source};
-use crate::pipeline::files;
+use crate::pipeline::files::{self, Opened};
 
 /// How to read a file.
 #[derive(clap::Args, Debug, Clone, Default)]
 #[command(next_help_heading = "Reading a file")]
 pub struct InputOptions {
-    /// The stream to take from an XDF file that holds several
+    /// The stream to take from an XDF file: its name, number or source id
     #[arg(long, value_name = "NAME", id = "input_stream")]
     pub stream: Option<String>,
 
-    /// The frame of a table: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
+    /// The clock of an XDF [default: synchronized, as pyxdf; original in files that posetape wrote]
+    #[arg(long, value_name = "CLOCK", hide_short_help = true)]
+    timestamps: Option<Timestamps>,
+
+    /// The frame of a table or log: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
     #[arg(long, value_name = "FRAME")]
     from: Option<Frame>,
+
+    /// The length unit, if not the frame's usual one: m, cm, mm, km, in or ft
+    #[arg(long, value_name = "UNIT")]
+    unit: Option<LengthUnit>,
+
+    /// Resample to this rate; for poses without times, their rate
+    #[arg(short, long, value_name = "HZ", value_parser = parse::rate)]
+    rate: Option<f64>,
+
+    /// Keep only these objects; * stands for any text
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
+
+    /// Leave out these objects
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    exclude: Vec<String>,
+
+    /// Set the entity type of the objects that match, as in "BP_Guard*=Enemy"
+    #[arg(long, value_name = "PATTERN=TYPE", value_delimiter = ',', hide_short_help = true)]
+    entity: Vec<EntityRule>,
+
+    /// The play session to take from a file that holds several: a number, last or all
+    #[arg(long, value_name = "N")]
+    session: Option<SessionChoice>,
+
+    /// Columns with unusual titles (x=East,y=North), or all columns in order (time,x,y,z)
+    #[arg(long, value_name = "MAP", value_delimiter = ',', hide_short_help = true)]
+    columns: Vec<String>,
+
+    /// A regular expression for a log of another shape, with groups named like a table's columns
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, hide_short_help = true)]
+    pattern: Option<Pattern>,
+
+    /// The unit of a table's times: s, ms, us or ns
+    #[arg(long, value_name = "UNIT", hide_short_help = true)]
+    time_unit: Option<TimeUnit>,
+
+    /// The unit of angles: deg or rad
+    #[arg(long, value_name = "UNIT", hide_short_help = true)]
+    angle_unit: Option<AngleUnit>,
+
+    /// The decimal mark, where a table leaves it in doubt: point or comma
+    #[arg(long, value_name = "MARK", hide_short_help = true)]
+    decimal: Option<DecimalMark>,
+
+    /// Make a mirrored or zero scale positive instead of refusing it
+    #[arg(long, hide_short_help = true)]
+    fix_scale: bool,
+
+    /// Keep a table's or log's values as they are, even those that a valid stream cannot hold
+    #[arg(long, conflicts_with = "fix_scale", hide_short_help = true)]
+    keep_invalid: bool,
 }
 
 impl InputOptions {
-    /// Opens a file of any format; `-` is standard input. The source can seek and knows its extent.
+    /// Opens a file of any format, and warns of whatever was lost in reading it. `-` is standard
+    /// input. The source can seek and knows its extent.
     pub fn open(&self, path: &Path) -> Result<Box<dyn Source + Send>> {
-        files::open(path)
+        let Opened { source, report } = files::open(&[path], &self.read_options()?)?;
+        let unit = (self.unit.is_some() && !report.is_unit_used).then_some("--unit");
+        for flag in report.unused_options.iter().copied().chain(unit) {
+            console::note(format!("{flag} is for logs and tables, and does not apply to {}", path.display()));
+        }
+        report.skipped_lines(Skip::is_loss).for_each(|line| console::warn(format!("skipped {line}")));
+        report.warnings.iter().for_each(console::warn);
+        Ok(source)
+    }
+
+    /// Follows a log that is still being written. `objects` are in its stream from the start.
+    pub fn follow(&self, path: &Path, objects: &[String]) -> Result<Follower> {
+        Follower::new(path, &self.read_options()?, objects)
+    }
+
+    pub fn read_options(&self) -> Result<ReadOptions> {
+        Ok(ReadOptions {
+            stream: self.stream.clone(),
+            timestamps: self.timestamps,
+            frame: self.from,
+            unit: self.unit,
+            unit_may_be_outputs: false,
+            time_unit: self.time_unit,
+            angle_unit: self.angle_unit,
+            decimal: self.decimal,
+            columns: self.columns.join(",").parse::<ColumnMap>().map_err(|error| error.at("--columns"))?,
+            pattern: self.pattern.clone(),
+            selection: Selection::new(&self.only, &self.exclude, &self.entity),
+            session: self.session.unwrap_or_default(),
+            rate_hz: self.rate,
+            fix_scale: self.fix_scale,
+            keep_invalid: self.keep_invalid,
+        })
     }
 }

@@ -2,10 +2,15 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod angles;
 mod axes;
 mod frame;
 mod interpolate;
+mod resample;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use axes::{Axes, Foreign, LengthUnit};
 pub use frame::Frame;
 pub(crate) use interpolate::interpolate;
+pub(crate) use resample::{Resampler, slack_s};

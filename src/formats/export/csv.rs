@@ -2,9 +2,9 @@
 
 use std::io::{BufWriter, Write};
 
-use super::{BUFFER_BYTES, Expresser, push_number};
+use super::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_number};
 use crate::coords::Axes;
-use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sink, Values};
+use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sink};
 use crate::spec::xml;
 
 /// Writes any stream in the stream's frame, and a Transforms stream in any other.
@@ -47,9 +47,9 @@ impl<W: Write> Sink for CsvWriter<W> {
         match &mut self.expresser {
             Some(expresser) => {
                 let values = expresser.exact(sample.values).flat_map(|transform| transform.values());
-                push_cells(row, values, |row, value| push_number(row, value as f32));
+                values.for_each(|value| push_cell(row, Channel::Single(value as f32)));
             }
-            None => push_channels(row, self.format, sample.values),
+            None => for_each_channel(self.format, sample.values, |value| push_cell(row, value)),
         }
         row.push(b'\n');
         Ok(self.out.write_all(row)?)
@@ -78,31 +78,14 @@ fn channel_titles(header: &Header) -> Vec<String> {
     (0..header.channel_count).map(title).collect()
 }
 
-fn push_channels(row: &mut Vec<u8>, format: ChannelFormat, values: Values<'_>) {
-    fn each<const N: usize, T>(bytes: &[u8], read: fn([u8; N]) -> T) -> impl Iterator<Item = T> {
-        bytes.as_chunks::<N>().0.iter().copied().map(read)
-    }
-    fn push_integer(row: &mut Vec<u8>, value: impl ToString) {
-        row.extend_from_slice(value.to_string().as_bytes());
-    }
-    let bytes = values.bytes();
-    match format {
-        ChannelFormat::Float32 => push_cells(row, each(bytes, f32::from_le_bytes), push_number),
-        ChannelFormat::Double64 => push_cells(row, each(bytes, f64::from_le_bytes), push_number),
-        ChannelFormat::Int8 => push_cells(row, each(bytes, i8::from_le_bytes), push_integer),
-        ChannelFormat::Int16 => push_cells(row, each(bytes, i16::from_le_bytes), push_integer),
-        ChannelFormat::Int32 => push_cells(row, each(bytes, i32::from_le_bytes), push_integer),
-        ChannelFormat::Int64 => push_cells(row, each(bytes, i64::from_le_bytes), push_integer),
-        ChannelFormat::String => {
-            push_cells(row, values.strings(), |row, text| push_text(row, &String::from_utf8_lossy(text)));
-        }
-    }
-}
-
-fn push_cells<T>(row: &mut Vec<u8>, values: impl Iterator<Item = T>, push: impl Fn(&mut Vec<u8>, T)) {
-    for value in values {
-        row.push(b',');
-        push(row, value);
+#[inline]
+fn push_cell(row: &mut Vec<u8>, value: Channel<'_>) {
+    row.push(b',');
+    match value {
+        Channel::Single(value) => push_number(row, value),
+        Channel::Double(value) => push_number(row, value),
+        Channel::Integer(value) => row.extend_from_slice(value.to_string().as_bytes()),
+        Channel::Text(text) => push_text(row, &String::from_utf8_lossy(text)),
     }
 }
 

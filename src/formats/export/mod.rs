@@ -1,11 +1,19 @@
 //! Writers for the tools of the field. Each is a `Sink` that buffers its own output.
 
 mod csv;
+mod gltf;
+mod jsonl;
+mod mcap;
+mod tum;
 
-pub(crate) use csv::CsvWriter;
+pub(crate) use csv::{CsvWriter, is_formula};
+pub(crate) use gltf::GltfWriter;
+pub(crate) use jsonl::JsonlWriter;
+pub(crate) use mcap::McapWriter;
+pub(crate) use tum::TumWriter;
 
 use crate::coords::{Axes, Foreign};
-use crate::model::{Header, Result, Values};
+use crate::model::{ChannelFormat, Header, Result, Values};
 use crate::spec::Receiver;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -18,8 +26,9 @@ struct Expresser {
 
 impl Expresser {
     fn new(header: &Header, axes: Axes) -> Result<Self> {
-        let receiver = Receiver::new(header)
-            .map_err(|error| error.with_help("such a stream converts to .ptape, XDF or CSV, in no other frame"))?;
+        let receiver = Receiver::new(header).map_err(|error| {
+            error.with_help("such a stream converts to .ptape, XDF, CSV or JSON Lines, in no other frame")
+        })?;
         Ok(Self { receiver, axes })
     }
 
@@ -27,6 +36,47 @@ impl Expresser {
     fn exact(&mut self, values: Values<'_>) -> impl Iterator<Item = Foreign> {
         self.receiver.exact(values).iter().map(|transform| self.axes.express(transform))
     }
+
+    /// The values as a receiver shows them; `None` for a transform that is not finite.
+    fn shown(&mut self, values: Values<'_>) -> impl Iterator<Item = Option<Foreign>> {
+        let expressed = self.receiver.shown(values).iter().map(|transform| self.axes.express(transform));
+        expressed.map(|foreign| foreign.values().iter().all(|&value| (value as f32).is_finite()).then_some(foreign))
+    }
+}
+
+/// One value of a stream of any format.
+enum Channel<'a> {
+    Single(f32),
+    Double(f64),
+    Integer(i64),
+    Text(&'a [u8]),
+}
+
+/// Passes each value of a sample to `each`, with no digit lost.
+#[inline]
+fn for_each_channel(format: ChannelFormat, values: Values<'_>, each: impl FnMut(Channel<'_>)) {
+    fn read<const N: usize>(
+        bytes: &[u8],
+        read: impl Fn([u8; N]) -> Channel<'static>,
+        mut each: impl FnMut(Channel<'_>),
+    ) {
+        bytes.as_chunks::<N>().0.iter().for_each(|&bytes| each(read(bytes)));
+    }
+    let bytes = values.bytes();
+    match format {
+        ChannelFormat::Float32 => read(bytes, |bytes| Channel::Single(f32::from_le_bytes(bytes)), each),
+        ChannelFormat::Double64 => read(bytes, |bytes| Channel::Double(f64::from_le_bytes(bytes)), each),
+        ChannelFormat::Int8 => read(bytes, |bytes| Channel::Integer(i8::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int16 => read(bytes, |bytes| Channel::Integer(i16::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int32 => read(bytes, |bytes| Channel::Integer(i32::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int64 => read(bytes, |bytes| Channel::Integer(i64::from_le_bytes(bytes)), each),
+        ChannelFormat::String => values.strings().map(Channel::Text).for_each(each),
+    }
+}
+
+/// Appends `text` as a JSON string.
+fn push_json_text(json: &mut Vec<u8>, text: &str) {
+    serde_json::to_writer(json, text).expect("a vector takes any bytes");
 }
 
 /// Appends the shortest text that reads back to the same bits.

@@ -1,10 +1,9 @@
-//! Opens a file of any format as a source.
+//! Files of any format as sources and sinks, and the changes that may be made on the way.
 
-use std::path::Path;
+mod open;
+mod output;
+mod resample;
+mod select;
 
-use crate::model::{Result, Source};
-use crate::tape;
-
-pub fn open(path: &Path) -> Result<Box<dyn Source + Send>> {
-    Ok(Box::new(tape::Reader::open(path)?))
-}
+pub(crate) use open::{Opened, open};
+pub(crate) use output::{Format, Trim};

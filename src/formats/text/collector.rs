@@ -1,0 +1,276 @@
+//! Gathers the poses of one or more files into one stream.
+
+use std::path::Path;
+
+use super::directory::Directory;
+use super::lines::Line;
+use super::pose::{Fault, Origin, POSITION, Parts, Pose, ROTATION, Update};
+use super::report::{Skip, some_of};
+use super::sessions::{Break, Sessions};
+use super::timing::Timing;
+use super::tracks::{Moment, Tracks};
+use super::{ReadOptions, Report, SessionChoice, Spooled};
+use crate::model::text::counted;
+use crate::model::{Error, Header, Result};
+use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
+
+/// Bare times that step by this much are more likely milliseconds than seconds.
+const DOUBTFUL_INTERVAL_S: f64 = 4.0;
+
+/// The poses of one session.
+#[derive(Default)]
+struct Take {
+    directory: Directory,
+    tracks: Tracks,
+    /// The date that times count from.
+    origin_ms: Option<i64>,
+    last_s: Option<f64>,
+    /// Held back until it is known whether this session is the one wanted.
+    failure: Option<Error>,
+    /// How many quaternions were normalised, and where the first was.
+    normalised: Option<(u64, String)>,
+}
+
+pub struct Collector<'a> {
+    pub options: &'a ReadOptions,
+    pub report: Report,
+    /// The path of the file being read.
+    pub file: String,
+    pub is_merge: bool,
+    /// Set by a reader that had to count frames for want of times.
+    pub is_untimed: bool,
+    /// Set by a reader that took times of no stated unit for seconds.
+    pub is_time_unit_assumed: bool,
+    take: Take,
+    chosen: Option<Take>,
+    sessions: Sessions,
+    /// Puts a joined session after the one before.
+    shift_s: f64,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(options: &'a ReadOptions, is_merge: bool) -> Self {
+        Self {
+            options,
+            report: Report::default(),
+            file: String::new(),
+            is_merge,
+            is_untimed: false,
+            is_time_unit_assumed: false,
+            take: Take::default(),
+            chosen: None,
+            sessions: Sessions::default(),
+            shift_s: 0.0,
+        }
+    }
+
+    pub fn begin_file(&mut self, name: &str) {
+        (self.file, self.sessions, self.shift_s) = (name.into(), Sessions::default(), 0.0);
+    }
+
+    pub fn end_file(&mut self) -> Result<()> {
+        if self.sessions.count == 0 && !self.report.skipped.contains_key(&Skip::Excluded) {
+            let skipped: String =
+                self.report.skipped_lines(|_| true).map(|line| format!("\n  skipped {line}")).collect();
+            return Err(Error::new(format!("no poses were found{skipped}"))
+                .at(&self.file)
+                .with_help("for a log of another shape pass --pattern; for a table with other titles, --columns"));
+        }
+        let chosen = self.sessions.check(self.options.session).map_err(|error| error.at(&self.file))?;
+        chosen.into_iter().for_each(|chosen| self.report.note_detail("session", chosen));
+        Ok(())
+    }
+
+    /// The name of an object that its file does not name: the file's own, less what the Unity
+    /// Experiment Framework adds to it.
+    pub fn name_from_file(&self) -> String {
+        let stem = Path::new(&self.file).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem.rsplit_once("_movement_T").map_or(&*stem, |(object, _)| object);
+        let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        if name.is_empty() || self.file == super::STANDARD_INPUT { super::UNNAMED.into() } else { name }
+    }
+
+    pub fn place(&self, line: Line<'_>) -> String {
+        format!("{}:{}", self.file, line.number)
+    }
+
+    pub fn skip(&mut self, reason: Skip, line: Line<'_>) {
+        self.report.skip(reason, &self.file, line);
+    }
+
+    /// `None`, and the line is counted, if the object is not wanted. A new session voids all ranks.
+    #[inline]
+    pub fn rank(&mut self, name: &str, entity_type: Option<&str>, line: Line<'_>) -> Result<Option<usize>> {
+        let rank = self.take.directory.rank(name, entity_type, &self.options.selection);
+        let rank = rank.map_err(|error| error.at(self.place(line)))?;
+        if rank.is_none() {
+            self.skip(Skip::Excluded, line);
+        }
+        Ok(rank)
+    }
+
+    /// The parts that an object already has at this moment.
+    pub fn given(&self, rank: usize, moment: Moment) -> Parts {
+        self.latest(rank).filter(|(latest, _)| *latest == self.shifted(moment)).map_or(0, |(_, parts)| parts)
+    }
+
+    /// Whether the object has a pose later than `time_s`.
+    pub fn goes_back(&self, rank: usize, time_s: f64) -> bool {
+        self.latest(rank).is_some_and(|(latest, _)| time_s + self.shift_s < latest.time_s)
+    }
+
+    /// The error for two files that both give an object's poses for one stretch of time.
+    pub fn overlap(&self, name: &str, line: Line<'_>) -> Error {
+        Error::new(format!("the time of {name:?} goes back here, so the files cannot be lined up"))
+            .at(self.place(line))
+            .with_help("merge the files of one trial, each object's in order of time")
+    }
+
+    fn latest(&self, rank: usize) -> Option<(Moment, Parts)> {
+        self.take.tracks.tracks.get(rank)?.latest
+    }
+
+    fn shifted(&self, moment: Moment) -> Moment {
+        Moment { time_s: moment.time_s + self.shift_s, ..moment }
+    }
+
+    /// Seconds from the session's first date.
+    pub fn since_origin_s(&mut self, date_ms: i64) -> f64 {
+        (date_ms - *self.take.origin_ms.get_or_insert(date_ms)) as f64 / 1000.0
+    }
+
+    /// Call [`Self::join_at`] next.
+    pub fn begin_session(&mut self, line: Line<'_>, after: Break) -> Result<()> {
+        match self.options.session {
+            _ if self.sessions.count == 0 => return Ok(()),
+            SessionChoice::All => {}
+            _ if self.is_merge => {
+                return Err(Error::new("a new session starts here, so the files cannot be lined up")
+                    .at(self.place(line))
+                    .with_help("merge the files of one session, or pass --session all"));
+            }
+            SessionChoice::Number(number) if number == self.sessions.count => {
+                self.chosen = Some(std::mem::take(&mut self.take));
+            }
+            _ => self.take = Take::default(),
+        }
+        self.sessions.begin(line.number, Some(after));
+        Ok(())
+    }
+
+    /// Moves a session that starts at `time_s` after the one that it joins, if it is not already.
+    pub fn join_at(&mut self, time_s: f64) {
+        if let Some(last_s) = self.take.last_s.filter(|&last_s| time_s + self.shift_s <= last_s) {
+            self.shift_s = last_s + 1.0 / self.options.rate_hz.unwrap_or(DEFAULT_RATE_HZ) - time_s;
+        }
+    }
+
+    /// Forgets every pose so far.
+    pub fn start_again(&mut self) {
+        (self.take, self.chosen, self.sessions) = (Take::default(), None, Sessions::default());
+        (self.is_untimed, self.shift_s) = (false, 0.0);
+    }
+
+    #[inline]
+    pub fn put(&mut self, rank: usize, moment: Moment, pose: Pose, origin: Origin, line: Line<'_>) -> Result<()> {
+        if self.sessions.count == 0 {
+            self.sessions.begin(line.number, None);
+        }
+        self.sessions.count_pose(moment.time_s);
+        let update = match pose.to_stream(origin, self.options) {
+            Ok((update, false)) => update,
+            Ok((update, true)) => {
+                let place = || format!("{}:{}", self.file, line.number);
+                self.take.normalised.get_or_insert_with(|| (0, place())).0 += 1;
+                update
+            }
+            // The frame stays, with the object where it was.
+            Err(Fault::Skip(reason)) => {
+                self.skip(reason, line);
+                Update::NOTHING
+            }
+            Err(Fault::Fatal(error)) => {
+                let error = error.at(self.place(line));
+                if matches!(self.options.session, SessionChoice::Only | SessionChoice::All) {
+                    return Err(error);
+                }
+                self.take.failure.get_or_insert(error);
+                Update::NOTHING
+            }
+        };
+        let again = self.given(rank, moment) & update.parts;
+        if again != 0 {
+            let known = self.take.tracks.tracks[rank].known;
+            let mut replaced = known;
+            replaced.take(&update, again);
+            if replaced != known {
+                self.skip(Skip::Replaced, line);
+            }
+        }
+        let moment = self.shifted(moment);
+        self.take.last_s = Some(self.take.last_s.map_or(moment.time_s, |last_s| last_s.max(moment.time_s)));
+        self.take.tracks.put(rank, moment, &update)
+    }
+
+    pub fn finish(mut self) -> Result<(Spooled, Report)> {
+        let take = self.chosen.take().unwrap_or_else(|| std::mem::take(&mut self.take));
+        let place = if self.is_merge { "the merged files".to_string() } else { self.file.clone() };
+        if let Some(failure) = take.failure {
+            return Err(failure);
+        }
+        let unused = self.options.selection.check(&take.directory.names()).map_err(|error| error.at(&place))?;
+        self.report.warnings.extend(unused);
+        self.check_parts(&take).map_err(|error| error.at(&place))?;
+        if let Some((count, place)) = &take.normalised {
+            let count = counted(*count, "quaternion");
+            self.report.warn(format!("normalised {count} not of unit length (too few decimals?), first at {place}"));
+        }
+        let objects = take.directory.objects;
+        let stream = take.tracks.into_stream(|timing| {
+            let header = self.rate_hz(timing).and_then(|rate_hz| Header::transforms(DEFAULT_NAME, rate_hz, objects));
+            header.map_err(|error| error.at(&place))
+        })?;
+        Ok((stream, self.report))
+    }
+
+    fn check_parts(&mut self, take: &Take) -> Result<()> {
+        if take.tracks.tracks.iter().all(|track| track.known.parts == 0) {
+            let skipped: String =
+                self.report.skipped_lines(Skip::is_loss).map(|line| format!("\n  skipped {line}")).collect();
+            return Err(Error::new(format!("no usable poses were found{skipped}")));
+        }
+        for (part, name, default) in [(POSITION, "position", "the origin"), (ROTATION, "rotation", "the identity")] {
+            let objects = take.directory.objects.iter().zip(&take.tracks.tracks);
+            let lacking =
+                some_of(objects.filter(|(_, track)| track.known.parts & part == 0).map(|(object, _)| &object.name));
+            if !lacking.is_empty() {
+                self.report.warn(format!("no {name} was found for {lacking}, so it is {default}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn rate_hz(&mut self, timing: &Timing) -> Result<f64> {
+        if self.is_untimed {
+            self.report.is_rate_used = !self.is_merge;
+            let rate_hz = self.options.rate_hz.or((timing.extent.frames == 1).then_some(0.0));
+            return rate_hz.ok_or_else(|| {
+                Error::new("the poses have no times")
+                    .with_help("pass --rate HZ, or say where the times are with --columns time=TITLE or --pattern")
+            });
+        }
+        let interval_s = timing.usual_interval_s();
+        if self.is_time_unit_assumed && interval_s >= DOUBTFUL_INTERVAL_S {
+            return Err(Error::new(format!("the times step by about {interval_s:.0}, and do not say their unit"))
+                .with_help("pass --time-unit s, ms, us or ns"));
+        }
+        if let Some(gaps) = timing.gaps() {
+            let (count, first_s) = (counted(gaps.count, "gap"), gaps.first.time_s - timing.extent.first_s);
+            self.report.note_detail(
+                "gaps",
+                format!("{count} of up to {:.3} s, the first before {first_s:.3} s", gaps.longest_s),
+            );
+        }
+        Ok(timing.rate_hz())
+    }
+}

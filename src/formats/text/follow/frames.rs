@@ -1,0 +1,183 @@
+//! The frames of a log that is still being written, each as soon as it is whole.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::tail::Tail;
+use crate::formats::text::directory::Directory;
+use crate::formats::text::lines::{Line, Lines};
+use crate::formats::text::log::{Clock, Parsed, Parser};
+use crate::formats::text::pose::{Fault, Origin, Parts, Pose, Update};
+use crate::formats::text::report::Skip;
+use crate::formats::text::{ReadOptions, Report, UNNAMED};
+use crate::model::{Object, Result, Transform};
+
+/// After this long without a line, a frame is taken to be whole.
+const SILENCE: Duration = Duration::from_millis(50);
+/// One call reads no more, so that its caller can still stop.
+const LINES_AT_ONCE: usize = 20_000;
+
+/// What a look at the file came to.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Progress {
+    /// [`LiveFrames::transforms`] holds a whole frame, logged at this time.
+    Frame(Option<f64>),
+    /// There is more to read at once.
+    Busy,
+    Waiting,
+}
+
+pub struct LiveFrames {
+    lines: Lines<Tail>,
+    state: State,
+}
+
+struct State {
+    path: PathBuf,
+    name: String,
+    options: ReadOptions,
+    declared: Vec<String>,
+    parser: Parser,
+    clock: Clock,
+    directory: Directory,
+    /// Each object's transform, with the parts that the current frame has given.
+    objects: Vec<Update>,
+    /// When the current frame last grew, and its logged time.
+    open: Option<(Duration, Option<f64>)>,
+    /// The first pose of the next frame, which showed that the current one is whole.
+    waiting: Option<(Pose, Origin, u64, String)>,
+    /// Still reading what the file held before we came, of which only the end matters.
+    is_catching_up: bool,
+    report: Report,
+}
+
+impl LiveFrames {
+    pub fn new(path: &Path, options: &ReadOptions, declared: &[String]) -> Result<Self> {
+        let name = path.display().to_string();
+        let mut state = State {
+            path: path.into(),
+            parser: Parser::new(options, UNNAMED.into())?,
+            name,
+            options: options.clone(),
+            declared: declared.to_vec(),
+            clock: Clock::default(),
+            directory: Directory::default(),
+            objects: Vec::new(),
+            open: None,
+            waiting: None,
+            is_catching_up: true,
+            report: Report::default(),
+        };
+        state.forget_objects()?;
+        Ok(Self { lines: Lines::growing(Tail::new(path.into()), &state.name), state })
+    }
+
+    /// Whether a frame has begun, which may yet bring more objects.
+    pub fn is_in_frame(&self) -> bool {
+        self.state.open.is_some()
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        &self.state.directory.objects
+    }
+
+    pub fn transforms(&self) -> impl Iterator<Item = &Transform> {
+        self.state.objects.iter().map(|object| &object.transform)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.state.report.warnings)
+    }
+
+    pub fn poll(&mut self, now: Duration) -> Result<Progress> {
+        let state = &mut self.state;
+        if let Some((pose, origin, number, text)) = state.waiting.take() {
+            state.add(pose, origin, Line { number, text: &text }, now)?;
+        }
+        for _ in 0..LINES_AT_ONCE {
+            let Some(line) = self.lines.next_line()? else { return self.at_end(now) };
+            let parsed = state.parser.parse(line.text).map_err(|error| error.at(state.place(line)))?;
+            let is_past = state.open.is_some() && !state.is_catching_up && state.clock.is_past(state.parser.stamp);
+            match parsed {
+                Parsed::Pose(pose, origin) if is_past => {
+                    state.waiting = Some((pose, origin, line.number, line.text.into()))
+                }
+                Parsed::Pose(pose, origin) => state.add(pose, origin, line, now)?,
+                Parsed::Restart => state.clock.restart(),
+                Parsed::Skipped(reason) => state.skip(reason, line),
+                Parsed::Blank => {}
+            }
+            if is_past || state.waiting.is_some() {
+                return Ok(state.close());
+            }
+        }
+        Ok(Progress::Busy)
+    }
+
+    fn at_end(&mut self, now: Duration) -> Result<Progress> {
+        let state = &mut self.state;
+        let was_catching_up = std::mem::take(&mut state.is_catching_up);
+        let is_replaced = self.lines.input().is_replaced;
+        if state.open.is_some_and(|(since, _)| was_catching_up || is_replaced || now >= since + SILENCE) {
+            return Ok(state.close());
+        } else if is_replaced {
+            state.report.warn(format!("{} was started anew, and is read from its beginning", state.name));
+            (state.parser, state.clock) = (Parser::new(&state.options, UNNAMED.into())?, Clock::default());
+            self.lines = Lines::growing(Tail::new(state.path.clone()), &state.name);
+            return Ok(Progress::Busy);
+        }
+        Ok(Progress::Waiting)
+    }
+}
+
+impl State {
+    fn place(&self, line: Line<'_>) -> String {
+        format!("{}:{}", self.name, line.number)
+    }
+
+    fn forget_objects(&mut self) -> Result<()> {
+        self.directory = Directory::default();
+        for name in &self.declared {
+            self.directory.rank(name, None, &self.options.selection)?;
+        }
+        self.objects = vec![Update::NOTHING; self.directory.objects.len()];
+        Ok(())
+    }
+
+    fn close(&mut self) -> Progress {
+        self.objects.iter_mut().for_each(|object| object.parts = 0);
+        Progress::Frame(self.open.take().and_then(|(_, time_s)| time_s))
+    }
+
+    fn skip(&mut self, reason: Skip, line: Line<'_>) {
+        if reason.is_loss() && self.report.skip(reason, &self.name, line) {
+            self.report.warn(format!(
+                "skipping lines with {}, first at {}",
+                reason.reason(),
+                self.report.skipped[&reason].example
+            ));
+        }
+    }
+
+    fn add(&mut self, pose: Pose, origin: Origin, line: Line<'_>, now: Duration) -> Result<()> {
+        let stamp = self.parser.stamp;
+        if self.clock.session_break(stamp).is_some() && self.is_catching_up {
+            self.forget_objects()?;
+        }
+        let rank = self.directory.rank(&self.parser.name, None, &self.options.selection);
+        let Some(rank) = rank.map_err(|error| error.at(self.place(line)))? else { return Ok(()) };
+        self.objects.resize(self.directory.objects.len(), Update::NOTHING);
+        let is_repeated = self.objects[rank].parts & pose.parts() != 0;
+        if self.clock.advance(stamp, is_repeated) && is_repeated && !self.is_catching_up {
+            self.waiting = Some((pose, origin, line.number, line.text.into()));
+            return Ok(());
+        }
+        self.open = Some((now, self.clock.time().map(|time| time.seconds())));
+        match pose.to_stream(origin, &self.options) {
+            Ok((update, _)) => self.objects[rank].take(&update, Parts::MAX),
+            Err(Fault::Skip(reason)) => self.skip(reason, line),
+            Err(Fault::Fatal(error)) => return Err(error.at(self.place(line))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! What Unreal puts before a message: `[2025.03.14-09.26.53:017][991]LogTemp: Warning: `.
+
+use crate::formats::text::time::unreal_date_ms;
+
+/// When a line was written.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Time {
+    /// Milliseconds since 1970.
+    Date(i64),
+    Seconds(f64),
+}
+
+impl Time {
+    pub fn seconds(self) -> f64 {
+        match self {
+            Self::Date(ms) => ms as f64 / 1000.0,
+            Self::Seconds(seconds) => seconds,
+        }
+    }
+}
+
+/// Where a line stands in the game's run.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Stamp {
+    pub time: Option<Time>,
+    /// The engine's frame counter, which wraps.
+    pub frame: Option<u64>,
+}
+
+/// A line, taken apart.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Prefixed<'a> {
+    pub stamp: Stamp,
+    /// Empty if there is none.
+    pub category: &'a str,
+    pub message: &'a str,
+}
+
+impl<'a> Prefixed<'a> {
+    #[inline]
+    pub fn split(line: &'a str) -> Self {
+        let (stamp, rest) = stamp(line).unwrap_or((Stamp::default(), line));
+        let length = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+        let is_log = rest.starts_with("Log") && rest.as_bytes().get(3).is_some_and(u8::is_ascii_uppercase);
+        let Some(message) = rest[length..].strip_prefix(':').map(str::trim_ascii_start) else {
+            return Self { stamp, category: "", message: rest };
+        };
+        let after_verbosity = ["Warning:", "Display:", "Error:", "Verbose:", "VeryVerbose:"]
+            .iter()
+            .find_map(|verbosity| message.strip_prefix(verbosity));
+        // A project may call its own category anything; the engine's stamp always comes with one.
+        if is_log || after_verbosity.is_some() || stamp.frame.is_some() {
+            Self { stamp, category: &rest[..length], message: after_verbosity.unwrap_or(message) }
+        } else {
+            Self { stamp, category: "", message: rest }
+        }
+    }
+
+    /// False for the further lines of a long message, and for any line of another program's log.
+    pub fn has_prefix(&self) -> bool {
+        self.stamp.time.is_some() || !self.category.is_empty()
+    }
+
+    pub fn is_unreal(&self) -> bool {
+        self.stamp.frame.is_some() || self.category.starts_with("Log") || self.message.starts_with("Log file open,")
+    }
+
+    /// Whether the game or a level starts here.
+    pub fn starts_play(&self) -> bool {
+        match self.category {
+            "" => self.message.starts_with("Log file open,"),
+            "LogWorld" => self.message.contains("Bringing World") && self.message.contains("up for play"),
+            _ => false,
+        }
+    }
+
+    /// Whether it is one of the engine's categories that print vectors of their own.
+    pub fn is_from_engine(&self) -> bool {
+        const AREAS: [&str; 26] = [
+            "Actor",
+            "Audio",
+            "Chaos",
+            "CharacterMovement",
+            "Collision",
+            "D3D11RHI",
+            "D3D12RHI",
+            "Editor",
+            "HMD",
+            "Init",
+            "Landscape",
+            "Navigation",
+            "Net",
+            "NetPlayerMovement",
+            "Niagara",
+            "Physics",
+            "PlayLevel",
+            "RHI",
+            "Renderer",
+            "SceneComponent",
+            "SkeletalMesh",
+            "Slate",
+            "Spawn",
+            "StaticMesh",
+            "Viewport",
+            "WorldPartition",
+        ];
+        self.category.strip_prefix("Log").is_some_and(|area| AREAS.contains(&area))
+    }
+}
+
+#[inline]
+fn stamp(line: &str) -> Option<(Stamp, &str)> {
+    let (time, rest) = match line.as_bytes() {
+        [b'[', rest @ ..] if rest.get(23) == Some(&b']') => {
+            (Time::Date(unreal_date_ms(rest.first_chunk()?)?), &line[25..])
+        }
+        _ => {
+            // The point tells seconds since the start from a counter.
+            let (seconds, rest) = bracketed(line).filter(|(seconds, _)| seconds.contains('.'))?;
+            (Time::Seconds(seconds.parse().ok().filter(|seconds: &f64| seconds.is_finite())?), rest)
+        }
+    };
+    let frame = bracketed(rest).and_then(|(frame, rest)| Some((frame.parse().ok()?, rest)));
+    Some((
+        Stamp { time: Some(time), frame: frame.map(|(frame, _)| frame) },
+        frame.map_or(rest, |(_, rest)| rest).trim_ascii_start(),
+    ))
+}
+
+#[inline]
+fn bracketed(text: &str) -> Option<(&str, &str)> {
+    let inner = text.strip_prefix('[')?;
+    let end = inner.bytes().take(24).position(|byte| byte == b']')?;
+    Some((inner[..end].trim_ascii(), &inner[end + 1..]))
+}

@@ -1,0 +1,208 @@
+//! The words around the numbers: which part of a pose they announce, and whose it is.
+
+/// What a label says of the vector after it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Position,
+    Rotation,
+    Scale,
+    /// A velocity, a direction, a colour.
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Label(Role),
+    /// The next word is the name.
+    Naming,
+    Filler,
+    Plain,
+}
+
+fn kind_of(word: &str) -> Kind {
+    let mut buffer = [0; 12];
+    let Some(lower) = buffer.get_mut(..word.len()) else { return Kind::Plain };
+    lower.copy_from_slice(word.as_bytes());
+    lower.make_ascii_lowercase();
+    match &*lower {
+        b"position" | b"pos" | b"location" | b"loc" | b"translation" | b"coords" | b"coordinates" => {
+            Kind::Label(Role::Position)
+        }
+        b"rotation" | b"rot" | b"rotator" | b"orientation" | b"euler" | b"angles" | b"eulerangles" | b"quat"
+        | b"quaternion" => Kind::Label(Role::Rotation),
+        b"scale" | b"scale3d" | b"lossyscale" => Kind::Label(Role::Scale),
+        b"velocity" | b"vel" | b"speed" | b"acceleration" | b"accel" | b"acc" | b"force" | b"impulse" | b"torque"
+        | b"forward" | b"facing" | b"direction" | b"dir" | b"normal" | b"extent" | b"bounds" | b"size" | b"gravity"
+        | b"delta" | b"offset" | b"input" | b"color" | b"colour" | b"rgba" | b"rgb" | b"gyro" => {
+            Kind::Label(Role::Other)
+        }
+        b"name" | b"actor" | b"object" | b"entity" | b"pawn" => Kind::Naming,
+        b"is" | b"at" | b"of" | b"for" | b"the" | b"to" | b"in" | b"on" | b"and" | b"with" | b"has" | b"now"
+        | b"my" | b"new" | b"current" | b"world" | b"local" | b"relative" | b"get" | b"set" | b"moved" | b"moving"
+        | b"located" | b"update" | b"updated" | b"tick" | b"frame" | b"time" | b"t" | b"debug" | b"log" | b"info"
+        | b"warning" | b"server" | b"client" | b"transform" | b"pose" | b"vector" | b"vector3" | b"value" | b"id"
+        | b"linear" | b"angular" | b"s" => Kind::Filler,
+        _ => Kind::Plain,
+    }
+}
+
+/// A word's kind, and what is left of it: `PlayerLocation` is a label that leaves `Player`.
+fn classify(word: &str) -> (Kind, &str) {
+    let bytes = word.as_bytes();
+    if bytes.last().is_some_and(u8::is_ascii_digit) && !word.starts_with("Vector") {
+        return (Kind::Plain, word);
+    }
+    let kind = kind_of(word);
+    if kind != Kind::Plain {
+        return (kind, "");
+    }
+    let is_seam =
+        |&at: &usize| bytes[at - 1] == b'_' || (bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase());
+    match (1..bytes.len()).rev().find(is_seam).map(|at| (kind_of(&word[at..]), word[..at].trim_end_matches('_'))) {
+        Some((label @ Kind::Label(_), rest)) => (label, if is_filler(rest) { "" } else { rest }),
+        _ => (Kind::Plain, word),
+    }
+}
+
+/// Whether every part of a word such as `GetActor` says nothing of its own.
+fn is_filler(word: &str) -> bool {
+    let mut start = 0;
+    let ends = word.bytes().enumerate().skip(1).filter(|(_, byte)| byte.is_ascii_uppercase()).map(|(at, _)| at);
+    ends.chain([word.len()]).all(|end| kind_of(&word[std::mem::replace(&mut start, end)..end]) != Kind::Plain)
+}
+
+/// Each word with where it starts. A word may hold `_` and `-`, as names do.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(is_letter)?;
+        end = start;
+        while bytes.get(end).is_some_and(is_letter) || matches!(&bytes[end..], [b'-', next, ..] if is_letter(next)) {
+            end += 1;
+        }
+        Some((start, &text[start..end]))
+    })
+}
+
+/// What the text before a vector says of it, and whether it has any word at all.
+pub fn role_in(text: &str) -> (Option<Role>, bool) {
+    words(text).fold((None, false), |(role, _), (_, word)| match classify(word).0 {
+        Kind::Label(role) => (Some(role), true),
+        _ if word == "at" => (Some(Role::Position), true),
+        _ => (role, true),
+    })
+}
+
+/// How sure a name is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    None,
+    /// The first words that are not filler.
+    Prose,
+    /// The actor that Print String puts in brackets.
+    Printer,
+    /// A word such as `Enemy_1`, or one after `Name:`.
+    Explicit,
+}
+
+/// Replaces `name` with the object's name in `text`, which holds no pose.
+pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
+    name.clear();
+    let bracketed =
+        text.trim_start().strip_prefix('[').filter(|_| is_print_string).and_then(|rest| rest.split_once(']'));
+    let (printer, text) = bracketed.unwrap_or(("", text));
+    // Only the end of an object's path names it.
+    let text = text.split_once("PersistentLevel.").map_or(text, |(_, rest)| rest);
+    let mut found = Naming::None;
+    // Where the name's last word ended, while more words may join it.
+    let mut open_at = None;
+    let mut previous = Kind::Filler;
+    for (start, word) in words(text) {
+        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        let (kind, rest) = classify(word);
+        let between = open_at.take().map(|end| &text[end..start]);
+        let is_named = previous == Kind::Naming && before.trim_end_matches([' ', '\'', '"']).ends_with([':', '=']);
+        let is_value = before.ends_with('=') && !is_named;
+        let is_key = after.strip_prefix('=').is_some_and(|value| value.starts_with(char::is_alphanumeric));
+        let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+        let was_naming = std::mem::replace(&mut previous, kind) == Kind::Naming;
+        if word.eq_ignore_ascii_case("id") && between.is_some() {
+            open_at = Some(start + word.len());
+        } else if is_number {
+            // `Player 1`, `Cube (2)` and `Enemy id=3`, but not a time or a coordinate.
+            let is_whole = !after.starts_with(['.', ',']) || !after[1..].starts_with(|c: char| c.is_ascii_digit());
+            let is_beside = between.is_some_and(|between| between.len() <= 2 && !between.contains([',', '-', '.']));
+            if is_whole && is_beside && !name.ends_with(|c: char| c.is_ascii_digit()) {
+                name.extend(["_", word]);
+            } else if is_whole && was_naming && found < Naming::Explicit && !before.ends_with('-') {
+                (*name, found) = (format!("object_{word}"), Naming::Explicit);
+            }
+        } else if rest.is_empty() || is_value || is_key || before.ends_with("::") || after.starts_with("::") {
+        } else if between == Some(" ")
+            && is_capital(word) == is_capital(name)
+            && !is_instance(word)
+            && !is_instance(name)
+        {
+            name.extend(["_", rest]);
+            open_at = Some(start + word.len());
+        } else {
+            let sureness = if is_named || is_instance(rest) { Naming::Explicit } else { Naming::Prose };
+            let is_better_prose = found == Naming::Prose && is_capital(rest) && !is_capital(name);
+            if sureness > found || is_better_prose {
+                rest.clone_into(name);
+                (found, open_at) = (sureness, Some(start + word.len()));
+            }
+        }
+    }
+    if found < Naming::Printer && !printer.trim().is_empty() {
+        printer.trim().clone_into(name);
+        return Naming::Printer;
+    }
+    found
+}
+
+fn is_capital(word: &str) -> bool {
+    word.starts_with(char::is_uppercase)
+}
+
+fn is_instance(word: &str) -> bool {
+    word.bytes().any(|byte| byte.is_ascii_digit()) || (word.contains('_') && word.len() > 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_found_among_other_words() {
+        for (text, expected) in [
+            ("SM_Chair_2 is at ", "SM_Chair_2"),
+            ("Location of the Player is ", "Player"),
+            ("PlayerLocation: ", "Player"),
+            ("GetActorLocation: ", ""),
+            ("AMyPawn::Tick t=12.5 dt=0.016 state=Run_2 Left Hand position ", "Left_Hand"),
+            ("tracking Parrot at ", "Parrot"),
+            ("Frame 12 Player 2 pos=", "Player_2"),
+            ("Cube (1): ", "Cube_1"),
+            ("Enemy id=3 ", "Enemy_3"),
+            ("Actor 7: ", "object_7"),
+            ("Spawned Name='Bob' Loc=", "Bob"),
+            ("/Game/UEDPIE_0_Map.Map:PersistentLevel.Door ", "Door"),
+            ("Équipier: ", "Équipier"),
+        ] {
+            let mut name = String::new();
+            name_in(text, false, &mut name);
+            assert_eq!(name, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn print_string_names_its_actor_unless_the_message_names_another() {
+        let mut name = String::new();
+        name_in("[BP_Guard_C_0] Client 1: Hello ", true, &mut name);
+        assert_eq!(name, "BP_Guard_C_0");
+        name_in("[BP_Logger_C_0] BP_Guard_C_1 ", true, &mut name);
+        assert_eq!(name, "BP_Guard_C_1");
+    }
+}

@@ -1,0 +1,101 @@
+//! Poses from text: engine logs, tables and JSON Lines.
+//!
+//! Each reader turns lines into poses for one [`Collector`], which spools them by object. The
+//! stream is read back from that spool, once every object is known.
+
+mod collector;
+mod directory;
+mod follow;
+mod jsonl;
+mod lines;
+mod log;
+mod number;
+mod options;
+mod pose;
+mod report;
+mod sessions;
+mod table;
+mod time;
+mod timing;
+mod tracks;
+
+use std::io::Read;
+
+use collector::Collector;
+pub(crate) use directory::{EntityRule, Selection};
+pub(crate) use follow::Follower;
+use lines::Lines;
+pub(crate) use log::{Pattern, read_pose};
+pub(crate) use options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
+pub(crate) use report::{Report, Skip, some_of};
+pub(crate) use sessions::SessionChoice;
+pub(crate) use table::ColumnMap;
+pub(crate) use tracks::Spooled;
+
+use crate::model::{Error, Result};
+
+/// What `-` is called in messages.
+pub const STANDARD_INPUT: &str = "standard input";
+/// The name of an object that nothing names.
+const UNNAMED: &str = "object";
+
+/// Text to read, and the path to call it by.
+pub struct Input<'a> {
+    pub name: String,
+    pub bytes: Box<dyn Read + 'a>,
+}
+
+/// Reads all the inputs into one stream. `is_merge` says whether there is more than one.
+pub fn read<'a>(
+    inputs: impl IntoIterator<Item = Result<Input<'a>>>,
+    is_merge: bool,
+    options: &ReadOptions,
+) -> Result<(Spooled, Report)> {
+    let mut collector = Collector::new(options, is_merge);
+    for input in inputs {
+        let Input { name, bytes } = input?;
+        collector.begin_file(&name);
+        read_one(Lines::new(bytes, &name), &mut collector)?;
+        collector.end_file()?;
+    }
+    collector.finish()
+}
+
+/// Chooses the reader by content, then by extension.
+fn read_one(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
+    let (options, file) = (collector.options, collector.file.clone());
+    let head = lines.head()?;
+    let first = head.iter().map(|line| line.trim()).find(|line| !line.is_empty());
+    let first = first.ok_or_else(|| Error::new("the file is empty").at(&file))?;
+    if let Some(error) = not_poses(first) {
+        return Err(error.at(&file));
+    } else if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) {
+        return log::read(lines, collector);
+    } else if first.starts_with('{') {
+        return jsonl::read(lines, collector);
+    }
+    match table::Shape::detect(head, options) {
+        Some(shape) => table::read(lines, shape, collector),
+        None if table::is_expected(&file, options) && !head.iter().any(|line| log::has_pose(line)) => {
+            Err(table::no_titles(first, options).at(&file))
+        }
+        None => log::read(lines, collector),
+    }
+}
+
+/// Why a file that starts like this cannot be read, for those that people may well try.
+fn not_poses(first_line: &str) -> Option<Error> {
+    let (what, help) = match first_line.as_bytes() {
+        [b'P', b'K', 3, 4, ..] => ("a spreadsheet or a zip archive", "save or extract the table as CSV"),
+        [0x1f, ..] => ("compressed", "decompress it first, or pipe it in and read -"),
+        [b'g', b'l', b'T', b'F', ..] => ("glTF, which is only written", "convert the recording that it came from"),
+        _ if first_line.starts_with("\u{2030}MCAP") => ("MCAP, which is only written", "export its poses as CSV"),
+        [b'<', ..] => ("XML, which holds no samples", "`posetape validate` checks a saved header"),
+        [b'['] | [b'{'] | [b'[', b'{', ..] => {
+            ("one JSON document, not JSON Lines", "write one object per line, as `jq -c '.[]'` does")
+        }
+        bytes if bytes.contains(&0) => ("of no known format", "give a .ptape, an XDF, a log, a table or JSON Lines"),
+        _ => return None,
+    };
+    Some(Error::new(format!("the file is {what}")).with_help(help))
+}

@@ -1,0 +1,168 @@
+//! What one line says of one object, and how that becomes valid stream values.
+
+use super::report::Skip;
+use super::{AngleUnit, ReadOptions};
+use crate::coords::{Axes, Frame};
+use crate::model::{Error, Transform};
+
+/// Section 5 asks for a unit quaternion; this close to 1, its norm passes and its bits are kept.
+const NORM_TOLERANCE: f64 = 1e-3;
+/// Beyond any engine's world: such a value is uninitialised memory.
+const LARGEST: f64 = 1e15;
+/// What `--fix-scale` makes of a zero: too small to see, as zero was meant to be.
+const SMALLEST_SCALE: f32 = 1e-6;
+
+/// A set of a transform's three parts.
+pub type Parts = u8;
+pub const POSITION: Parts = 1;
+pub const ROTATION: Parts = 2;
+pub const SCALE: Parts = 4;
+
+/// Values as written, in the file's frame and unit.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Pose {
+    pub position: Option<[f64; 3]>,
+    pub rotation: Option<Rotation>,
+    pub scale: Option<[f64; 3]>,
+}
+
+/// Angles are in degrees.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rotation {
+    /// x, y, z, w.
+    Quaternion([f64; 4]),
+    /// About X, Y and Z.
+    Euler([f64; 3]),
+    PitchYawRoll([f64; 3]),
+}
+
+/// Some parts of a transform, in the stream's frame.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Update {
+    pub parts: Parts,
+    pub transform: Transform,
+}
+
+/// Why a pose gives no stream values.
+#[derive(Debug)]
+pub enum Fault {
+    Skip(Skip),
+    Fatal(Error),
+}
+
+/// What a file's values mean.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Origin {
+    pub axes: Axes,
+    /// They were a stream's values, so any finite one is believed.
+    pub is_stream: bool,
+}
+
+impl Pose {
+    pub fn parts(&self) -> Parts {
+        let part = |is_there: bool, part| if is_there { part } else { 0 };
+        part(self.position.is_some(), POSITION)
+            | part(self.rotation.is_some(), ROTATION)
+            | part(self.scale.is_some(), SCALE)
+    }
+
+    /// For angles that were read as degrees but may be radians.
+    #[inline]
+    pub fn in_unit(mut self, unit: Option<AngleUnit>) -> Self {
+        if let (Some(AngleUnit::Radian), Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles))) =
+            (unit, &mut self.rotation)
+        {
+            *angles = angles.map(f64::to_degrees);
+        }
+        self
+    }
+
+    /// The stream's values, and whether the quaternion had to be normalised.
+    pub fn to_stream(self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
+        let (axes, mut transform) = (origin.axes, Transform::IDENTITY);
+        if let Some(position) = self.position {
+            transform.position = axes.position_to_stream(position);
+        }
+        if let Some(rotation) = self.rotation {
+            transform.rotation = axes.rotation_to_stream(rotation.quaternion(axes.frame));
+        }
+        if let Some(scale) = self.scale {
+            transform.scale = axes.scale_to_stream(scale);
+        }
+        let mut is_normalised = false;
+        if !options.keep_invalid {
+            let largest = if origin.is_stream { f64::from(f32::MAX) } else { LARGEST };
+            let rotation = self.rotation.as_ref().map_or(&[][..], Rotation::values);
+            let parts = [self.position.as_slice().as_flattened(), rotation, self.scale.as_slice().as_flattened()];
+            if !parts.iter().all(|values| values.iter().all(|value| value.abs() <= largest)) {
+                return Err(Fault::Skip(Skip::NotFinite));
+            }
+            if let Some(Rotation::Quaternion(_)) = self.rotation {
+                is_normalised = normalise(&mut transform.rotation)?;
+            }
+            if transform.scale.iter().any(|&factor| factor <= 0.0) {
+                transform.scale = self.fixed_scale(transform.scale, options).map_err(Fault::Fatal)?;
+            }
+        }
+        Ok((Update { parts: self.parts(), transform }, is_normalised))
+    }
+
+    fn fixed_scale(&self, scale: [f32; 3], options: &ReadOptions) -> Result<[f32; 3], Error> {
+        if options.fix_scale {
+            return Ok(scale.map(|factor| factor.abs().max(SMALLEST_SCALE)));
+        }
+        let [x, y, z] = self.scale.unwrap_or_default();
+        let fault = if scale.iter().any(|&factor| factor < 0.0) { "mirrored" } else { "zero" };
+        Err(Error::new(format!("the scale ({x}, {y}, {z}) is {fault}, and a stream's scale must be above 0"))
+            .with_help("pass --fix-scale to make it positive, or --exclude the object"))
+    }
+}
+
+fn normalise(rotation: &mut [f32; 4]) -> Result<bool, Fault> {
+    let norm = rotation.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
+    if norm == 0.0 {
+        return Err(Fault::Skip(Skip::ZeroQuaternion));
+    }
+    let is_off = (norm - 1.0).abs() > NORM_TOLERANCE;
+    if is_off {
+        *rotation = rotation.map(|value| (f64::from(value) / norm) as f32);
+    }
+    Ok(is_off)
+}
+
+impl Rotation {
+    fn quaternion(self, frame: Frame) -> [f64; 4] {
+        match self {
+            Self::Quaternion(quaternion) => quaternion,
+            Self::Euler(degrees) => frame.euler(degrees),
+            Self::PitchYawRoll(degrees) => frame.pitch_yaw_roll(degrees),
+        }
+    }
+
+    fn values(&self) -> &[f64] {
+        match self {
+            Self::Quaternion(values) => values,
+            Self::Euler(values) | Self::PitchYawRoll(values) => values,
+        }
+    }
+}
+
+impl Update {
+    pub const NOTHING: Self = Self { parts: 0, transform: Transform::IDENTITY };
+
+    /// Takes these parts of `other`, where it has them.
+    #[inline]
+    pub fn take(&mut self, other: &Self, parts: Parts) {
+        let parts = parts & other.parts;
+        if parts & POSITION != 0 {
+            self.transform.position = other.transform.position;
+        }
+        if parts & ROTATION != 0 {
+            self.transform.rotation = other.transform.rotation;
+        }
+        if parts & SCALE != 0 {
+            self.transform.scale = other.transform.scale;
+        }
+        self.parts |= parts;
+    }
+}

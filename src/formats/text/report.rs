@@ -1,0 +1,141 @@
+//! What reading found besides the samples: how the file was understood, and what was left out.
+
+use std::collections::BTreeMap;
+
+use super::lines::Line;
+use crate::coords::Axes;
+use crate::model::text::counted;
+
+/// Why a line gave no pose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    NotFinite,
+    ZeroQuaternion,
+    NotANumber,
+    EmptyCell,
+    ShortRow,
+    NotJson,
+    Replaced,
+    Unclear,
+    Untimed,
+    Incomplete,
+    OtherVector,
+    Engine,
+    Excluded,
+    Message,
+    NoMatch,
+    NoPose,
+}
+
+impl Skip {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotFinite => "a value that is not finite, or absurdly large",
+            Self::ZeroQuaternion => "a zero quaternion",
+            Self::NotANumber => "a cell that is not a number",
+            Self::EmptyCell => "an empty cell",
+            Self::ShortRow => "too few cells",
+            Self::NotJson => "broken JSON",
+            Self::Replaced => "a second, different pose of an object in one frame (the last one is kept)",
+            Self::Unclear => "values whose meaning is unclear (--pattern can name them)",
+            Self::Untimed => "a pose from before the log had times",
+            Self::Incomplete => "an incomplete vector",
+            Self::OtherVector => "a velocity, direction or other vector that is no pose",
+            Self::Engine => "a message from the engine itself",
+            Self::Excluded => "an object left out by --only or --exclude",
+            Self::Message => "a robot's message",
+            Self::NoMatch => "no match for --pattern",
+            Self::NoPose => "no pose",
+        }
+    }
+
+    /// Whether a pose that the user wanted may have been lost.
+    pub fn is_loss(self) -> bool {
+        self <= Self::Untimed
+    }
+}
+
+/// The lines skipped for one reason.
+#[derive(Debug, Clone)]
+pub struct Skipped {
+    pub count: u64,
+    /// `file:line: text` of the first.
+    pub example: String,
+}
+
+/// How a file was read.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    /// Of each kind of input, in the order met.
+    pub formats: Vec<&'static str>,
+    pub axes: Vec<Axes>,
+    /// Whether `--unit` described an input.
+    pub is_unit_used: bool,
+    /// Whether `--rate` stood in for missing times, so that there is nothing to resample.
+    pub is_rate_used: bool,
+    /// Options for logs and tables that were given for a recording.
+    pub unused_options: Vec<&'static str>,
+    /// Further lines for a summary, each with its heading.
+    pub details: Vec<(&'static str, String)>,
+    pub skipped: BTreeMap<Skip, Skipped>,
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub fn note_format(&mut self, format: &'static str, axes: Axes) {
+        push_new(&mut self.formats, format);
+        push_new(&mut self.axes, axes);
+    }
+
+    pub fn note_detail(&mut self, heading: &'static str, text: String) {
+        // Lines of JSON may each have keys of their own.
+        if self.details.len() < 20 {
+            push_new(&mut self.details, (heading, text));
+        }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        if self.warnings.len() < 100 {
+            push_new(&mut self.warnings, warning);
+        }
+    }
+
+    /// Returns whether it is the first line skipped for this reason.
+    pub fn skip(&mut self, reason: Skip, file: &str, line: Line<'_>) -> bool {
+        let example = || format!("{file}:{}: {}", line.number, excerpt(line.text));
+        let skipped = self.skipped.entry(reason).or_insert_with(|| Skipped { count: 0, example: example() });
+        skipped.count += 1;
+        skipped.count == 1
+    }
+
+    /// One entry for each reason that `is_wanted`, with its first example on a line of its own.
+    pub fn skipped_lines(&self, is_wanted: fn(Skip) -> bool) -> impl Iterator<Item = String> {
+        self.skipped.iter().filter(move |(reason, _)| is_wanted(**reason)).map(
+            |(reason, Skipped { count, example })| {
+                format!("{} with {}\n  first at {example}", counted(*count, "line"), reason.reason())
+            },
+        )
+    }
+}
+
+fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+/// The start of a text that may be very long.
+pub fn excerpt(text: &str) -> String {
+    let text = text.trim();
+    text.char_indices().nth(200).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// The first few of a list that may be very long.
+pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(12).map(|item| excerpt(item.as_ref())).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

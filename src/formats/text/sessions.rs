@@ -1,0 +1,114 @@
+//! The separate runs that one file may hold, and the choice among them.
+
+use std::str::FromStr;
+
+use crate::model::text::counted;
+use crate::model::{Error, Result};
+
+/// How many are remembered well enough to be listed.
+const LISTED: usize = 20;
+
+/// `--session`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum SessionChoice {
+    /// There must be only one.
+    #[default]
+    Only,
+    /// Counted from 1.
+    Number(usize),
+    Last,
+    All,
+}
+
+impl FromStr for SessionChoice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "first" => Ok(Self::Number(1)),
+            "last" => Ok(Self::Last),
+            "all" => Ok(Self::All),
+            number => (number.parse().ok().filter(|&number| number > 0).map(Self::Number))
+                .ok_or_else(|| Error::new("expected a session's number, counted from 1, or last or all")),
+        }
+    }
+}
+
+/// What parts a session from the one before.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Break {
+    Restart,
+    Pause { seconds: f64 },
+    TimeGoesBack,
+}
+
+#[derive(Debug, Clone)]
+struct Session {
+    first_line: u64,
+    after: Option<Break>,
+    poses: u64,
+    first_s: f64,
+    last_s: f64,
+}
+
+/// The sessions met so far.
+#[derive(Debug, Default)]
+pub struct Sessions {
+    pub count: usize,
+    listed: Vec<Session>,
+}
+
+impl Sessions {
+    pub fn begin(&mut self, first_line: u64, after: Option<Break>) {
+        self.count += 1;
+        if self.count <= LISTED {
+            self.listed.push(Session {
+                first_line,
+                after,
+                poses: 0,
+                first_s: f64::INFINITY,
+                last_s: f64::NEG_INFINITY,
+            });
+        }
+    }
+
+    #[inline]
+    pub fn count_pose(&mut self, time_s: f64) {
+        if let Some(session) = self.listed.get_mut(self.count - 1) {
+            session.poses += 1;
+            (session.first_s, session.last_s) = (session.first_s.min(time_s), session.last_s.max(time_s));
+        }
+    }
+
+    /// Fails unless `choice` says which to take. With several, returns a line that says so.
+    pub fn check(&self, choice: SessionChoice) -> Result<Option<String>> {
+        let count = self.count;
+        let cause = match choice {
+            SessionChoice::Number(number) if number > count => format!("there is no session {number}, only {count}"),
+            _ if count == 1 => return Ok(None),
+            SessionChoice::Only => format!("the file holds {count} separate sessions"),
+            SessionChoice::Number(number) => return Ok(Some(format!("{number} of {count}"))),
+            SessionChoice::Last => return Ok(Some(format!("{count} of {count}"))),
+            SessionChoice::All => return Ok(Some(format!("all {count}, one after another"))),
+        };
+        let list: String = self.listed.iter().zip(1..).map(|(session, number)| session.describe(number)).collect();
+        let more = if count > LISTED { "\n  ..." } else { "" };
+        let is_unsorted = self.listed.iter().any(|session| session.after == Some(Break::TimeGoesBack));
+        let sort = if is_unsorted { "; if it is one run out of order, sort it by time" } else { "" };
+        Err(Error::new(format!("{cause}:{list}{more}"))
+            .with_help(format!("pass --session N, --session last, or --session all to join them{sort}")))
+    }
+}
+
+impl Session {
+    fn describe(&self, number: usize) -> String {
+        let after = match self.after {
+            None => String::new(),
+            Some(Break::Restart) => ", after play started again".into(),
+            Some(Break::Pause { seconds }) => format!(", after {seconds:.0} s without a pose"),
+            Some(Break::TimeGoesBack) => ", where the time goes back".into(),
+        };
+        let (poses, duration_s) = (counted(self.poses, "pose"), (self.last_s - self.first_s).max(0.0));
+        format!("\n  {number}: {poses} over {duration_s:.3} s, from line {}{after}", self.first_line)
+    }
+}

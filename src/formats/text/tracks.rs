@@ -1,0 +1,236 @@
+//! Poses spooled object by object, and the stream that merges them by time.
+//!
+//! Keeping objects apart lets them come in any order, as in a table sorted by name or in one file
+//! per object, while memory stays flat.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use tempfile::SpooledTempFile;
+
+use super::pose::{Parts, Update};
+use super::timing::Timing;
+use crate::model::{Error, Event, Extent, Header, Result, Source, Transform};
+
+/// What all the objects' buffers may hold together, in records.
+const BUFFERED_RECORDS: usize = 64 << 10;
+/// One sample in so many can be sought.
+const SEEK_STRIDE: u64 = 1024;
+
+/// A time, then all that is known of the object by then, so that reading can start anywhere.
+#[derive(Clone, Copy)]
+struct Record([u32; 13]);
+
+impl Record {
+    fn new(time_s: f64, known: &Update) -> Self {
+        let mut words = [0; 13];
+        words[..2].copy_from_slice(&bytemuck::cast::<f64, [u32; 2]>(time_s));
+        words[2] = known.parts.into();
+        words[3..].copy_from_slice(&known.transform.channels().map(f32::to_bits));
+        Self(words)
+    }
+
+    fn time_s(&self) -> f64 {
+        bytemuck::cast([self.0[0], self.0[1]])
+    }
+
+    fn known(&self) -> Update {
+        let [_, _, parts, channels @ ..] = self.0;
+        Update { parts: parts as Parts, transform: Transform::from_channels(&channels.map(f32::from_bits)) }
+    }
+}
+
+/// Records of one object, together in the spool.
+struct Block {
+    first_s: f64,
+    offset: u64,
+    records: usize,
+}
+
+/// When a pose holds. Poses of one moment make one sample; `step` parts samples of equal time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moment {
+    pub time_s: f64,
+    pub step: u64,
+}
+
+/// One object's poses.
+pub struct Track {
+    /// The earliest value of each part, where the object waits until then.
+    pub first: Update,
+    /// The latest moment, and the parts that it has given.
+    pub latest: Option<(Moment, Parts)>,
+    pub known: Update,
+    blocks: Vec<Block>,
+    /// While writing, the records not yet spooled; while reading, one block.
+    buffer: Vec<[u32; 13]>,
+    next_block: usize,
+    next_record: usize,
+}
+
+pub struct Tracks {
+    pub tracks: Vec<Track>,
+    spool: SpooledTempFile,
+    spooled_bytes: u64,
+    is_sorted: bool,
+}
+
+impl Default for Tracks {
+    fn default() -> Self {
+        Self { tracks: Vec::new(), spool: SpooledTempFile::new(1 << 20), spooled_bytes: 0, is_sorted: true }
+    }
+}
+
+fn spool_error(error: io::Error) -> Error {
+    Error::new(format!("cannot keep the poses in a temporary file: {error}"))
+        .with_help("make room in the temporary folder, or name another in TMPDIR (TMP on Windows)")
+}
+
+impl Tracks {
+    #[inline]
+    pub fn put(&mut self, rank: usize, moment: Moment, update: &Update) -> Result<()> {
+        while self.tracks.len() <= rank {
+            let (first, known, blocks, buffer) = (Update::NOTHING, Update::NOTHING, Vec::new(), Vec::new());
+            self.tracks.push(Track { first, latest: None, known, blocks, buffer, next_block: 0, next_record: 0 });
+        }
+        let capacity = (BUFFERED_RECORDS / self.tracks.len()).clamp(32, 1024);
+        let track = &mut self.tracks[rank];
+        let mut parts = update.parts;
+        match track.latest {
+            Some((latest, given)) if latest == moment => parts |= given,
+            Some((latest, _)) => {
+                self.is_sorted &= latest.time_s <= moment.time_s;
+                track.close_moment();
+            }
+            None => {}
+        }
+        track.latest = Some((moment, parts));
+        track.known.take(update, update.parts);
+        if track.buffer.len() >= capacity { self.spool_block(rank) } else { Ok(()) }
+    }
+
+    fn spool_block(&mut self, rank: usize) -> Result<()> {
+        let records = std::mem::take(&mut self.tracks[rank].buffer);
+        let Some(&first) = records.first() else { return Ok(()) };
+        let block = Block { first_s: Record(first).time_s(), offset: self.spooled_bytes, records: records.len() };
+        self.tracks[rank].blocks.push(block);
+        self.spooled_bytes += size_of_val(&records[..]) as u64;
+        self.spool.write_all(bytemuck::cast_slice(records.as_flattened())).map_err(spool_error)
+    }
+
+    /// Ends the writing. The header is asked for once the samples' times have been measured.
+    pub fn into_stream(mut self, header: impl FnOnce(&Timing) -> Result<Header>) -> Result<Spooled> {
+        for rank in 0..self.tracks.len() {
+            self.tracks[rank].close_moment();
+            self.spool_block(rank)?;
+        }
+        let (mut timing, mut seek_times) = (Timing::default(), Vec::new());
+        self.go_to(f64::NEG_INFINITY)?;
+        while let Some(time_s) = self.advance(|_, _| ())? {
+            if timing.extent.frames % SEEK_STRIDE == 0 && self.is_sorted {
+                seek_times.push(time_s);
+            }
+            timing.add(time_s);
+        }
+        let channels = vec![[0.0; 10]; self.tracks.len()];
+        let mut stream =
+            Spooled { header: header(&timing)?, tracks: self, extent: timing.extent, seek_times, channels };
+        stream.seek(f64::NEG_INFINITY)?;
+        Ok(stream)
+    }
+
+    /// Puts every track just before its first record at or after `time_s`.
+    fn go_to(&mut self, time_s: f64) -> Result<()> {
+        for track in &mut self.tracks {
+            track.next_block = track.blocks.partition_point(|block| block.first_s < time_s).saturating_sub(1);
+            track.known = track.first;
+            track.load(&mut self.spool)?;
+            while let Some(record) = track.peek().filter(|record| record.time_s() < time_s) {
+                track.known.take(&record.known(), Parts::MAX);
+                track.pass(&mut self.spool)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes the records of the next sample to `each`, with their ranks, and returns its time.
+    #[inline]
+    fn advance(&mut self, mut each: impl FnMut(usize, &Track)) -> Result<Option<f64>> {
+        let Some(time_s) = self.tracks.iter().filter_map(Track::peek).map(|next| next.time_s()).reduce(f64::min) else {
+            return Ok(None);
+        };
+        for (rank, track) in self.tracks.iter_mut().enumerate() {
+            if let Some(record) = track.peek().filter(|record| record.time_s() == time_s) {
+                track.known.take(&record.known(), Parts::MAX);
+                each(rank, track);
+                track.pass(&mut self.spool)?;
+            }
+        }
+        Ok(Some(time_s))
+    }
+}
+
+impl Track {
+    #[inline]
+    fn close_moment(&mut self) {
+        if let Some((moment, _)) = self.latest {
+            self.buffer.push(Record::new(moment.time_s, &self.known).0);
+            self.first.take(&self.known, !self.first.parts);
+        }
+    }
+
+    #[inline]
+    fn peek(&self) -> Option<Record> {
+        self.buffer.get(self.next_record).copied().map(Record)
+    }
+
+    #[inline]
+    fn pass(&mut self, spool: &mut SpooledTempFile) -> Result<()> {
+        self.next_record += 1;
+        if self.next_record < self.buffer.len() { Ok(()) } else { self.load(spool) }
+    }
+
+    fn load(&mut self, spool: &mut SpooledTempFile) -> Result<()> {
+        self.next_record = 0;
+        let Some(block) = self.blocks.get(self.next_block) else {
+            self.buffer.clear();
+            return Ok(());
+        };
+        self.next_block += 1;
+        self.buffer.resize(block.records, [0; 13]);
+        spool.seek(SeekFrom::Start(block.offset)).map_err(spool_error)?;
+        spool.read_exact(bytemuck::cast_slice_mut(self.buffer.as_flattened_mut())).map_err(spool_error)
+    }
+}
+
+/// The stream of a log or a table.
+pub struct Spooled {
+    header: Header,
+    tracks: Tracks,
+    extent: Extent,
+    seek_times: Vec<f64>,
+    channels: Vec<[f32; 10]>,
+}
+
+impl Source for Spooled {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        let time_s = self.tracks.advance(|rank, track| self.channels[rank] = track.known.transform.channels())?;
+        Ok(time_s.map(|time_s| Event::sample(time_s, self.channels.as_flattened())))
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        Some(self.extent)
+    }
+
+    fn seek(&mut self, time_s: f64) -> Result<()> {
+        let before = &self.seek_times[..self.seek_times.partition_point(|&seek_s| seek_s <= time_s)];
+        self.tracks.go_to(before.last().copied().unwrap_or(f64::NEG_INFINITY))?;
+        for (channels, track) in self.channels.iter_mut().zip(&self.tracks.tracks) {
+            *channels = track.known.transform.channels();
+        }
+        Ok(())
+    }
+}
