@@ -11,7 +11,7 @@ use super::output::{self, Staged};
 use super::scenario_options::ScenarioOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, parse, signals};
-use crate::model::text::{counted, printable};
+use crate::model::text::counted;
 use crate::model::{Error, Result, Sink, Stop};
 use crate::pipeline::trials::{self, Played, Seeds, Setup, Shard, Summary};
 use crate::pipeline::watch::Live;
@@ -152,11 +152,7 @@ fn report(played: &Played, failures: u64, warned: &mut BTreeSet<String>) {
     }
     let Some(error) = &played.line.error else { return };
     if failures <= WARNINGS as u64 {
-        let output = String::from_utf8_lossy(&played.output);
-        let lines: Vec<_> = output.trim_end().lines().collect();
-        let quote = |line: &&str| format!("\n  | {}", printable(line).chars().take(200).collect::<String>());
-        let last_words: String = lines[lines.len().saturating_sub(4)..].iter().map(quote).collect();
-        console::warn(format!("seed {seed} failed: {error}{last_words}"));
+        console::warn(format!("seed {seed} failed: {error}{}", played.last_words()));
     } else if failures == WARNINGS as u64 + 1 {
         console::warn("more trials have failed; each one's line holds its `error`");
     }

@@ -23,6 +23,9 @@ pub(super) struct Connection {
     output: VecDeque<u8>,
     /// When the program last took some of the output, or there was none to take.
     last_progress: Instant,
+    /// The last bytes to pass were the program's.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    is_unanswered: bool,
     /// Nothing more will arrive.
     is_drained: bool,
     /// Nothing more can be sent.
@@ -65,6 +68,7 @@ impl Door {
             lines: Lines::default(),
             output: VecDeque::new(),
             last_progress: Instant::now(),
+            is_unanswered: false,
             is_drained: false,
             is_deaf: false,
         };
@@ -90,6 +94,12 @@ impl Connection {
     /// Sends what it can, then waits a moment for something to arrive.
     pub fn wait(&mut self) {
         self.flush();
+        // A program that writes a command and its `step` separately has the second held back until
+        // the first is acknowledged, which the system would otherwise put off for 40 ms.
+        #[cfg(target_os = "linux")]
+        if self.is_unanswered {
+            let _ = std::os::linux::net::TcpStreamExt::set_quickack(&self.stream, true);
+        }
         let has_backlog = self.backlog() > 0;
         if self.read(!has_backlog) == 0 && has_backlog {
             self.pause();
@@ -111,6 +121,7 @@ impl Connection {
         match ready.and_then(|_| self.stream.read(&mut self.scratch)) {
             Ok(length @ 1..) => {
                 self.lines.extend(&self.scratch[..length]);
+                self.is_unanswered = true;
                 return length;
             }
             Err(error) if is_passing(error.kind()) => {}
@@ -140,7 +151,7 @@ impl Connection {
             match self.stream.write(self.output.as_slices().0) {
                 Ok(length @ 1..) => {
                     self.output.drain(..length);
-                    self.last_progress = Instant::now();
+                    (self.last_progress, self.is_unanswered) = (Instant::now(), false);
                 }
                 Err(error) if is_passing(error.kind()) => return,
                 _ => (self.is_deaf, self.output) = (true, VecDeque::new()),

@@ -35,6 +35,16 @@ pub struct Played {
     pub is_whole: bool,
 }
 
+impl Played {
+    /// The last lines that the programs printed, quoted to follow a message.
+    pub fn last_words(&self) -> String {
+        let output = String::from_utf8_lossy(&self.output);
+        let lines: Vec<_> = output.trim_end().lines().collect();
+        let quote = |line: &&str| format!("\n  | {}", line.chars().take(200).collect::<String>());
+        lines[lines.len().saturating_sub(4)..].iter().map(quote).collect()
+    }
+}
+
 /// A trial under way. Its fields drop in this order, so the sockets close without waiting.
 struct Trial {
     programs: Vec<Program>,
@@ -104,7 +114,9 @@ impl Setup {
         // This delivers the last replies, without which a program would not end.
         drop(simulation);
         let endings = self.dismiss(programs, TIME_TO_EXIT.min(self.timeout), &mut played.output);
-        played.warnings.extend((!endings.is_empty()).then(|| format!("the match was played to its end{endings}")));
+        if !endings.is_empty() {
+            played.warnings.push(format!("the match was played to its end{endings}{}", played.last_words()));
+        }
         Ok(played)
     }
 
