@@ -1,0 +1,19 @@
+"""The package's tests use the real binary. `python3 tests/run.py python/tests` runs them."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from harness import BINARY, ROOT, Posetape
+
+
+@pytest.fixture(autouse=True)
+def shell(tmp_path, monkeypatch):
+    """A user's shell in an empty folder: `posetape`, `python3` and the package are all at hand."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("POSETAPE", str(BINARY))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "python" / "src"))
+    monkeypatch.setenv("PATH", f"{BINARY.parent}{os.pathsep}{Path(sys.executable).parent}", prepend=os.pathsep)
+    with Posetape(tmp_path) as binary:
+        yield binary
