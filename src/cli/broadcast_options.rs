@@ -7,7 +7,7 @@ use crate::model::{Header, Result};
 use crate::pipeline::broadcast::{Broadcast, Fault, Plan, Timeline};
 use crate::spec;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Outgoing stream", about = None, long_about = None)]
 pub struct BroadcastOptions {
     /// The stream's name [default: the file's own, or TransformSim]
@@ -34,6 +34,11 @@ fn field(text: &str) -> Result<String, String> {
 }
 
 impl BroadcastOptions {
+    /// A chosen source id names one structure; the next gets a derived one.
+    pub fn forget_source_id(&mut self) {
+        self.source_id = None;
+    }
+
     /// Opens the outlet, and waits for a receiver if asked to. `content` goes into the source id.
     pub fn open(
         &self,

@@ -36,6 +36,12 @@ pub struct Args {
     /// Skip any longer pause in the file
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse::positive)]
     max_gap: f64,
+    /// Stream an engine log while the game is still writing it
+    #[arg(long, conflicts_with_all = ["speed", "is_looping", "start", "end", "max_gap"])]
+    follow: bool,
+    /// With --follow: the objects to expect, so that the stream need not reopen when they appear
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "follow")]
+    objects: Vec<String>,
     /// The seed of --fault
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
@@ -50,6 +56,34 @@ const ROUNDING_S: f64 = 1e-6;
 
 pub fn run(args: Args) -> Result<Outcome> {
     args.broadcast.lsl.apply()?;
+    if args.follow { follow(&args) } else { replay(&args) }.map(|()| Outcome::Done)
+}
+
+/// One stream after another, since a new object needs a new stream (section 9).
+fn follow(args: &Args) -> Result<()> {
+    let mut log = args.input.follow(&args.file, &args.objects)?;
+    let stop = signals::end_gracefully();
+    log.take_warnings().into_iter().for_each(console::warn);
+    let mut options = args.broadcast.clone();
+    while log.next_stream(&stop)? {
+        console::warn_of(&mut log);
+        let mut broadcast = options.open(log.header(), "followed", None, args.seed)?;
+        let mut send_all = || {
+            while let Some(event) = log.next_event()?.filter(|_| !stop.is_requested()) {
+                broadcast.write(event)?;
+                console::warn_of(&mut log);
+            }
+            Ok(())
+        };
+        send_all().and(broadcast.finish())?;
+        say_sent(&broadcast);
+        options.forget_source_id();
+    }
+    console::warn_of(&mut log);
+    Ok(())
+}
+
+fn replay(args: &Args) -> Result<()> {
     let mut source = args.input.open(&args.file)?;
     let preview = Preview::of(&mut *source)?;
     console::warn_of(&mut *source);
@@ -77,7 +111,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     drop(bar);
     played.and(broadcast.finish())?;
     say_sent(&broadcast);
-    Ok(Outcome::Done)
+    Ok(())
 }
 
 /// The timestamps of `--start` and `--end`.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{backend, discovery, local_clock};
 use crate::model::text::counted;
-use crate::model::{Error, Event, Header, Result, Sink, Stop, Values};
+use crate::model::{Error, Event, Header, Result, Sink, Values};
 
 /// liblsl's inlets throw away what they hold when the connection ends, so give them time to be read.
 const LINGER: Duration = Duration::from_millis(500);
@@ -38,13 +38,6 @@ impl Outlet {
                 .find(|found| found.source_id == source_id && found.uid != uid)?;
             Some(format!("this source id is already live: {twin}; pass --source-id or --name to tell them apart"))
         }));
-    }
-
-    /// Returns when a receiver has connected or `stop` is requested.
-    pub fn wait_for_receiver(&self, stop: &Stop) {
-        while !self.has_receivers() && !stop.is_requested() {
-            std::thread::sleep(Duration::from_millis(5));
-        }
     }
 
     pub fn has_receivers(&self) -> bool {

@@ -4,7 +4,6 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pylsl
-from harness import PATIENCE_S
 
 COMPONENTS = ["PosX", "PosY", "PosZ", "RotX", "RotY", "RotZ", "RotW", "ScaleX", "ScaleY", "ScaleZ"]
 UNITS = ["meters"] * 3 + ["quaternion"] * 4 + ["ratio"] * 3
@@ -34,7 +33,7 @@ def transforms_info(name, objects=2, rate=60.0, source_id=None, channel_format="
 
 def open_inlet(name, **options):
     """Finds a stream by name, without subscribing yet."""
-    found = pylsl.resolve_byprop("name", name, timeout=PATIENCE_S)
+    found = pylsl.resolve_byprop("name", name, timeout=40)
     assert found, f"no stream named {name}"
     return pylsl.StreamInlet(found[0], **options)
 
