@@ -67,7 +67,7 @@ impl Recording {
         }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         self.unflushed_since = None;
         match &mut self.writer {
             Writer::Tape(writer) => writer.flush(),

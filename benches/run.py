@@ -1,0 +1,44 @@
+"""Measures posetape and its peers side by side, and prints the table of docs/performance.md.
+
+    python3 benches/run.py [NAME ...]      NAME: bench_NAME.py; by default, all of them
+
+It needs Linux and GNU time. It installs the peers into target/, builds the release binary unless POSETAPE names one,
+and measures in a network namespace where it may make one.
+"""
+
+import importlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+
+def prepare() -> None:
+    from environment import PYTHON, TARGET, install, isolation, run
+
+    install(ROOT / "tests" / "requirements" / "base.txt", *sorted((ROOT / "benches" / "requirements").glob("*.txt")))
+    if "POSETAPE" not in os.environ:
+        run("cargo", "build", "--locked", "--release")
+    settings = {"POSETAPE": TARGET / "release" / "posetape", "LSLAPICFG": ROOT / "tests" / "interop" / "loopback.cfg"}
+    run(*isolation(), PYTHON, __file__, "--prepared", *sys.argv[1:], env={**settings, **os.environ})
+
+
+def measure(names: list[str]) -> None:
+    everything = sorted(path.stem.removeprefix("bench_") for path in (ROOT / "benches").glob("bench_*.py"))
+    print("| Work | posetape | Peer | Goal | Met |\n| --- | --- | --- | --- | --- |")
+    for name in names or everything:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in importlib.import_module(f"bench_{name}").run(Path(os.environ["POSETAPE"]), Path(folder)):
+                print(
+                    f"| {row.work} | {row.ours} | {row.peer} | {row.goal} | {'yes' if row.met else '**no**'} |",
+                    flush=True,
+                )
+
+
+if sys.argv[1:2] == ["--prepared"]:
+    measure(sys.argv[2:])
+else:
+    prepare()
