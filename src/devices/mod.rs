@@ -7,6 +7,7 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod arm;
+mod camera;
 mod conveyor;
 mod gripper;
 mod legs;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Device, arm, conveyor, gripper, legs, rays, sensors, wheels};
+use super::{Context, Device, arm, camera, conveyor, gripper, legs, rays, sensors, wheels};
 use crate::link::{RobotInfo, check_device_name};
 use crate::model::{Error, Mount, Packet, Result};
 use crate::scenario::{DeviceKind, DeviceSpec, Noise, ObjectSpec, within};
@@ -10,6 +10,8 @@ use crate::sim::math::{Pose, Space};
 use crate::sim::{Random, World};
 
 const SENSOR_RATE_HZ: f64 = 60.0;
+/// Images are large.
+const CAMERA_RATE_HZ: f64 = 10.0;
 
 /// The devices that a program supplies, by the robot's name and their own.
 pub type Supplied = BTreeMap<(String, String), Box<dyn Device>>;
@@ -61,7 +63,8 @@ impl Rig {
         check_device_name(&spec.name).map_err(|error| error.at("name"))?;
         let device = build(&spec.kind, site, supplied)?;
         let info = device.info(&spec.name);
-        let usual_rate_hz = if info.inputs.is_empty() { SENSOR_RATE_HZ.min(site.world.tick_hz()) } else { 0.0 };
+        let sensor_rate_hz = if matches!(spec.kind, DeviceKind::Camera(_)) { CAMERA_RATE_HZ } else { SENSOR_RATE_HZ };
+        let usual_rate_hz = if info.inputs.is_empty() { sensor_rate_hz.min(site.world.tick_hz()) } else { 0.0 };
         let rate_hz = spec.rate_hz.unwrap_or(usual_rate_hz);
         self.mounts.push(Mount {
             robot: self.info.name.clone(),
@@ -156,6 +159,7 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
         &DeviceKind::Lidar { range, beams, field_of_view_deg } => {
             Box::new(rays::Lidar::new(range, beams, field_of_view_deg))
         }
+        DeviceKind::Camera(spec) => Box::new(camera::Camera::new(spec)?),
         DeviceKind::Contact { zone } => Box::new(sensors::Bumper::new(zone.map(|zone| site.space.shape(zone.shape)))),
         &DeviceKind::Elements { zone, capacity } => {
             Box::new(sensors::Elements { zone: site.space.shape(zone.shape), capacity })

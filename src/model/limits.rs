@@ -18,6 +18,14 @@ pub const CONNECTIONS: usize = 64;
 pub const RECORD_BYTES: usize = 128 << 20;
 /// The samples of one chunk of a recording, once decompressed.
 pub const CHUNK_BYTES: usize = 32 << 20;
+pub const APPEARANCE_BYTES: usize = 1 << 20;
+
+pub fn check_appearance(bytes: usize) -> Result<()> {
+    if bytes > APPEARANCE_BYTES {
+        return Err(Error::new(format!("an appearance file is limited to {} MiB", APPEARANCE_BYTES >> 20)));
+    }
+    Ok(())
+}
 
 pub fn check_objects(count: usize) -> Result<()> {
     if count > OBJECTS {

@@ -7,9 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Color;
-use crate::model::{Error, Result, Shape, Transform, text};
+use crate::model::{Error, Result, Shape, Transform, limits, text};
 
-const FILE_BYTES: u64 = 1 << 20;
 const RULES: usize = 1_000;
 const SHAPES_PER_RULE: usize = 64;
 
@@ -77,16 +76,14 @@ impl Appearance {
     pub fn load(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(limits::APPEARANCE_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::from(error).at(path.display()))?;
         Self::parse(&bytes, &path.display().to_string())
     }
 
     /// Errors call the file `name`.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
-        if bytes.len() as u64 > FILE_BYTES {
-            return Err(Error::new(format!("an appearance file is limited to {} MiB", FILE_BYTES >> 20)).at(name));
-        }
+        limits::check_appearance(bytes.len()).map_err(|error| error.at(name))?;
         serde_json::from_str(&text::decode(bytes)).map_err(|error| {
             let (line, column) = (error.line(), error.column());
             let cause = error.to_string();

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Triple, is_default, ratio};
-use super::{Filter, ShapeSpec};
+use super::{CameraSpec, Filter, ShapeSpec};
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +20,7 @@ pub struct DeviceSpec {
     /// Turns about the robot's X, then Y, then Z.
     #[serde(default)]
     pub rotation_deg: Triple,
-    /// Readings per second. By default 60 for a sensor, and none for an actuator.
+    /// Readings per second. By default 60 for a sensor, 10 for a camera, and none for an actuator.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(range(min = 0, max = 10_000))]
     pub rate_hz: Option<f64>,
@@ -105,6 +105,8 @@ pub enum DeviceKind {
         #[schemars(range(min = 0.1, max = 360))]
         field_of_view_deg: f64,
     },
+    /// Colour and depth images.
+    Camera(CameraSpec),
     /// Whether something touches the robot, and how hard.
     Contact {
         /// Only contacts in this count; by default all of them.
@@ -305,7 +307,9 @@ impl DeviceKind {
     /// The angle that it sweeps.
     pub fn field_of_view_deg(&self) -> Option<f64> {
         match *self {
-            Self::Lidar { field_of_view_deg, .. } => Some(field_of_view_deg),
+            Self::Lidar { field_of_view_deg, .. } | Self::Camera(CameraSpec { field_of_view_deg, .. }) => {
+                Some(field_of_view_deg)
+            }
             _ => None,
         }
     }

@@ -4,6 +4,7 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod behaviour;
+mod camera;
 mod check;
 mod device;
 mod file;
@@ -20,6 +21,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
+pub(crate) use camera::CameraSpec;
 pub(crate) use check::{check_name, within};
 pub(crate) use device::{Arm, Conveyor, DeviceKind, DeviceSpec, Gripper, JointKind, Legs, Motors, Noise};
 pub(crate) use file::{File, Region, Solver, Triple};
@@ -64,7 +66,10 @@ impl Scenario {
         std::fs::File::open(path)
             .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::new(format!("cannot read the file: {}", error.kind())).at(&name))?;
-        Self::parse(&bytes, &name)
+        let mut scenario = Self::parse(&bytes, &name)?;
+        let folder = path.parent().unwrap_or(path);
+        camera::inline_appearances(&mut scenario.file, folder).map_err(|error| error.at(name))?;
+        Ok(scenario)
     }
 
     /// The scenario in this JSON text, in any usual encoding. Errors start with `name`.
@@ -95,7 +100,9 @@ impl Scenario {
             };
             set::set(&mut json, path, value).map_err(|error| error.at(path))?;
         }
-        self.file = read(&json)?;
+        let mut file = read(&json)?;
+        camera::inline_appearances(&mut file, Path::new(""))?;
+        self.file = file;
         Ok(())
     }
 

@@ -12,6 +12,8 @@ use crate::model::{Shape, Transform};
 
 /// What a pixel shows when its ray meets nothing.
 pub const BACKGROUND: Color = Color::hex(0xc9d6e4);
+/// The ground is a chequerboard of one-metre squares.
+const GROUND: [Color; 2] = [Color::hex(0x8d939c), Color::hex(0x7e848d)];
 /// Nothing nearer is seen.
 const NEAR_M: f32 = 0.001;
 /// Towards the light, in the world: a unit vector that shades each face of an upright box differently.
@@ -28,6 +30,12 @@ pub struct Lens {
     pub range_m: f32,
 }
 
+impl Lens {
+    pub fn focal_px(&self) -> f32 {
+        self.width as f32 / 2.0 / libm::tanf(self.field_of_view / 2.0)
+    }
+}
+
 /// Rows from the top.
 pub struct Image {
     pub color: Vec<[u8; 3]>,
@@ -38,8 +46,12 @@ pub struct Image {
 /// Draws one set of objects again and again.
 pub struct Renderer {
     lens: Lens,
+    /// For each column and each row, how far right and up its rays go for each metre of depth.
+    rights: Vec<f32>,
+    ups: Vec<f32>,
     focal_px: f32,
     solids: Vec<Solid>,
+    has_ground: bool,
 }
 
 struct Solid {
@@ -50,7 +62,7 @@ struct Solid {
 }
 
 impl Renderer {
-    pub fn new(lens: Lens, looks: &[Look]) -> Self {
+    pub fn new(lens: Lens, looks: &[Look], has_ground: bool) -> Self {
         let pieces = looks.iter().enumerate().flat_map(|(object, look)| look.pieces.iter().map(move |p| (object, p)));
         let solids = pieces.filter(|(_, piece)| piece.opacity >= 0.5).map(|(object, piece)| Solid {
             object,
@@ -58,8 +70,10 @@ impl Renderer {
             placement: Placement::of_piece(piece),
             color: piece.color,
         });
-        let focal_px = lens.width as f32 / 2.0 / libm::tanf(lens.field_of_view / 2.0);
-        Self { lens, focal_px, solids: solids.collect() }
+        let focal_px = lens.focal_px();
+        let slopes = |length: usize| (0..length).map(move |rank| (rank as f32 + 0.5 - length as f32 / 2.0) / focal_px);
+        let (rights, ups) = (slopes(lens.width).collect(), slopes(lens.height).rev().collect());
+        Self { lens, rights, ups, focal_px, solids: solids.collect(), has_ground }
     }
 
     /// What a camera at `eye` sees of objects at `transforms`. It sees out of a shape that it is in.
@@ -72,19 +86,34 @@ impl Renderer {
             let placement = to_eye.after(&Placement::new(&transforms[solid.object]).after(&solid.placement));
             self.draw(solid, &placement, light, &mut image);
         }
+        if self.has_ground && eye.position[1] > 0.0 {
+            self.draw_ground(&Placement::new(eye), &mut image);
+        }
         image
+    }
+
+    fn draw_ground(&self, eye: &Placement, image: &mut Image) {
+        let rays = self.ups.iter().flat_map(|&up| self.rights.iter().map(move |&right| [right, up, 1.0]));
+        for ((ray, color), depth_m) in rays.zip(&mut image.color).zip(&mut image.depth_m) {
+            let [x, y, z] = eye.direction(ray);
+            let depth = -eye.origin[1] / y;
+            // Only where it is clearly nearer, so that a floor whose top is at height 0 covers it.
+            if (NEAR_M..=self.lens.range_m).contains(&depth) && depth * 1.001 < *depth_m {
+                let square = (eye.origin[0] + depth * x).floor() as i32 ^ (eye.origin[2] + depth * z).floor() as i32;
+                (*color, *depth_m) = (GROUND[square as usize & 1].0, depth);
+            }
+        }
     }
 
     fn draw(&self, solid: &Solid, placement: &Placement, light: Vector, image: &mut Image) {
         let Some(to_unit) = placement.inverse() else { return };
         let [columns, rows] = self.covered(placement);
-        let Lens { width, height, range_m, .. } = self.lens;
+        let Lens { width, range_m, .. } = self.lens;
         for row in rows {
-            let up = (height as f32 / 2.0 - (row as f32 + 0.5)) / self.focal_px;
             for column in columns.clone() {
-                let right = (column as f32 + 0.5 - width as f32 / 2.0) / self.focal_px;
                 // The ray advances by 1 along the view axis, so its parameter is the depth.
-                let Some(hit) = ray::enter(solid.shape, to_unit.origin, to_unit.direction([right, up, 1.0])) else {
+                let ray = [self.rights[column], self.ups[row], 1.0];
+                let Some(hit) = ray::enter(solid.shape, to_unit.origin, to_unit.direction(ray)) else {
                     continue;
                 };
                 let pixel = row * width + column;

@@ -16,7 +16,7 @@ fn at(position: [f32; 3]) -> Transform {
 fn image(shapes: &str, object: Transform, eye: Transform) -> Image {
     let rules = format!(r##"{{"rules": [{{"color": "#c80000", "shapes": [{shapes}]}}]}}"##);
     let looks = Appearance::parse(rules.as_bytes(), "").unwrap().looks(&[Object::new("a", "")], None);
-    Renderer::new(LENS, &looks).render(&eye, &[object])
+    Renderer::new(LENS, &looks, false).render(&eye, &[object])
 }
 
 fn seen(image: &Image) -> Vec<(usize, usize)> {
@@ -65,6 +65,15 @@ fn a_floor_that_runs_behind_the_camera_fills_the_lower_half() {
     assert_eq!(seen(&image).len(), 100 * 201);
     assert!((image.depth_m[200 * 201] - 0.1 * 100.5 / 100.0).abs() < 1e-4);
     assert_eq!((image.color[0], image.color[200 * 201]), (BACKGROUND.0, [184, 0, 0]));
+}
+
+#[test]
+fn the_ground_is_chequered_up_to_the_range() {
+    let image = Renderer::new(LENS, &[], true).render(&at([0.0, 2.0, 0.0]), &[]);
+    // Row 104 would meet it 50.25 m away.
+    assert_eq!(seen(&image)[0], (0, 105));
+    assert!((image.depth_m[150 * 201] - 2.0 * 100.5 / 50.0).abs() < 1e-4);
+    assert_ne!(image.color[150 * 201 + 99], image.color[150 * 201 + 101]);
 }
 
 #[test]

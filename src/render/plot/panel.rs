@@ -23,6 +23,7 @@ pub struct Panel {
     pub lines: Vec<Line>,
     /// The vertical axis spans at least this, so that rounding noise does not look like motion.
     pub least_span: f64,
+    pub starts_at_zero: bool,
     /// The end of the time axis. Without one, the panel is a map: both axes have one scale.
     pub duration_s: Option<f64>,
     pub footprints: Vec<Footprint>,
@@ -63,7 +64,9 @@ impl Panel {
     fn ranges(&self, area: Area) -> [Range; 2] {
         let lines = self.lines.iter().map(|line| &line.points);
         let points = lines.chain(self.footprints.iter().map(|footprint| &footprint.outline)).flatten();
-        let [x, y] = [0, 1].map(|axis| Range::around(points.clone().map(|point| point[axis]), 0.07, self.least_span));
+        let values =
+            |axis: usize| points.clone().map(move |point| point[axis]).chain(self.starts_at_zero.then_some(0.0));
+        let [x, y] = [0, 1].map(|axis| Range::around(values(axis), 0.07, self.least_span));
         if let Some(duration_s) = self.duration_s {
             return [Range { low: 0.0, high: if duration_s > 0.0 { duration_s.min(1e300) } else { 1.0 } }, y];
         }
@@ -86,7 +89,7 @@ impl Panel {
     fn draw_grid(&self, svg: &mut Svg, frame: Frame, theme: &Theme) {
         let (Frame { area, ranges: [x, y] }, grid) = (frame, Stroke::solid(theme.grid, 1.0));
         let x_step = x.step(area.width / 70.0);
-        let y_step = if self.duration_s.is_some() { y.step(area.height / 26.0) } else { x_step };
+        let y_step = if self.duration_s.is_some() { y.step(area.height / 20.0) } else { x_step };
         for (value, text) in x.ticks(x_step) {
             let [across, _] = frame.place([value, y.low]);
             svg.line([[across, area.top], [across, area.top + area.height]], grid);

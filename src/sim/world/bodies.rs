@@ -53,6 +53,7 @@ impl World {
             tick: 0,
             tick_hz: file.tick_hz,
             solver: file.solver.clone(),
+            has_ground: file.ground.is_some(),
             entities: Vec::new(),
             transforms: Vec::new(),
             names: Default::default(),

@@ -23,6 +23,7 @@ pub struct World {
     tick: u64,
     tick_hz: f64,
     solver: Solver,
+    has_ground: bool,
     entities: Vec<Entity>,
     /// Apart from `entities`, so that a tick without physics touches little memory.
     transforms: Vec<Transform>,
@@ -170,6 +171,10 @@ impl World {
 
     pub(crate) fn objects(&self) -> Vec<Object> {
         self.entities.iter().map(|entity| entity.object.clone()).collect()
+    }
+
+    pub(crate) fn has_ground(&self) -> bool {
+        self.has_ground
     }
 
     /// What a display may know of each object.

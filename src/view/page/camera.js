@@ -13,7 +13,7 @@ class Camera {
   distance = 6;
   /** To the right of +Z, and below the horizon, in radians. */
   yaw = -0.5;
-  pitch = 0.55;
+  pitch = 0.62;
   topYaw = 0;
   /** In CSS pixels. */
   width = 1;
@@ -75,15 +75,20 @@ class Camera {
 
   /** @param {Vector[]} box Its lowest and highest corner. */
   fit([low, high]) {
-    const basis = this.basis();
-    this.target = scale(add(low, high), 0.5);
-    const needed = [0, 1, 2, 3, 4, 5, 6, 7].map((rank) => {
-      const corner = [0, 1, 2].map((i) => ((rank >> i) & 1 ? high : low)[i] - this.target[i]);
-      const [x, y, depth] = basis.map((axis) => dot(axis, corner));
-      const away = Math.max((Math.abs(x) * this.height) / this.width, Math.abs(y)) / SPREAD;
-      return this.isTop ? away * 1.22 : away * 1.04 - depth;
+    const [basis, centre] = [this.basis(), scale(add(low, high), 0.5)];
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((rank) => {
+      const corner = [0, 1, 2].map((i) => ((rank >> i) & 1 ? high : low)[i] - centre[i]);
+      return basis.map((axis) => dot(axis, corner));
     });
-    this.distance = clamp(Math.max(...needed), 0.3, 1e7);
+    // Across, then up: the two edges of the view that touch the box meet where the eye has to be.
+    const [across, up] = [(0.92 * SPREAD * this.width) / this.height, 0.82 * SPREAD].map((spread, axis) => {
+      const [plus, minus] = [1, -1].map((side) =>
+        Math.max(...corners.map((corner) => side * corner[axis] - (this.isTop ? 0 : spread * corner[2]))),
+      );
+      return { shift: (plus - minus) / 2, distance: (plus + minus) / 2 / spread };
+    });
+    this.target = add(add(centre, basis[0], across.shift), basis[1], up.shift);
+    this.distance = clamp(Math.max(across.distance, up.distance), 0.3, 1e7);
   }
 
   /** @param {number[]} pixels */

@@ -30,7 +30,7 @@ export function frame() {
   const withOrigin = union(visited, [Array(3).fill(0), Array(3).fill(0)]);
   let box = diagonal(withOrigin) < 3 + 2 * diagonal(visited) ? withOrigin : visited;
   const size = diagonal(box);
-  state.markerScale = size < 1e-3 ? 0.5 : clamp(size / 2.5, 0.15, Math.max(1, size / 9));
+  state.markerScale = size < 1e-3 ? 0.5 : clamp(size / 2.5, 0.15, Math.max(1, size / 8));
   if (camera.isSteered) return;
 
   // Room for what moves, the same wherever it is, so that the camera stays still. A vast floor is left out.
@@ -39,10 +39,10 @@ export function frame() {
     const own = Math.max(...thing.pieces.map((piece) => length(piece.position) + length(piece.size) / 2));
     return Math.max(most, own * (thing.is_marker ? state.markerScale : 1));
   }, 0);
-  box = [add(box[0], [1, 0, 1], -margin), add(box[1], [1, 1, 1], margin)];
-  for (const pose of poses()) {
-    if (pose.thing.is_fixed && diagonal(pose.box) < 4 * size + 4) box = union(box, pose.box);
-  }
+  const walls = poses().filter((pose) => pose.thing.is_fixed && diagonal(pose.box) < 4 * size + 4);
+  const room = walls.length ? margin / 3 : margin;
+  box = [add(box[0], [1, 0, 1], -room), add(box[1], [1, 1, 1], room)];
+  box = walls.map((pose) => pose.box).reduce(union, box);
   if (diagonal(box) < 1) box = union(box, [add(box[0], [0.3, 0, 0.3], -1), add(box[1], [0.3, 0.3, 0.3])]);
   camera.fit(box);
 }

@@ -72,7 +72,7 @@ impl<'a> Panels<'a> {
     pub fn speed(&self) -> Panel {
         let lines = self.lines(|track| track.speed.points());
         let remark = highest(&lines).map_or_else(String::new, |(_, [_, speed])| format!("at most {}", short(speed)));
-        Panel { remark, ..self.panel("Speed", "m/s", 0.01, lines) }
+        Panel { remark, starts_at_zero: true, ..self.panel("Speed", "m/s", 0.01, lines) }
     }
 
     pub fn intervals(&self) -> Panel {
@@ -110,7 +110,7 @@ impl<'a> Panels<'a> {
             }
             _ => ("none".into(), 1.0),
         };
-        Panel { remark, ..self.panel(title, unit, least_span, lines) }
+        Panel { remark, starts_at_zero: true, ..self.panel(title, unit, least_span, lines) }
     }
 
     fn panel(&self, title: &str, unit: &str, least_span: f64, lines: Vec<Line>) -> Panel {

@@ -24,7 +24,7 @@ export function sketchDevices(sketch) {
       sketch.shape(
         mount.zone.form,
         compose(at, place([0, 0, 0], [0, 0, 0, 1], scale(mount.zone.size, 0.5))),
-        rgba(color, 0.12),
+        rgba(color, 0.07),
       );
     }
     const reading = readings.find((message) => message.robot === mount.robot && message.name === mount.name);

@@ -84,7 +84,7 @@ export class Renderer {
     drawShapes(this.opaque, 0);
     gl.depthMask(false);
     gl.enable(gl.BLEND);
-    const ink = state.isDark ? [0.55, 0.62, 0.74, 0.3] : [0.25, 0.32, 0.45, 0.26];
+    const ink = state.isDark ? [0.55, 0.62, 0.74, 0.22] : [0.25, 0.32, 0.45, 0.19];
     programs.ground.use({ ...uniforms, cell: gridCell(), lift: lift / 2, ink });
     this.ground.draw();
     drawShapes(this.clear, lift / 2);
@@ -117,7 +117,7 @@ function sharedUniforms() {
     patchOfGround: [
       target[0],
       target[2],
-      camera.isTop ? 4 * Math.max(width, height) * camera.metresPerPixel : 1.6 * distance + 3 * Math.abs(target[1]),
+      camera.isTop ? 4 * Math.max(width, height) * camera.metresPerPixel : 1.15 * distance + 3 * Math.abs(target[1]),
     ],
     viewport: [width, height],
     pixelRatio: Math.min(devicePixelRatio, 2),

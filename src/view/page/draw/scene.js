@@ -1,7 +1,7 @@
 // Sketches the axes and the objects, with their arrows and trails.
 
 import { camera } from "../camera.js";
-import { add, AXES, dot, roundStep } from "../math.js";
+import { add, AXES, dot, roundStep, scale } from "../math.js";
 import { colorOf, poses, trailPoint } from "../poses.js";
 import { state } from "../state.js";
 import { sketchDevices } from "./devices.js";
@@ -32,13 +32,14 @@ export function sketchScene() {
 }
 
 /** @type {(sketch: Sketch, pose: Pose) => void} */
-function sketchArrow(sketch, { thing, frame, pieces }) {
-  const forward = frame.axes[2];
+function sketchArrow(sketch, { thing, frame, pieces, box }) {
+  // From the middle, since an origin is often on the floor.
+  const [forward, middle] = [frame.axes[2], thing.is_marker ? frame.origin : scale(add(box[0], box[1]), 0.5)];
   const fronts = pieces.map(({ axes, origin }) =>
-    axes.reduce((sum, axis) => sum + Math.abs(dot(axis, forward)), dot(add(origin, frame.origin, -1), forward)),
+    axes.reduce((sum, axis) => sum + Math.abs(dot(axis, forward)), dot(add(origin, middle, -1), forward)),
   );
   const pixel = camera.metresPerPixel;
-  sketch.arrow(frame.origin, forward, Math.max(0, ...fronts) + 36 * pixel, 13 * pixel, rgba(colorOf(thing)));
+  sketch.arrow(middle, forward, Math.max(0, ...fronts) + 36 * pixel, 13 * pixel, rgba(colorOf(thing)));
 }
 
 /** @type {(sketch: Sketch, pose: Pose) => void} */

@@ -58,12 +58,12 @@ export const SHAPES = [
 
     vec3 n = normalize(normal);
     float lit = max(dot(n, sun), 0.0) * sunlight(world + n * texel * 2.0);
-    vec3 shaded = color.rgb * (0.60 + 0.11 * n.y - 0.05 * n.z + 0.36 * lit);
+    vec3 shaded = color.rgb * (0.64 + 0.10 * n.y - 0.05 * n.z + 0.34 * lit);
     if (color.a < 1.0) {
-      float alpha = mix(color.a * 0.7, 0.85, edge * step(0.001, color.a));
+      float alpha = mix(color.a * 0.6, min(2.6 * color.a, 1.0), edge);
       result = vec4(color.rgb * alpha, alpha);
     } else {
-      result = vec4(shaded * (1.0 - 0.22 * edge), 1.0);
+      result = vec4(shaded * (1.0 - 0.16 * edge), 1.0);
     }
   }`,
 ];
@@ -88,13 +88,13 @@ export const GROUND = [
   // Lines this far apart, fading out before they crowd.
   float grid(vec2 perPixel, float spacing) {
     vec2 gaps = abs(fract(ground / spacing - 0.5) - 0.5) * spacing / perPixel;
-    float crowding = smoothstep(4.0, 28.0, spacing / max(perPixel.x, perPixel.y));
-    return (1.0 - smoothstep(0.2, 1.1, min(gaps.x, gaps.y))) * crowding;
+    float crowding = smoothstep(3.0, 18.0, spacing / max(perPixel.x, perPixel.y));
+    return (1.0 - smoothstep(0.0, 1.1, min(gaps.x, gaps.y))) * crowding;
   }
   void main() {
     vec2 perPixel = fwidth(ground) * pixelRatio;
     float strength = cell == 0.0 ? 1.0 - sunlight(vec3(ground.x, 0.0, ground.y))
-      : max(0.3 * grid(perPixel, cell / 10.0), max(grid(perPixel, cell), 1.3 * grid(perPixel, cell * 10.0)));
+      : max(0.22 * grid(perPixel, cell / 10.0), max(grid(perPixel, cell), 1.3 * grid(perPixel, cell * 10.0)));
     float alpha = ink.a * strength * (1.0 - smoothstep(0.3, 1.0, length(fromCentre)));
     result = vec4(ink.rgb * alpha, alpha);
   }`,

@@ -8,7 +8,7 @@ import { imagesOf } from "./images.js";
 /** @import { Message } from "../types.js" */
 
 const KINDS = ["debug", "reading", "command"];
-const MOST_VARIABLES = 40;
+const MOST_VARIABLES = 100;
 const MOST_CHARACTERS = 300;
 
 /** @type {WeakMap<Message, HTMLElement>} */

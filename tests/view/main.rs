@@ -1,0 +1,9 @@
+//! The camera, `plot`, and what `view` does before a browser comes. tests/web has the page's tests.
+
+#![cfg(feature = "cli")]
+
+mod camera;
+mod plot;
+mod serve;
+#[path = "../support/mod.rs"]
+mod support;
