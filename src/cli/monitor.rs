@@ -9,12 +9,9 @@ use crate::link::{Heard, Listener, Poses};
 use crate::model::text::counted;
 use crate::model::{Error, Event, Header, Object, Result, Sink, Values};
 use crate::net::{Outlet, local_clock};
-use crate::pipeline::monitor::{Audience, Monitor, Recording};
+use crate::pipeline::monitor::{Audience, Monitor, WideningFile};
 use crate::pipeline::watch::{Feed, Live};
 use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
-
-/// How much of a recording a crash may cost.
-const FLUSH_S: f64 = 1.0;
 
 /// Show, stream or record a real robot's packets, with no simulation
 #[derive(clap::Args)]
@@ -93,18 +90,18 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn record_to(path: &Path, force: bool, name: &str, rate_hz: f64) -> Result<Recording> {
+fn record_to(path: &Path, force: bool, name: &str, rate_hz: f64) -> Result<WideningFile> {
     let is_tape = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptape"));
     if !is_tape || (path.exists() && !path.is_file()) {
         let error = Error::new("monitor records to an ordinary file whose name ends in .ptape").at(path.display());
         return Err(error.with_help("`posetape convert` then turns that into any other format"));
     }
-    Recording::new(output::create_in_place(path, force)?, path, name, rate_hz)
+    WideningFile::new(output::create_in_place(path, force)?, path, name, rate_hz)
 }
 
 #[derive(Default)]
 struct Outputs {
-    recording: Option<Recording>,
+    recording: Option<WideningFile>,
     live: Option<Live>,
     feed: Option<Feed>,
     is_streamed: bool,
@@ -112,7 +109,6 @@ struct Outputs {
     is_quiet: bool,
     /// Time zero, on the LSL clock.
     start_s: f64,
-    flushed_s: f64,
     packets: u64,
     objects: usize,
     frames: u64,
@@ -166,17 +162,13 @@ impl Audience for Outputs {
     }
 
     fn frame(&mut self, time_s: f64, sample: &[f32]) -> Result<()> {
-        if !sample.is_empty() {
-            self.frames += 1;
-            if let Some(outlet) = &mut self.outlet {
-                outlet.push(self.start_s + time_s, Values::Float32(sample))?;
-            }
-            self.write(Event::sample(time_s, sample))?;
+        if sample.is_empty() {
+            return self.write(Event::Idle);
         }
-        if time_s >= self.flushed_s + FLUSH_S {
-            self.flushed_s = time_s;
-            self.recording.iter_mut().try_for_each(Recording::flush)?;
+        self.frames += 1;
+        if let Some(outlet) = &mut self.outlet {
+            outlet.push(self.start_s + time_s, Values::Float32(sample))?;
         }
-        Ok(())
+        self.write(Event::sample(time_s, sample))
     }
 }

@@ -1,7 +1,7 @@
 //! Time moves by itself.
 
-use crate::duel;
-use crate::peer::{Client, Listening, value};
+use crate::peer::{Client, Listening, value, wait_until};
+use crate::{FLOOD, duel};
 
 fn drives_off(client: &mut Client) {
     client.send("drive left:f=0.5 right:f=0.5\nstep ticks:i=1");
@@ -31,9 +31,17 @@ fn a_program_may_leave_and_another_take_its_place() {
     let simulator = Listening::start(&folder, "simulate duel.json --speed 1 --duration 1000");
     drop(simulator.join("blue"));
     let mut second = simulator.connect();
-    crate::peer::wait_until("the robot is free", || {
+    wait_until("the robot is free", || {
         second.send("hello");
         second.line().starts_with("welcome")
     });
     drives_off(&mut second);
+}
+
+#[test]
+fn a_program_that_reads_nothing_holds_nothing_up() {
+    let folder = duel();
+    let simulator = Listening::start(&folder, &format!("simulate duel.json --speed 100 --duration 4 {FLOOD}"));
+    let _blue = simulator.join("blue");
+    assert_eq!(simulator.exits(0).stderr.matches("is not keeping up").count(), 1);
 }

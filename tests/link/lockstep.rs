@@ -6,9 +6,9 @@ use std::time::Duration;
 use posetape::tape::Reader;
 use posetape::{Event, MessageKind, Source};
 
-use crate::duel;
-use crate::peer::{Client, Listening, value};
+use crate::peer::{Client, Listening, value, wait_until};
 use crate::support::Folder;
+use crate::{FLOOD, duel};
 
 /// Drives `blue` of `eurobot` at 0.3 m/s for 1 s. Returns the last odometry, and the `end`.
 fn drive_for_a_second(pause: Duration) -> (String, String) {
@@ -180,4 +180,14 @@ fn a_robot_that_the_scenario_lacks_is_refused() {
     folder.refuses(&["simulate", "duel.json", "--listen", "0", "--robot", "red"], &["\"red\"", "blue, yellow"]);
     folder.refuses(&["simulate", "wander", "--listen", "0"], &["no robot"]);
     folder.refuses(&["simulate", "duel.json", "--robot", "blue"], &["--listen"]);
+}
+
+#[test]
+fn a_program_may_send_a_whole_match_before_it_reads_anything() {
+    let folder = duel();
+    let simulator = Listening::start(&folder, &format!("simulate duel.json --duration 3 -o run.ptape {FLOOD}"));
+    let mut blue = simulator.join("blue");
+    blue.send(&"step\n".repeat(720));
+    wait_until("the match is over", || folder.path("run.ptape").exists());
+    assert_eq!(blue.until("end").iter().filter(|line| line.starts_with("clock")).count(), 720);
 }

@@ -17,3 +17,7 @@ fn duel() -> support::Folder {
     folder.write("duel.json", include_str!("cases/duel.json"));
     folder
 }
+
+/// Turns `front` into a sensor that fills the system's buffers: 5 MB for each simulated second.
+const FLOOD: &str =
+    r#"--set objects.blue.devices.front={"name":"front","type":"lidar","beams":4096,"range":0.01,"rate_hz":240}"#;

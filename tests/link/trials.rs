@@ -15,11 +15,12 @@ fn parsed(lines: &str) -> Vec<Value> {
 }
 
 #[test]
-fn jobs_and_shards_change_no_result() {
+fn jobs_shards_and_the_viewer_change_no_result() {
     let folder = duel();
     let whole = trials(&folder, "--seeds 3..8 --jobs 1");
     assert_eq!(parsed(&whole).iter().map(|line| line["seed"].clone()).collect::<Vec<_>>(), [3, 4, 5, 6, 7]);
     assert_eq!(trials(&folder, "--seeds 3..8 --jobs 4"), whole);
+    assert_eq!(trials(&folder, "--seeds 3..8 --view-listen 0 --no-open --speed 50"), whole);
     let shards = trials(&folder, "--seeds 3..8 --shard 1/2") + &trials(&folder, "--seeds 3..8 --shard 2/2");
     let mut lines: Vec<_> = shards.lines().collect();
     lines.sort_unstable();

@@ -1,10 +1,10 @@
 //! A real robot's packets as a stream: its last poses, sampled at a steady rate, and what it says.
 
-mod recording;
+mod widening;
 
 use std::time::{Duration, Instant};
 
-pub use recording::Recording;
+pub use widening::WideningFile;
 
 use crate::link::{Heard, Listener};
 use crate::model::{Header, Result, Stop};

@@ -52,10 +52,15 @@ pub fn read_earlier(input: impl Read, name: &str, seeds: Seeds, setup: &str, out
             _ if bytes.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let line = match serde_json::from_slice::<Line>(&bytes) {
+        let line = match serde_json::from_slice::<Line>(bytes.trim_ascii_end()) {
             Ok(line) => line,
             Err(_) if !bytes.ends_with(b"\n") && bytes.iter().zip(OPENING.as_bytes()).all(|(a, b)| a == b) => break,
-            Err(_) => return Err(here(Error::new("this is not a result of `posetape trials`"))),
+            Err(error) => {
+                // Its own line number is always 1.
+                let cause = error.to_string().replace(" at line 1 column", " at column");
+                let error = Error::new(format!("this is not a result of `posetape trials` ({cause})"));
+                return Err(here(error.with_help("mend or remove the line, or write to another file")));
+            }
         };
         check(&line, seeds.get(summary.trials), setup).map_err(here)?;
         summary.add(&line);
