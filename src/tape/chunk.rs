@@ -6,6 +6,7 @@ use bincode::{Decode, Encode};
 
 use super::column::{self, Method, Word};
 use super::container::{self, Summary, inflate};
+use super::curve::Lanes;
 use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample, Values, limits};
 
 /// A chunk is closed at this size: large enough to compress well, small enough to seek in at once.
@@ -133,7 +134,7 @@ impl Chunk {
     pub fn encode(&self) -> Result<Vec<u8>> {
         let mut time_planes: [Vec<u8>; 8] = Default::default();
         let mut times: Vec<_> = self.times.iter().map(|time| Wrapping(time.to_bits())).collect();
-        let mut methods = vec![column::encode(&mut times, &mut time_planes)];
+        let mut methods = vec![column::encode_times(&mut times, &mut time_planes)];
         let mut planes: [Vec<u8>; 4] = Default::default();
         let mut columns = vec![Wrapping(0); BLOCK * self.frames()];
         for first in (0..self.channels).step_by(BLOCK).filter(|_| !self.floats.is_empty()) {
@@ -144,7 +145,7 @@ impl Chunk {
                 }
             }
             let block = columns.chunks_exact_mut(self.frames()).take(width);
-            methods.extend(block.map(|column| column::encode(column, &mut planes)));
+            methods.extend(block.map(|column| column::encode_channel(column, &mut planes)));
         }
         let mut directory = Vec::new();
         container::encode(&(methods, &self.ends), &mut directory);
@@ -202,10 +203,14 @@ impl Chunk {
             for (&method, column) in methods.iter().zip(columns.chunks_exact_mut(frames)) {
                 column::decode(method, planes, column)?;
             }
+            let mut lanes = Lanes::<BLOCK>::new(std::array::from_fn(|lane| match methods.get(lane) {
+                Some(&Method::Curve { points }) => points.into(),
+                _ => 0,
+            }));
             for (frame, row) in self.floats.chunks_exact_mut(self.channels).enumerate() {
-                for (value, column) in row[block * BLOCK..].iter_mut().zip(columns.chunks_exact(frames)) {
-                    *value = f32::from_bits(column[frame].0);
-                }
+                let mut values = std::array::from_fn(|lane| columns[lane * frames + frame]);
+                lanes.restore(&mut values);
+                row[block * BLOCK..][..methods.len()].copy_from_slice(&bytemuck::cast_slice(&values)[..methods.len()]);
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use std::ops::{Add, BitXor, Shl, Shr, Sub};
 
 use bincode::{Decode, Encode};
 
+use super::curve;
 use crate::model::{Error, Result};
 
 const MOST_DIFFERENCES: u8 = 3;
@@ -21,6 +22,8 @@ pub enum Method {
     Bits { differences: u8 },
     /// Differences of the values times a power of ten: for numbers that came from text.
     Decimal { differences: u8, digits: u8 },
+    /// Distances from the polynomial through this many earlier values: for `float32` motion.
+    Curve { points: u8 },
 }
 
 /// The bits of a float: `u32` for values and `u64` for times. All arithmetic on it wraps.
@@ -74,7 +77,7 @@ word!(u64, f64);
 
 /// Sign and magnitude to two's complement, and back: neighbouring floats become neighbouring
 /// integers, with -0 just below +0.
-fn ordered<W: Word>(bits: W) -> W {
+pub fn ordered<W: Word>(bits: W) -> W {
     bits ^ (bits.sign_mask() >> 1)
 }
 
@@ -106,50 +109,106 @@ fn decimals<W: Word>(column: &[W]) -> Option<(u8, Vec<W>)> {
     Some((digits, column.iter().map(|&bits| to_decimal(bits, digits)).collect::<Option<_>>()?))
 }
 
-/// The bits needed with the best number of differences, and that number, judged on a sample.
-fn best_differences<W: Word>(integers: &[W]) -> (u32, u8) {
+/// Methods are compared at about 48 places of a column, each with the values before it.
+fn sampled<W>(column: &[W]) -> impl Iterator<Item = &[W; curve::MOST_POINTS + 1]> {
+    column.array_windows().step_by(1 + column.len() / 48)
+}
+
+fn bit_length<W: Word>(residual: W) -> u32 {
+    64 - zigzag(residual).widen().leading_zeros()
+}
+
+/// The bits needed with the best number of differences, and that number.
+fn best_differences<W: Word>(column: &[W], integer: impl Fn(W) -> W) -> (u32, u8) {
     let mut bits = [0; MOST_DIFFERENCES as usize + 1];
-    for window in integers.windows(4).step_by(1 + integers.len() / 96) {
-        let first = [window[1] - window[0], window[2] - window[1], window[3] - window[2]];
-        let second = [first[1] - first[0], first[2] - first[1]];
-        for (sum, residual) in bits.iter_mut().zip([window[3], first[2], second[1], second[1] - second[0]]) {
-            *sum += 64 - zigzag(residual).widen().leading_zeros();
+    for &[.., a, b, c, d] in sampled(column) {
+        let [a, b, c, d] = [a, b, c, d].map(&integer);
+        let second = [(c - b) - (b - a), (d - c) - (c - b)];
+        for (sum, residual) in bits.iter_mut().zip([d, d - c, second[1], second[1] - second[0]]) {
+            *sum += bit_length(residual);
         }
     }
     bits.into_iter().zip(0..).min().unwrap_or_default()
 }
 
-/// Appends a column's residuals to `planes`, one per byte of the word. It overwrites `column`.
-pub fn encode<W: Word>(column: &mut [W], planes: &mut [Vec<u8>]) -> Method {
-    let first = column.first().copied().unwrap_or_default();
-    if column.iter().all(|&bits| bits == first) {
-        return Method::Constant(first.widen());
+/// The bits needed by the best curve, and its number of points.
+fn best_curve(column: &[Wrapping<u32>]) -> (u32, u8) {
+    let mut bits = [0; curve::MOST_POINTS - 1];
+    for window in sampled(column) {
+        bits.iter_mut().zip(2..).for_each(|(sum, points)| *sum += bit_length(curve::residual(window, points)));
     }
-    let decimals = decimals(column).map(|(digits, integers)| (best_differences(&integers), digits, integers));
-    column.iter_mut().for_each(|bits| *bits = ordered(*bits));
-    let plain = best_differences(column);
-    let (method, differences) = match decimals {
-        Some(((bits, differences), digits, integers)) if bits < plain.0 => {
-            column.copy_from_slice(&integers);
-            (Method::Decimal { differences, digits }, differences)
+    bits.into_iter().zip(2..).min().unwrap_or_default()
+}
+
+/// Appends the timestamps' residuals to `planes`. It overwrites `column`.
+pub fn encode_times(column: &mut [Wrapping<u64>], planes: &mut [Vec<u8>; 8]) -> Method {
+    constant(column).unwrap_or_else(|| {
+        let (_, method, decimals) = best_of_integers(column);
+        take_differences(column, method, decimals);
+        split(column, planes);
+        method
+    })
+}
+
+/// Appends a channel's residuals to `planes`. It overwrites `column`.
+pub fn encode_channel(column: &mut [Wrapping<u32>], planes: &mut [Vec<u8>; 4]) -> Method {
+    constant(column).unwrap_or_else(|| {
+        let ((bits, mut method, decimals), (curve_bits, points)) = (best_of_integers(column), best_curve(column));
+        if curve_bits < bits {
+            method = Method::Curve { points };
+            curve::subtract(column, points.into());
+        } else {
+            take_differences(column, method, decimals);
         }
-        _ => (Method::Bits { differences: plain.1 }, plain.1),
-    };
+        split(column, planes);
+        method
+    })
+}
+
+fn constant<W: Word>(column: &[W]) -> Option<Method> {
+    let first = column.first().copied().unwrap_or_default();
+    // Not `all`, whose early exit keeps the loop from using vector instructions.
+    column.iter().fold(true, |same, &bits| same & (bits == first)).then(|| Method::Constant(first.widen()))
+}
+
+/// The better of the two methods on integers: the bits that it needs, and its decimals if it has them.
+fn best_of_integers<W: Word>(column: &[W]) -> (u32, Method, Option<Vec<W>>) {
+    let plain = best_differences(column, ordered);
+    match decimals(column).map(|(digits, integers)| (best_differences(&integers, |integer| integer), digits, integers))
+    {
+        Some(((bits, differences), digits, integers)) if bits < plain.0 => {
+            (bits, Method::Decimal { differences, digits }, Some(integers))
+        }
+        _ => (plain.0, Method::Bits { differences: plain.1 }, None),
+    }
+}
+
+fn take_differences<W: Word>(column: &mut [W], method: Method, decimals: Option<Vec<W>>) {
+    let (Method::Bits { differences } | Method::Decimal { differences, .. }) = method else { return };
+    match decimals {
+        Some(integers) => column.copy_from_slice(&integers),
+        None => column.iter_mut().for_each(|bits| *bits = ordered(*bits)),
+    }
     // Each pass leaves one more value at the front, so a column starts with a value and a slope.
     for start in 1..=usize::from(differences) {
         for index in (start..column.len()).rev() {
             column[index] = column[index] - column[index - 1];
         }
     }
-    column.iter_mut().for_each(|residual| *residual = zigzag(*residual));
-    for (byte, plane) in planes.iter_mut().enumerate() {
-        plane.extend(column.iter().map(|&residual| (residual >> (8 * byte)).widen() as u8));
-    }
-    method
 }
 
-/// Fills `column` from the front of `planes`, and moves them past it.
+/// Appends each byte of the residuals to its own plane.
+fn split<W: Word>(residuals: &mut [W], planes: &mut [Vec<u8>]) {
+    residuals.iter_mut().for_each(|residual| *residual = zigzag(*residual));
+    for (byte, plane) in planes.iter_mut().enumerate() {
+        plane.extend(residuals.iter().map(|&residual| (residual >> (8 * byte)).widen() as u8));
+    }
+}
+
+/// Fills `column` from the front of `planes`, and moves them past it. A curve is left as its
+/// residuals, for [`curve::Lanes`].
 pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -> Result<()> {
+    let unknown = || Error::new(format!("a channel's method is unknown: {method:?}"));
     let (differences, digits) = match method {
         Method::Constant(bits) => {
             column.fill(W::truncate(bits));
@@ -157,9 +216,11 @@ pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -
         }
         Method::Bits { differences } => (differences, None),
         Method::Decimal { differences, digits } => (differences, Some(digits)),
+        Method::Curve { points } if W::BYTES == 4 && (1..=curve::MOST_POINTS).contains(&points.into()) => (0, None),
+        Method::Curve { .. } => return Err(unknown()),
     };
     if differences > MOST_DIFFERENCES || digits >= Some(POWERS_OF_TEN.len() as u8) {
-        return Err(Error::new(format!("a channel's method is unknown: {method:?}")));
+        return Err(unknown());
     }
     column.fill(W::default());
     for (byte, plane) in planes.iter_mut().enumerate() {
@@ -178,6 +239,7 @@ pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -
     }
     match digits {
         Some(digits) => column.iter_mut().for_each(|integer| *integer = from_decimal(*integer, digits)),
+        None if matches!(method, Method::Curve { .. }) => {}
         None => column.iter_mut().for_each(|integer| *integer = ordered(*integer)),
     }
     Ok(())
@@ -190,9 +252,13 @@ mod tests {
     fn round_trip(values: impl IntoIterator<Item = f32>) -> (Method, [Vec<u8>; 4]) {
         let original: Vec<_> = values.into_iter().map(|value| Wrapping(value.to_bits())).collect();
         let mut planes: [Vec<u8>; 4] = Default::default();
-        let method = encode(&mut original.clone(), &mut planes);
+        let method = encode_channel(&mut original.clone(), &mut planes);
         let mut decoded = vec![Wrapping(1); original.len()];
         decode(method, &mut planes.each_ref().map(Vec::as_slice), &mut decoded).unwrap();
+        if let Method::Curve { points } = method {
+            let mut lanes = curve::Lanes::new([points.into()]);
+            decoded.iter_mut().for_each(|bits| lanes.restore(std::array::from_mut(bits)));
+        }
         assert_eq!(decoded, original);
         (method, planes)
     }
@@ -216,5 +282,12 @@ mod tests {
         let (method, planes) = round_trip((0..50u32).map(|k| f32::from_bits(0x3f80_0001 + 37 * k * k)));
         assert_eq!(method, Method::Bits { differences: 3 });
         assert!(planes.iter().all(|plane| plane[3..] == [0; 47]));
+    }
+
+    #[test]
+    fn a_cubic_through_zero_and_many_exponents_is_a_curve_that_leaves_nothing() {
+        let (method, planes) = round_trip((-25..25).map(|k: i32| (k * k * k) as f32 / 1024.0));
+        assert_eq!(method, Method::Curve { points: 4 });
+        assert!(planes.iter().all(|plane| plane[4..] == [0; 46]));
     }
 }

@@ -4,6 +4,7 @@
 mod chunk;
 mod column;
 mod container;
+mod curve;
 mod reader;
 mod writer;
 

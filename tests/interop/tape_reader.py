@@ -30,7 +30,26 @@ def section(stream):
     return io.BytesIO(zstandard.decompress(packed) if packed else b"")
 
 
+def flip(integers):
+    return np.where(integers < 0, integers ^ np.iinfo(integers.dtype).max, integers)
+
+
+@np.errstate(all="ignore")
+def curve(residuals, points):
+    """`residuals` has a row per frame, and a column for each channel with this many points."""
+    values, table = np.empty(residuals.shape, np.float32), np.zeros((5, residuals.shape[1]), np.float32)
+    for frame, residual in enumerate(residuals):
+        terms = [table[order] if order < points else np.float32(0) for order in range(5)]
+        prediction = terms[0] + (terms[1] + (terms[2] + (terms[3] + terms[4])))
+        prediction[np.isnan(prediction)] = 0
+        values[frame] = flip(residual + flip(prediction.view(np.int32))).view(np.float32)
+        for _ in range(1 if frame else 5):
+            table = np.subtract.accumulate([values[frame], *table[:4]])
+    return values
+
+
 def column(directory, planes, frames):
+    """The values; for a curve, its number of points and its residuals."""
     size = len(planes)
     unsigned, signed, real = (np.dtype(f"<{kind}{size}") for kind in "uif")
     method = varint(directory)
@@ -39,10 +58,12 @@ def column(directory, planes, frames):
     parts = np.stack([np.frombuffer(plane.read(frames), np.uint8) for plane in planes], axis=1)
     zigzag = parts.view(unsigned).ravel()
     integers = (zigzag >> 1).view(signed) ^ -(zigzag & 1).view(signed)
+    if method == 3:
+        return directory.read(1)[0], integers
     for start in reversed(range(directory.read(1)[0])):
         integers[start:] = np.cumsum(integers[start:], dtype=signed)
     if method == 1:
-        return np.where(integers < 0, integers ^ np.iinfo(signed).max, integers).view(real)
+        return flip(integers).view(real)
     magnitudes = np.where(integers < 0, ~integers, integers) / 10.0 ** directory.read(1)[0]
     return np.where(integers < 0, -magnitudes, magnitudes).astype(real)
 
@@ -54,7 +75,13 @@ def chunk(payload):
     directory, _asides, _bytes, *planes = (section(stream) for _ in range(15))
     channels = varint(directory) - 1
     times = column(directory, planes[:8], frames)
-    return times, [column(directory, planes[8:], frames) for _ in range(channels)]
+    columns = [column(directory, planes[8:], frames) for _ in range(channels)]
+    for points in range(1, 6):
+        if own := [index for index, found in enumerate(columns) if isinstance(found, tuple) and found[0] == points]:
+            restored = curve(np.stack([columns[index][1] for index in own], axis=1), points)
+            for index, values in zip(own, restored.T, strict=True):
+                columns[index] = values
+    return times, columns
 
 
 def read(path):

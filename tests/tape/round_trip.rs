@@ -16,7 +16,10 @@ fn column(frames: usize) -> impl Strategy<Value = Vec<u32>> {
         prop::collection::vec(any::<u32>(), frames),
         prop::collection::vec(special.clone(), frames),
         prop::collection::vec(decimal.clone(), frames),
-        prop::collection::vec(prop_oneof![20 => decimal, 1 => special], frames),
+        prop::collection::vec(prop_oneof![20 => decimal, 1 => special.clone()], frames),
+        (0..40usize, special.clone()).prop_map(move |(place, odd)| {
+            (0..frames).map(|k| if k == place { odd } else { (k as f32 / 9.0 - 1.0).sin().to_bits() }).collect()
+        }),
         any::<u32>().prop_map(move |bits| vec![bits; frames]),
         (-9.0f32..9.0).prop_map(move |a| (0..frames).map(|k| (a - 0.01 * (k * k) as f32).to_bits()).collect()),
     ]
