@@ -48,6 +48,11 @@ impl Summary {
     /// On standard error if standard output `is_taken` by the data.
     pub fn print(self, written: Option<String>, format: Format, is_taken: bool) -> Result<()> {
         self.report.warnings.iter().for_each(console::warn);
+        let lost: u64 =
+            self.report.skipped.iter().filter(|(reason, _)| reason.is_loss()).map(|(_, skipped)| skipped.count).sum();
+        if lost > 0 {
+            console::warn(format!("skipped {} that may have held a pose; the summary says why", counted(lost, "line")));
+        }
         if self.unsound > 0 && !format.keeps_any_value() {
             let samples = counted(self.unsound, "sample");
             console::warn(format!(

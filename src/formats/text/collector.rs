@@ -69,7 +69,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn end_file(&mut self) -> Result<()> {
-        if self.sessions.count == 0 && !self.report.skipped.contains_key(&Skip::Excluded) {
+        if self.sessions.count == 0 {
             let skipped: String =
                 self.report.skipped_lines(|_| true).map(|line| format!("\n  skipped {line}")).collect();
             return Err(Error::new(format!("no poses were found{skipped}"))
@@ -101,6 +101,9 @@ impl<'a> Collector<'a> {
     /// `None`, and the line is counted, if the object is not wanted. A new session voids all ranks.
     #[inline]
     pub fn rank(&mut self, name: &str, entity_type: Option<&str>, line: Line<'_>) -> Result<Option<usize>> {
+        if self.sessions.count == 0 {
+            self.sessions.begin(line.number, None);
+        }
         let rank = self.take.directory.rank(name, entity_type, &self.options.selection);
         let rank = rank.map_err(|error| error.at(self.place(line)))?;
         if rank.is_none() {
@@ -142,7 +145,6 @@ impl<'a> Collector<'a> {
     /// Call [`Self::join_at`] next.
     pub fn begin_session(&mut self, line: Line<'_>, after: Break) -> Result<()> {
         match self.options.session {
-            _ if self.sessions.count == 0 => return Ok(()),
             SessionChoice::All => {}
             _ if self.is_merge => {
                 return Err(Error::new("a new session starts here, so the files cannot be lined up")
@@ -173,9 +175,6 @@ impl<'a> Collector<'a> {
 
     #[inline]
     pub fn put(&mut self, rank: usize, moment: Moment, pose: Pose, origin: Origin, line: Line<'_>) -> Result<()> {
-        if self.sessions.count == 0 {
-            self.sessions.begin(line.number, None);
-        }
         self.sessions.count_pose(moment.time_s);
         let update = match pose.to_stream(origin, self.options) {
             Ok((update, false)) => update,

@@ -23,6 +23,7 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
         let text = line.text.trim().trim_end_matches(',');
         match serde_json::from_str(text) {
             _ if text.is_empty() => {}
+            _ if text.starts_with(['#', '/']) => collector.skip(Skip::NoPose, line),
             Ok(Value::Object(object)) => reader.read_line(object, line, collector)?,
             Ok(_) => collector.skip(Skip::NoPose, line),
             Err(error) if error.to_string().starts_with("recursion limit") => {
@@ -142,7 +143,7 @@ impl Flat {
             Value::String(text) => text.trim().into(),
             Value::Null => String::new(),
             // JSON has no NaN, so writers put null in its place.
-            Value::Array(_) => value.to_string().replace("null", "nan"),
+            Value::Array(_) => value.to_string().replace("null", "nan").replace('"', ""),
             _ => value.to_string(),
         };
         self.titles.push(title.into());

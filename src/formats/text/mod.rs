@@ -71,7 +71,7 @@ fn read_one(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
         return Err(error.at(&file));
     } else if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) {
         return log::read(lines, collector);
-    } else if first.starts_with('{') {
+    } else if head.iter().take(3).any(|line| line.trim_start().starts_with("{\"")) || first.starts_with('{') {
         return jsonl::read(lines, collector);
     }
     match table::Shape::detect(head, options) {

@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn an_uneven_cadence_or_one_sample_has_no_rate() {
-        assert_eq!(rate_of((0..30).map(|frame| f64::from(frame * 3 - frame % 2 * 2))), 0.0);
+        assert_eq!(rate_of((0..30).map(|frame| f64::from(frame * 4 - frame % 2))), 0.0);
         assert_eq!(rate_of([0.0, 0.1, 1.0]), 0.0);
         assert_eq!(rate_of([1.0]), 0.0);
     }

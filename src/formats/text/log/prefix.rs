@@ -50,7 +50,7 @@ impl<'a> Prefixed<'a> {
             .find_map(|verbosity| message.strip_prefix(verbosity));
         // A project may call its own category anything; the engine's stamp always comes with one.
         if is_log || after_verbosity.is_some() || stamp.frame.is_some() {
-            Self { stamp, category: &rest[..length], message: after_verbosity.unwrap_or(message) }
+            Self { stamp, category: &rest[..length], message: after_verbosity.map_or(message, str::trim_ascii_start) }
         } else {
             Self { stamp, category: "", message: rest }
         }

@@ -43,7 +43,7 @@ impl Shape {
     pub fn detect(head: &[String], options: &ReadOptions) -> Option<Self> {
         let lines: Vec<(u64, &str)> =
             (1..).zip(head.iter().map(String::as_str)).filter(|(_, line)| !is_blank(line)).collect();
-        let mut best: Option<((usize, bool), Self)> = None;
+        let mut best: Option<((bool, usize), Self)> = None;
         for (index, &(number, line)) in lines.iter().enumerate().take(TITLE_LINES) {
             let below: Vec<_> =
                 lines[index + 1..].iter().filter(|(_, line)| !is_comment(line)).take(2).copied().collect();
@@ -55,21 +55,21 @@ impl Shape {
                 }
             }
             // Below a row of values there are no more titles to find.
-            if best.as_ref().is_some_and(|((known, fits), _)| *fits && *known >= 3 && !is_comment(line)) {
+            if best.as_ref().is_some_and(|((fits, known), _)| *fits && *known >= 3 && !is_comment(line)) {
                 break;
             }
         }
         best.map(|(_, shape)| shape).or_else(|| Self::untitled(&lines, options))
     }
 
-    /// With a score: how many titles are known, and whether the row below fits them.
+    /// With a score: whether the row below fits the titles, and how many of them are known.
     fn titled(
         number: u64,
         line: &str,
         below: &[(u64, &str)],
         separator: u8,
         options: &ReadOptions,
-    ) -> Option<((usize, bool), Self)> {
+    ) -> Option<((bool, usize), Self)> {
         let line = line.trim_start_matches(['#', '/']);
         if separator != b' ' && !line.as_bytes().contains(&separator) {
             return None;
@@ -98,7 +98,7 @@ impl Shape {
             return None;
         }
         let skipped_lines = units.map_or(number, |(number, _)| number);
-        Some(((fields.len() + mentioned, fits), Self { separator, titles, title_line: number, skipped_lines }))
+        Some(((fits, fields.len() + mentioned), Self { separator, titles, title_line: number, skipped_lines }))
     }
 
     /// A TUM trajectory, or a table that `--columns` describes by number.

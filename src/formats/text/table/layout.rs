@@ -72,8 +72,7 @@ impl Layout {
         let dialect = Dialect::of(titles, style, column(Field::Name).is_some());
         let time_unit = match (find(Field::Time).and_then(|(_, title)| title.unit), dialect) {
             (Some(Unit::Time(unit)), _) => Some(unit.per_second),
-            (_, Dialect::AirSim) => Some(1e3),
-            (_, Dialect::Euroc) => Some(1e9),
+
             (_, Dialect::Own | Dialect::Exported(_) | Dialect::UnityExperiment) => Some(1.0),
             _ => None,
         };
@@ -178,7 +177,13 @@ impl Layout {
     fn time_unit_of(&self, time: f64) -> TimeUnit {
         self.time_unit.get().unwrap_or_else(|| {
             let is_date = |per_second: &f64| (9e8..4e9).contains(&(time / per_second));
-            let per_second = [1.0, 1e3, 1e6, 1e9].into_iter().find(is_date);
+            let usual = match self.dialect {
+                Dialect::AirSim => Some(1e3),
+                Dialect::Euroc => Some(1e9),
+                Dialect::Tum => Some(1.0),
+                _ => None,
+            };
+            let per_second = [1.0, 1e3, 1e6, 1e9].into_iter().find(is_date).or(usual);
             self.is_time_unit_assumed.set(per_second.is_none());
             let unit = TimeUnit { per_second: per_second.unwrap_or(1.0) };
             self.time_unit.set(Some(unit));

@@ -2,13 +2,15 @@
 
 use super::Layout;
 use super::layout::Dialect;
+use super::object::vector;
 use super::titles::{Field, Title};
 use crate::coords::{Axes, Frame};
 use crate::formats::text::lines::Line;
 use crate::formats::text::number::Numbers;
 use crate::formats::text::pose::{Fault, Origin};
-use crate::formats::text::report::{Skip, some_of};
+use crate::formats::text::report::{Skip, excerpt, some_of};
 use crate::formats::text::sessions::Break;
+use crate::formats::text::time::clock_s;
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{Collector, ReadOptions};
 use crate::model::{Error, Result};
@@ -18,6 +20,7 @@ pub struct Columns {
     pub layout: Layout,
     pub numbers: Numbers,
     origin: Origin,
+    titles: Vec<String>,
 }
 
 impl Columns {
@@ -65,7 +68,38 @@ impl Columns {
             collector.report.note_detail("ignored", some_of(ignored));
         }
         let origin = Origin { axes, is_stream: is_own && axes == Axes::STREAM };
-        Ok(Self { layout, numbers: Numbers::learn([], false), origin })
+        Ok(Self { layout, numbers: Numbers::learn([], false), origin, titles: titles.to_vec() })
+    }
+
+    /// Counts a line that cannot be read. The first example of each reason names the cell.
+    fn fail(
+        &self,
+        fault: Fault,
+        cells: &[impl AsRef<str>],
+        line: Line<'_>,
+        collector: &mut Collector<'_>,
+    ) -> Result<()> {
+        let reason = match fault {
+            Fault::Skip(reason) => reason,
+            Fault::Fatal(error) => return Err(error.at(collector.place(line))),
+        };
+        let is_at_fault = |cell: &str| match reason {
+            Skip::EmptyCell => cell.is_empty(),
+            Skip::NotANumber => {
+                !cell.is_empty()
+                    && self.numbers.parse(cell).is_err()
+                    && vector(cell).is_none()
+                    && clock_s(cell).is_none()
+            }
+            _ => false,
+        };
+        let mut used =
+            self.layout.used_columns().filter_map(|column| Some((&self.titles[column], cells.get(column)?.as_ref())));
+        let culprit =
+            (!collector.report.skipped.contains_key(&reason)).then(|| used.find(|(_, cell)| is_at_fault(cell)));
+        let text = culprit.flatten().map(|(title, cell)| format!("{} is {:?}", excerpt(title), excerpt(cell)));
+        collector.skip(reason, Line { text: text.as_deref().unwrap_or(line.text), ..line });
+        Ok(())
     }
 }
 
@@ -105,17 +139,10 @@ impl Rows {
         line: Line<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<()> {
-        let Columns { layout, numbers, origin } = columns;
-        let handle = |fault, collector: &mut Collector<'_>| match fault {
-            Fault::Skip(reason) => {
-                collector.skip(reason, line);
-                Ok(())
-            }
-            Fault::Fatal(error) => Err(error.at(collector.place(line))),
-        };
+        let Columns { layout, numbers, origin, .. } = columns;
         let row = match layout.read_row(cells, *numbers) {
             Ok(row) => row,
-            Err(fault) => return handle(fault, collector),
+            Err(fault) => return columns.fail(fault, cells, line, collector),
         };
         let rate_hz = collector.options.rate_hz.unwrap_or(1.0);
         let time_s = row.time_s.or(row.frame.map(|frame| (frame - *self.first_frame.get_or_insert(frame)) / rate_hz));
@@ -127,7 +154,7 @@ impl Rows {
                 // In a wide table, empty cells are how an object stays silent.
                 Ok(_) if layout.objects.len() > 1 => continue,
                 other => {
-                    handle(other.err().unwrap_or(Fault::Skip(Skip::EmptyCell)), collector)?;
+                    columns.fail(other.err().unwrap_or(Fault::Skip(Skip::EmptyCell)), cells, line, collector)?;
                     continue;
                 }
             };

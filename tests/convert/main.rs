@@ -1,0 +1,10 @@
+//! `posetape convert`, and the reading options that other commands share.
+
+mod cases;
+mod changes;
+mod exports;
+mod sessions;
+#[path = "../support/mod.rs"]
+mod support;
+mod table;
+mod tables;
