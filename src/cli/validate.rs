@@ -32,6 +32,9 @@ Exit status: 0 it conforms, 1 it does not, 2 it could not be checked.";
 /// Check a live stream or a file against the Transforms specification
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+// A table or a log is judged as it is, not as `convert` would mend it.
+#[command(mut_arg("keep_invalid", |arg| arg.default_value("true").hide(true)))]
+#[command(mut_arg("fix_scale", |arg| arg.hide(true)))]
 pub struct Args {
     /// A .ptape, an XDF, a saved <info> or <desc>, or anything that convert reads [default: the live stream]
     #[arg(conflicts_with_all = ["name", "source_id", "stream_type"])]

@@ -40,7 +40,7 @@ def load(path, synchronize=True):
 
 
 @pytest.mark.parametrize(
-    ("seed", "channel_format"), enumerate(["float32", "double64", "int8", "int16", "int32", "int64", "string"])
+    ("seed", "channel_format"), list(enumerate(["float32", "double64", "int8", "int16", "int32", "int64", "string"]))
 )
 def test_a_copy_through_ptape_reads_like_the_original(posetape, tmp_path, seed, channel_format):
     (tmp_path / "lab.xdf").write_bytes(drifting_recording(seed, channel_format))

@@ -55,3 +55,12 @@ fn a_recording_keeps_its_findings_and_its_digest_from_xdf_to_ptape_and_back() {
         assert!(folder.read("a.ptape") == folder.read("c.ptape"), "{name}");
     }
 }
+
+#[test]
+fn a_table_is_judged_as_it_is_and_not_as_mended() {
+    let folder = Folder::new();
+    for name in ["samples-nan.xdf", "samples-euler-in-quaternion.xdf", "samples-time-steps-back.xdf"] {
+        folder.ok(&["convert", &case(name), "table.csv", "--force"]);
+        assert_eq!(report(&folder, &["table.csv"])["findings"], report(&folder, &[&case(name)])["findings"], "{name}");
+    }
+}

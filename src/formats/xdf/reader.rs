@@ -1,9 +1,7 @@
 //! Reads one stream of a surveyed file, a sample at a time.
 
-use std::fs::File;
 use std::io::{Read, Seek};
 use std::ops::Range;
-use std::path::Path;
 
 use super::chunk::{BOUNDARY, CLOCK_OFFSET, Fault, Input, MAGIC, SAMPLES};
 use super::clock::{self, Clock};
@@ -23,7 +21,7 @@ pub enum Timestamps {
 }
 
 /// The source of one stream of an XDF file. Damage is skipped, with a warning.
-pub struct Reader<R = File> {
+pub struct Reader<R> {
     input: Input<R>,
     /// What messages call the file.
     name: String,
@@ -59,14 +57,6 @@ struct Position {
 enum Item {
     Sample { stored_s: f64 },
     Other(Event<'static>),
-}
-
-impl Reader {
-    /// Opens a stream of a file, with the default timestamps.
-    pub fn open(path: &Path, stream: Option<&str>) -> Result<Self> {
-        let file = File::open(path).map_err(|error| Error::from(error).at(path.display()))?;
-        Self::new(file, &path.display().to_string(), stream, None)
-    }
 }
 
 impl<R: Read + Seek> Reader<R> {

@@ -75,7 +75,7 @@ impl Motion {
             if (x * x + y * y + z * z + w * w - 1.0).abs() < 0.1 {
                 self.rotations += 1;
                 // The object's up has a Y of 1 - 2(x² + z²); with W first it is the opposite.
-                self.upside_down += u64::from(x * x + z * z > 0.75);
+                self.upside_down += u64::from(x * x + z * z > 0.9);
             }
             let position = [px, py, pz];
             if !(px + py + pz).is_finite() {
