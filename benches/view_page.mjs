@@ -12,7 +12,7 @@ function watchPictures() {
   const expect = () => Object.assign(window, { picture: new Promise((resolve) => (report = resolve)) });
   Object.assign(window, { expect }).expect();
   window.WebSocket = class extends WebSocket {
-    /** @param {string} url */
+    /** @param {string | URL} url */
     constructor(url) {
       super(url);
       this.addEventListener("message", ({ data }) => {
@@ -56,6 +56,7 @@ try {
     await page.waitForTimeout(500);
   }
   await page.waitForTimeout(1000);
+  /** @type {number[][]} */
   const times = [];
   for (let rank = 1; rank <= seeks; rank++) times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
   const [received, drawn] = [0, 1].map((stage) => times.map((pair) => pair[stage]));

@@ -12,4 +12,4 @@ mod stage;
 mod wire;
 
 pub(crate) use server::Server;
-pub(crate) use stage::{Finding, Held, Notes, Picture, Place, Show, Stage, State, Vitals};
+pub(crate) use stage::{Finding, Held, Picture, Place, Show, Stage, State, Vitals};

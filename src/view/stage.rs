@@ -154,8 +154,11 @@ impl Stage {
 
     pub fn note(&self, change: impl FnOnce(&mut Notes)) {
         let mut set = self.lock();
-        change(Arc::make_mut(&mut set.notes));
-        set.notes_number += 1;
+        let mut notes = Notes::clone(&set.notes);
+        change(&mut notes);
+        if notes != *set.notes {
+            (set.notes, set.notes_number) = (Arc::new(notes), set.notes_number + 1);
+        }
     }
 
     /// Lets pages drag objects.

@@ -62,6 +62,21 @@ fn what_cannot_be_shown_is_an_error_in_the_terminal() {
 }
 
 #[test]
+fn a_page_that_stops_reading_holds_up_neither_the_run_nor_its_end() {
+    let folder = Folder::new();
+    let mut command = folder.command(&["simulate", "-n", "500", "--duration", "2", "--view-listen", "0"]);
+    let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let address = lines.find_map(|line| Some(line.split_once("http://")?.1.trim_end_matches('/').to_string())).unwrap();
+    let (mut page, _) =
+        tungstenite::client(format!("ws://{address}/socket"), TcpStream::connect(&address).unwrap()).unwrap();
+    // Each answer describes every object, so a few of them fill the socket's buffers.
+    while page.send("{}".into()).and_then(|()| page.read()).unwrap().len() < 100_000 {}
+    (0..500).for_each(|_| page.send("{}".into()).unwrap());
+    assert!(process.wait().unwrap().success());
+}
+
+#[test]
 fn a_display_changes_no_byte_of_a_recording() {
     let folder = Folder::new();
     folder.write("look.json", r#"{"rules": [{"name": "puck*", "hidden": true}]}"#);

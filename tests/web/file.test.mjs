@@ -29,10 +29,10 @@ async function goTo(page, timeS) {
 }
 
 /**
- * Someone else's recording of one sample, since posetape gives no object such a name.
- * @type {(name: string, entityType: string) => Buffer}
+ * Someone else's recording of one object, whose X counts the samples: posetape writes nothing so wrong.
+ * @type {(name: string, entityType: string, times?: number[]) => Buffer}
  */
-function xdfOf(name, entityType) {
+function xdfOf(name, entityType, times = [0]) {
   /** @type {(tag: number, content: Buffer) => Buffer} Of stream 1. */
   const chunk = (tag, content) => {
     const head = Buffer.from([4, 0, 0, 0, 0, tag, 0, 1, 0, 0, 0]);
@@ -43,8 +43,11 @@ function xdfOf(name, entityType) {
     <nominal_srate>0</nominal_srate><channel_format>float32</channel_format><desc>
     <objects><object><name><![CDATA[${name}]]></name><entity_type><![CDATA[${entityType}]]></entity_type></object></objects>
     <channels><channel><object><![CDATA[${name}]]></object><type>PosX</type></channel></channels></desc></info>`;
-  const sample = Buffer.concat([Buffer.from([1, 1, 8]), Buffer.alloc(8 + 4)]);
-  return Buffer.concat([Buffer.from("XDF:"), chunk(2, Buffer.from(info)), chunk(3, sample)]);
+  const samples = times.map((timeS, rank) => {
+    const values = [Uint8Array.of(1, 1, 8), Float64Array.of(timeS), Float32Array.of(rank)];
+    return chunk(3, Buffer.concat(values.map(({ buffer }) => Buffer.from(buffer))));
+  });
+  return Buffer.concat([Buffer.from("XDF:"), chunk(2, Buffer.from(info)), ...samples]);
 }
 
 test("seen from behind, +X is on the right, +Y is up and the 90° turn goes right", async () => {
@@ -151,6 +154,18 @@ test("after a seek, a match shows the score of that time and the robots' packets
   await says(page, "#robots .reading", /odometry.*theta/);
   await page.keyboard.press("Home");
   await says(page, "#scores div", /^blue0$/);
+});
+
+test("a recording whose clock steps back is shown whole, in file order", async () => {
+  writeFileSync(join(desk.folder, "reset.xdf"), xdfOf("a", "Civil", [50, 51, 0, 1]));
+  const page = await desk.blankPage();
+  await page.goto(`${await desk.start("view", "reset.xdf", "--listen", "0").url()}#t=2`);
+  await says(page, "#findings", "file order");
+  await says(page, "#duration", "2.017");
+  await page.locator("#object-list button").click();
+  await says(page, "#inspector tr", "Position, m2.000");
+  await page.keyboard.press("ArrowRight");
+  await says(page, "#inspector tr", "Position, m3.000");
 });
 
 test("a cut file, an empty one and a vanished server each say what is going on", async () => {

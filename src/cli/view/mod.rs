@@ -46,10 +46,10 @@ Examples:
 Press ? on the page for the keys. Ctrl-C ends the command.";
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let stop = signals::end_gracefully();
     let appearance = appearance(args.appearance.as_deref())?;
     // Opened first, so that a wrong file is an error in the terminal and not a tab.
     let opened = args.file.as_deref().map(|path| open(&args.input, path).map(|source| (path, source))).transpose()?;
+    let stop = signals::end_gracefully();
     let live = options::serve(args.listen.as_deref(), appearance)?;
     console::say(live.server().url())?;
     if !args.no_open {
@@ -79,7 +79,10 @@ fn show_file(
     console::note(format!("Showing {} at that address; Ctrl-C ends.", path.display()));
     let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let reopen = || input.open(path);
-    let reopen = (path != Path::new("-") && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
+    // Text would be parsed all over again, and a pipe cannot be.
+    let is_binary =
+        path.extension().is_some_and(|own| ["ptape", "xdf"].iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let reopen = (is_binary && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
     watch::show_file(live, &title, source, reopen, stop, &|warning| console::warn(warning))?;
     while !stop.is_requested() {
         std::thread::sleep(Duration::from_millis(50));

@@ -15,7 +15,7 @@ use crate::view::{Show, State};
 type Opened = Box<dyn Source + Send>;
 
 /// Returns once the recording has been gone through; the page is still served after that. `reopen`
-/// gives a second reader, so that the page need not wait for the first. A pipe has none.
+/// gives a second reader, so that the page need not wait for the first. Without it, the page reads a copy.
 pub fn show_file(
     live: &Live,
     title: &str,
@@ -44,10 +44,12 @@ pub fn show_file(
     if !is_ordered && !stop.is_requested() {
         reporter
             .warn(format!("{title}: the timestamps do not always increase, so the samples are shown in file order"));
-        stage.announce(State::Loading, format!("Putting {title} on one clock"));
-        let playhead = present(retimed(&mut *whole, stop)?);
-        whole.seek(f64::NEG_INFINITY)?;
-        survey(live, &mut *whole, &playhead, None, stop)?;
+        if reopen.is_some() {
+            stage.announce(State::Loading, format!("Putting {title} on one clock"));
+            let playhead = present(retimed(&mut *whole, stop)?);
+            whole.seek(f64::NEG_INFINITY)?;
+            survey(live, &mut *whole, &playhead, None, stop)?;
+        }
     }
     Ok(())
 }

@@ -1,10 +1,15 @@
 //! Shows a live LSL stream, through its losses and restarts.
 
+use std::time::{Duration, Instant};
+
 use super::Live;
 use super::findings::Reporter;
 use crate::model::{Event, Result, Sink, Source, Stop};
 use crate::net::Inlet;
 use crate::view::State;
+
+/// How long a stream may take to start before its silence is a finding.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// Goes on until `stop`.
 pub fn show_stream(live: &Live, mut inlet: Inlet, stop: &Stop, warn: &dyn Fn(&str)) -> Result<()> {
@@ -12,7 +17,7 @@ pub fn show_stream(live: &Live, mut inlet: Inlet, stop: &Stop, warn: &dyn Fn(&st
     loop {
         let mut feed = live.show(inlet.header())?;
         let mut reporter = Reporter::new(stage, inlet.header(), warn);
-        let (mut is_lost, mut has_samples) = (false, false);
+        let (connected, mut is_lost, mut has_samples) = (Instant::now(), false, false);
         live.say("Connected. The stream has sent no sample yet.");
         while let Some(event) = inlet.next_event()?.filter(|_| !stop.is_requested()) {
             has_samples |= matches!(event, Event::Sample(_));
@@ -25,7 +30,7 @@ pub fn show_stream(live: &Live, mut inlet: Inlet, stop: &Stop, warn: &dyn Fn(&st
                 (true, false) => stage.announce(State::Showing, ""),
                 _ => {}
             }
-            if reporter.is_due() && (has_samples || is_lost) {
+            if reporter.is_due() && (has_samples || connected.elapsed() > GRACE) {
                 reporter.post(&mut inlet);
             }
         }

@@ -105,6 +105,9 @@ function takePicture(picture) {
 function takeStream(stream, picture) {
   const old = state.stream;
   const selected = old?.objects[state.selected]?.name;
+  // Between two trials, the last picture stays rather than blink.
+  if (!picture && state.phase === "showing" && !stream.extent && old?.objects.length === stream.objects.length)
+    picture = state.picture;
   Object.assign(state, { stream, picture, dragged: null });
   state.selected = stream.objects.findIndex((thing) => thing.name === selected);
   // The next trial, or a monitor with one more object, is still the same scene.

@@ -4,7 +4,7 @@ import { boxAround, compose, place, scale, union } from "./math.js";
 import { state } from "./state.js";
 
 /** @import { Placement } from "./math.js" */
-/** @import { Picture, Thing, Vector } from "./types.js" */
+/** @import { Thing, Vector } from "./types.js" */
 
 /**
  * @typedef {object} Pose
@@ -15,7 +15,10 @@ import { state } from "./state.js";
  * @property {Vector[]} box The lowest and highest corner around the pieces.
  */
 
-let cached = { picture: /** @type {Picture | null} */ (null), markerScale: 0, poses: /** @type {Pose[]} */ ([]) };
+/** @type {Pose[]} */
+let cached = [];
+/** @type {unknown[]} */
+let madeFrom = [];
 
 /** @param {number} rank @returns {number[]} The object's ten values; none before the first sample. */
 export function channels(rank) {
@@ -35,15 +38,11 @@ export function trailPoint(rank, step) {
 
 /** The objects that can be drawn: those that are not hidden and whose values are all finite. */
 export function poses() {
-  const { picture, markerScale, stream } = state;
-  if (cached.picture !== picture || cached.markerScale !== markerScale) {
-    cached = {
-      picture,
-      markerScale,
-      poses: (stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank) ?? []),
-    };
+  const inputs = [state.stream, state.picture, state.markerScale];
+  if (inputs.some((input, rank) => input !== madeFrom[rank])) {
+    [cached, madeFrom] = [(state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank) ?? []), inputs];
   }
-  return cached.poses;
+  return cached;
 }
 
 /** @type {(thing: Thing, rank: number) => Pose | null} */

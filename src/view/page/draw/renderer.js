@@ -9,8 +9,9 @@ import { DEPTH, GROUND, LINES, SHAPES } from "./shaders.js";
 
 /** @import { Sketch } from "./sketch.js" */
 
+const CONE = MESHES.findIndex(([form]) => form === "cone");
 const SHADOW_PX = 2048;
-const SUN = unit([-0.42, 0.84, -0.34]);
+const SUN = unit([-0.33, 0.9, -0.28]);
 const SQUARE = [-1, -1, 1, -1, 1, 1, -1, -1, 1, 1, -1, 1];
 
 /** The side of a square of the grid: a metre, unless the scene is far larger or smaller. */
@@ -34,6 +35,7 @@ export class Renderer {
     const batches = () => MESHES.map(([, vertices]) => new Batch(gl, vertices, [3, 3], [3, 3, 3, 3, 4]));
     this.opaque = batches();
     this.clear = batches();
+    this.tips = batches()[CONE];
     this.ground = new Batch(gl, SQUARE, [2], []);
     this.lines = new Batch(gl, SQUARE, [2], [3, 3, 4, 1]);
     this.shadows = shadowTarget(gl);
@@ -49,6 +51,7 @@ export class Renderer {
       this.opaque[rank].fill(sketch.opaque[form]);
       this.clear[rank].fill(sketch.clear[form]);
     });
+    this.tips.fill(sketch.tips);
     this.lines.fill(sketch.lines);
     const uniforms = sharedUniforms();
     if (uniforms.hasShadows) {
@@ -82,6 +85,8 @@ export class Renderer {
       gl.depthMask(true);
     }
     drawShapes(this.opaque, 0);
+    programs.shapes.use({ form: CONE });
+    this.tips.draw();
     gl.depthMask(false);
     gl.enable(gl.BLEND);
     const ink = state.isDark ? [0.55, 0.62, 0.74, 0.22] : [0.25, 0.32, 0.45, 0.19];

@@ -59,6 +59,8 @@ export const SHAPES = [
     vec3 n = normalize(normal);
     float lit = max(dot(n, sun), 0.0) * sunlight(world + n * texel * 2.0);
     vec3 shaded = color.rgb * (0.64 + 0.10 * n.y - 0.05 * n.z + 0.34 * lit);
+    // Without shadows, a darker floor is what sets a wall off from it.
+    if (hasShadows == 0.0 && abs(world.y) < 1e-4) shaded *= 0.9;
     if (color.a < 1.0) {
       float alpha = mix(color.a * 0.6, min(2.6 * color.a, 1.0), edge);
       result = vec4(color.rgb * alpha, alpha);

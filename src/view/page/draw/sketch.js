@@ -24,6 +24,8 @@ export class Sketch {
   /** For each shape: three axes, an origin and a colour. */
   opaque = noShapes();
   clear = noShapes();
+  /** The cones of arrows, which cast no shadow. @type {number[]} */
+  tips = [];
   /** For each line: two ends, a colour and a width in pixels. @type {number[]} */
   lines = [];
 
@@ -43,7 +45,7 @@ export class Sketch {
     const side = unit(cross(heading, Math.abs(heading[1]) < 0.9 ? [0, 1, 0] : [1, 0, 0]));
     const axes = [scale(side, head / 3), scale(heading, head / 2), scale(cross(side, heading), head / 3)];
     this.line(from, add(from, heading, length - head), color, 2);
-    this.shape("cone", { axes, origin: add(from, heading, length - head / 2) }, color);
+    this.tips.push(...axes.flat(), ...add(from, heading, length - head / 2), ...color);
   }
 
   /** @type {(centre: Vector, radius: number, color: number[]) => void} A level circle. */
