@@ -1,5 +1,6 @@
 //! `posetape simulate`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::link_options::LinkOptions;
@@ -9,8 +10,9 @@ use super::view::ViewOptions;
 use super::{Outcome, console, parse};
 use crate::link::Pace;
 use crate::model::text::counted;
-use crate::model::{Event, Result, Sink, Source, Stop};
+use crate::model::{Error, Event, Result, Sink, Source, Stop};
 use crate::net::Pacer;
+use crate::pipeline::files::Format;
 use crate::pipeline::simulation::Simulation;
 use crate::pipeline::watch::Live;
 use crate::tape;
@@ -31,7 +33,7 @@ pub struct Args {
     scenario: PathBuf,
     #[command(flatten)]
     options: ScenarioOptions,
-    /// The .ptape to write [default: none, only print the digest]
+    /// The .ptape to write, or by its extension any format of `convert` [default: only print the digest]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Replace the output if it exists
@@ -48,6 +50,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let scenario = args.options.load(&args.scenario)?;
+    let is_piped = args.output.as_deref() == Some(Path::new("-"));
+    if is_piped && io::stdout().is_terminal() {
+        return Err(Error::new("a .ptape is not text for a terminal").with_help("name a file, or redirect the output"));
+    }
     let (staged, out) = args.output.as_deref().map(|path| Staged::create(path, args.force)).transpose()?.unzip();
     let builder = Simulation::builder(&scenario);
     let robots = if args.link.is_on() { builder.robots()? } else { Vec::new() };
@@ -56,29 +62,37 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut simulation =
         controllers.into_iter().fold(builder, |builder, (robot, own)| builder.controller(&robot, own)).build()?;
 
-    let name = args.output.as_deref().unwrap_or(Path::new("")).display();
-    let mut file =
-        out.map(|out| tape::Writer::new(out, simulation.header())).transpose().map_err(|error| error.at(&name))?;
-    if file.is_some() {
-        simulation.leave_digests_to_sink();
+    let path = args.output.as_deref().unwrap_or(Path::new(""));
+    let at_path = |error: Error| error.at(path.display());
+    let (mut tape, mut export) = (None, None);
+    match (out, Format::of(path).ok().filter(|&format| format != Format::Tape && !is_piped)) {
+        (None, _) => {}
+        (Some(out), Some(format)) => {
+            export = Some(format.writer(out, simulation.header(), format.axes(None, None)?).map_err(at_path)?);
+        }
+        (Some(out), None) => {
+            tape = Some(tape::Writer::new(out, simulation.header()).map_err(at_path)?);
+            simulation.leave_digests_to_sink();
+        }
     }
+    let mut file = tape.as_mut().map(|tape| tape as &mut dyn Sink).or(export.as_deref_mut().map(|own| own as _));
     let live = args.view.start()?;
     if args.speed.is_some() {
         link.wait_for_robots(&Stop::default())?;
     }
     play(&mut simulation, live.as_ref(), args.speed, |event| {
-        file.iter_mut().try_for_each(|file| file.write(event)).map_err(|error| error.at(&name))
+        file.iter_mut().try_for_each(|file| file.write(event)).map_err(at_path)
     })?;
-    file.iter_mut().try_for_each(Sink::finish).map_err(|error| error.at(&name))?;
-    let digest = file.map_or_else(|| simulation.digests(), |file| file.digests()).samples;
+    file.map_or(Ok(()), Sink::finish).map_err(at_path)?;
+    let digest = tape.map_or_else(|| simulation.digests(), |tape| tape.digests()).samples;
+    drop(export);
     staged.map_or(Ok(()), Staged::commit)?;
 
     summarise(&simulation, scenario.seed());
-    // Standard output may be the file itself.
-    if args.output.as_deref() == Some(Path::new("-")) {
-        console::note(digest)
+    if is_piped {
+        console::note(digest);
     } else {
-        console::say(digest)?
+        console::say(digest)?;
     }
     link.outcome().map(|()| Outcome::Done)
 }

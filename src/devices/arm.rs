@@ -20,7 +20,7 @@ impl Pusher {
     pub fn new(spec: &Arm, site: &mut Site<'_>) -> Result<Self> {
         let (size, base) = (site.space.size(spec.size), site.world.pose(site.robot) * site.mount);
         let bar = part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0));
-        let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass as f32, base)?;
+        let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass, base)?;
         // The joint works along its X: turned to forward, or to down, about which left is positive.
         let (axis, give) = match spec.joint {
             JointKind::Slide => (Vec3::Y, 0.005),

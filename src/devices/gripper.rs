@@ -23,7 +23,7 @@ impl Jaws {
         let distance = |object: usize| world.pose(object).translation.distance_squared(place);
         (world.overlapping(self.zone, &context.transform()).into_iter())
             .filter(|&object| world.is_loose(object) && world.matches(object, &self.spec.only))
-            .filter(|&object| world.entity(object).mass <= self.spec.max_mass as f32)
+            .filter(|&object| world.entity(object).mass <= self.spec.max_mass)
             .min_by(|&one, &other| distance(one).total_cmp(&distance(other)))
     }
 }

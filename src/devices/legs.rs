@@ -60,7 +60,7 @@ impl Walker {
             for ((motor, segment, parts), angle_rad) in segments.into_iter().zip(reach(0.0, STANDING)) {
                 let pose = Pose::from_parts(pivot, base.rotation * turn(Vec3::X, -angle_rad));
                 let name = format!("{}_{segment}{leg}", site.name);
-                let link = site.world.add_link(site.robot, &name, parts, spec.segment_mass as f32, pose)?;
+                let link = site.world.add_link(site.robot, &name, parts, spec.segment_mass, pose)?;
                 let joint = JointSpec {
                     kind: JointKind::Swing,
                     // About the robot's left, a positive angle brings the foot forward.

@@ -52,7 +52,7 @@ impl Device for Elements {
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
         let (world, pose) = (&*context.world, context.pose());
-        let mut seen: Vec<_> = (world.overlapping(self.zone, &context.transform()).into_iter())
+        let mut seen: Vec<_> = (world.standing_in(self.zone, pose).into_iter())
             .filter(|&object| world.kind(object).is_some() && !world.belongs_to(object, context.robot))
             .map(|object| (object, pose.inverse_transform_point(world.pose(object).translation)))
             .collect();
@@ -99,7 +99,7 @@ impl Device for Carried {
         let list = |word: Word| {
             load.iter().map(|&object| word(world, object).unwrap_or_default()).collect::<Vec<_>>().join(",")
         };
-        let mass = load.iter().fold(0.0, |mass, &object| mass + f64::from(world.entity(object).mass));
+        let mass = load.iter().fold(0.0, |mass, &object| mass + world.entity(object).mass);
         (reading.with("count", load.len() as i64).with("names", list(|world, object| Some(world.name(object)))))
             .with("kinds", list(World::kind))
             .with("colors", list(World::color))

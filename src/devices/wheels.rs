@@ -11,8 +11,9 @@ use crate::scenario::Motors;
 use crate::sim::Planar;
 use crate::sim::math::{Pose, Vec2, Vec3, Vec3Swizzles};
 
-/// Passes of the friction solver over the patches, in each tick.
+/// The friction solver passes over the patches this often, or until the twist changes by this little.
 const PASSES: usize = 12;
+const SETTLED: f32 = 1e-4;
 /// A smaller change of velocity is left out, so that a robot at rest can sleep.
 const NEGLIGIBLE: f32 = 1e-6;
 
@@ -104,7 +105,7 @@ impl Wheels {
         if (before.rotation * Vec3::Y).y < 0.9999 {
             return Err(Error::new("wheels must start level, on an upright robot").at("rotation_deg"));
         }
-        site.world.keep_level(site.robot);
+        site.world.keep_level(site.robot, motors.max_speed);
         let patches = layout.patches();
         let count = patches.len() as f32;
         let along = if layout.is_omni() { count / 2.0 } else { count };
@@ -139,26 +140,38 @@ impl Wheels {
         self.patches.iter().map(|patch| patch.row() * speed(&self.wheels[patch.wheel])).sum::<Twist>() / self.weights
     }
 
+    /// The velocity of a twist along the world's axes.
+    fn in_world(&self, twist: Twist) -> Vec3 {
+        (self.before.rotation * level(twist.xy())).with_y(0.0)
+    }
+
     /// What the floor's friction adds to the twist of the centre of mass in one tick.
     fn traction(&mut self, twist: Twist, body: &Planar, center: Vec2, [motor_limit, grip_limit]: [f32; 2]) -> Twist {
         let motor_limit = motor_limit * self.wheels.len() as f32 / self.patches.len() as f32;
         let grip_limit = grip_limit / self.patches.len() as f32;
         let across = if self.layout.is_omni() { 0.0 } else { 1.0 };
-        let mut added = Twist::ZERO;
+        let (per_mass, per_inertia, mut added) = (1.0 / body.mass, 1.0 / body.inertia, Twist::ZERO);
         self.patches.iter_mut().for_each(|patch| patch.impulse = Vec2::ZERO);
         for _ in 0..PASSES {
+            let before = added;
             for patch in &mut self.patches {
                 let (arm, now, wheel) = (patch.place - center, twist + added, &mut self.wheels[patch.wheel]);
                 let ground = now.xy() + arm.perp() * now.z;
                 let slip = Vec2::new(wheel.aim - ground.dot(patch.along), -across * patch.along.perp_dot(ground));
                 // One gain for both directions: only then does sliding friction oppose the slip.
-                let mut impulse = patch.impulse + slip / (1.0 / body.mass + arm.length_squared() / body.inertia);
-                impulse.x = impulse.x.clamp(-motor_limit, motor_limit);
-                impulse = impulse.clamp_length_max(grip_limit);
-                wheel.is_overloaded = impulse.x.abs() >= motor_limit;
+                let wanted = patch.impulse + slip * (1.0 / (per_mass + arm.length_squared() * per_inertia));
+                let mut impulse = wanted.clamp_length_max(grip_limit);
+                wheel.is_overloaded = impulse.x.abs() > motor_limit;
+                if wheel.is_overloaded {
+                    let grip_left = (grip_limit * grip_limit - motor_limit * motor_limit).max(0.0).sqrt();
+                    impulse = Vec2::new(motor_limit.copysign(wanted.x), wanted.y.clamp(-grip_left, grip_left));
+                }
                 let change = patch.along.rotate(impulse - patch.impulse);
-                added += (change / body.mass).extend(arm.perp_dot(change) / body.inertia);
+                added += (change * per_mass).extend(arm.perp_dot(change) * per_inertia);
                 patch.impulse = impulse;
+            }
+            if (added - before).abs().max_element() <= SETTLED {
+                break;
             }
         }
         added
@@ -199,23 +212,23 @@ impl Device for Wheels {
         };
         let (center, now) =
             (from_above(self.before.inverse_transform_point(body.center)), own(body.velocity, body.turn_rate));
-        let change = match self.motors.max_force {
-            Some(max_force) => {
-                // Whatever pushed the robot in the last tick is expected to go on, or it would creep.
-                let expected = now + own(body.velocity - self.given.0, body.turn_rate - self.given.1);
-                let grip = self.motors.traction as f32 * body.mass * context.world.gravity().max(0.0);
-                self.traction(expected, &body, center, [max_force as f32 * dt_s, grip * dt_s])
+        let Some(max_force) = self.motors.max_force else {
+            let twist = self.twist(|wheel| wheel.aim);
+            let wanted = twist + (center.perp() * twist.z).extend(0.0);
+            if (wanted - now).abs().max_element() > NEGLIGIBLE {
+                context.world.launch(context.robot, self.in_world(wanted), Vec3::NEG_Y * wanted.z);
             }
-            None => {
-                let twist = self.twist(|wheel| wheel.aim);
-                twist + (center.perp() * twist.z).extend(0.0) - now
-            }
+            return Ok(());
         };
+        // Whatever else pushed the robot in the last tick is expected to go on, or it would creep.
+        let expected = now + own(body.velocity - self.given.0, body.turn_rate - self.given.1);
+        let grip = self.motors.traction as f32 * body.mass * context.world.gravity().max(0.0);
+        let added = self.traction(expected, &body, center, [max_force as f32 * dt_s, grip * dt_s]);
         self.given = (body.velocity, body.turn_rate);
-        if change.abs().max_element() > NEGLIGIBLE {
-            self.given =
-                ((body.velocity + self.before.rotation * level(change.xy())).with_y(0.0), body.turn_rate - change.z);
-            context.world.launch(context.robot, self.given.0, Vec3::Y * self.given.1);
+        if added.abs().max_element() > NEGLIGIBLE {
+            self.given = (body.velocity + self.in_world(added), body.turn_rate - added.z);
+            let (force, torque) = (self.in_world(added) * body.mass, Vec3::NEG_Y * added.z * body.inertia);
+            context.world.push(context.robot, (force / dt_s).into(), (torque / dt_s).into());
         }
         Ok(())
     }

@@ -113,7 +113,7 @@ pub enum DeviceKind {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         zone: Option<Zone>,
     },
-    /// The kind, colour and place of the objects in a zone. Only objects that have a kind count.
+    /// The kind, colour and place of each object that has a kind and whose origin is in a zone.
     Elements {
         zone: Zone,
         /// It reports at most this many, the nearest first.
@@ -153,7 +153,7 @@ pub struct Zone {
 #[schemars(deny_unknown_fields)]
 pub struct Motors {
     /// The greatest surface speed.
-    #[schemars(range(min = 0.001, max = 100))]
+    #[schemars(range(min = 0.001, max = 20))]
     pub max_speed: f64,
     /// How fast the surface speed may change; by default at once.
     #[serde(skip_serializing_if = "is_default")]

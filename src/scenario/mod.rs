@@ -135,10 +135,6 @@ impl Scenario {
         self.file.objects.iter().filter(|object| !object.devices.is_empty()).map(|robot| &*robot.name).collect()
     }
 
-    pub(crate) fn has_robots(&self) -> bool {
-        !self.robots().is_empty()
-    }
-
     pub(crate) fn name(&self) -> &str {
         &self.name
     }

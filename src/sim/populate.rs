@@ -39,7 +39,7 @@ fn add(world: &mut World, spec: &ObjectSpec, member: Member, space: Space) -> Re
     let mut entity =
         Entity::new(member.object, spec.motion(), spec.shapes.iter().map(|part| space.part(part)).collect());
     (entity.kind, entity.color) = (spec.kind.clone(), member.color);
-    (entity.mass, entity.damping) = (spec.mass as f32, spec.damping as f32);
+    (entity.mass, entity.damping) = (spec.mass, spec.damping as f32);
     (entity.friction, entity.elasticity) = (spec.friction as f32, spec.elasticity as f32);
     entity.machine = (!spec.devices.is_empty()).then_some(world.transforms().len());
     let object = world.add(entity, Transform { scale: space.size(spec.scale).into(), ..transform_of(member.pose) })?;

@@ -106,8 +106,10 @@ impl Behaviour for Wanderer {
 
         let half_turn = self.turn_rate.toward(steering * self.max_turn_rate, self.blend) * self.dt_s / 2.0;
         let [sine, cosine] = self.heading;
-        let turned = [sine + half_turn * cosine, cosine - half_turn * sine];
-        let scale = 1.0 / (turned[0] * turned[0] + turned[1] * turned[1]).sqrt();
+        // Two terms of the series turn it, and one of Newton's steps keeps its length at 1.
+        let kept = 1.0 - half_turn * half_turn / 2.0;
+        let turned = [sine * kept + cosine * half_turn, cosine * kept - sine * half_turn];
+        let scale = 1.5 - (turned[0] * turned[0] + turned[1] * turned[1]) / 2.0;
         self.heading = [turned[0] * scale, turned[1] * scale];
 
         let (stride, forward) = (self.speed.toward(self.goal_speed, self.blend) * self.dt_s, self.forward());

@@ -12,6 +12,7 @@ use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
 
 /// The `user_data` of the ground's collider. Any other's is the index of its object.
 const GROUND: u128 = u128::MAX;
+const STIFFEST_HZ: f64 = 120.0;
 
 pub(super) fn object_of(collider: &Collider) -> Option<usize> {
     (collider.user_data != GROUND).then_some(collider.user_data as usize)
@@ -43,7 +44,10 @@ impl World {
         settings.dt = (1.0 / file.tick_hz) as f32;
         settings.num_solver_iterations = file.solver.substeps as usize;
         settings.length_unit = file.solver.length_scale as f32;
-        settings.warmstart_joints = true;
+        // As stiff as the substeps can follow. At the engine's 30 Hz, eight stacked cubes sink 16 mm.
+        let stiffness_hz = (file.tick_hz * f64::from(file.solver.substeps) / 4.0).min(STIFFEST_HZ) as f32;
+        settings.contact_softness.natural_frequency = stiffness_hz;
+        settings.static_contact_softness.natural_frequency = stiffness_hz;
         if let Some(ground) = &file.ground {
             let plane = collider(SharedShape::halfspace(Vec3::Y), ground.friction as f32, ground.elasticity as f32);
             physics.insert_collider(plane.user_data(GROUND), None);
@@ -135,7 +139,7 @@ impl World {
         for (pose, shape) in solids {
             let body = self.body_of(host);
             let Entity { mass, friction, elasticity, .. } = self.entities[object];
-            let mut collider = collider(shape, friction, elasticity).position(pose).density(mass / volume);
+            let mut collider = collider(shape, friction, elasticity).position(pose).density(mass as f32 / volume);
             if self.entities[host].motion == Motion::Prescribed {
                 // Nothing pushes it, but it can still be asked what it touches.
                 collider = collider.active_collision_types(ActiveCollisionTypes::all());
@@ -176,18 +180,15 @@ impl World {
 
     /// Makes an object jump to a pose and stop. A robot goes with all its links.
     pub(crate) fn teleport(&mut self, object: usize, pose: Pose) {
-        let change = pose * self.pose(object).inverse();
-        let machine = self.entities[object].machine;
-        for member in 0..self.entities.len() {
-            if member == object || (machine.is_some() && self.entities[member].machine == machine) {
-                let mut pose = if member == object { pose } else { change * self.pose(member) };
-                pose.rotation = pose.rotation.normalize();
-                self.put_body(member, pose);
+        let (change, machine) = (pose * self.pose(object).inverse(), self.entities[object].machine);
+        let candidates = if machine.is_some() { 0..self.entities.len() } else { object..object + 1 };
+        for member in candidates {
+            if self.entities[member].machine == machine {
+                let pose = if member == object { pose } else { change * self.pose(member) };
+                self.put_body(member, Pose::from_parts(pose.translation, pose.rotation.normalize()));
                 self.launch(member, Vec3::ZERO, Vec3::ZERO);
             }
         }
-        // What rested on it must not be left asleep in the air.
-        self.physics.wake_up_all(true);
     }
 
     pub(super) fn put_body(&mut self, object: usize, pose: Pose) {

@@ -16,6 +16,8 @@ const FLOOR: Group = Group::GROUP_1;
 /// A fixed shape is floor if it rises no higher than this above a robot's underside.
 const FLOOR_MARGIN: f32 = 0.001;
 const BELT_FRICTION: f32 = 1.0;
+/// More solver passes for whatever has a joint: with one, light legs give way under a heavy body.
+const JOINT_PASSES: usize = 15;
 
 /// A wheeled robot with all that it carries, in the world.
 pub(crate) struct Planar {
@@ -71,12 +73,14 @@ impl PhysicsHooks for Belts {
 
 impl World {
     /// Keeps a robot upright and at its height. Call it once every fixed object is added.
-    pub(crate) fn keep_level(&mut self, robot: usize) {
+    pub(crate) fn keep_level(&mut self, robot: usize, max_speed: f64) {
         let handle = self.body_of(robot);
         let body = &mut self.physics.bodies[handle];
         body.set_enabled_translations(true, false, true, true);
         body.set_enabled_rotations(false, true, false, true);
         body.enable_gyroscopic_forces(false);
+        // It finds contacts a tick's travel ahead, so that no wall is too thin to stop it.
+        body.set_soft_ccd_prediction((max_speed / self.tick_hz) as f32);
         let own = &self.entities[robot].colliders;
         let underside =
             own.iter().map(|&own| self.physics.colliders[own].compute_aabb().mins.y).fold(f32::MAX, f32::min);
@@ -112,7 +116,7 @@ impl World {
         robot: usize,
         name: &str,
         parts: Vec<Part>,
-        mass: f32,
+        mass: f64,
         pose: Pose,
     ) -> Result<usize> {
         let owner = &self.entities[robot];
@@ -142,6 +146,7 @@ impl World {
             .motor_position(axis, 0.0, stiffness, stiffness * LAG_S)
             .motor_max_force(axis, spec.max_force);
         let [parent, link] = [parent, link].map(|object| self.body_of(object));
+        self.physics.bodies[link].set_additional_pgs_iterations(JOINT_PASSES);
         Joint { handle: self.physics.insert_impulse_joint(parent, link, joint), axis, ends, target: 0.0 }
     }
 

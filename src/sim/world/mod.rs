@@ -46,7 +46,7 @@ pub(crate) struct Entity {
     pub color: Option<String>,
     pub motion: Motion,
     pub parts: Vec<Part>,
-    pub mass: f32,
+    pub mass: f64,
     pub friction: f32,
     pub elasticity: f32,
     pub damping: f32,

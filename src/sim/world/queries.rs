@@ -5,7 +5,7 @@ use rapier3d::prelude::{Collider, ColliderHandle, ContactPair, QueryFilter, Ray}
 use super::World;
 use super::bodies::{engine_shape, object_of};
 use crate::model::{Shape, Transform};
-use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
+use crate::sim::math::{Pose, Vec2, Vec3, Vec3Swizzles, part_pose, pose_of};
 
 /// Surfaces closer than this, times the solver's length scale, are touching.
 const TOUCHING: f32 = 0.001;
@@ -39,22 +39,26 @@ impl World {
     /// links and what it carries.
     pub fn ray(&self, origin: [f32; 3], direction: [f32; 3], range: f32, from: Option<usize>) -> Option<Hit> {
         let ray = Ray::new(origin.into(), Vec3::from(direction).try_normalize()?);
-        let is_seen = |_, collider: &Collider| match (from, object_of(collider)) {
-            (Some(from), Some(object)) => !self.belongs_to(object, from),
-            _ => true,
-        };
-        let (handle, distance) = self.physics.cast_ray(&ray, range, true, QueryFilter::new().predicate(&is_seen))?;
-        Some(Hit { object: object_of(&self.physics.colliders[handle]), distance })
+        let collider = |leaf| self.physics.colliders.get_unknown_gen(leaf).map(|(collider, _)| collider);
+        let (leaf, distance) = self.physics.query_pipeline().bvh.cast_ray(&ray, range, |leaf, nearest| {
+            let is_own = |collider| from.zip(object_of(collider)).is_some_and(|(from, own)| self.belongs_to(own, from));
+            cast(collider(leaf).filter(|&collider| !is_own(collider))?, &ray, nearest)
+        })?;
+        Some(Hit { object: object_of(collider(leaf)?), distance })
+    }
+
+    /// The objects with a solid shape whose origin is in this volume, in the stream's order.
+    pub(crate) fn standing_in(&self, shape: Shape, pose: Pose) -> Vec<usize> {
+        let near =
+            self.physics.intersect_aabb_conservative(engine_shape(shape).compute_aabb(&pose), QueryFilter::new());
+        let mut objects = objects_of(near);
+        objects.retain(|&object| shape.holds(pose, self.transforms[object].position.into()));
+        objects
     }
 
     /// The objects that have a solid shape in this volume, in the stream's order.
     pub fn overlapping(&self, shape: Shape, at: &Transform) -> Vec<usize> {
-        let shape = engine_shape(shape);
-        let found = self.physics.intersect_shape(pose_of(at), &*shape, QueryFilter::new());
-        let mut objects: Vec<_> = found.filter_map(|(_, collider)| object_of(collider)).collect();
-        objects.sort_unstable();
-        objects.dedup();
-        objects
+        objects_of(self.physics.intersect_shape(pose_of(at), &*engine_shape(shape), QueryFilter::new()))
     }
 
     /// Whether a point is in any shape of an object, solid or detection-only.
@@ -106,6 +110,35 @@ impl World {
             }
         }
     }
+}
+
+fn objects_of<'a>(found: impl Iterator<Item = (ColliderHandle, &'a Collider)>) -> Vec<usize> {
+    let mut objects: Vec<_> = found.filter_map(|(_, collider)| object_of(collider)).collect();
+    objects.sort_unstable();
+    objects.dedup();
+    objects
+}
+
+/// The distance to a collider along a ray. The engine finds a cylinder by iteration, which is slower
+/// and less exact than this closed form, and robots' worlds are full of them.
+fn cast(collider: &Collider, ray: &Ray, range: f32) -> Option<f32> {
+    let Some(cylinder) = collider.shape().as_cylinder() else {
+        return collider.shape().cast_ray(collider.position(), ray, range, true);
+    };
+    /// The stretch of the ray that is within `half` of an axis or a plane, given its part across it.
+    fn within(origin: Vec2, direction: Vec2, half: f32) -> Option<(f32, f32)> {
+        let rate = direction.length_squared();
+        if rate < 1e-12 {
+            return (origin.length() <= half).then_some((0.0, f32::INFINITY));
+        }
+        let closest = -origin.dot(direction) / rate;
+        let room = half * half - (origin + direction * closest).length_squared();
+        (room >= 0.0).then(|| (room / rate).sqrt()).map(|reach| (closest - reach, closest + reach))
+    }
+    let Ray { origin, dir } = ray.inverse_transform_by(collider.position());
+    let side = within(origin.xz(), dir.xz(), cylinder.radius)?;
+    let ends = within(Vec2::X * origin.y, Vec2::X * dir.y, cylinder.half_height)?;
+    Some(side.0.max(ends.0).max(0.0)).filter(|&entry| entry <= side.1.min(ends.1).min(range))
 }
 
 impl Shape {

@@ -1,0 +1,148 @@
+"""The simulator's speed, memory and scaling, against MuJoCo and a loop that only steps the same physics engine.
+
+Times are CPU time on one core, the least of a few runs, and include writing the file.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import zstandard
+
+import mujoco_scenes
+from measure import ROOT, Cost, Row, measure
+
+REPEATS = 3
+PILE_SEEDS = range(3)
+TABLE = Path(__file__).with_name("table.json")
+XDF_SAMPLES_TAG = 3
+
+
+def run(binary: Path, folder: Path) -> list[Row]:
+    bench = Bench(binary, folder / "run.ptape")
+    return [*bench.wander(), *bench.pile(), *bench.table(), bench.eurobot()]
+
+
+def cheapest(*command: object) -> Cost:
+    return min((measure(*command, cores=1) for _ in range(REPEATS)), key=lambda cost: cost.cpu_s)
+
+
+def bare_rapier() -> str:
+    """Builds benches/bare_rapier.rs, unless BARE_RAPIER names that program."""
+    if "BARE_RAPIER" in os.environ:
+        return os.environ["BARE_RAPIER"]
+    build = ["cargo", "build", "--offline", "--release", "--bench", "bare_rapier", "--message-format=json"]
+    messages = map(json.loads, subprocess.check_output(build, cwd=ROOT, text=True).splitlines())
+    return next(own["executable"] for own in messages if own.get("target", {}).get("name") == "bare_rapier")
+
+
+def read_length(stream: IO[bytes]) -> int:
+    """One of XDF's numbers, which start with their own size; 0 at the end."""
+    return int.from_bytes(stream.read(int.from_bytes(stream.read(1))), "little")
+
+
+class Bench:
+    def __init__(self, binary: Path, file: Path) -> None:
+        self.binary, self.file, self.bare_rapier = binary, file, bare_rapier()
+
+    def simulate(self, *arguments: object) -> Cost:
+        return cheapest(self.binary, "simulate", *arguments, "-o", self.file, "--force")
+
+    def first_and_last_positions(self) -> np.ndarray:
+        lines = measure(self.binary, "convert", self.file, "-").stdout.splitlines()
+        return np.loadtxt([lines[1], lines[-1]], delimiter=",")[:, 1:].reshape(2, -1, 10)[:, :, :3]
+
+    def plain_zstd_bytes(self) -> int:
+        """The size of the file's rows of a timestamp and the values, under zstd level 3."""
+        compressor, size = zstandard.ZstdCompressor(3).compressobj(), 0
+        command = [self.binary, "convert", self.file, "-", "--format", "xdf"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xdf:
+            assert xdf.stdout is not None and xdf.stdout.read(4) == b"XDF:"
+            while length := read_length(xdf.stdout):
+                chunk = xdf.stdout.read(length)
+                if chunk[0] == XDF_SAMPLES_TAG:
+                    start = 7 + chunk[6]
+                    rows = np.frombuffer(chunk[start:], np.uint8).reshape(int.from_bytes(chunk[7:start], "little"), -1)
+                    # Each row starts with a byte that gives the timestamp's size.
+                    size += len(compressor.compress(rows[:, 1:].tobytes()))
+        return size + len(compressor.flush())
+
+    def bare(self, scene: str, starts: np.ndarray, scenario: Path) -> np.ndarray:
+        """The bare loop's time at the engine's default settings, and at the scenario's."""
+        np.savetxt(self.file.with_name("starts"), starts)
+        solver = {"length_scale": 1, "sleep_speed": 0.005, **json.loads(scenario.read_text())["solver"]}
+        settings = [solver[name] for name in ("substeps", "length_scale", "sleep_speed", "sleep_after_s")]
+        command = [self.bare_rapier, scene, self.file.with_name("starts")]
+        return np.array([cheapest(*command).cpu_s, cheapest(*command, *settings).cpu_s])
+
+    def wander(self) -> list[Row]:
+        short, hour = (self.simulate("-n", 100, "--duration", seconds) for seconds in (360, 3600))
+        size = self.file.stat().st_size
+        ratio, speed = self.plain_zstd_bytes() / size, 100 * 60 * 3600 / hour.cpu_s / 1e6
+        few, many = (self.simulate("-n", objects, "--duration", 60) for objects in (1000, 10_000))
+        return [
+            Row(
+                "`wander`, 100 objects, one hour",
+                f"{hour.peak_mib:.0f} MiB of memory, {size / 1e6:.1f} MB",
+                f"zstd over plain rows: {ratio:.1f}x",
+                "64 MiB; 4x",
+                hour.peak_mib < 64 and ratio >= 4,
+            ),
+            Row("`wander`, simulated and written", f"{speed:.1f} million poses/s", "", "5 million", speed >= 5),
+            scaling("`wander`, 6 to 60 minutes", short, hour),
+            scaling("`wander`, 1,000 to 10,000 objects", few, many),
+        ]
+
+    def pile(self) -> list[Row]:
+        ours_s, bare_s, heights = 0.0, np.zeros(2), []
+        theirs_s = dict.fromkeys(mujoco_scenes.SETTINGS, 0.0)
+        for seed in PILE_SEEDS:
+            ours_s += self.simulate("pile", "--seed", seed).cpu_s
+            starts, ends = self.first_and_last_positions()
+            bare_s += self.bare("pile", starts, ROOT / "scenarios" / "pile.json")
+            runs = {settings: mujoco_scenes.pile(starts, settings) for settings in theirs_s}
+            for settings, (spent_s, _) in runs.items():
+                theirs_s[settings] += spent_s
+            heights.append([ends[:, 1], runs["defaults"][1]])
+        mean, top = np.mean(heights, axis=(0, 2)), np.max(heights, axis=2).mean(axis=0)
+        few, many = (self.simulate("pile", "-n", objects) for objects in (200, 2000))
+        return [
+            *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", ours_s, theirs_s, bare_s, 2.5),
+            Row(
+                "`pile`, height of the cubes at the end",
+                f"mean {mean[0]:.3f} m, top {top[0]:.3f} m",
+                f"MuJoCo, Newton: mean {mean[1]:.3f} m, top {top[1]:.3f} m",
+                "as high, within 1%",
+                mean[0] >= 0.99 * mean[1] and top[0] >= 0.99 * top[1],
+            ),
+            scaling("`pile`, 200 to 2,000 cubes", few, many),
+        ]
+
+    def table(self) -> list[Row]:
+        ours_s = self.simulate(TABLE).cpu_s
+        pucks = self.first_and_last_positions()[0, 3:]
+        theirs_s = {settings: mujoco_scenes.table(pucks, settings) for settings in mujoco_scenes.SETTINGS}
+        return against_peers("table scene", ours_s, theirs_s, self.bare("table", pucks, TABLE), 1.5)
+
+    def eurobot(self) -> Row:
+        speed = 300 / sum(self.simulate("eurobot", "--seed", seed).cpu_s for seed in range(3))
+        ours = f"{speed:.0f}x real time, {self.file.stat().st_size / 1e6:.1f} MB a match"
+        return Row("`eurobot`, scripted and recorded, 3 seeds", ours, "", "100x", speed >= 100)
+
+
+def scaling(work: str, small: Cost, large: Cost) -> Row:
+    ratio = large.cpu_s / small.cpu_s
+    return Row(work, f"{ratio:.1f}x the time, {small.peak_mib:.0f} to {large.peak_mib:.0f} MiB", "", "12x", ratio <= 12)
+
+
+def against_peers(work: str, ours_s: float, mujoco_s: dict[str, float], bare_s: np.ndarray, goal: float) -> list[Row]:
+    ratio = min(mujoco_s.values()) / ours_s
+    mujoco = "MuJoCo: " + ", ".join(f"{settings} {spent_s:.2f} s" for settings, spent_s in mujoco_s.items())
+    bare = f"bare rapier loop, writing nothing: {bare_s[0]:.2f} s ({bare_s[1]:.2f} s at our settings)"
+    return [
+        Row(work, f"{ours_s:.2f} s, {ratio:.1f}x as fast as the best", mujoco, f"{goal}x", ratio >= goal),
+        Row(work, f"{ours_s:.2f} s, {ours_s / bare_s[0]:.2f}x the time", bare, "1.1x", ours_s <= 1.1 * bare_s[0]),
+    ]
