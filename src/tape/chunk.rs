@@ -6,7 +6,7 @@ use bincode::{Decode, Encode};
 
 use super::column::{self, Method, Word};
 use super::container::{self, Summary, inflate};
-use super::curve::Lanes;
+use super::rows;
 use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample, Values, limits};
 
 /// A chunk is closed at this size: large enough to compress well, small enough to seek in at once.
@@ -15,8 +15,6 @@ const FULL_FRAMES: usize = 4096;
 /// Even the widest stream gets a few frames to take differences over.
 const FEWEST_FRAMES: usize = 16;
 const MOST_FRAMES: u32 = 65_536;
-/// Channels moved between rows and columns together: one cache line of a row.
-const BLOCK: usize = 16;
 
 /// An event other than a sample. The order of the variants is part of the file format.
 #[derive(Encode, Decode)]
@@ -60,6 +58,12 @@ impl Chunk {
         self.floats.clear();
         self.bytes.clear();
         self.ends.clear();
+        self.asides.clear();
+    }
+
+    /// Like `clear`, before a `decode`: the values are left, to spare zeroing them again.
+    pub fn forget(&mut self) {
+        self.times.clear();
         self.asides.clear();
     }
 
@@ -136,17 +140,7 @@ impl Chunk {
         let mut times: Vec<_> = self.times.iter().map(|time| Wrapping(time.to_bits())).collect();
         let mut methods = vec![column::encode_times(&mut times, &mut time_planes)];
         let mut planes: [Vec<u8>; 4] = Default::default();
-        let mut columns = vec![Wrapping(0); BLOCK * self.frames()];
-        for first in (0..self.channels).step_by(BLOCK).filter(|_| !self.floats.is_empty()) {
-            let width = BLOCK.min(self.channels - first);
-            for (frame, row) in self.floats.chunks_exact(self.channels).enumerate() {
-                for (column, value) in columns.chunks_exact_mut(self.frames()).zip(&row[first..first + width]) {
-                    column[frame] = Wrapping(value.to_bits());
-                }
-            }
-            let block = columns.chunks_exact_mut(self.frames()).take(width);
-            methods.extend(block.map(|column| column::encode_channel(column, &mut planes)));
-        }
+        methods.extend(rows::encode(bytemuck::cast_slice(&self.floats), self.channels, &mut planes));
         let mut directory = Vec::new();
         container::encode(&(methods, &self.ends), &mut directory);
 
@@ -191,29 +185,10 @@ impl Chunk {
         let mut times = vec![Wrapping(0u64); frames];
         column::decode(methods[0], &mut time_planes.iter().map(Vec::as_slice).collect::<Vec<_>>(), &mut times)?;
         self.times = times.into_iter().map(Word::float).collect();
-        self.decode_floats(&methods[1..], &mut planes.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        self.floats.resize(frames * columns, 0.0);
+        let mut planes: Vec<_> = planes.iter().map(Vec::as_slice).collect();
+        rows::decode(&methods[1..], &mut planes, bytemuck::cast_slice_mut(&mut self.floats))?;
         (0..frames).try_for_each(|frame| self.check_shape(self.sample(frame).values))
-    }
-
-    fn decode_floats(&mut self, methods: &[Method], planes: &mut [&[u8]]) -> Result<()> {
-        let frames = self.frames();
-        self.floats.resize(frames * methods.len(), 0.0);
-        let mut columns = vec![Wrapping(0); BLOCK * frames];
-        for (block, methods) in methods.chunks(BLOCK).enumerate() {
-            for (&method, column) in methods.iter().zip(columns.chunks_exact_mut(frames)) {
-                column::decode(method, planes, column)?;
-            }
-            let mut lanes = Lanes::<BLOCK>::new(std::array::from_fn(|lane| match methods.get(lane) {
-                Some(&Method::Curve { points }) => points.into(),
-                _ => 0,
-            }));
-            for (frame, row) in self.floats.chunks_exact_mut(self.channels).enumerate() {
-                let mut values = std::array::from_fn(|lane| columns[lane * frames + frame]);
-                lanes.restore(&mut values);
-                row[block * BLOCK..][..methods.len()].copy_from_slice(&bytemuck::cast_slice(&values)[..methods.len()]);
-            }
-        }
-        Ok(())
     }
 }
 

@@ -142,33 +142,27 @@ fn best_curve(column: &[Wrapping<u32>]) -> (u32, u8) {
 
 /// Appends the timestamps' residuals to `planes`. It overwrites `column`.
 pub fn encode_times(column: &mut [Wrapping<u64>], planes: &mut [Vec<u8>; 8]) -> Method {
-    constant(column).unwrap_or_else(|| {
-        let (_, method, decimals) = best_of_integers(column);
-        take_differences(column, method, decimals);
-        split(column, planes);
-        method
-    })
-}
-
-/// Appends a channel's residuals to `planes`. It overwrites `column`.
-pub fn encode_channel(column: &mut [Wrapping<u32>], planes: &mut [Vec<u8>; 4]) -> Method {
-    constant(column).unwrap_or_else(|| {
-        let ((bits, mut method, decimals), (curve_bits, points)) = (best_of_integers(column), best_curve(column));
-        if curve_bits < bits {
-            method = Method::Curve { points };
-            curve::subtract(column, points.into());
-        } else {
-            take_differences(column, method, decimals);
-        }
-        split(column, planes);
-        method
-    })
-}
-
-fn constant<W: Word>(column: &[W]) -> Option<Method> {
     let first = column.first().copied().unwrap_or_default();
-    // Not `all`, whose early exit keeps the loop from using vector instructions.
-    column.iter().fold(true, |same, &bits| same & (bits == first)).then(|| Method::Constant(first.widen()))
+    if column.iter().all(|&bits| bits == first) {
+        return Method::Constant(first.0);
+    }
+    let (_, method, decimals) = best_of_integers(column);
+    take_differences(column, method, decimals);
+    split(column, planes);
+    method
+}
+
+/// Appends the residuals of a channel that is not constant to `planes`. It overwrites `column`.
+pub fn encode_channel(column: &mut [Wrapping<u32>], planes: &mut [Vec<u8>; 4]) -> Method {
+    let ((bits, mut method, decimals), (curve_bits, points)) = (best_of_integers(column), best_curve(column));
+    if curve_bits < bits {
+        method = Method::Curve { points };
+        curve::subtract(column, points.into());
+    } else {
+        take_differences(column, method, decimals);
+    }
+    split(column, planes);
+    method
 }
 
 /// The better of the two methods on integers: the bits that it needs, and its decimals if it has them.
@@ -222,11 +216,15 @@ pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -
     if differences > MOST_DIFFERENCES || digits >= Some(POWERS_OF_TEN.len() as u8) {
         return Err(unknown());
     }
-    column.fill(W::default());
-    for (byte, plane) in planes.iter_mut().enumerate() {
-        let own = plane.split_off(..column.len()).ok_or_else(|| Error::new("a chunk holds too few values"))?;
-        for (residual, &part) in column.iter_mut().zip(own) {
-            *residual = *residual ^ (W::truncate(part.into()) << (8 * byte));
+    let frames = column.len();
+    // Four planes in one pass, since a loop over all of them would not use vector instructions.
+    for (group, planes) in planes.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let [Some(a), Some(b), Some(c), Some(d)] = planes.each_mut().map(|plane| plane.split_off(..frames)) else {
+            return Err(Error::new("a chunk holds too few values"));
+        };
+        for (residual, (((&a, &b), &c), &d)) in column.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+            let part = u32::from(a) | u32::from(b) << 8 | u32::from(c) << 16 | u32::from(d) << 24;
+            *residual = W::truncate(if group == 0 { part.into() } else { residual.widen() | u64::from(part) << 32 });
         }
     }
     column.iter_mut().for_each(|residual| *residual = unzigzag(*residual));
@@ -261,12 +259,6 @@ mod tests {
         }
         assert_eq!(decoded, original);
         (method, planes)
-    }
-
-    #[test]
-    fn the_two_zeros_are_not_one_constant() {
-        assert_eq!(round_trip([1.0; 9]).0, Method::Constant(0x3f80_0000));
-        assert!(!matches!(round_trip([0.0, -0.0]).0, Method::Constant(_)));
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod column;
 mod container;
 mod curve;
 mod reader;
+mod rows;
 mod writer;
 
 pub(crate) use container::MAGIC;

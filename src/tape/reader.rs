@@ -125,7 +125,7 @@ impl<R: Read + Seek> Reader<R> {
     }
 
     fn drop_chunk(&mut self) {
-        self.chunk.clear();
+        self.chunk.forget();
         (self.frame, self.aside_offset, self.next_aside) = (0, 0, None);
     }
 
