@@ -12,6 +12,9 @@ mod coords;
 #[cfg(feature = "sim")]
 pub mod devices;
 mod formats;
+#[cfg(all(feature = "sim", any(fuzzing, test)))]
+#[doc(hidden)]
+pub mod fuzz;
 #[cfg(feature = "sim")]
 pub mod link;
 mod model;

@@ -1,0 +1,128 @@
+//! Drives each parser with arbitrary bytes, for the targets in `fuzz/`. An error is a fine
+//! outcome; a panic, a hang, a huge allocation or a broken promise is a find.
+
+use std::io::Cursor;
+
+use crate::coords::Frame;
+use crate::formats::text::{self, Input, ReadOptions};
+use crate::formats::xdf;
+use crate::model::{Event, Packet, Source};
+use crate::pipeline::simulation::Simulation;
+use crate::scenario::Scenario;
+use crate::spec::validate::{Validator, saved};
+use crate::spec::{self, Receiver};
+use crate::tape;
+
+/// Feeds `bytes` to the parser with this name.
+pub fn parse(target: &str, bytes: &[u8]) {
+    match target {
+        "tape" => tape(bytes),
+        "xdf" => {
+            drop(xdf::Reader::new(Cursor::new(bytes), "fuzz", None, None).map(|mut reader| read(&mut reader, false)))
+        }
+        "desc" => desc(bytes),
+        "log" => text("Game.log", bytes, None),
+        "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
+        "scenario" => scenario(bytes),
+        "packet" => packet(bytes),
+        _ => panic!("there is no target {target}"),
+    }
+}
+
+/// Reads the start of a source as `validate` and the viewer would, then seeks.
+fn read(source: &mut dyn Source, must_conform: bool) {
+    let header = source.header().clone();
+    let (mut validator, mut receiver) = (Validator::new(&header), Receiver::new(&header).ok());
+    for _ in 0..40 {
+        let Ok(Some(event)) = source.next_event() else { break };
+        validator.add(event);
+        if let (Event::Sample(sample), Some(receiver)) = (event, &mut receiver) {
+            for transform in receiver.exact(sample.values).iter().filter(|_| must_conform) {
+                let length: f32 = transform.rotation.iter().map(|value| value * value).sum::<f32>().sqrt();
+                assert!(transform.channels().iter().all(|value| value.is_finite()), "{transform:?}");
+                assert!(
+                    (length - 1.0).abs() < 0.0011 && transform.scale.iter().all(|&scale| scale > 0.0),
+                    "{transform:?}"
+                );
+            }
+        }
+    }
+    validator.report();
+    if source.seek(0.5).is_ok() {
+        drop(source.next_event());
+    }
+}
+
+/// Checksums and compression would stop nearly every mutation, so both are put right here.
+fn tape(bytes: &[u8]) {
+    let seal = |start: &[u8]| [start, &crc32fast::hash(start).to_le_bytes()].concat();
+    let mut file = Vec::new();
+    if let Some((start, mut rest)) = bytes.split_at_checked(12).filter(|_| bytes.starts_with(tape::MAGIC)) {
+        file.extend(start);
+        while let Some(length) = rest.get(4..8).map(bytemuck::pod_read_unaligned::<u32>) {
+            let Some((record, after)) = rest.split_at_checked(length as usize + 12) else { break };
+            file.extend(seal(&record[..record.len() - 4]));
+            rest = after;
+        }
+        file.extend(rest);
+    } else if let [format, frames, sections @ ..] = bytes {
+        // The sections of one chunk, uncompressed, with a slash between them.
+        let format = ["float32", "float32", "int16", "string"][usize::from(format % 4)];
+        let xml = format!(
+            "<info><channel_count>2</channel_count><nominal_srate>0</nominal_srate><channel_format>{format}</channel_format></info>"
+        );
+        drop(tape::Writer::new(&mut file, &spec::read_header(xml.into_bytes()).expect("a good header")));
+        let mut payload = [&[frames % 16][..], &[0; 16]].concat();
+        for section in sections.split(|&byte| byte == b'/').chain(std::iter::repeat(&[][..])).take(15) {
+            let packed =
+                if section.is_empty() { Vec::new() } else { zstd::bulk::compress(section, 1).expect("memory") };
+            payload.extend(bincode::encode_to_vec(packed, bincode::config::standard()).expect("memory"));
+        }
+        file.extend(seal(&[b"CHNK", &(payload.len() as u32).to_le_bytes(), &payload[..]].concat()));
+    }
+    drop(tape::Reader::new(Cursor::new(file), "fuzz").map(|mut reader| read(&mut reader, false)));
+}
+
+fn desc(bytes: &[u8]) {
+    drop(saved::judge(bytes).map(|validator| validator.report()));
+    if let Ok(header) = spec::read_header(bytes.to_vec()) {
+        drop(Receiver::new(&header));
+        let again = spec::read_header(spec::rewrite_info(&header)).expect("a rewritten header reads");
+        assert_eq!((again.objects, again.channel_count), (header.objects, header.channel_count));
+    }
+}
+
+fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
+    let input = Input { name: name.into(), bytes: Box::new(bytes) };
+    if let Ok((mut source, _)) = text::read([Ok(input)], false, &ReadOptions { frame, ..ReadOptions::default() }) {
+        read(&mut source, true);
+    }
+}
+
+fn scenario(bytes: &[u8]) {
+    let Ok(scenario) = Scenario::parse(bytes, "fuzz") else { return };
+    let stored = Scenario::from_json(&scenario.to_json(), "fuzz").expect("a stored scenario reads");
+    assert_eq!(stored.to_json(), scenario.to_json());
+    // A large world or a fine tick is slow by right.
+    let is_quick =
+        |run: &Simulation| run.header().objects.len() <= 50 && scenario.tick_hz() <= 8.0 * run.header().rate_hz;
+    if let Some(mut simulation) = Simulation::new(&scenario).ok().filter(is_quick) {
+        read(&mut simulation, true);
+    }
+}
+
+fn packet(bytes: &[u8]) {
+    if let Ok(packet) = String::from_utf8_lossy(bytes).parse::<Packet>() {
+        let line = packet.to_string();
+        assert_eq!(line.parse::<Packet>().expect("a written packet reads").to_string(), line);
+    }
+}
+
+#[test]
+fn nothing_that_fuzzing_found_is_back() {
+    let finds = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/finds")).unwrap();
+    for path in finds.map(|entry| entry.unwrap().path()) {
+        println!("{}", path.display());
+        parse(&path.extension().unwrap().to_string_lossy(), &std::fs::read(&path).unwrap());
+    }
+}
