@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import threading
 import time
@@ -18,8 +17,8 @@ PATIENCE_S = 120
 
 def is_isolated():
     """Whether loopback is the only network there is."""
-    names = {name for _, name in socket.if_nameindex()}
-    return "lo" in names and len(Path("/proc/net/route").read_text().splitlines()) <= 1
+    routes = Path("/proc/net/route")
+    return routes.exists() and len(routes.read_text().splitlines()) <= 1
 
 
 def wait_until(condition, what):

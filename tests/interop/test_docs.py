@@ -1,0 +1,63 @@
+"""Every `posetape` command that the README and the docs give in an `sh` block is run."""
+
+import os
+import re
+import shutil
+
+import pytest
+from harness import ROOT, is_isolated, wait_until
+
+# python/tests/test_manual.py follows these step by step.
+TUTORIALS = {"first-robot.md", "trials.md", "python.md"}
+# The files that a page takes its reader to have, and how to come by them.
+FILES = {
+    "run.ptape": ["simulate", "--duration", 30, "-o"],
+    "expected.ptape": ["simulate", "--duration", 3, "-o"],
+    "match.ptape": ["simulate", "eurobot", "--duration", 1, "-o"],
+    "run.xdf": ["convert", "run.ptape"],
+    "got.xdf": ["convert", "expected.ptape"],
+}
+ENDLESS = re.compile(r"posetape (emit|replay|record|view|monitor)\b|--view|--listen")
+HAS_STARTED = re.compile(r"streaming|recording|http://|Listening")
+READS_A_STREAM = re.compile(r"posetape (record|streams|validate(?! +\w+\.\w))")
+OUTPUT = re.compile(r"(?:-o|>|convert \S+) ([\w.]+)")
+
+
+def commands(page):
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    lines = "".join(blocks).replace("\\\n", "").replace(" && ", "\n").replace("cargo run --release --", "posetape")
+    return [re.sub(r"\s+# .*", "", line) for line in lines.splitlines() if line.startswith("posetape ")]
+
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [page for page in PAGES if page.name not in TUTORIALS and commands(page)]
+
+
+def provide(posetape, file):
+    if file in FILES and not (posetape.folder / file).exists():
+        provide(posetape, FILES[file][1])
+        posetape.run(*FILES[file], file)
+
+
+@pytest.mark.skipif(not is_isolated(), reason="the commands take any stream and port, so they need their own network")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_s_commands_run(posetape, tmp_path, page):
+    shutil.copy(ROOT / "tests" / "convert" / "cases" / "print-string.log", tmp_path / "Game.log")
+    (tmp_path / ".local/share/bash-completion/completions").mkdir(parents=True)
+    settings = {**os.environ, "HOME": str(tmp_path), "PATH": f"{posetape.binary.parent}:{os.environ['PATH']}"}
+    for command in commands(page):
+        outputs = OUTPUT.findall(command)
+        for word in command.split():
+            provide(posetape, word)
+        for output in outputs:
+            (tmp_path / output).unlink(missing_ok=True)
+        emitter = posetape.start("emit", "--name", "Rig") if READS_A_STREAM.match(command) else None
+        if ENDLESS.search(command):
+            running = posetape.spawn("bash", "-c", f"exec {command}", env=settings)
+            wait_until(lambda run=running: HAS_STARTED.search(run.stdout + run.stderr) or run.process.poll(), command)
+            running.interrupt(130 if command.startswith("posetape simulate") else 0)
+        else:
+            posetape.spawn("bash", "-o", "pipefail", "-c", command, env=settings).ends()
+        assert all((tmp_path / output).exists() for output in outputs) or ENDLESS.search(command), command
+        if emitter:
+            emitter.interrupt()

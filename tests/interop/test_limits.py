@@ -1,0 +1,131 @@
+"""Past each stated limit, and when killed, posetape stays within bounds and loses nothing."""
+
+import random
+import struct
+import sys
+import time
+import zlib
+
+import pytest
+import zstandard
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
+
+MIB = 1 << 20
+INFO = (
+    "<info><channel_count>{}</channel_count><nominal_srate>60</nominal_srate><channel_format>{}</channel_format></info>"
+)
+
+
+def capped():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (400 * MIB, 400 * MIB))
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+
+def tape(*records):
+    framed = (tag + struct.pack("<I", len(payload)) + payload for tag, payload in records)
+    return b"\x89PTAPE\r\n\x01\0\0\0" + b"".join(start + struct.pack("<I", zlib.crc32(start)) for start in framed)
+
+
+def tape_start(channels):
+    return (b"HEAD", zstandard.compress(b"{}")), (
+        b"INFO",
+        zstandard.compress(INFO.format(channels, "float32").encode()),
+    )
+
+
+def gigabytes_of_zeros():
+    packer = zstandard.ZstdCompressor(level=1).compressobj(size=2048 * MIB)
+    block = bytes(8 * MIB)
+    return b"".join(packer.compress(block) for _ in range(256)) + packer.flush()
+
+
+def xdf(channel_format, *chunks):
+    header = (2, b"\1\0\0\0" + INFO.format(1, channel_format).encode())
+    chunks = [(1, b"<info><version>1.0</version></info>"), header, *chunks]
+    return b"XDF:" + b"".join(b"\4" + struct.pack("<IH", len(body) + 2, tag) + body for tag, body in chunks)
+
+
+def table(objects):
+    return ("time,name,x,y,z\n" + "".join(f"0,o{rank},0,0,0\n" for rank in range(objects))).encode()
+
+
+REFUSED = {
+    "objects in a table": ("a.csv", lambda: table(10_001), ["info", "--from", "ros"], "10000"),
+    "objects in a header": ("a.ptape", lambda: tape(*tape_start(2**31)), ["info"], "10000"),
+    "objects in a scenario": (
+        "a.json",
+        lambda: b'{"objects": [{"name": "A", "group": {"count": 4000000000}}]}',
+        ["simulate"],
+        "10000",
+    ),
+    "a saved header": ("a.xml", lambda: b"<info>" + b" " * (65 * MIB) + b"</info>", ["validate"], "64 MiB"),
+    "elements": ("a.xml", lambda: b"<info>" + b"<a/>" * 2_100_000 + b"</info>", ["validate"], "2000000"),
+    "a header that inflates": ("a.ptape", lambda: tape((b"HEAD", gigabytes_of_zeros())), ["info"], "limit"),
+    "nested XML": ("a.xml", lambda: b"<info>" * 1_000_000, ["validate"], "64"),
+    "a nested scenario": ("a.json", lambda: b'{"objects": ' + b"[" * 1_000_000, ["simulate"], "64"),
+    "a line": ("a.log", lambda: b"x" * (17 * MIB), ["info"], "16 MiB"),
+    "a rate": ("a.csv", lambda: table(1), ["info", "--rate", "10001"], "10000"),
+}
+CUT_SHORT = {
+    "a record's length": ("a.ptape", tape(*tape_start(10)) + b"CHNK\xff\xff\xff\xff"),
+    "a chunk's frames": ("a.ptape", tape(*tape_start(100_000), (b"CHNK", b"\xfb\xff\xff" + bytes(31)))),
+    "an XDF chunk's length": ("a.xdf", xdf("float32") + b"\x08" + struct.pack("<QH", 1 << 40, 3)),
+    "an XDF chunk's samples": ("a.xdf", xdf("float32", (3, b"\1\0\0\0\x08" + struct.pack("<Q", 1 << 40)))),
+    "an XDF string": ("a.xdf", xdf("string", (3, b"\1\0\0\0\1\1\0\x08" + struct.pack("<Q", 1 << 40)))),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_past_a_limit_the_limit_is_named(posetape, tmp_path, case):
+    file, content, (command, *options), limit = REFUSED[case]
+    (tmp_path / file).write_bytes(content())
+    assert limit in posetape.run(command, file, *options, code=2, preexec_fn=capped).stderr
+
+
+@pytest.mark.parametrize("case", CUT_SHORT)
+def test_a_small_file_that_claims_gigabytes_is_read_up_to_the_claim(posetape, tmp_path, case):
+    file, content = CUT_SHORT[case]
+    (tmp_path / file).write_bytes(content)
+    ran = posetape.run("info", file, "--json", preexec_fn=capped)
+    assert '"frames": 0,' in ran.stdout and '"complete": false' in ran.stdout and "byte" in ran.stderr
+
+
+def test_the_most_objects_fit_under_the_cap(posetape):
+    posetape.run("simulate", "-n", 10_000, "--duration", 0.05, "-o", "most.ptape", preexec_fn=capped)
+    assert '"channel_count": 100000' in posetape.run("info", "most.ptape", "--json", preexec_fn=capped).stdout
+
+
+def test_a_folder_that_cannot_be_written_is_named(posetape):
+    # Not even root may create a file there.
+    assert "/sys/run.ptape: cannot create" in posetape.run("simulate", "-o", "/sys/run.ptape", code=2).stderr
+
+
+def test_killed_at_any_moment_a_job_leaves_the_old_file_or_the_new_one(posetape):
+    job = ["simulate", "--duration", 20, "-o", "run.ptape", "--force", "--seed"]
+    new = posetape.run(*job, 2).stdout.strip()
+    started = time.monotonic()
+    old = posetape.run(*job, 1).stdout.strip()
+    whole_s, dice = time.monotonic() - started, random.Random(1)
+    for _ in range(12):
+        running = posetape.start(*job, 2)
+        time.sleep(dice.uniform(0, 1.1 * whole_s))
+        running.kill()
+        info = posetape.json("info", "run.ptape", "--json")
+        assert info["complete"] and info["digest"] in (old, new)
+
+
+def test_killed_at_any_moment_a_recording_opens_with_true_values(posetape, name):
+    posetape.run("simulate", "--seed", 1, "--duration", 20, "-o", "all.ptape")
+    dice = random.Random(2)
+    for attempt in range(4):
+        stream, file = f"{name}-{attempt}", f"{attempt}.ptape"
+        posetape.start("emit", "--seed", 1, "--duration", 20, "--wait", "--name", stream)
+        record = posetape.start("record", "--name", stream, "--timeout", 30, "-o", file)
+        record.says("recording")
+        time.sleep(dice.uniform(0, 2))
+        record.kill()
+        verdict = posetape.run("diff", "all.ptape", file, code=1).stdout
+        assert "in length" in verdict and "first at" not in verdict
