@@ -1,15 +1,16 @@
 //! Lines from bytes, in any usual encoding and with any line end, in bounded memory.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use encoding_rs::{Decoder, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Decoder, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::model::text::detect_encoding;
 use crate::model::{Error, Result, limits};
 
-const READ_BYTES: usize = 128 << 10;
+const READ_BYTES: u64 = 128 << 10;
 /// Enough lines to get past a title and see how a table writes its numbers.
 const HEAD_LINES: usize = 500;
 const HEAD_BYTES: usize = 4 << 20;
@@ -27,7 +28,6 @@ pub struct Lines<R> {
     name: String,
     /// More may be written, so a line without its end is not yet a line.
     is_growing: bool,
-    raw: Vec<u8>,
     /// `None` until enough has been read to tell; then the decoder, if the text is UTF-16.
     utf16: Option<Option<Decoder>>,
     buffer: Vec<u8>,
@@ -47,7 +47,6 @@ impl<R: Read> Lines<R> {
             input,
             name: name.into(),
             is_growing: false,
-            raw: vec![0; READ_BYTES],
             utf16: None,
             buffer: Vec::new(),
             start: 0,
@@ -91,9 +90,9 @@ impl<R: Read> Lines<R> {
             let Some(range) = self.find_line()? else { return Ok(None) };
             let bytes = &self.buffer[range];
             // Judged line by line, since a log may be plain ASCII for its first gigabyte.
-            match std::str::from_utf8(bytes) {
-                Ok(text) => text,
-                Err(_) => {
+            match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+                Some(Cow::Borrowed(text)) => text,
+                _ => {
                     self.current = WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned();
                     &self.current
                 }
@@ -140,14 +139,16 @@ impl<R: Read> Lines<R> {
     fn fill(&mut self) -> io::Result<bool> {
         self.buffer.drain(..self.start);
         (self.start, self.searched) = (0, self.searched - self.start);
-        let count = match self.input.read(&mut self.raw) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(true),
-            read => read?,
+        let mut input = (&mut self.input).take(READ_BYTES);
+        let count = if let Some(Some(decoder)) = &mut self.utf16 {
+            let mut raw = Vec::new();
+            input.read_to_end(&mut raw)?;
+            decode(decoder, &raw, &mut self.buffer);
+            raw.len()
+        } else {
+            self.buffer.reserve(READ_BYTES as usize + 1);
+            input.read_to_end(&mut self.buffer)?
         };
-        match &mut self.utf16 {
-            Some(Some(decoder)) => decode(decoder, &self.raw[..count], &mut self.buffer),
-            _ => self.buffer.extend_from_slice(&self.raw[..count]),
-        }
         if self.utf16.is_none() && self.buffer.len() >= 4 {
             let (encoding, mark) = detect_encoding(&self.buffer[..4]);
             self.buffer.drain(..mark);
@@ -172,15 +173,6 @@ fn decode(decoder: &mut Decoder, bytes: &[u8], text: &mut Vec<u8>) {
 mod tests {
     use super::*;
 
-    /// Gives one byte at a time, so that every character and line end is split between reads.
-    struct Trickle<'a>(&'a [u8]);
-
-    impl Read for Trickle<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            self.0.read(&mut buffer[..1])
-        }
-    }
-
     fn all(mut lines: Lines<impl Read>) -> Vec<String> {
         std::iter::from_fn(|| lines.next_line().unwrap().map(|line| line.text.to_string())).collect()
     }
@@ -197,9 +189,18 @@ mod tests {
             utf16(u16::to_le_bytes, &marked),
             utf16(u16::to_be_bytes, text),
         ] {
-            assert_eq!(all(Lines::new(Trickle(&saved), "")), ["aé", "", "b", "c"]);
+            assert_eq!(all(Lines::new(&saved[..], "")), ["aé", "", "b", "c"]);
         }
         assert_eq!(all(Lines::new(&b"a\nb"[..], "")), ["a", "b"]);
+    }
+
+    #[test]
+    fn a_line_end_or_a_character_may_be_split_between_two_reads() {
+        let long = "x".repeat(READ_BYTES as usize - 1);
+        assert_eq!(all(Lines::new(format!("{long}\r\nb").as_bytes(), "")), [&long, "b"]);
+        let wide = format!("{}🦀", &long[..long.len() / 2]);
+        let saved: Vec<u8> = wide.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(all(Lines::new(&saved[..], "")), [wide]);
     }
 
     #[test]

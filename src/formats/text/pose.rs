@@ -66,6 +66,22 @@ impl Pose {
             | part(self.scale.is_some(), SCALE)
     }
 
+    /// The values that it has, in the order of a stream's channels.
+    #[inline]
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        let rotation: &mut [f64] = match &mut self.rotation {
+            Some(Rotation::Quaternion(values)) => values,
+            Some(Rotation::Euler(values) | Rotation::PitchYawRoll(values)) => values,
+            None => &mut [],
+        };
+        self.position
+            .as_mut_slice()
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(rotation)
+            .chain(self.scale.as_mut_slice().as_flattened_mut())
+    }
+
     /// For angles that were read as degrees but may be radians.
     #[inline]
     pub fn in_unit(mut self, unit: Option<AngleUnit>) -> Self {

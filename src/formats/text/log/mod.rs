@@ -6,6 +6,7 @@ mod parser;
 mod pattern;
 mod prefix;
 pub(super) mod shapes;
+mod templates;
 #[cfg(test)]
 mod tests;
 pub(super) mod words;

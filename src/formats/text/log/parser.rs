@@ -1,8 +1,9 @@
 //! Reads a log line by line, remembering what a later line may lean on.
 
-use super::message::MessageReader;
+use super::message::{Message, MessageReader};
 use super::pattern::Pattern;
-use super::prefix::{Prefixed, Stamp, Time};
+use super::prefix::{Prefixed, Prefixes, Stamp, Time};
+use super::templates::Templates;
 use super::words::Naming;
 use crate::coords::{Axes, Frame};
 use crate::formats::text::number::Numbers;
@@ -35,11 +36,11 @@ pub struct Parser {
     unnamed: String,
     pattern: Option<(Pattern, Layout)>,
     reader: MessageReader,
+    templates: Templates,
+    prefixes: Prefixes,
     /// The stamp of the latest pose, and the parts that `name` has had in a row.
     latest: Option<(Stamp, Parts)>,
-    /// The message just before, if it held no pose.
-    heading: String,
-    heading_stamp: Stamp,
+    heading: Heading,
     is_print_string: bool,
     is_from_engine: bool,
 }
@@ -59,9 +60,10 @@ impl Parser {
             unnamed,
             pattern: pattern.transpose()?,
             reader: MessageReader::default(),
+            templates: Templates::default(),
+            prefixes: Prefixes::default(),
             latest: None,
-            heading: String::new(),
-            heading_stamp: Stamp::default(),
+            heading: Heading::default(),
             is_print_string: false,
             is_from_engine: false,
         })
@@ -78,8 +80,11 @@ impl Parser {
         if text.is_empty() {
             return Ok(Parsed::Blank);
         }
-        let line = Prefixed::split(text);
-        self.is_unreal = self.is_unreal || line.is_unreal();
+        let line = self.prefixes.split(text);
+        if !self.is_unreal && line.is_unreal() {
+            // From here on, parentheses are read otherwise.
+            (self.is_unreal, self.templates) = (true, Templates::default());
+        }
         if line.stamp.time.is_some() {
             self.stamp = line.stamp;
         }
@@ -100,13 +105,15 @@ impl Parser {
 
     #[inline]
     fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<(Pose, Axes), Fault> {
-        let message = match self.reader.read(line.message, self.is_unreal) {
+        let known = self.templates.read(line.message);
+        let is_known = known.is_some();
+        let message = match known.map_or_else(|| self.reader.read(line.message, self.is_unreal), Ok) {
             Ok(_) | Err(Skip::Unclear) if self.is_from_engine => return Err(Fault::Skip(Skip::Engine)),
             Ok(message) => message,
             Err(reason) => {
                 if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
-                    line.message.clone_into(&mut self.heading);
-                    self.heading_stamp = self.stamp;
+                    line.message.clone_into(&mut self.heading.text);
+                    self.heading.stamp = self.stamp;
                 }
                 return Err(Fault::Skip(reason));
             }
@@ -115,38 +122,26 @@ impl Parser {
         let meaning = self.reader.meaning(message.before, self.is_print_string);
         if meaning.naming > Naming::None {
             self.name.clone_from(&meaning.name);
-        } else if !self.name_from_context(message.after, line.has_prefix()) {
+        } else if let Some(name) =
+            self.heading.name(message.after, line, self.stamp, self.is_print_string, &mut self.reader)
+        {
+            name.clone_into(&mut self.name);
+        } else {
             // A rotation on the line after a position is the same object's.
             match self.latest.filter(|&(stamp, given)| stamp.frame == self.stamp.frame && given & parts == 0) {
                 Some((_, given)) => earlier_parts = given,
                 None => self.name.clone_from(&self.unnamed),
             }
         }
-        self.heading.clear();
+        self.heading.text.clear();
         self.latest = Some((self.stamp, earlier_parts | parts));
-        Ok((
-            message.pose.in_unit(self.options.angle_unit),
-            Axes::new(self.frame(message.is_unreal)?, self.options.unit),
-        ))
-    }
-
-    /// Looks after the numbers, then in the line before.
-    fn name_from_context(&mut self, after: &str, has_prefix: bool) -> bool {
-        let is_same_frame = self.heading_stamp.frame == self.stamp.frame;
-        // A separate message must be little more than a name to be taken for a heading.
-        let heading_needs = match has_prefix {
-            false => Some(Naming::Prose),
-            true => (is_same_frame && self.heading.split_whitespace().count() <= 3).then_some(Naming::Explicit),
-        };
-        for (text, needed) in [(after, Some(Naming::Explicit)), (&self.heading, heading_needs)] {
-            let Some(needed) = needed.filter(|_| !text.is_empty()) else { continue };
-            let meaning = self.reader.meaning(text, self.is_print_string);
-            if meaning.naming >= needed {
-                self.name.clone_from(&meaning.name);
-                return true;
-            }
+        let Message { pose, is_unreal, .. } = message;
+        if !is_known {
+            let (before, after) = (message.before.len(), line.message.len() - message.after.len());
+            let message = Message { pose, is_unreal, before: &line.message[..before], after: &line.message[after..] };
+            self.templates.learn(line.message, &message, self.is_unreal);
         }
-        false
+        Ok((pose.in_unit(self.options.angle_unit), Axes::new(self.frame(is_unreal)?, self.options.unit)))
     }
 
     fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<(Pose, Axes), Fault> {
@@ -184,5 +179,36 @@ impl Parser {
                     .with_help("pass --from unity for Unity's vectors, or --from unreal, ros, ned, gltf or blender"),
             )
         })
+    }
+}
+
+/// The message just before, if it held no pose.
+#[derive(Default)]
+struct Heading {
+    text: String,
+    stamp: Stamp,
+}
+
+impl Heading {
+    /// The name in the text `after` a line's numbers, or else in this heading.
+    fn name<'r>(
+        &self,
+        after: &str,
+        line: &Prefixed<'_>,
+        stamp: Stamp,
+        is_print_string: bool,
+        reader: &'r mut MessageReader,
+    ) -> Option<&'r str> {
+        // A separate message must be little more than a name to be taken for a heading.
+        let heading_needs = match line.has_prefix() {
+            false => Some(Naming::Prose),
+            true => (self.stamp.frame == stamp.frame && self.text.split_whitespace().count() <= 3)
+                .then_some(Naming::Explicit),
+        };
+        let (text, _) =
+            [(after, Some(Naming::Explicit)), (&self.text, heading_needs)].into_iter().find(|&(text, needed)| {
+                !text.is_empty() && needed.is_some_and(|needed| reader.meaning(text, is_print_string).naming >= needed)
+            })?;
+        Some(&reader.meaning(text, is_print_string).name)
     }
 }

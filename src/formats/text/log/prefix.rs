@@ -45,12 +45,10 @@ impl<'a> Prefixed<'a> {
         let Some(message) = rest[length..].strip_prefix(':').map(str::trim_ascii_start) else {
             return Self { stamp, category: "", message: rest };
         };
-        let after_verbosity = ["Warning:", "Display:", "Error:", "Verbose:", "VeryVerbose:"]
-            .iter()
-            .find_map(|verbosity| message.strip_prefix(verbosity));
+        let after_verbosity = after_verbosity(message);
         // A project may call its own category anything; the engine's stamp always comes with one.
         if is_log || after_verbosity.is_some() || stamp.frame.is_some() {
-            Self { stamp, category: &rest[..length], message: after_verbosity.map_or(message, str::trim_ascii_start) }
+            Self { stamp, category: &rest[..length], message: after_verbosity.unwrap_or(message) }
         } else {
             Self { stamp, category: "", message: rest }
         }
@@ -106,6 +104,43 @@ impl<'a> Prefixed<'a> {
         ];
         self.category.strip_prefix("Log").is_some_and(|area| AREAS.contains(&area))
     }
+}
+
+/// Takes lines apart, and is quick about those that start as the one before did.
+#[derive(Default)]
+pub struct Prefixes {
+    /// Up to the colon after the category, which starts at `category_start`.
+    text: String,
+    category_start: usize,
+    stamp: Stamp,
+}
+
+impl Prefixes {
+    #[inline]
+    pub fn split<'a>(&mut self, line: &'a str) -> Prefixed<'a> {
+        if let Some(rest) = line.strip_prefix(&self.text).filter(|_| !self.text.is_empty()).map(str::trim_ascii_start) {
+            let category = &line[self.category_start..self.text.len() - 1];
+            return Prefixed { stamp: self.stamp, category, message: after_verbosity(rest).unwrap_or(rest) };
+        }
+        let split = Prefixed::split(line);
+        if split.is_unreal() && !split.category.is_empty() {
+            (self.category_start, self.stamp) = (split.category.as_ptr().addr() - line.as_ptr().addr(), split.stamp);
+            line[..=self.category_start + split.category.len()].clone_into(&mut self.text);
+        }
+        split
+    }
+}
+
+#[inline]
+fn after_verbosity(text: &str) -> Option<&str> {
+    let after = match text.as_bytes().first()? {
+        b'W' => text.strip_prefix("Warning:"),
+        b'D' => text.strip_prefix("Display:"),
+        b'E' => text.strip_prefix("Error:"),
+        b'V' => text.strip_prefix("Verbose:").or_else(|| text.strip_prefix("VeryVerbose:")),
+        _ => None,
+    };
+    after.map(str::trim_ascii_start)
 }
 
 #[inline]
