@@ -55,19 +55,23 @@ impl Axes {
     pub const STREAM: Self = Self { frame: Frame::Stream, unit: LengthUnit::METRE };
 
     /// Without a unit, the frame's usual one.
+    #[inline]
     pub fn new(frame: Frame, unit: Option<LengthUnit>) -> Self {
         let usual = if frame.units_per_metre() == 1.0 { LengthUnit::METRE } else { LengthUnit::CENTIMETRE };
         Self { frame, unit: unit.unwrap_or(usual) }
     }
 
+    #[inline]
     pub fn position_to_stream(self, position: [f64; 3]) -> [f32; 3] {
         self.frame.vector_to_stream(position).map(|value| self.unsigned_zero(value / self.unit.per_metre) as f32)
     }
 
+    #[inline]
     pub fn rotation_to_stream(self, rotation: [f64; 4]) -> [f32; 4] {
         self.frame.rotation_to_stream(rotation).map(|value| self.unsigned_zero(value) as f32)
     }
 
+    #[inline]
     pub fn scale_to_stream(self, scale: [f64; 3]) -> [f32; 3] {
         self.frame.size_to_stream(scale).map(|value| value as f32)
     }

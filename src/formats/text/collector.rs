@@ -113,6 +113,7 @@ impl<'a> Collector<'a> {
     }
 
     /// The parts that an object already has at this moment.
+    #[inline]
     pub fn given(&self, rank: usize, moment: Moment) -> Parts {
         self.latest(rank).filter(|(latest, _)| *latest == self.shifted(moment)).map_or(0, |(_, parts)| parts)
     }
@@ -174,9 +175,9 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    pub fn put(&mut self, rank: usize, moment: Moment, pose: Pose, origin: Origin, line: Line<'_>) -> Result<()> {
+    pub fn put(&mut self, rank: usize, moment: Moment, pose: &Pose, origin: &Origin, line: Line<'_>) -> Result<()> {
         self.sessions.count_pose(moment.time_s);
-        let update = match pose.to_stream(origin, self.options) {
+        let update = match pose.to_stream(*origin, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
                 let place = || format!("{}:{}", self.file, line.number);

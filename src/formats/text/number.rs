@@ -88,11 +88,10 @@ impl Numbers {
     }
 
     /// Learns from a table's first cells. Semicolons between cells suggest decimal commas.
-    pub fn learn<'a>(cells: impl IntoIterator<Item = &'a str>, has_semicolons: bool) -> Self {
+    pub fn learn(cells: impl IntoIterator<Item = impl AsRef<str>>, has_semicolons: bool) -> Self {
         let (mut point, mut comma) = (false, false);
         for cell in cells {
-            if let Some(Written::Plain(_, Some(mark))) = Written::read(cell) {
-                *if mark == DecimalMark::Point { &mut point } else { &mut comma } = true;
+            if let Some(Written::Plain(_, Some(mark))) = Written::read(cell.as_ref()) { *if mark == DecimalMark::Point { &mut point } else { &mut comma } = true;
             }
         }
         match (point, comma) {

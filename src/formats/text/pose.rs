@@ -59,6 +59,7 @@ pub struct Origin {
 }
 
 impl Pose {
+    #[inline]
     pub fn parts(&self) -> Parts {
         let part = |is_there: bool, part| if is_there { part } else { 0 };
         part(self.position.is_some(), POSITION)
@@ -66,20 +67,15 @@ impl Pose {
             | part(self.scale.is_some(), SCALE)
     }
 
-    /// The values that it has, in the order of a stream's channels.
+    /// The values of its position, rotation and scale; none for a part that it lacks.
     #[inline]
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+    pub fn parts_mut(&mut self) -> [&mut [f64]; 3] {
         let rotation: &mut [f64] = match &mut self.rotation {
             Some(Rotation::Quaternion(values)) => values,
             Some(Rotation::Euler(values) | Rotation::PitchYawRoll(values)) => values,
             None => &mut [],
         };
-        self.position
-            .as_mut_slice()
-            .as_flattened_mut()
-            .iter_mut()
-            .chain(rotation)
-            .chain(self.scale.as_mut_slice().as_flattened_mut())
+        [self.position.as_mut_slice().as_flattened_mut(), rotation, self.scale.as_mut_slice().as_flattened_mut()]
     }
 
     /// For angles that were read as degrees but may be radians.
@@ -94,12 +90,13 @@ impl Pose {
     }
 
     /// The stream's values, and whether the quaternion had to be normalised.
-    pub fn to_stream(self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
+    #[inline(always)]
+    pub fn to_stream(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
         let (axes, mut transform) = (origin.axes, Transform::IDENTITY);
         if let Some(position) = self.position {
             transform.position = axes.position_to_stream(position);
         }
-        if let Some(rotation) = self.rotation {
+        if let Some(rotation) = &self.rotation {
             transform.rotation = axes.rotation_to_stream(rotation.quaternion(axes.frame));
         }
         if let Some(scale) = self.scale {
@@ -123,6 +120,7 @@ impl Pose {
         Ok((Update { parts: self.parts(), transform }, is_normalised))
     }
 
+    #[cold]
     fn fixed_scale(&self, scale: [f32; 3], options: &ReadOptions) -> Result<[f32; 3], Error> {
         if options.fix_scale {
             return Ok(scale.map(|factor| factor.abs().max(SMALLEST_SCALE)));
@@ -147,8 +145,9 @@ fn normalise(rotation: &mut [f32; 4]) -> Result<bool, Fault> {
 }
 
 impl Rotation {
-    fn quaternion(self, frame: Frame) -> [f64; 4] {
-        match self {
+    #[inline]
+    fn quaternion(&self, frame: Frame) -> [f64; 4] {
+        match *self {
             Self::Quaternion(quaternion) => quaternion,
             Self::Euler(degrees) => frame.euler(degrees),
             Self::PitchYawRoll(degrees) => frame.pitch_yaw_roll(degrees),

@@ -12,7 +12,7 @@ use super::timing::Timing;
 use crate::model::{Error, Event, Extent, Header, Result, Source, Transform};
 
 /// What all the objects' buffers may hold together, in records.
-const BUFFERED_RECORDS: usize = 64 << 10;
+const BUFFERED_RECORDS: usize = 16 << 10;
 /// One sample in so many can be sought.
 const SEEK_STRIDE: u64 = 1024;
 
@@ -92,7 +92,6 @@ impl Tracks {
             let (first, known, blocks, buffer) = (Update::NOTHING, Update::NOTHING, Vec::new(), Vec::new());
             self.tracks.push(Track { first, latest: None, known, blocks, buffer, next_block: 0, next_record: 0 });
         }
-        let capacity = (BUFFERED_RECORDS / self.tracks.len()).clamp(32, 1024);
         let track = &mut self.tracks[rank];
         let mut parts = update.parts;
         match track.latest {
@@ -105,16 +104,31 @@ impl Tracks {
         }
         track.latest = Some((moment, parts));
         track.known.take(update, update.parts);
-        if track.buffer.len() >= capacity { self.spool_block(rank) } else { Ok(()) }
+        let held = track.buffer.len();
+        if held > 0 && held.is_multiple_of(32) && held >= self.block_records() {
+            self.spool_block(rank)
+        } else {
+            Ok(())
+        }
     }
 
     fn spool_block(&mut self, rank: usize) -> Result<()> {
-        let records = std::mem::take(&mut self.tracks[rank].buffer);
+        let capacity = self.block_records();
+        let records = &mut self.tracks[rank].buffer;
         let Some(&first) = records.first() else { return Ok(()) };
         let block = Block { first_s: Record(first).time_s(), offset: self.spooled_bytes, records: records.len() };
-        self.tracks[rank].blocks.push(block);
+
         self.spooled_bytes += size_of_val(&records[..]) as u64;
-        self.spool.write_all(bytemuck::cast_slice(records.as_flattened())).map_err(spool_error)
+        self.spool.write_all(bytemuck::cast_slice(records.as_flattened())).map_err(spool_error)?;
+        records.clear();
+        records.shrink_to(capacity);
+        self.tracks[rank].blocks.push(block);
+        Ok(())
+    }
+
+    /// Fewer as more objects appear.
+    fn block_records(&self) -> usize {
+        (BUFFERED_RECORDS / self.tracks.len()).clamp(32, 1024)
     }
 
     /// Ends the writing. The header is asked for once the samples' times have been measured.

@@ -7,7 +7,7 @@ use super::tail::Tail;
 use crate::formats::text::directory::Directory;
 use crate::formats::text::lines::{Line, Lines};
 use crate::formats::text::log::{Clock, Parsed, Parser};
-use crate::formats::text::pose::{Fault, Origin, Parts, Pose, Update};
+use crate::formats::text::pose::{Fault, Parts, Update};
 use crate::formats::text::report::Skip;
 use crate::formats::text::{ReadOptions, Report, UNNAMED};
 use crate::model::{Object, Result, Transform};
@@ -44,8 +44,8 @@ struct State {
     objects: Vec<Update>,
     /// When the current frame last grew, and its logged time.
     open: Option<(Duration, Option<f64>)>,
-    /// The first pose of the next frame, which showed that the current one is whole.
-    waiting: Option<(Pose, Origin, u64, String)>,
+    /// The line of the parser's pose, if that showed the current frame to be whole and starts the next.
+    waiting: Option<(u64, String)>,
     /// Still reading what the file held before we came, of which only the end matters.
     is_catching_up: bool,
     report: Report,
@@ -91,18 +91,16 @@ impl LiveFrames {
 
     pub fn poll(&mut self, now: Duration) -> Result<Progress> {
         let state = &mut self.state;
-        if let Some((pose, origin, number, text)) = state.waiting.take() {
-            state.add(pose, origin, Line { number, text: &text }, now)?;
+        if let Some((number, text)) = state.waiting.take() {
+            state.add(Line { number, text: &text }, now)?;
         }
         for _ in 0..LINES_AT_ONCE {
             let Some(line) = self.lines.next_line()? else { return self.at_end(now) };
             let parsed = state.parser.parse(line.text).map_err(|error| error.at(state.place(line)))?;
             let is_past = state.open.is_some() && !state.is_catching_up && state.clock.is_past(state.parser.stamp);
             match parsed {
-                Parsed::Pose(pose, origin) if is_past => {
-                    state.waiting = Some((pose, origin, line.number, line.text.into()))
-                }
-                Parsed::Pose(pose, origin) => state.add(pose, origin, line, now)?,
+                Parsed::Pose if is_past => state.waiting = Some((line.number, line.text.into())),
+                Parsed::Pose => state.add(line, now)?,
                 Parsed::Restart => state.clock.restart(),
                 Parsed::Skipped(reason) => state.skip(reason, line),
                 Parsed::Blank => {}
@@ -159,8 +157,8 @@ impl State {
         }
     }
 
-    fn add(&mut self, pose: Pose, origin: Origin, line: Line<'_>, now: Duration) -> Result<()> {
-        let stamp = self.parser.stamp;
+    fn add(&mut self, line: Line<'_>, now: Duration) -> Result<()> {
+        let Parser { stamp, pose, origin, .. } = self.parser;
         if self.clock.session_break(stamp).is_some() && self.is_catching_up {
             self.forget_objects()?;
         }
@@ -169,7 +167,7 @@ impl State {
         self.objects.resize(self.directory.objects.len(), Update::NOTHING);
         let is_repeated = self.objects[rank].parts & pose.parts() != 0;
         if self.clock.advance(stamp, is_repeated) && is_repeated && !self.is_catching_up {
-            self.waiting = Some((pose, origin, line.number, line.text.into()));
+            self.waiting = Some((line.number, line.text.into()));
             return Ok(());
         }
         self.open = Some((now, self.clock.time().map(|time| time.seconds())));

@@ -67,5 +67,5 @@ impl Clock {
 
 #[inline]
 fn seconds_between(from: Stamp, to: Stamp) -> Option<f64> {
-    Some(to.time?.seconds() - from.time?.seconds())
+    if from.time? == to.time? { Some(0.0) } else { Some(to.time?.seconds() - from.time?.seconds()) }
 }

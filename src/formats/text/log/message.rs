@@ -13,10 +13,9 @@ const MOST_SHAPES: usize = 12;
 const REMEMBERED_TEXTS: usize = 30_000;
 const REMEMBERED_BYTES: usize = 200;
 
-/// A pose, and the text around it.
+/// The text around a pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Message<'a> {
-    pub pose: Pose,
     /// Whether a shape in it is one that only Unreal prints.
     pub is_unreal: bool,
     pub before: &'a str,
@@ -88,8 +87,7 @@ impl MessageReader {
     }
 
     /// In an Unreal log, numbers in parentheses need a label, since the engine prints no pose so.
-    #[inline]
-    pub fn read<'a>(&mut self, text: &'a str, is_unreal_log: bool) -> Result<Message<'a>, Skip> {
+    pub fn read<'a>(&mut self, text: &'a str, is_unreal_log: bool) -> Result<(Pose, Message<'a>), Skip> {
         let mut found = Candidates::default();
         let (mut start, mut end, mut count, mut is_unreal) = (None, 0, 0, false);
         let mut label_start = 0;
@@ -114,7 +112,7 @@ impl MessageReader {
             }
         }
         let pose = found.resolve(is_unreal_log)?;
-        Ok(Message { pose, is_unreal, before: &text[..start.unwrap_or(0)], after: &text[end..] })
+        Ok((pose, Message { is_unreal, before: &text[..start.unwrap_or(0)], after: &text[end..] }))
     }
 }
 

@@ -47,12 +47,10 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
                 frames.clock.restart();
                 collector.skip(Skip::NoPose, line);
             }
-            Parsed::Pose(pose, origin) => frames.add(&parser, pose, origin, line, collector)?,
+            Parsed::Pose => frames.add(&parser, line, collector)?,
         }
     }
-    if let Some(axes) = frames.axes {
-        collector.report.note_format(if parser.is_unreal { "Unreal log" } else { "log" }, axes);
-    }
+    collector.report.note_format(if parser.is_unreal { "Unreal log" } else { "log" }, parser.origin.axes);
     collector.report.is_unit_used = true;
     collector.is_time_unit_assumed |= parser.is_time_unit_assumed();
     Ok(())
@@ -63,23 +61,15 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
 struct Frames {
     clock: Clock,
     moment: Option<Moment>,
-    axes: Option<Axes>,
+
     /// The first pose without a time, and how many there are, until one with a time comes.
     untimed: Option<(u64, String, u64)>,
 }
 
 impl Frames {
     #[inline]
-    fn add(
-        &mut self,
-        parser: &Parser,
-        pose: Pose,
-        origin: Origin,
-        line: Line<'_>,
-        collector: &mut Collector<'_>,
-    ) -> Result<()> {
-        let stamp = parser.stamp;
-        self.axes = Some(origin.axes);
+    fn add(&mut self, parser: &Parser, line: Line<'_>, collector: &mut Collector<'_>) -> Result<()> {
+        let (stamp, pose) = (parser.stamp, &parser.pose);
         if stamp.time.is_none() {
             self.untimed.get_or_insert_with(|| (line.number, line.text.into(), 0)).2 += 1;
             collector.is_untimed = true;
@@ -108,7 +98,7 @@ impl Frames {
         if collector.is_merge && collector.goes_back(rank, moment.time_s) {
             return Err(collector.overlap(&parser.name, line));
         }
-        collector.put(rank, moment, pose, origin, line)
+        collector.put(rank, moment, pose, &parser.origin, line)
     }
 
     /// The engine stamps no line until it has started up.
@@ -135,11 +125,11 @@ pub fn read_pose(text: &str, options: &ReadOptions) -> Result<Transform> {
             (Pose { position: three(0), rotation, scale: three(7) }, false)
         }
         _ => {
-            let message = MessageReader::default().read(Prefixed::split(text.trim()).message, false).map_err(|reason| {
+            let (pose, message) = MessageReader::default().read(Prefixed::split(text.trim()).message, false).map_err(|reason| {
                 Error::new(format!("the text has {}", reason.reason().replace(" (--pattern can name them)", "")))
                     .with_help("write \"X=100 Y=0 Z=0 P=0 Y=90 R=0\", \"pos (1, 2, 3) rot (0, 90, 0)\" or \"x y z qx qy qz qw\"")
             })?;
-            (message.pose, message.is_unreal)
+            (pose, message.is_unreal)
         }
     };
     let frame = options.frame.or(is_unreal.then_some(Frame::Unreal));

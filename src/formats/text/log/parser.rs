@@ -22,13 +22,15 @@ pub enum Parsed {
     Skipped(Skip),
     /// The game or a level starts.
     Restart,
-    /// For the object [`Parser::name`], at [`Parser::stamp`].
-    Pose(Pose, Origin),
+    /// Left in the parser's fields, since copying it about was a fifth of a conversion's time.
+    Pose,
 }
 
 pub struct Parser {
-    /// Of the latest pose.
+    /// The latest pose, whose it is, and what its values mean.
+    pub pose: Pose,
     pub name: String,
+    pub origin: Origin,
     /// Of the latest line that has one.
     pub stamp: Stamp,
     pub is_unreal: bool,
@@ -53,7 +55,9 @@ impl Parser {
             .clone()
             .map(|pattern| Layout::of_groups(&pattern.titles, options).map(|layout| (pattern, layout)));
         Ok(Self {
+            pose: Pose::default(),
             name: String::new(),
+            origin: Origin { axes: Axes::STREAM, is_stream: false },
             stamp: Stamp::default(),
             is_unreal: false,
             options: options.clone(),
@@ -97,28 +101,20 @@ impl Parser {
         }
         let read = if self.pattern.is_some() { self.by_pattern(&line, text) } else { self.by_shapes(&line) };
         match read {
-            Ok((pose, axes)) => Ok(Parsed::Pose(pose, Origin { axes, is_stream: false })),
+            Ok(()) => Ok(Parsed::Pose),
             Err(Fault::Skip(reason)) => Ok(Parsed::Skipped(reason)),
             Err(Fault::Fatal(error)) => Err(error),
         }
     }
 
     #[inline]
-    fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<(Pose, Axes), Fault> {
-        let known = self.templates.read(line.message);
-        let is_known = known.is_some();
-        let message = match known.map_or_else(|| self.reader.read(line.message, self.is_unreal), Ok) {
-            Ok(_) | Err(Skip::Unclear) if self.is_from_engine => return Err(Fault::Skip(Skip::Engine)),
-            Ok(message) => message,
-            Err(reason) => {
-                if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
-                    line.message.clone_into(&mut self.heading.text);
-                    self.heading.stamp = self.stamp;
-                }
-                return Err(Fault::Skip(reason));
-            }
+    fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<(), Fault> {
+        let message = match self.templates.read(line.message, &mut self.pose) {
+            Some(_) if self.is_from_engine => return Err(Fault::Skip(Skip::Engine)),
+            Some(message) => message,
+            None => self.by_general_reader(line).map_err(Fault::Skip)?,
         };
-        let (parts, mut earlier_parts) = (message.pose.parts(), 0);
+        let (parts, mut earlier_parts) = (self.pose.parts(), 0);
         let meaning = self.reader.meaning(message.before, self.is_print_string);
         if meaning.naming > Naming::None {
             self.name.clone_from(&meaning.name);
@@ -135,16 +131,35 @@ impl Parser {
         }
         self.heading.text.clear();
         self.latest = Some((self.stamp, earlier_parts | parts));
-        let Message { pose, is_unreal, .. } = message;
-        if !is_known {
-            let (before, after) = (message.before.len(), line.message.len() - message.after.len());
-            let message = Message { pose, is_unreal, before: &line.message[..before], after: &line.message[after..] };
-            self.templates.learn(line.message, &message, self.is_unreal);
+        if self.options.angle_unit.is_some() {
+            self.pose = self.pose.in_unit(self.options.angle_unit);
         }
-        Ok((pose.in_unit(self.options.angle_unit), Axes::new(self.frame(is_unreal)?, self.options.unit)))
+        let has_unreal_shape = message.is_unreal;
+        self.origin.axes = Axes::new(self.frame(has_unreal_shape)?, self.options.unit);
+        Ok(())
     }
 
-    fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<(Pose, Axes), Fault> {
+    #[inline(never)]
+    fn by_general_reader<'a>(&mut self, line: &Prefixed<'a>) -> Result<Message<'a>, Skip> {
+        match self.reader.read(line.message, self.is_unreal) {
+            Ok(_) | Err(Skip::Unclear) if self.is_from_engine => Err(Skip::Engine),
+            Ok((pose, message)) => {
+                self.templates.learn(line.message, pose, message, self.is_unreal);
+                self.pose = pose;
+                Ok(message)
+            }
+            Err(reason) => {
+                if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
+                    line.message.clone_into(&mut self.heading.text);
+                    self.heading.stamp = self.stamp;
+                }
+                Err(reason)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<(), Fault> {
         let cells = self.pattern.as_mut().and_then(|(pattern, _)| pattern.cells(line.message, text));
         let (Some(cells), Some((_, layout))) = (cells, &self.pattern) else { return Err(Fault::Skip(Skip::NoMatch)) };
         let numbers = match self.options.decimal {
@@ -153,14 +168,14 @@ impl Parser {
             None => Numbers::with(DecimalMark::Point),
         };
         let row = layout.read_row(&cells, numbers)?;
-        let read = if layout.objects.is_empty() {
+        if layout.objects.is_empty() {
             self.is_from_engine = false;
-            self.by_shapes(line)?
+            self.by_shapes(line)?;
         } else {
-            let axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
+            self.origin.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
             self.name.clone_from(&self.unnamed);
-            (layout.objects[0].read(&cells, numbers, false)?, axes)
-        };
+            self.pose = layout.objects[0].read(&cells, numbers, false)?;
+        }
         if let Some(name) = row.name {
             self.name = name.into_owned();
         }
@@ -168,7 +183,7 @@ impl Parser {
             let time = row.time_s.map(Time::Seconds).or(self.stamp.time);
             self.stamp = Stamp { time, frame: row.frame.map(|frame| frame as u64) };
         }
-        Ok(read)
+        Ok(())
     }
 
     #[inline]

@@ -23,8 +23,8 @@ struct Template {
     text: String,
     literals: Vec<Range<usize>>,
     pose: Pose,
-    /// For each value of the pose, the number that gives it, if one does.
-    sources: [Option<u8>; 10],
+    /// For each value of each part of the pose, the number that gives it, if one does.
+    sources: [[Option<u8>; 4]; 3],
     is_unreal: bool,
     before: Range<usize>,
     after: Range<usize>,
@@ -43,32 +43,31 @@ pub struct Templates {
 }
 
 impl Templates {
-    /// The text around the pose is that of an earlier message, which differs only in its numbers.
+    /// Fills `pose` if a template fits. The text around it is that of an earlier message, which
+    /// differs only in its numbers.
     #[inline]
-    pub fn read(&mut self, text: &str) -> Option<Message<'_>> {
+    pub fn read(&mut self, text: &str, pose: &mut Pose) -> Option<Message<'_>> {
         let bytes = text.as_bytes();
         let mut index = self.templates.get(self.latest)?.next;
-        let mut pose = self.templates[index].read(bytes);
-        if pose.is_none() {
+        if self.templates[index].read(bytes, pose).is_none() {
             index = *self.by_start.get(&bytes[..numbers(bytes).next()?.start])?;
-            pose = self.templates[index].read(bytes);
             self.templates[self.latest].next = index;
+            self.templates[index].read(bytes, pose)?;
         }
-        let (pose, template) = (pose?, &self.templates[index]);
         (self.latest, self.hits) = (index, self.hits + 1);
-        let [before, after] = [&template.before, &template.after].map(|range| &template.text[range.clone()]);
-        Some(Message { pose, is_unreal: template.is_unreal, before, after })
+        let Template { text, is_unreal, before, after, .. } = &self.templates[index];
+        Some(Message { is_unreal: *is_unreal, before: &text[before.clone()], after: &text[after.clone()] })
     }
 
     /// Takes what the general reader made of `text`.
-    pub fn learn(&mut self, text: &str, message: &Message<'_>, is_unreal_log: bool) {
+    pub fn learn(&mut self, text: &str, pose: Pose, message: Message<'_>, is_unreal_log: bool) {
         // Learning is slow, so it stops in a log whose words never repeat.
         if self.lessons > 256 + self.hits / 8 || self.templates.len() >= MOST_TEMPLATES || text.len() > LONGEST_MESSAGE
         {
             return;
         }
         self.lessons += 1;
-        let Some(template) = Template::new(text, message, is_unreal_log) else { return };
+        let Some(template) = Template::new(text, pose, message, is_unreal_log) else { return };
         let start = text.as_bytes()[template.literals[0].clone()].into();
         self.latest = *self.by_start.entry(start).or_insert(self.templates.len());
         match self.templates.get_mut(self.latest) {
@@ -79,7 +78,7 @@ impl Templates {
 }
 
 impl Template {
-    fn new(text: &str, message: &Message<'_>, is_unreal_log: bool) -> Option<Self> {
+    fn new(text: &str, mut pose: Pose, message: Message<'_>, is_unreal_log: bool) -> Option<Self> {
         let mark = |index: usize| 1000.5 + index as f64;
         let (mut literals, mut marked, mut end) = (Vec::new(), String::new(), 0);
         for (index, number) in numbers(text.as_bytes()).enumerate() {
@@ -90,9 +89,10 @@ impl Template {
         let count = Some(literals.len()).filter(|count| (1..=MOST_NUMBERS).contains(count))?;
         literals.push(end..text.len());
         marked += &text[end..];
-        let mut probed = MessageReader::default().read(&marked, is_unreal_log).ok()?.pose;
-        let (mut pose, mut sources) = (message.pose, [None; 10]);
-        for ((source, found), own) in sources.iter_mut().zip(probed.values_mut()).zip(pose.values_mut()) {
+        let (mut probed, _) = MessageReader::default().read(&marked, is_unreal_log).ok()?;
+        let mut sources = [[None; 4]; 3];
+        let parts = sources.iter_mut().zip(probed.parts_mut()).zip(pose.parts_mut());
+        for ((source, found), own) in parts.flat_map(|((sources, found), own)| sources.iter_mut().zip(found).zip(own)) {
             *source = (0..count).find(|&index| mark(index) == *found).map(|index| index as u8);
             // A value made from several numbers, as 1,234.5 is, has no template.
             if source.is_none() && found != own {
@@ -102,11 +102,12 @@ impl Template {
         let (before, after) = (0..message.before.len(), text.len() - message.after.len()..text.len());
         let template =
             Self { text: text.into(), literals, pose, sources, is_unreal: message.is_unreal, before, after, next: 0 };
-        (template.read(text.as_bytes()) == Some(message.pose)).then_some(template)
+        template.read(text.as_bytes(), &mut probed)?;
+        (probed == pose).then_some(template)
     }
 
     #[inline]
-    fn read(&self, mut rest: &[u8]) -> Option<Pose> {
+    fn read(&self, mut rest: &[u8], pose: &mut Pose) -> Option<()> {
         let (last, literals) = self.literals.split_last()?;
         let mut numbers = [0.0; MOST_NUMBERS];
         for (literal, number) in literals.iter().zip(&mut numbers) {
@@ -118,14 +119,16 @@ impl Template {
             };
             (*number, rest) = decimal(rest)?;
         }
-        let mut pose = (*rest == self.text.as_bytes()[last.clone()]).then_some(self.pose)?;
-        let mut sources = self.sources.iter();
-        pose.values_mut().for_each(|value| {
-            if let Some(&Some(source)) = sources.next() {
-                *value = numbers[usize::from(source)];
+        if rest.len() != last.len() || !(rest.is_empty() || *rest == self.text.as_bytes()[last.clone()]) {
+            return None;
+        }
+        *pose = self.pose;
+        for (values, sources) in pose.parts_mut().into_iter().zip(&self.sources) {
+            for (value, source) in values.iter_mut().zip(sources) {
+                *value = source.map_or(*value, |source| numbers[usize::from(source)]);
             }
-        });
-        Some(pose)
+        }
+        Some(())
     }
 }
 
@@ -144,8 +147,7 @@ fn decimal(text: &[u8]) -> Option<(f64, &[u8])> {
     let whole = digits(&mut at).filter(|_| text.get(at) == Some(&b'.'))?;
     at += 1;
     let fraction = digits(&mut at).filter(|fraction| whole + fraction <= MOST_DIGITS)?;
-    let magnitude = integer as i64 as f64 / POWERS_OF_TEN[fraction];
-    Some((f64::from_bits(magnitude.to_bits() | (sign as u64) << 63), &text[at..]))
+    Some((integer as i64 as f64 * [1.0, -1.0][sign] / POWERS_OF_TEN[fraction], &text[at..]))
 }
 
 /// Where the numbers are that stand apart from any word.
@@ -191,9 +193,10 @@ mod tests {
             let mut fill = || shape.split('#').map(String::from).reduce(|a, b| a + &numbers.next().unwrap() + &b).unwrap();
             let (first, second) = (fill(), fill());
             let (mut reader, mut templates) = (MessageReader::default(), Templates::default());
-            templates.learn(&first, &reader.read(&first, true).unwrap(), true);
-            let expected = reader.read(&second, true).unwrap().pose;
-            prop_assert_eq!(templates.read(&second).map(|message| message.pose), has_template.then_some(expected));
+            let (mut pose, message) = reader.read(&first, true).unwrap();
+            templates.learn(&first, pose, message, true);
+            let (expected, _) = reader.read(&second, true).unwrap();
+            prop_assert_eq!(templates.read(&second, &mut pose).map(|_| pose), has_template.then_some(expected));
         }
     }
 }

@@ -188,8 +188,7 @@ fn no_cut_or_splice_of_a_log_panics() {
             .unwrap();
     let mut poses = 0;
     for (&end, &start) in cuts.iter().flat_map(|end| cuts.iter().map(move |start| (end, start))) {
-        poses +=
-            usize::from(matches!(parser.parse(&[&log[..end], &log[start..]].concat()), Ok(super::Parsed::Pose(..))));
+        poses += usize::from(matches!(parser.parse(&[&log[..end], &log[start..]].concat()), Ok(super::Parsed::Pose)));
     }
     assert!(poses > 100, "{poses}");
 }

@@ -11,6 +11,8 @@ use crate::formats::text::number::Written;
 
 /// How far down a title row may be, in lines that are not blank.
 const TITLE_LINES: usize = 100;
+/// Enough of a line to tell what it is.
+const JUDGED_CELLS: usize = 500;
 const TUM_TITLES: [&str; 8] = ["timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw"];
 
 /// How a table is laid out on its lines.
@@ -75,7 +77,7 @@ impl Shape {
             return None;
         }
         let mut titles = titles_in(split(line, separator)?, separator);
-        if titles.iter().take(1000).any(|title| is_value(title)) {
+        if titles.iter().take(JUDGED_CELLS).any(|title| is_value(title)) {
             return None;
         }
         let mut rows = below.iter().filter_map(|&(number, line)| Some((number, split(line, separator)?))).peekable();
@@ -86,14 +88,14 @@ impl Shape {
                 *title = with_unit;
             }
         }
-        let fields: Vec<Field> = titles.iter().filter_map(|title| field_of(title)).collect();
+        let fields: Vec<Field> = titles.iter().take(JUDGED_CELLS).filter_map(|title| field_of(title)).collect();
         let mentioned = titles.iter().filter(|title| options.columns.mentions(title)).count();
         let components = fields.iter().filter(|field| matches!(field, Field::Component(..))).count();
         let has_vector = fields.iter().any(|field| matches!(field, Field::Vector(_)));
         let row = rows.next().map(|(_, cells)| cells);
         let fits = row.as_ref().is_some_and(|row| row.len() == titles.len() && row.iter().any(|cell| is_value(cell)));
         // A sentence may well hold the word "position".
-        let is_prose = separator == b' ' && !fits && fields.len() * 2 <= titles.len();
+        let is_prose = separator == b' ' && !fits && fields.len() * 2 <= titles.len().min(JUDGED_CELLS);
         if is_prose || (components < 2 && mentioned == 0 && !(has_vector && fits && fields.len() > 1)) {
             return None;
         }
@@ -107,8 +109,8 @@ impl Shape {
         rows.find_map(|&(number, line)| {
             SEPARATORS.into_iter().find_map(|separator| {
                 let cells = split(line, separator)?;
-                let values = cells.iter().take(1000).filter(|cell| is_value(cell)).count();
-                let titles = if options.columns.is_by_number() && cells.len() > 1 && values * 2 >= cells.len() {
+                let values = cells.iter().take(JUDGED_CELLS).filter(|cell| is_value(cell)).count();
+                let titles = if options.columns.is_by_number() && cells.len() > 1 && values * 2 >= cells.len().min(JUDGED_CELLS) {
                     (1..=cells.len()).map(|number| format!("column {number}")).collect()
                 } else if separator == b' ' && (cells.len(), values) == (8, 8) && options.columns.is_empty() {
                     TUM_TITLES.map(String::from).into()

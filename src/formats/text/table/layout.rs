@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::object::{ObjectColumns, read_number};
+use super::split::MOST_COLUMNS;
 use super::titles::{Field, Title, Unit, normalised};
 use super::wide::{self, Style};
 use crate::coords::{Axes, Frame, LengthUnit};
@@ -59,7 +60,10 @@ impl Layout {
     }
 
     pub fn new(titles: &[String], options: &ReadOptions) -> Result<Self> {
-        let mapped = options.columns.apply(titles)?;
+        if titles.len() > MOST_COLUMNS {
+return Err(Error::new(format!("the table is above the limit of {MOST_COLUMNS} columns, or {} objects", limits::OBJECTS)));
+}
+let mapped = options.columns.apply(titles)?;
         let columns = titles.iter().zip(&mapped).enumerate().filter_map(|(index, (title, mapped))| {
             // What the user says outranks any title.
             let own = || Title::read(title).map(|title| Title { doubt: title.doubt + 1, ..title });

@@ -91,10 +91,9 @@ pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector
 }
 
 fn learn_numbers(lines: &[String], separator: u8, layout: &Layout) -> Numbers {
-    let rows: Vec<_> =
-        lines.iter().filter(|line| !is_comment(line)).filter_map(|line| split(line, separator)).collect();
-    let cells = rows.iter().flat_map(|row| layout.number_columns().take(100).filter_map(|column| row.get(column)));
-    Numbers::learn(cells.map(AsRef::as_ref), separator == b';')
+    let rows = lines.iter().filter(|line| !is_comment(line)).filter_map(|line| split(line, separator));
+let cells = rows.flat_map(|row| layout.number_columns().take(100).filter_map(move |column| row.get(column).cloned()));
+Numbers::learn(cells, separator == b';')
 }
 
 fn too_many_cells(cells: usize, titles: usize, separator: u8) -> Error {

@@ -12,7 +12,7 @@ use crate::formats::text::report::{Skip, excerpt, some_of};
 use crate::formats::text::sessions::Break;
 use crate::formats::text::time::clock_s;
 use crate::formats::text::tracks::Moment;
-use crate::formats::text::{Collector, ReadOptions};
+use crate::formats::text::{Collector, DecimalMark, ReadOptions};
 use crate::model::{Error, Result};
 
 /// Titles, understood.
@@ -68,7 +68,7 @@ impl Columns {
             collector.report.note_detail("ignored", some_of(ignored));
         }
         let origin = Origin { axes, is_stream: is_own && axes == Axes::STREAM };
-        Ok(Self { layout, numbers: Numbers::learn([], false), origin, titles: titles.to_vec() })
+        Ok(Self { layout, numbers: Numbers::with(DecimalMark::Point), origin, titles: titles.to_vec() })
     }
 
     /// Counts a line that cannot be read. The first example of each reason names the cell.
@@ -175,7 +175,7 @@ impl Rows {
                 None => self.counted_moment(rank, rate_hz, |moment| collector.given(rank, moment) & pose.parts() != 0),
             };
             self.count += 1;
-            collector.put(rank, moment, pose, *origin, line)?;
+            collector.put(rank, moment, &pose, origin, line)?;
         }
         Ok(())
     }

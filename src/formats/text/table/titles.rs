@@ -6,6 +6,8 @@ use crate::coords::LengthUnit;
 use crate::formats::text::{AngleUnit, TimeUnit};
 use crate::model::{Error, Result, text};
 
+const LONGEST_UNIT: usize = "milliseconds".len();
+
 /// Values that belong together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Group {
@@ -40,6 +42,7 @@ impl Unit {
     /// From `mm`, `[mm]` or `(mm)`.
     pub fn read(text: &str) -> Option<Self> {
         let text = text.trim_matches(['[', ']', '(', ')', ' ']);
+if text.len() > LONGEST_UNIT { return None; }
         let length = text.parse().map(Self::Length);
         length.or_else(|_| text.parse().map(Self::Time)).or_else(|_| text.parse().map(Self::Angle)).ok()
     }
@@ -66,12 +69,13 @@ impl Title {
             let is_seconds = field == Field::Time && normalised(title).starts_with("sec");
             return Some(Self { field, unit: is_seconds.then_some(Unit::Time(TimeUnit { per_second: 1.0 })), doubt });
         }
-        title.char_indices().skip(1).find_map(|(at, _)| {
+        title.char_indices().skip(1).filter(|(at, _)| title.len() - at <= LONGEST_UNIT + 2).find_map(|(at, _)| {
             let (name, unit) = title.split_at(at);
-            let unit = Unit::read(unit.trim_start_matches(['_', '-', '/', '.', ' ']))?;
+            
             let name = normalised(name);
             // As in `time in seconds`.
             let (field, doubt) = field_of(&name).or_else(|| field_of(name.strip_suffix("in")?))?;
+let unit = Unit::read(unit.trim_start_matches(['_', '-', '/', '.', ' ']))?;
             let fits = match (field, unit) {
                 (Field::Time, Unit::Time(_)) => true,
                 (Field::Component(group, _) | Field::Vector(group), Unit::Length(_)) => group == Group::Position,
