@@ -1,5 +1,6 @@
 //! The options of every command that reads a file.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use super::{console, parse};
@@ -85,7 +86,7 @@ impl InputOptions {
     /// Opens a file of any format, and warns of whatever was lost in reading it. `-` is standard
     /// input. The source can seek and knows its extent.
     pub fn open(&self, path: &Path) -> Result<Box<dyn Source + Send>> {
-        let Opened { source, report } = files::open(&[path], &self.read_options()?)?;
+        let Opened { source, report } = open_all(&[path], &self.read_options()?)?;
         let unit = (self.unit.is_some() && !report.is_unit_used).then_some("--unit");
         for flag in report.unused_options.iter().copied().chain(unit) {
             console::note(format!("{flag} is for logs and tables, and does not apply to {}", path.display()));
@@ -119,4 +120,11 @@ impl InputOptions {
             keep_invalid: self.keep_invalid,
         })
     }
+}
+
+/// Opens or merges files, with a bar while their text is read.
+pub fn open_all(paths: &[&Path], options: &ReadOptions) -> Result<Opened> {
+    let size = |path: &&Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+    let bar = LazyCell::new(|| console::progress(paths.iter().map(size).sum(), "bytes"));
+    files::open(paths, options, &|bytes| bar.inc(bytes))
 }

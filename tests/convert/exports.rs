@@ -7,7 +7,7 @@ use posetape::{Event, Header, Object, Sink, tape};
 use crate::support::{Folder, project};
 use crate::table::Table;
 
-const AWKWARD: [f32; 10] = [-0.0, 7.038_531e-26, 3.4e38, 0.0, 0.7071, -0.0, 0.7071, 1e-45, 0.1, 16_777_216.0];
+const AWKWARD: [f32; 10] = [-0.0, 7.038_531e-26, 3.4e38, 0.0, 0.6001, -0.0, 0.8, 1e-45, 0.1, 16_777_216.0];
 
 fn write_tape(folder: &Folder, names: &[&str], samples: &[(f64, [f32; 10])]) {
     let header =

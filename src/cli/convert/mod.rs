@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use summary::Summary;
 
-use super::input::InputOptions;
+use super::input::{InputOptions, open_all};
 use super::output::{Staged, refuse_existing};
 use super::{Outcome, console, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::read_pose;
 use crate::model::{Error, Event, Header, Result, Sink, Source};
-use crate::pipeline::files::{self, Format, Opened, Trim};
+use crate::pipeline::files::{Format, Opened, Trim};
 use crate::spec::{derive_source_id, rewrite_info};
 
 /// Convert logs, tables and recordings between formats and frames.
@@ -108,7 +108,7 @@ fn convert_files(args: &Args) -> Result<()> {
 
     let mut options = args.input.read_options()?;
     options.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
-    let Opened { mut source, report } = files::open(&inputs, &options)?;
+    let Opened { mut source, report } = open_all(&inputs, &options)?;
     if let Some(flag) = report.unused_options.first() {
         return Err(Error::new(format!(
             "{flag} is for logs and tables; a recording is always in the stream's own terms"

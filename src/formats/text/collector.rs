@@ -177,7 +177,7 @@ impl<'a> Collector<'a> {
     #[inline]
     pub fn put(&mut self, rank: usize, moment: Moment, pose: &Pose, origin: &Origin, line: Line<'_>) -> Result<()> {
         self.sessions.count_pose(moment.time_s);
-        let update = match pose.to_stream(*origin, self.options) {
+        let update = match pose.stream_values(*origin, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
                 let place = || format!("{}:{}", self.file, line.number);

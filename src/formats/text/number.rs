@@ -91,7 +91,8 @@ impl Numbers {
     pub fn learn(cells: impl IntoIterator<Item = impl AsRef<str>>, has_semicolons: bool) -> Self {
         let (mut point, mut comma) = (false, false);
         for cell in cells {
-            if let Some(Written::Plain(_, Some(mark))) = Written::read(cell.as_ref()) { *if mark == DecimalMark::Point { &mut point } else { &mut comma } = true;
+            if let Some(Written::Plain(_, Some(mark))) = Written::read(cell.as_ref()) {
+                *if mark == DecimalMark::Point { &mut point } else { &mut comma } = true;
             }
         }
         match (point, comma) {

@@ -91,7 +91,7 @@ impl Pose {
 
     /// The stream's values, and whether the quaternion had to be normalised.
     #[inline(always)]
-    pub fn to_stream(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
+    pub fn stream_values(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
         let (axes, mut transform) = (origin.axes, Transform::IDENTITY);
         if let Some(position) = self.position {
             transform.position = axes.position_to_stream(position);

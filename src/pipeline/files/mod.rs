@@ -28,7 +28,7 @@ mod tests {
         std::fs::write(&path, format!("t,name,x,y\n{}", rows.collect::<String>())).unwrap();
         for rate_hz in [None, Some(3.0)] {
             let options = ReadOptions { frame: "unity".parse().ok(), rate_hz, ..ReadOptions::default() };
-            let mut source = open(&[&path], &options).unwrap().source;
+            let mut source = open(&[&path], &options, &drop).unwrap().source;
             let all: Vec<_> = std::iter::from_fn(|| next(&mut *source)).collect();
             assert_eq!(
                 source.extent().map(|extent| (extent.frames, extent.last_s)),

@@ -34,13 +34,14 @@ struct Peeked {
 }
 
 /// Opens one file, or merges several logs or tables. `-` is standard input.
-pub fn open(paths: &[&Path], options: &ReadOptions) -> Result<Opened> {
+/// `on_read` is told of the bytes of text as they are read.
+pub fn open(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Opened> {
     let mut opened = match paths {
         [path] => match Peeked::new(path)? {
-            peeked if peeked.kind == Kind::Text => open_text([peeked.into_text()], false, options)?,
+            peeked if peeked.kind == Kind::Text => open_text([peeked.into_text(on_read)], false, options)?,
             peeked => peeked.open_recording(options)?,
         },
-        _ => open_text(paths.iter().map(|path| Peeked::new(path)?.into_text()), true, options)?,
+        _ => open_text(paths.iter().map(|path| Peeked::new(path)?.into_text(on_read)), true, options)?,
     };
     if let Some(rate_hz) = options.rate_hz.filter(|_| !opened.report.is_rate_used) {
         opened.source = Box::new(Resampled::new(opened.source, rate_hz)?);
@@ -87,14 +88,14 @@ impl Peeked {
         Ok(Self { name, kind, start, rest })
     }
 
-    fn into_text(self) -> Result<Input<'static>> {
+    fn into_text(self, on_read: &dyn Fn(u64)) -> Result<Input<'_>> {
         if self.kind != Kind::Text {
             return Err(Error::new("only logs and tables can be merged")
                 .at(self.name)
                 .with_help("convert it to CSV first"));
         }
         let rest = self.rest.map_or_else(|pipe| pipe, |file| Box::new(file));
-        Ok(Input { name: self.name, bytes: Box::new(Cursor::new(self.start).chain(rest)) })
+        Ok(Input { name: self.name, bytes: Box::new(Cursor::new(self.start).chain(Counted { input: rest, on_read })) })
     }
 
     fn open_recording(self, options: &ReadOptions) -> Result<Opened> {
@@ -128,6 +129,17 @@ impl Peeked {
             (source, report.warnings) = (Box::new(selected), warnings);
         }
         Ok(Opened { source, report })
+    }
+}
+
+struct Counted<'a> {
+    input: Box<dyn Read>,
+    on_read: &'a dyn Fn(u64),
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer).inspect(|&count| (self.on_read)(count as u64))
     }
 }
 

@@ -171,7 +171,7 @@ impl State {
             return Ok(());
         }
         self.open = Some((now, self.clock.time().map(|time| time.seconds())));
-        match pose.to_stream(origin, &self.options) {
+        match pose.stream_values(origin, &self.options) {
             Ok((update, _)) => self.objects[rank].take(&update, Parts::MAX),
             Err(Fault::Skip(reason)) => self.skip(reason, line),
             Err(Fault::Fatal(error)) => return Err(error.at(self.place(line))),

@@ -137,7 +137,7 @@ pub fn read_pose(text: &str, options: &ReadOptions) -> Result<Transform> {
         frame.ok_or_else(|| Error::new("the pose does not say which frame it is in").with_help("pass --from"))?;
     match pose
         .in_unit(options.angle_unit)
-        .to_stream(Origin { axes: Axes::new(frame, options.unit), is_stream: false }, options)
+        .stream_values(Origin { axes: Axes::new(frame, options.unit), is_stream: false }, options)
     {
         Ok((update, _)) => Ok(update.transform),
         Err(Fault::Skip(reason)) => Err(Error::new(format!("the pose has {}", reason.reason()))),

@@ -110,13 +110,15 @@ impl Shape {
             SEPARATORS.into_iter().find_map(|separator| {
                 let cells = split(line, separator)?;
                 let values = cells.iter().take(JUDGED_CELLS).filter(|cell| is_value(cell)).count();
-                let titles = if options.columns.is_by_number() && cells.len() > 1 && values * 2 >= cells.len().min(JUDGED_CELLS) {
-                    (1..=cells.len()).map(|number| format!("column {number}")).collect()
-                } else if separator == b' ' && (cells.len(), values) == (8, 8) && options.columns.is_empty() {
-                    TUM_TITLES.map(String::from).into()
-                } else {
-                    return None;
-                };
+                let titles =
+                    if options.columns.is_by_number() && cells.len() > 1 && values * 2 >= cells.len().min(JUDGED_CELLS)
+                    {
+                        (1..=cells.len()).map(|number| format!("column {number}")).collect()
+                    } else if separator == b' ' && (cells.len(), values) == (8, 8) && options.columns.is_empty() {
+                        TUM_TITLES.map(String::from).into()
+                    } else {
+                        return None;
+                    };
                 Some(Self { separator, titles, title_line: number, skipped_lines: number - 1 })
             })
         })

@@ -52,6 +52,8 @@ pub struct Row<'a> {
 }
 
 type Columns = Vec<(usize, Title)>;
+/// Columns, and the object that their titles name.
+type Owned = (Option<String>, Columns);
 
 impl Layout {
     /// For the named groups of a pattern.
@@ -61,9 +63,12 @@ impl Layout {
 
     pub fn new(titles: &[String], options: &ReadOptions) -> Result<Self> {
         if titles.len() > MOST_COLUMNS {
-return Err(Error::new(format!("the table is above the limit of {MOST_COLUMNS} columns, or {} objects", limits::OBJECTS)));
-}
-let mapped = options.columns.apply(titles)?;
+            return Err(Error::new(format!(
+                "the table is above the limit of {MOST_COLUMNS} columns, or {} objects",
+                limits::OBJECTS
+            )));
+        }
+        let mapped = options.columns.apply(titles)?;
         let columns = titles.iter().zip(&mapped).enumerate().filter_map(|(index, (title, mapped))| {
             // What the user says outranks any title.
             let own = || Title::read(title).map(|title| Title { doubt: title.doubt + 1, ..title });
@@ -219,11 +224,7 @@ fn one_each(mut columns: Columns, titles: &[String]) -> Result<Columns> {
 }
 
 /// Each object's name and columns, and the style of the titles that name them.
-fn objects_of(
-    columns: &Columns,
-    titles: &[String],
-    has_names: bool,
-) -> Result<(Vec<(Option<String>, Columns)>, Style)> {
+fn objects_of(columns: &Columns, titles: &[String], has_names: bool) -> Result<(Vec<Owned>, Style)> {
     let is_component = |title: &Title| matches!(title.field, Field::Component(..));
     let values = columns.iter().filter(|(_, title)| is_component(title) || matches!(title.field, Field::Vector(_)));
     let values: Columns = values.copied().collect();

@@ -92,8 +92,9 @@ pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector
 
 fn learn_numbers(lines: &[String], separator: u8, layout: &Layout) -> Numbers {
     let rows = lines.iter().filter(|line| !is_comment(line)).filter_map(|line| split(line, separator));
-let cells = rows.flat_map(|row| layout.number_columns().take(100).filter_map(move |column| row.get(column).cloned()));
-Numbers::learn(cells, separator == b';')
+    let cells =
+        rows.flat_map(|row| layout.number_columns().take(100).filter_map(move |column| row.get(column).cloned()));
+    Numbers::learn(cells, separator == b';')
 }
 
 fn too_many_cells(cells: usize, titles: usize, separator: u8) -> Error {

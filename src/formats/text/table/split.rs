@@ -24,7 +24,7 @@ pub fn split(line: &str, separator: u8) -> Option<Vec<Cow<'_, str>>> {
     loop {
         rest = rest.trim_start_matches(is_padding);
         let (quoted, from) = match rest.as_bytes() {
-_ if cells.len() == MOST_COLUMNS => (None, rest.len()),
+            _ if cells.len() == MOST_COLUMNS => (None, rest.len()),
             [b'"', ..] => unquote(rest).map(|(text, length)| (Some(text), length))?,
             [b'(' | b'[', ..] | [b'V' | b'R', b'(', ..] => {
                 let close = rest.bytes().take(LONGEST_VECTOR).position(|byte| byte == b')' || byte == b']');

@@ -42,7 +42,9 @@ impl Unit {
     /// From `mm`, `[mm]` or `(mm)`.
     pub fn read(text: &str) -> Option<Self> {
         let text = text.trim_matches(['[', ']', '(', ')', ' ']);
-if text.len() > LONGEST_UNIT { return None; }
+        if text.len() > LONGEST_UNIT {
+            return None;
+        }
         let length = text.parse().map(Self::Length);
         length.or_else(|_| text.parse().map(Self::Time)).or_else(|_| text.parse().map(Self::Angle)).ok()
     }
@@ -71,11 +73,11 @@ impl Title {
         }
         title.char_indices().skip(1).filter(|(at, _)| title.len() - at <= LONGEST_UNIT + 2).find_map(|(at, _)| {
             let (name, unit) = title.split_at(at);
-            
+
             let name = normalised(name);
             // As in `time in seconds`.
             let (field, doubt) = field_of(&name).or_else(|| field_of(name.strip_suffix("in")?))?;
-let unit = Unit::read(unit.trim_start_matches(['_', '-', '/', '.', ' ']))?;
+            let unit = Unit::read(unit.trim_start_matches(['_', '-', '/', '.', ' ']))?;
             let fits = match (field, unit) {
                 (Field::Time, Unit::Time(_)) => true,
                 (Field::Component(group, _) | Field::Vector(group), Unit::Length(_)) => group == Group::Position,
