@@ -207,6 +207,10 @@ impl Device for Wheels {
         let (body, dt_s) = (context.world.planar(context.robot), context.world.dt_s() as f32);
         self.before = context.pose();
         self.aim(dt_s);
+        // A robot may crawl slower than the speed at which bodies fall asleep.
+        if self.wheels.iter().any(|wheel| wheel.aim != 0.0) {
+            context.world.wake(context.robot);
+        }
         let own = |velocity: Vec3, turn_rate: f32| {
             from_above(self.before.inverse_transform_vector(velocity)).extend(-turn_rate)
         };

@@ -48,7 +48,7 @@ impl BehaviourSpec {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Wander {
     /// Where its goals are, in the world. It may stray outside while it turns.
     pub region: Region,
@@ -67,7 +67,7 @@ pub struct Wander {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Waypoints {
     /// Visited in order, from where the object starts.
     #[schemars(length(min = 1, max = 100_000))]
@@ -108,7 +108,7 @@ pub struct Waypoint {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Orbit {
     /// A point of the axis.
     #[serde(default)]
@@ -121,7 +121,7 @@ pub struct Orbit {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Follow {
     /// The name of the object to follow.
     pub target: String,
@@ -136,7 +136,7 @@ pub struct Follow {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Force {
     /// Newtons.
     #[serde(default)]
@@ -158,7 +158,7 @@ pub struct Force {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, deny_unknown_fields)]
 pub struct Carry {
     /// The name of the object to carry.
     pub object: String,

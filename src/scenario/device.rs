@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Triple, is_default, ratio};
-use super::{CameraSpec, Filter, ShapeSpec};
+use super::file::{Triple, count, is_default, ratio};
+use super::{Arm, CameraSpec, Conveyor, Gripper, Legs, Motors, ShapeSpec};
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -135,163 +135,12 @@ pub enum DeviceKind {
     Custom {},
 }
 
-fn count<const COUNT: u32>() -> u32 {
-    COUNT
-}
-
 /// A volume centred on a device.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Zone {
     #[serde(flatten)]
     pub shape: ShapeSpec,
-}
-
-/// What drives each wheel or track.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[schemars(deny_unknown_fields)]
-pub struct Motors {
-    /// The greatest surface speed.
-    #[schemars(range(min = 0.001, max = 20))]
-    pub max_speed: f64,
-    /// How fast the surface speed may change; by default at once.
-    #[serde(skip_serializing_if = "is_default")]
-    #[schemars(range(min = 0.001))]
-    pub max_acceleration: Option<f64>,
-    /// The greatest force of each. Without it the motion is prescribed: only an obstacle stops it.
-    #[serde(skip_serializing_if = "is_default")]
-    #[schemars(range(min = 0.001))]
-    pub max_force: Option<f64>,
-    /// With max_force: the friction coefficient on the floor, past which a wheel slips.
-    #[schemars(range(min = 0, max = 10))]
-    pub traction: f64,
-}
-
-impl Default for Motors {
-    fn default() -> Self {
-        Self { max_speed: 1.0, max_acceleration: None, max_force: None, traction: 1.0 }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[schemars(inline)]
-pub struct Legs {
-    /// How many on each side.
-    #[schemars(range(min = 3, max = 8))]
-    pub pairs: u32,
-    /// From the front hips to the back ones.
-    #[schemars(range(min = 0.01, max = 100))]
-    pub length: f64,
-    /// From the left hips to the right ones.
-    #[schemars(range(min = 0.01, max = 100))]
-    pub width: f64,
-    /// The length of a thigh, and of a shin.
-    #[schemars(range(min = 0.01, max = 100))]
-    pub segment: f64,
-    /// The mass of a thigh, and of a shin.
-    #[schemars(range(min = 0.001, max = 1000))]
-    pub segment_mass: f64,
-    /// The greatest torque of each motor.
-    #[schemars(range(min = 0.001))]
-    pub max_torque: f64,
-    /// One whole cycle of the gait.
-    #[schemars(range(min = 0.1, max = 100))]
-    pub period_s: f64,
-}
-
-impl Default for Legs {
-    fn default() -> Self {
-        Self { pairs: 3, length: 0.3, width: 0.24, segment: 0.08, segment_mass: 0.1, max_torque: 4.0, period_s: 0.8 }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Gripper {
-    /// It takes dynamic objects that reach into this.
-    pub zone: Zone,
-    /// How many it can hold.
-    #[serde(default = "count::<1>")]
-    #[schemars(range(min = 1, max = 256))]
-    pub capacity: u32,
-    /// The heaviest object that it takes.
-    #[serde(default = "ratio::<1, 1>")]
-    #[schemars(range(min = 0))]
-    pub max_mass: f64,
-    /// It takes nothing else.
-    #[serde(default)]
-    pub only: Filter,
-    /// How far it raises what it takes.
-    #[serde(default)]
-    #[schemars(range(min = 0, max = 100))]
-    pub lift: f64,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Conveyor {
-    /// The belt is a solid box, which runs toward the device's forward.
-    #[schemars(inner(range(min = 0.001, max = 100)))]
-    pub size: Triple,
-    /// The greatest belt speed.
-    #[serde(default = "ratio::<1, 2>")]
-    #[schemars(range(min = 0.001, max = 100))]
-    pub max_speed: f64,
-    /// How many objects it stores. Once it is full, they fall off the end.
-    #[serde(default)]
-    #[schemars(range(max = 256))]
-    pub capacity: u32,
-    /// Where the first stored object is, from the belt's centre. The others stack on it.
-    #[serde(default)]
-    pub store: Triple,
-    /// Where an ejected object appears, from the belt's centre; by default where it was stored.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub outlet: Option<Triple>,
-    /// The velocity that it leaves with, along the belt's axes.
-    #[serde(default)]
-    #[schemars(inner(range(min = -100, max = 100)))]
-    pub eject_velocity: Triple,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Arm {
-    /// How it moves.
-    pub joint: JointKind,
-    /// The link is a box that reaches forward from the device's position.
-    #[schemars(inner(range(min = 0.001, max = 100)))]
-    pub size: Triple,
-    /// The link's mass.
-    #[serde(default = "ratio::<1, 5>")]
-    #[schemars(range(min = 0.001, max = 1000))]
-    pub mass: f64,
-    /// Its least position, in metres or radians. It starts at 0.
-    #[serde(default)]
-    #[schemars(range(min = -100, max = 0))]
-    pub min: f64,
-    /// Its greatest position.
-    #[schemars(range(min = 0, max = 100))]
-    pub max: f64,
-    /// In metres or radians per second.
-    #[serde(default = "ratio::<1, 2>")]
-    #[schemars(range(min = 0.001, max = 100))]
-    pub max_speed: f64,
-    /// In newtons or newton metres.
-    #[serde(default = "ratio::<10, 1>")]
-    #[schemars(range(min = 0.001))]
-    pub max_force: f64,
-}
-
-/// How a link moves.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum JointKind {
-    /// Along the device's forward.
-    Slide,
-    /// About the device's up, counter-clockwise.
-    Swing,
 }
 
 impl DeviceKind {

@@ -13,6 +13,10 @@ pub fn ratio<const NUMERATOR: i32, const DENOMINATOR: i32>() -> f64 {
     f64::from(NUMERATOR) / f64::from(DENOMINATOR)
 }
 
+pub fn count<const COUNT: u32>() -> u32 {
+    COUNT
+}
+
 pub fn yes() -> bool {
     true
 }

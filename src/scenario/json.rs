@@ -14,9 +14,13 @@ pub fn parse(text: &str, name: &str) -> Result<Value> {
     } else if !text.trim_start().starts_with(['{', '/', '#']) {
         return Err(Error::new("this is not a scenario, which is one JSON object").at(name).with_help(START_HELP));
     }
+    value(text).map_err(|error| explain(&error, text).at(format!("{name}:{}:{}", error.line(), error.column())))
+}
+
+/// Parses any one value.
+pub fn value(text: &str) -> serde_json::Result<Value> {
     let mut reader = serde_json::Deserializer::from_str(text);
-    let value = Strict { depth: 0 }.deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
-    value.map_err(|error| explain(&error, text).at(format!("{name}:{}:{}", error.line(), error.column())))
+    Strict { depth: 0 }.deserialize(&mut reader).and_then(|value| reader.end().map(|()| value))
 }
 
 const START_HELP: &str = "`posetape scenarios wander` prints one to start from";
@@ -28,6 +32,9 @@ fn explain(error: &serde_json::Error, text: &str) -> Error {
     let found = line.get(line.floor_char_boundary(error.column().saturating_sub(1))..).unwrap_or_default();
     match found.chars().next() {
         _ if error.is_eof() => explained.with_help("the file ends too early: it is cut short, or a bracket is missing"),
+        _ if ["NaN", "Infinity"].iter().any(|word| found.starts_with(word)) => {
+            explained.with_help("a number must be finite")
+        }
         Some('/' | '#') => explained.with_help("JSON has no comments; use a \"description\" field"),
         Some('\'' | '“' | '”' | '«') => explained.with_help("JSON text goes between straight double quotes"),
         Some(other) if !other.is_ascii_graphic() => {
@@ -70,10 +77,16 @@ macro_rules! plain_values {
 impl<'de> Visitor<'de> for Strict {
     type Value = Value;
 
-    plain_values!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+    plain_values!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_str: &str);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a JSON value")
+    }
+
+    /// Many programs write the whole number 5 as 5.0.
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        let is_whole = value.fract() == 0.0 && value.abs() < (1u64 << f64::MANTISSA_DIGITS) as f64;
+        Ok(if is_whole { (value as i64).into() } else { value.into() })
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {

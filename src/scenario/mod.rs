@@ -3,6 +3,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod actuator;
 mod behaviour;
 mod camera;
 mod check;
@@ -20,10 +21,11 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use actuator::{Arm, Conveyor, Gripper, JointKind, Legs, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
 pub(crate) use check::{check_name, within};
-pub(crate) use device::{Arm, Conveyor, DeviceKind, DeviceSpec, Gripper, JointKind, Legs, Motors, Noise};
+pub(crate) use device::{DeviceKind, DeviceSpec, Noise};
 pub(crate) use file::{File, Region, Solver, Triple};
 pub(crate) use game::{Counted, Filter, Rule, Script, Step};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
@@ -94,7 +96,7 @@ impl Scenario {
     pub fn set<'a>(&mut self, changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
         let mut json = self.to_json();
         for (path, text) in changes {
-            let value = match serde_json::from_str(text) {
+            let value = match json::value(text) {
                 Err(error) if text.starts_with(['{', '[']) => return Err(Error::new(error).at(path)),
                 parsed => parsed.unwrap_or_else(|_| text.into()),
             };

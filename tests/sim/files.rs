@@ -30,6 +30,7 @@ fn broken_json_is_refused_with_its_line() {
         ("{\"seed\":\u{a0}1}", &["U+00A0"]),
         ("{\"seed\": 1, \"seed\": 2}", &["\"seed\" is given twice"]),
         ("{\"objects\": [", &["cut short"]),
+        ("{\"gravity\": NaN}", &["must be finite"]),
         ("{\"gravity\": 1e999}", &["out of range"]),
         (&format!("{{\"a\":{}", "[".repeat(100_000)), &["limit of 64"]),
     ] {
@@ -99,6 +100,8 @@ fn a_wrong_object_is_refused_with_its_path() {
         assert_refused(&text, &[&[&*first], &words[1..]].concat());
     }
     assert_refused(r#"{ "objects": [{ "name": "a" }, { "name": "a" }] }"#, &["objects[1].name: there is already"]);
+    let heap = format!(r#"{{ "objects": [{{ "name": "a", {ball}, "group": {{ "count": 10000, {region} }} }}] }}"#);
+    assert_refused(&heap, &["start close together", "limit of 500000"]);
     let crowd = format!(r#"{{ "name": "a", "group": {{ "count": 6000, {region} }} }}"#);
     assert_refused(&format!(r#"{{ "objects": [{crowd}, {crowd}] }}"#), &["12000 objects", "limit of 10000"]);
 }
@@ -107,6 +110,7 @@ fn a_wrong_object_is_refused_with_its_path() {
 fn a_printed_scenario_runs_the_same_however_it_is_saved() {
     let folder = Folder::new();
     let (text, digest) = (folder.ok(&["scenarios", "wander"]).replace('\n', "\r\n"), folder.ok(&["simulate"]));
+    let text = text.replace("\"count\": 5", "\"count\": 5.0");
     let marked = format!("\u{feff}{}", text.replacen('{', "{ \"$schema\": \"scenario.schema.json\",", 1));
     for saved in [text.into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into_bytes()] {
         folder.write("my scenario.json", saved);

@@ -68,6 +68,14 @@ fn speed_acceleration_and_force_are_limited() {
 }
 
 #[test]
+fn a_robot_can_crawl_below_the_speed_at_which_bodies_sleep() {
+    for motors in both_models() {
+        let played = driven(differential(), &motors, "drive left:f=0.002 right:f=0.002", &[]);
+        assert_near(played.planar("robot", 3.0), [0.006, 0.0, 0.0], 1e-5);
+    }
+}
+
+#[test]
 fn against_a_wall_weak_wheels_stall_and_strong_ones_slip_so_that_odometry_drifts() {
     for (motors, counted) in [(json!({}), 0.5), (json!({ "max_force": 20 }), 0.5), (json!({ "max_force": 200 }), 1.5)] {
         let played = driven(differential(), &motors, "drive left:f=0.5 right:f=0.5", &wall());

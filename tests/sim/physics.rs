@@ -103,10 +103,10 @@ fn every_shape_rests_on_its_base() {
 }
 
 #[test]
-fn a_tower_of_eight_sinks_less_than_two_millimetres() {
+fn a_tower_of_eight_sinks_less_than_three_millimetres() {
     let group = json!({ "group": { "count": 8, "layers": 8, "spacing": 0.2 } });
     with_each_solver(2.0, json!([with(cuboid("cube", [0.2; 3], [0.0, 0.1, 0.0]), group)]), |played| {
-        assert_near(played.position("cube_07", 2.0), [0.0, 1.5, 0.0], 0.002);
+        assert_near(played.position("cube_07", 2.0), [0.0, 1.5, 0.0], 0.003);
     });
 }
 

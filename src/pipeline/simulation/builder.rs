@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
         let file = self.scenario.file();
         let frames = (!self.is_endless).then(|| frames_of(file)).transpose()?;
         let provenance = (!self.is_endless).then(|| self.provenance());
-        let (world, mut behaviours, rigs) = fit(file, &mut self.devices)?;
+        let (mut world, mut behaviours, rigs) = fit(file, &mut self.devices)?;
         if let Some((robot, name)) = self.devices.keys().next() {
             return Err(Error::new(format!("no robot {robot:?} declares a device {name:?} of the type \"custom\"")));
         }
@@ -95,6 +95,7 @@ impl<'a> Builder<'a> {
         header.scene = Some(Scene { bodies: world.bodies(), mounts, ground: file.ground.is_some() });
         header.provenance = provenance;
         let last_tick = frames.map_or(u64::MAX, |_| world.ticks_in(file.duration_s).ceil() as u64);
+        world.start()?;
         let scoring = Scoring::new(file, &world)?;
         let mut run = Run::start(world, behaviours, rigs, seats, scoring, last_tick);
         run.warnings.extend(header.objects.iter().find_map(misspelt_type));

@@ -31,14 +31,13 @@ pub struct Run {
 impl Run {
     /// Takes the first readings, of the world as it starts.
     pub fn start(
-        mut world: World,
+        world: World,
         behaviours: Behaviours,
         rigs: Vec<Rig>,
         seats: Seats,
         scoring: Scoring,
         last_tick: u64,
     ) -> Self {
-        world.start();
         let (scores, mover) = (vec![0.0; rigs.len()], mpsc::channel());
         let (messages, moves, warnings) = Default::default();
         let mut run =

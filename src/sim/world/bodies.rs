@@ -1,8 +1,9 @@
 //! Puts objects into the physics engine, and keeps the two in step.
 
+use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{
-    ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, InteractionGroups, PhysicsWorld,
-    RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
+    Aabb, ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, InteractionGroups, PhysicsWorld,
+    QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
 };
 
 use super::{Entity, World};
@@ -13,6 +14,8 @@ use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
 /// The `user_data` of the ground's collider. Any other's is the index of its object.
 const GROUND: u128 = u128::MAX;
 const STIFFEST_HZ: f64 = 120.0;
+/// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
+const CLOSE_PAIRS: usize = 500_000;
 
 pub(super) fn object_of(collider: &Collider) -> Option<usize> {
     (collider.user_data != GROUND).then_some(collider.user_data as usize)
@@ -44,8 +47,8 @@ impl World {
         settings.dt = (1.0 / file.tick_hz) as f32;
         settings.num_solver_iterations = file.solver.substeps as usize;
         settings.length_unit = file.solver.length_scale as f32;
-        // As stiff as the substeps can follow. At the engine's 30 Hz, eight stacked cubes sink 16 mm.
-        let stiffness_hz = (file.tick_hz * f64::from(file.solver.substeps) / 4.0).min(STIFFEST_HZ) as f32;
+        // As stiff as the substeps follow without trembling. At the engine's 30 Hz, eight stacked cubes sink 16 mm.
+        let stiffness_hz = (file.tick_hz * f64::from(file.solver.substeps) / 6.0).min(STIFFEST_HZ) as f32;
         settings.contact_softness.natural_frequency = stiffness_hz;
         settings.static_contact_softness.natural_frequency = stiffness_hz;
         if let Some(ground) = &file.ground {
@@ -84,13 +87,24 @@ impl World {
     }
 
     /// Makes what was added visible to queries, without moving anything.
-    pub(crate) fn start(&mut self) {
+    pub(crate) fn start(&mut self) -> Result<()> {
         self.place_held();
         // Not `detect_collisions`: the first step would then never hear of the new bodies.
         let PhysicsWorld { colliders, bodies, broad_phase, integration_parameters: settings, .. } = &mut self.physics;
+        let mut pairs = 0;
         for (handle, collider) in colliders.iter() {
-            broad_phase.set_aabb(settings, handle, collider.compute_broad_phase_aabb(settings, bodies));
+            let (bounds, others) = (collider.compute_broad_phase_aabb(settings, bodies), QueryFilter::new());
+            let others = collider.parent().map_or(others, |own| others.exclude_rigid_body(own));
+            let queries = broad_phase.as_query_pipeline(&DefaultQueryDispatcher, bodies, colliders, others);
+            pairs += queries.intersect_aabb_conservative(bounds).count();
+            if pairs > CLOSE_PAIRS {
+                let error =
+                    Error::new(format!("more pairs of shapes start close together than the limit of {CLOSE_PAIRS}"));
+                return Err(error.at("objects").with_help("give groups a spacing, or lower solver.length_scale"));
+            }
+            broad_phase.set_aabb(settings, handle, bounds);
         }
+        Ok(())
     }
 
     pub(crate) fn gravity(&self) -> f32 {
@@ -209,6 +223,9 @@ impl World {
         }
         self.physics.step_with_events(&self.belts, &());
         self.check_finite()?;
+        if self.tick == 0 {
+            self.bound_ground();
+        }
         for handle in self.forced.drain(..) {
             self.physics.bodies[handle].reset_forces(false);
             self.physics.bodies[handle].reset_torques(false);
@@ -220,6 +237,20 @@ impl World {
             }
         }
         Ok(())
+    }
+
+    /// The first step gives the ground bounds that fill all space, so every body in the air would be
+    /// tested against it on every tick. New bounds are taken only if they reach outside those.
+    fn bound_ground(&mut self) {
+        let PhysicsWorld { colliders, broad_phase, integration_parameters: settings, .. } = &mut self.physics;
+        if let Some((ground, _)) = colliders.iter().find(|(_, collider)| object_of(collider).is_none()) {
+            let (deepest, top) = (-0.6 * f32::MAX, settings.prediction_distance());
+            broad_phase.set_aabb(
+                settings,
+                ground,
+                Aabb::new(Vec3::new(-1e12, deepest, -1e12), Vec3::new(1e12, top, 1e12)),
+            );
+        }
     }
 
     /// The engine silently sets aside a body whose state is no longer a number.

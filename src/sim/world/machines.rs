@@ -180,10 +180,14 @@ impl World {
         riders.retain(|&rider| self.entities[rider].motion == Motion::Dynamic);
         riders.sort_unstable();
         riders.dedup();
-        for body in riders.iter().filter_map(|&rider| self.entities[rider].body) {
-            self.physics.islands.wake_up(&mut self.physics.bodies, body, true);
-        }
+        riders.iter().for_each(|&rider| self.wake(rider));
         riders
+    }
+
+    pub(crate) fn wake(&mut self, object: usize) {
+        if let Some(body) = self.entities[object].body {
+            self.physics.wake_up(body, true);
+        }
     }
 }
 
