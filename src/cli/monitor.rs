@@ -16,6 +16,10 @@ use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
 /// Show, stream or record a real robot's packets, with no simulation
 #[derive(clap::Args)]
 #[command(after_help = "\
+Examples:
+  posetape monitor --listen 7400 --view
+  posetape monitor --listen 0.0.0.0:7400 -o practice.ptape --lsl --object blue=TeamMate
+
 The robot connects over TCP and sends lines such as:
   pose object:s=blue x:f=1.2 y:f=0.4 theta:f=1.57
   battery volts:f=11.8")]
