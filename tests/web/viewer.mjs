@@ -55,7 +55,7 @@ export class Desk {
   async blankPage(options) {
     this.#browser ??= chromium.launch({
       executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-      args: ["--disable-background-networking", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+      args: ["--disable-background-networking", "--disable-gpu", "--enable-unsafe-swiftshader"],
     });
     const page = await (await this.#browser).newPage({ viewport: { width: 1100, height: 560 }, ...options });
     page.setDefaultTimeout(60_000);

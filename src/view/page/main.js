@@ -18,9 +18,12 @@ import { listenToPointer } from "./pointer.js";
 import { changed, onChange, state } from "./state.js";
 import { startTheme } from "./theme.js";
 
+const STILL_MS = 700;
+
 const canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
 /** @type {Renderer | null} */
 let renderer = null;
+let finishing = 0;
 
 function startRenderer() {
   try {
@@ -29,6 +32,14 @@ function startRenderer() {
     state.failure = error instanceof Error ? error.message : String(error);
   }
   changed();
+}
+
+/** Without a graphics card a whole picture is slow, so a draft stands in until things keep still. */
+function drawScene() {
+  const sketch = sketchScene();
+  renderer?.draw(sketch, renderer.isSoftware);
+  clearTimeout(finishing);
+  if (renderer?.isSoftware) finishing = window.setTimeout(() => renderer?.draw(sketch, false), STILL_MS);
 }
 
 canvas.addEventListener("webglcontextrestored", startRenderer);
@@ -45,7 +56,7 @@ onChange(() => {
   showTransport();
   [camera.width, camera.height] = [Math.max(1, canvas.clientWidth), Math.max(1, canvas.clientHeight)];
   frame();
-  renderer?.draw(sketchScene());
+  drawScene();
   [drawLabels, showActions, showStatus, showInspector, showRobots, showFindings, showObjects].forEach((show) => show());
 });
 

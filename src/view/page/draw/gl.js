@@ -69,6 +69,7 @@ export class Batch {
     });
     gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffer);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.STATIC_DRAW);
+    this.mesh = mesh;
     this.instances = instances;
     this.vertexCount = vertices.length / mesh.stride;
     this.instanceCount = 1;
@@ -82,8 +83,25 @@ export class Batch {
     this.instanceCount = instances.length / this.instances.stride;
   }
 
+  /**
+   * Replaces the mesh with two triangles for each item, whose six vertices all hold its numbers. Without a
+   * graphics card, that is many times faster than as many instances.
+   * @param {number[]} items
+   */
+  fillQuads(items) {
+    const { gl } = this;
+    const { buffer, stride } = this.mesh;
+    const vertices = new Float32Array(6 * items.length);
+    for (let item = 0, at = 0; item < items.length; item += stride) {
+      for (let i = 0; i < 6 * stride; i++) vertices[at++] = items[item + (i % stride)];
+    }
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.DYNAMIC_DRAW);
+    this.vertexCount = vertices.length / stride;
+  }
+
   draw() {
-    if (!this.instanceCount) return;
+    if (!this.instanceCount || !this.vertexCount) return;
     this.gl.bindVertexArray(this.layout);
     this.gl.drawArraysInstanced(this.gl.TRIANGLES, 0, this.vertexCount, this.instanceCount);
   }

@@ -4,8 +4,6 @@ import { add, AXES, scale } from "../math.js";
 
 /** @import { Form } from "../types.js" */
 
-const SIDES = 32;
-
 /** @type {(corners: number[][]) => number[]} Two triangles. */
 const quad = ([a, b, c, d]) => [...a, ...b, ...c, ...a, ...c, ...d];
 
@@ -22,35 +20,41 @@ function box() {
 
 /**
  * The band between two circles around Y, each given as radius, height, and its normal's outward and upward parts.
- * @type {(lower: number[], upper: number[], sides?: number) => number[]}
+ * @type {(lower: number[], upper: number[], sides: number) => number[]}
  */
-function band(lower, upper, sides = SIDES) {
+function band(lower, upper, sides) {
   /** @type {(circle: number[], side: number) => number[]} */
   const vertex = ([radius, y, outward, upward], side) => {
     const [x, z] = [Math.cos((2 * Math.PI * side) / sides), Math.sin((2 * Math.PI * side) / sides)];
     return [radius * x, y, radius * z, outward * x, upward, outward * z];
   };
-  return Array.from({ length: sides }, (_, side) =>
-    quad([vertex(lower, side), vertex(lower, side + 1), vertex(upper, side + 1), vertex(upper, side)]),
-  ).flat();
+  // A circle of no radius is a point, where one of the two triangles would be empty.
+  return Array.from({ length: sides }, (_, side) => {
+    const [a, b, c, d] = [vertex(lower, side), vertex(lower, side + 1), vertex(upper, side + 1), vertex(upper, side)];
+    return [...(lower[0] ? [a, b, c] : []), ...(upper[0] ? [a, c, d] : [])].flat();
+  }).flat();
 }
 
-/** @param {number} y */
-const cap = (y) => band([0, y, 0, y], [1, y, 0, y]);
+/** @type {(y: number, sides: number) => number[]} */
+const cap = (y, sides) => band([0, y, 0, y], [1, y, 0, y], sides);
 
-function sphere() {
+/** @param {number} sides */
+function sphere(sides) {
   /** @param {number} step */
   const circle = (step) => {
-    const [radius, y] = [Math.sin((Math.PI * step) / 12), -Math.cos((Math.PI * step) / 12)];
+    const [radius, y] = [Math.sin((2 * Math.PI * step) / sides), -Math.cos((2 * Math.PI * step) / sides)];
     return [radius, y, radius, y];
   };
-  return Array.from({ length: 12 }, (_, step) => band(circle(step), circle(step + 1), 24)).flat();
+  return Array.from({ length: sides / 2 }, (_, step) => band(circle(step), circle(step + 1), sides)).flat();
 }
 
-/** In the order in which the shader numbers them. @type {[Form, number[]][]} */
-export const MESHES = [
-  ["box", box()],
-  ["cylinder", [...band([1, -1, 1, 0], [1, 1, 1, 0]), ...cap(-1), ...cap(1)]],
-  ["cone", [...band([1, -1, 2, 1], [0, 1, 2, 1]), ...cap(-1)]],
-  ["sphere", sphere()],
-];
+/** In the order in which the shader numbers them. @type {Form[]} */
+export const FORMS = ["box", "cylinder", "cone", "sphere"];
+
+/** Each form with few sides, for what is small on the screen, then each with many. */
+export const MESHES = [8, 40].flatMap((sides) => [
+  box(),
+  [...band([1, -1, 1, 0], [1, 1, 1, 0], sides), ...cap(-1, sides), ...cap(1, sides)],
+  [...band([1, -1, 2, 1], [0, 1, 2, 1], sides), ...cap(-1, sides)],
+  sphere(Math.min(sides, 28)),
+]);

@@ -4,12 +4,13 @@ import { camera } from "../camera.js";
 import { cross, dot, scale, unit } from "../math.js";
 import { state } from "../state.js";
 import { Batch, Program } from "./gl.js";
-import { MESHES } from "./meshes.js";
+import { FORMS, MESHES } from "./meshes.js";
 import { DEPTH, GROUND, LINES, SHAPES } from "./shaders.js";
 
 /** @import { Sketch } from "./sketch.js" */
 
-const CONE = MESHES.findIndex(([form]) => form === "cone");
+const CONE = FORMS.indexOf("cone");
+const DRAFT_PIXELS = 200_000;
 const SHADOW_PX = 2048;
 const SUN = unit([-0.33, 0.9, -0.28]);
 const SQUARE = [-1, -1, 1, -1, 1, 1, -1, -1, 1, 1, -1, 1];
@@ -26,34 +27,43 @@ export class Renderer {
     const gl = canvas.getContext("webgl2");
     if (!gl) throw new Error("This browser has no WebGL2. Turn on its graphics acceleration, or use posetape plot.");
     this.gl = gl;
+    const driver = gl.getParameter(
+      gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER,
+    );
+    /** There is no graphics card, as on a virtual machine or a remote desktop. */
+    this.isSoftware = /swiftshader|llvmpipe|basic render/i.test(driver);
     this.programs = {
       depth: new Program(gl, DEPTH),
       shapes: new Program(gl, SHAPES),
       ground: new Program(gl, GROUND),
       lines: new Program(gl, LINES),
     };
-    const batches = () => MESHES.map(([, vertices]) => new Batch(gl, vertices, [3, 3], [3, 3, 3, 3, 4]));
-    this.opaque = batches();
-    this.clear = batches();
-    this.tips = batches()[CONE];
+    /** @param {number[]} mesh */
+    const shapes = (mesh) => new Batch(gl, mesh, [3, 3], [3, 3, 3, 3, 4]);
+    this.opaque = MESHES.map(shapes);
+    this.clear = MESHES.map(shapes);
+    this.tips = shapes(MESHES[CONE]);
     this.ground = new Batch(gl, SQUARE, [2], []);
-    this.lines = new Batch(gl, SQUARE, [2], [3, 3, 4, 1]);
+    this.lines = new Batch(gl, [], [3, 3, 4, 1], []);
     this.shadows = shadowTarget(gl);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.depthFunc(gl.LEQUAL);
     gl.enable(gl.DEPTH_TEST);
   }
 
-  /** @param {Sketch} sketch */
-  draw(sketch) {
+  /**
+   * @param {Sketch} sketch
+   * @param {boolean} isDraft With fewer pixels and no shadows.
+   */
+  draw(sketch, isDraft) {
     const { gl, programs } = this;
-    MESHES.forEach(([form], rank) => {
-      this.opaque[rank].fill(sketch.opaque[form]);
-      this.clear[rank].fill(sketch.clear[form]);
+    MESHES.forEach((_, rank) => {
+      this.opaque[rank].fill(sketch.opaque[rank]);
+      this.clear[rank].fill(sketch.clear[rank]);
     });
     this.tips.fill(sketch.tips);
-    this.lines.fill(sketch.lines);
-    const uniforms = sharedUniforms();
+    this.lines.fillQuads(sketch.lines);
+    const uniforms = sharedUniforms(isDraft);
     if (uniforms.hasShadows) {
       this.#start(this.shadows, SHADOW_PX, SHADOW_PX);
       programs.depth.use(uniforms);
@@ -68,8 +78,8 @@ export class Renderer {
       camera.distance * (camera.isTop ? (1e-3 * camera.distance) / Math.max(50 * camera.distance, 200) : 2e-5);
     /** @type {(batches: Batch[], lifted: number) => void} */
     const drawShapes = (batches, lifted) =>
-      batches.forEach((batch, form) => {
-        programs.shapes.use({ ...uniforms, form, lift: lifted });
+      batches.forEach((batch, rank) => {
+        programs.shapes.use({ ...uniforms, form: rank % FORMS.length, lift: lifted });
         batch.draw();
       });
     if (uniforms.hasShadows) {
@@ -108,7 +118,8 @@ export class Renderer {
   }
 }
 
-function sharedUniforms() {
+/** @param {boolean} isDraft */
+function sharedUniforms(isDraft) {
   const { target, distance, width, height } = camera;
   const reach = distance * 0.8;
   const side = unit(cross([0, 1, 0], SUN));
@@ -116,7 +127,8 @@ function sharedUniforms() {
   return {
     toClip: camera.rows().flat(),
     toLight: [...lightAxes.flatMap((axis) => [...axis, -dot(axis, target)]), 0, 0, 0, 1],
-    hasShadows: camera.isTop ? 0 : 1,
+    isTop: Number(camera.isTop),
+    hasShadows: Number(!camera.isTop && !isDraft),
     texel: (2 * reach) / SHADOW_PX,
     sun: SUN,
     patchOfGround: [
@@ -125,7 +137,7 @@ function sharedUniforms() {
       camera.isTop ? 4 * Math.max(width, height) * camera.metresPerPixel : 1.15 * distance + 3 * Math.abs(target[1]),
     ],
     viewport: [width, height],
-    pixelRatio: Math.min(devicePixelRatio, 2),
+    pixelRatio: isDraft ? Math.min(1, Math.sqrt(DRAFT_PIXELS / (width * height))) : Math.min(devicePixelRatio, 2),
   };
 }
 

@@ -1,13 +1,16 @@
 // Sketches the axes and the objects, with their arrows and trails.
 
 import { camera } from "../camera.js";
-import { add, AXES, dot, roundStep, scale } from "../math.js";
+import { add, AXES, dot, length, roundStep, scale } from "../math.js";
 import { colorOf, poses, trailPoint } from "../poses.js";
 import { state } from "../state.js";
 import { sketchDevices } from "./devices.js";
 import { AXIS_COLORS, rgba, Sketch } from "./sketch.js";
 
 /** @import { Pose } from "../poses.js" */
+
+/** Points of a trail that are nearer than this add nothing to see. */
+const TRAIL_STEP_PX = 7;
 
 /** The length of the axes at the origin, which suits the zoom. */
 export const axisLength = () => roundStep(55 * camera.metresPerPixel);
@@ -48,7 +51,7 @@ function sketchTrail(sketch, { thing, rank, frame }) {
   let later = frame.origin;
   for (let step = steps - 1; step >= 0; step--) {
     const [earlier, freshness] = [trailPoint(rank, step), (step + 1) / steps];
-    if (earlier.every((value, axis) => value === later[axis])) continue;
+    if (length(add(earlier, later, -1)) < (step ? TRAIL_STEP_PX : 0.5) * camera.metresPerPixel) continue;
     sketch.line(earlier, later, rgba(colorOf(thing), 0.08 + 0.82 * freshness), 1 + 2 * freshness);
     later = earlier;
   }

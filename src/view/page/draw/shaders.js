@@ -44,7 +44,7 @@ export const SHAPES = [
   }`,
   `${SHADOW}
   uniform vec3 sun;
-  uniform float form, texel, pixelRatio;
+  uniform float form, isTop, texel, pixelRatio;
   in vec3 world, normal, local, localNormal;
   flat in vec4 color;
   out vec4 result;
@@ -60,7 +60,7 @@ export const SHAPES = [
     float lit = max(dot(n, sun), 0.0) * sunlight(world + n * texel * 2.0);
     vec3 shaded = color.rgb * (0.64 + 0.10 * n.y - 0.05 * n.z + 0.34 * lit);
     // Without shadows, a darker floor is what sets a wall off from it.
-    if (hasShadows == 0.0 && abs(world.y) < 1e-4) shaded *= 0.9;
+    if (isTop == 1.0 && abs(world.y) < 1e-4) shaded *= 0.9;
     if (color.a < 1.0) {
       float alpha = mix(color.a * 0.6, min(2.6 * color.a, 1.0), edge);
       result = vec4(color.rgb * alpha, alpha);
@@ -94,7 +94,7 @@ export const GROUND = [
     return (1.0 - smoothstep(0.0, 1.1, min(gaps.x, gaps.y))) * crowding;
   }
   void main() {
-    vec2 perPixel = fwidth(ground) * pixelRatio;
+    vec2 perPixel = fwidth(ground) * max(pixelRatio, 1.0);
     float strength = cell == 0.0 ? 1.0 - sunlight(vec3(ground.x, 0.0, ground.y))
       : max(0.22 * grid(perPixel, cell / 10.0), max(grid(perPixel, cell), 1.3 * grid(perPixel, cell * 10.0)));
     float alpha = ink.a * strength * (1.0 - smoothstep(0.3, 1.0, length(fromCentre)));
@@ -103,11 +103,10 @@ export const GROUND = [
 ];
 
 export const LINES = [
-  `layout(location = 0) in vec2 corner;
-  layout(location = 1) in vec3 from;
-  layout(location = 2) in vec3 to;
-  layout(location = 3) in vec4 paint;
-  layout(location = 4) in float width;
+  `layout(location = 0) in vec3 from;
+  layout(location = 1) in vec3 to;
+  layout(location = 2) in vec4 paint;
+  layout(location = 3) in float width;
   uniform mat4 toClip;
   uniform vec2 viewport;
   uniform float lift;
@@ -119,6 +118,8 @@ export const LINES = [
     return here < 0.0 && there > 0.0 ? mix(end, other, here / (here - there)) : end;
   }
   void main() {
+    int rank = gl_VertexID % 6;
+    vec2 corner = vec2(rank == 1 || rank == 2 || rank == 4 ? 1.0 : -1.0, rank == 2 || rank > 3 ? 1.0 : -1.0);
     vec4 start = toClip * vec4(from, 1.0), end = toClip * vec4(to, 1.0);
     vec4 a = inFront(start, end), b = inFront(end, start);
     vec2 run = (b.xy / b.w - a.xy / a.w) * viewport;

@@ -1,6 +1,8 @@
 // What to draw in one frame, as numbers ready for the graphics card.
 
-import { add, cross, scale, unit } from "../math.js";
+import { camera } from "../camera.js";
+import { add, cross, length, scale, unit } from "../math.js";
+import { FORMS, MESHES } from "./meshes.js";
 
 /** @import { Placement } from "../math.js" */
 /** @import { Form, Vector } from "../types.js" */
@@ -17,11 +19,14 @@ export function rgba(color, opacity = 1) {
   return [rgb[0], rgb[1], rgb[2], opacity];
 }
 
-/** @returns {Record<Form, number[]>} */
-const noShapes = () => ({ box: [], sphere: [], cylinder: [], cone: [] });
+/** Below this radius, a round shape gets few sides. */
+const SMALL_PX = 6;
+
+/** @returns {number[][]} */
+const noShapes = () => MESHES.map(() => []);
 
 export class Sketch {
-  /** For each shape: three axes, an origin and a colour. */
+  /** For each mesh, its shapes: three axes, an origin and a colour. */
   opaque = noShapes();
   clear = noShapes();
   /** The cones of arrows, which cast no shadow. @type {number[]} */
@@ -31,7 +36,9 @@ export class Sketch {
 
   /** @type {(form: Form, placement: Placement, color: number[]) => void} */
   shape(form, { axes, origin }, color) {
-    (color[3] < 1 ? this.clear : this.opaque)[form].push(...axes[0], ...axes[1], ...axes[2], ...origin, ...color);
+    const isSmall = Math.max(length(axes[0]), length(axes[2])) < SMALL_PX * camera.metresPerPixel;
+    const mesh = FORMS.indexOf(form) + (isSmall ? 0 : FORMS.length);
+    (color[3] < 1 ? this.clear : this.opaque)[mesh].push(...axes[0], ...axes[1], ...axes[2], ...origin, ...color);
   }
 
   /** @type {(from: Vector, to: Vector, color: number[], width: number) => void} With equal ends, a dot. */
@@ -40,12 +47,12 @@ export class Sketch {
       this.lines.push(...from, ...to, ...color, width);
   }
 
-  /** @type {(from: Vector, heading: Vector, length: number, head: number, color: number[]) => void} */
-  arrow(from, heading, length, head, color) {
+  /** @type {(from: Vector, heading: Vector, reach: number, head: number, color: number[]) => void} */
+  arrow(from, heading, reach, head, color) {
     const side = unit(cross(heading, Math.abs(heading[1]) < 0.9 ? [0, 1, 0] : [1, 0, 0]));
     const axes = [scale(side, head / 3), scale(heading, head / 2), scale(cross(side, heading), head / 3)];
-    this.line(from, add(from, heading, length - head), color, 2);
-    this.tips.push(...axes.flat(), ...add(from, heading, length - head / 2), ...color);
+    this.line(from, add(from, heading, reach - head), color, 2);
+    this.tips.push(...axes.flat(), ...add(from, heading, reach - head / 2), ...color);
   }
 
   /** @type {(centre: Vector, radius: number, color: number[]) => void} A level circle. */
