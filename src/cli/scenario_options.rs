@@ -10,7 +10,7 @@ use crate::scenario::{BUILT_IN, Scenario};
 #[command(about = None, long_about = None)]
 pub struct ScenarioOptions {
     /// The seed of everything random
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = seed, allow_negative_numbers = true)]
     pub seed: Option<u64>,
     /// How long to run, in seconds
     #[arg(long, value_name = "S", value_parser = parse::positive)]
@@ -29,6 +29,11 @@ pub struct ScenarioOptions {
 pub fn object_count(text: &str) -> Result<u32, String> {
     let count = text.trim().parse().ok().filter(|count| (1..=limits::OBJECTS).contains(&(*count as usize)));
     count.ok_or_else(|| format!("expected a whole number from 1 to the limit of {}", limits::OBJECTS))
+}
+
+/// Other emitters take signed seeds, so a negative one wraps around.
+fn seed(text: &str) -> Result<u64, &'static str> {
+    text.parse().or_else(|_| text.parse().map(i64::cast_unsigned)).map_err(|_| "expected a whole number of 64 bits")
 }
 
 fn change(text: &str) -> Result<(String, String), &'static str> {

@@ -91,7 +91,7 @@ fn check_region(region: &Region) -> Result<()> {
 }
 
 fn check_group(group: &Group) -> Result<()> {
-    require(group.max_count.is_none_or(|most| most >= group.count), "max_count", "it is below count")?;
+    require(group.max_count.is_none_or(|most| most >= group.count), "max_count", "it is below count; null removes it")?;
     require(group.region.is_some() != group.layers.is_some(), "region", "give either a region or layers")?;
     require(group.layers.is_none() || group.spacing > 0.0, "spacing", "a grid needs one above 0")?;
     require(group.layers.is_some() || group.jitter == 0.0, "jitter", "only a grid, which has layers, has one")?;

@@ -18,6 +18,7 @@ fn a_seed_gives_the_same_bytes_twice_and_another_seed_does_not() {
     let (first, again, other) = (run("7", "a.ptape"), run("7", "b.ptape"), run("8", "c.ptape"));
     assert!(first == again && first.0 != other.0 && first.1 != other.1);
     assert_eq!(folder.ok(&["simulate", "--seed", "7"]), first.0);
+    assert_ne!(folder.ok(&["simulate", "--seed", "-7"]), first.0);
     assert_eq!(folder.json(&["info", "a.ptape", "--json"])["digest"], first.0.trim());
 }
 

@@ -204,3 +204,39 @@ fn an_endless_simulation_outlasts_its_scenario() {
     assert!((0..1000).all(|_| simulation.next_event().unwrap().is_some()));
     assert!(simulation.extent().is_none() && simulation.header().provenance.is_none());
 }
+
+#[test]
+fn any_order_of_carrying_releasing_and_moving_keeps_loads_on_their_carriers() {
+    for (seed, name) in ["warehouse", "sorter", "eurobot", "legs"].into_iter().enumerate() {
+        let (mut scenario, mut random) = (short(name), None);
+        scenario.set_seed(seed as u64);
+        let shuffle = move |world: &mut World, _| {
+            let random = random.get_or_insert_with(|| world.random("shuffle"));
+            // Often several in one tick, and now and then a pause long enough to fall asleep.
+            while world.tick() % 300 < 100 && random.uniform() < 0.4 {
+                let [one, other] = [(); 2].map(|()| random.between(0.0, world.transforms().len() as f64) as usize);
+                let position = [random.between(-1.0, 1.0) as f32, 0.3, random.between(-1.0, 1.0) as f32];
+                match random.uniform() {
+                    ..0.5 => drop(world.carry(one, other)),
+                    ..0.9 => world.release(other),
+                    _ => world.set_transform(one, Transform { position, ..world.transforms()[one] })?,
+                }
+            }
+            Ok(())
+        };
+        let first = Simulation::new(&scenario).unwrap().header().objects[0].name.clone();
+        let mut simulation = Simulation::builder(&scenario).behaviour(&first, shuffle).build().unwrap();
+        let (played, world) = (Played::of(&mut simulation), simulation.world());
+        for (load, carrier) in (0..world.transforms().len()).filter_map(|own| Some((own, world.carrier(own)?))) {
+            let apart = |time_s| {
+                let [one, other] = [load, carrier].map(|own| played.position(world.name(own), time_s));
+                (0..3).map(|axis| (one[axis] - other[axis]).powi(2)).sum::<f64>().sqrt()
+            };
+            // The sorter's conveyor and eurobot's grippers may take or shift a load by themselves.
+            if matches!(name, "warehouse" | "legs") {
+                assert_near([apart(2.0)], [apart(1.8)], 1e-3);
+            }
+            assert!(world.carried(carrier).contains(&load));
+        }
+    }
+}
