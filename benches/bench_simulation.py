@@ -108,7 +108,8 @@ class Bench:
                 theirs_s[settings] += spent_s
             heights.append([ends[:, 1], runs["defaults"][1]])
         mean, top = np.mean(heights, axis=(0, 2)), np.max(heights, axis=2).mean(axis=0)
-        few, many = (self.simulate("pile", "-n", objects) for objects in (200, 2000))
+        # Cubes that touch sleep together, so each cube of a larger pile stays awake for longer.
+        awake, whole = ([self.simulate("pile", "-n", n, "--duration", s) for n in (200, 2000)] for s in (2, 10))
         return [
             *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", ours_s, theirs_s, bare_s, 2.5),
             Row(
@@ -118,7 +119,8 @@ class Bench:
                 "as high, within 1%",
                 mean[0] >= 0.99 * mean[1] and top[0] >= 0.99 * top[1],
             ),
-            scaling("`pile`, 200 to 2,000 cubes", few, many),
+            scaling("`pile`, 200 to 2,000 cubes, the first 2 s", *awake),
+            scaling("`pile`, 200 to 2,000 cubes, until all sleep", *whole),
         ]
 
     def table(self) -> list[Row]:
