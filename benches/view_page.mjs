@@ -55,7 +55,7 @@ try {
   while (!(await page.evaluate(async () => (await import(`${location.origin}/state.js`)).state.notes?.bounds))) {
     await page.waitForTimeout(500);
   }
-  await page.waitForTimeout(1000);
+  await page.waitForTimeout(3000);
   /** @type {number[][]} */
   const times = [];
   for (let rank = 1; rank <= seeks; rank++) times.push(await page.evaluate(seek, (rank * 0.618034) % 1));

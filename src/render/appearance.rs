@@ -84,9 +84,13 @@ impl Appearance {
     /// Errors call the file `name`.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
         limits::check_appearance(bytes.len()).map_err(|error| error.at(name))?;
-        serde_json::from_str(&text::decode(bytes)).map_err(|error| {
+        let text = text::decode(bytes);
+        serde_json::from_str(&text).map_err(|error| {
             let (line, column) = (error.line(), error.column());
-            let cause = error.to_string();
+            let rest = text.lines().nth(line.saturating_sub(1)).and_then(|own| own.get(column.saturating_sub(1)..));
+            let is_comment = error.is_syntax() && rest.is_some_and(|rest| rest.starts_with(['/', '#']));
+            let cause =
+                if is_comment { "JSON has no comments, and its text is in quotes".into() } else { error.to_string() };
             Error::new(cause.trim_end_matches(&format!(" at line {line} column {column}")))
                 .at(format!("{name}:{line}:{column}"))
                 .with_help(r#"an appearance file reads like {"rules": [{"name": "Enemy_*", "color": "red"}]}"#)
@@ -163,6 +167,7 @@ mod tests {
         for (rule, words) in [
             (r#"{"color": "gren"}"#, r#"did you mean "green""#),
             (r#"{"colr": "red"}"#, "unknown field `colr`"),
+            ("// the trees", "no comments"),
             (r#"{"opacity": 50}"#, "not from 0 to 1"),
             (r#"{"shapes": [{"type": "ball", "radius": 1}]}"#, "is not a shape"),
             (r#"{"shapes": [{"type": "cone", "radius": 1}]}"#, "`radius` and `height`"),

@@ -62,7 +62,8 @@ export class Desk {
     page.on("pageerror", (error) => this.errors.push(error.message));
     page.on(
       "console",
-      (message) => /Security Policy|WebGL: |GL_INVALID|404/.test(message.text()) && this.errors.push(message.text()),
+      (message) =>
+        /Security Policy|WebGL: |GL_INVALID|status of 404/.test(message.text()) && this.errors.push(message.text()),
     );
     this.#cleanUps.push(() => page.close());
     return page;

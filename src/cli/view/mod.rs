@@ -22,7 +22,7 @@ pub struct Args {
     /// Any file that posetape reads [default: the live Transforms stream]
     #[arg(conflicts_with_all = ["name", "source_id", "stream_type"])]
     file: Option<PathBuf>,
-    /// Where to serve the page, as PORT or HOST:PORT [default: a free port on 127.0.0.1]
+    /// Where to serve the page, as PORT or HOST:PORT [default: 127.0.0.1:7673, or any free port]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
     /// A JSON file that gives objects colours and shapes by name

@@ -18,7 +18,7 @@ pub struct ViewOptions {
     /// Show the run in a browser as it goes
     #[arg(long)]
     view: bool,
-    /// Where to serve the page, as PORT or HOST:PORT; implies --view [default: a free port on 127.0.0.1]
+    /// Where to serve the page, as PORT or HOST:PORT; implies --view [default: 127.0.0.1:7673, or any free port]
     #[arg(long, value_name = "ADDR")]
     view_listen: Option<String>,
     /// A JSON file that gives objects colours and shapes by name; implies --view

@@ -1,7 +1,7 @@
 // Keeps the scene in view until someone steers the camera.
 
 import { camera } from "./camera.js";
-import { add, clamp, length, union } from "./math.js";
+import { add, length, union } from "./math.js";
 import { poses } from "./poses.js";
 import { state } from "./state.js";
 
@@ -30,7 +30,8 @@ export function frame() {
   const withOrigin = union(visited, [Array(3).fill(0), Array(3).fill(0)]);
   let box = diagonal(withOrigin) < 3 + 2 * diagonal(visited) ? withOrigin : visited;
   const size = diagonal(box);
-  state.markerScale = size < 1e-3 ? 0.5 : clamp(size / 2.5, 0.15, Math.max(1, size / 8));
+  const largest = Math.min(Math.max(1, size / 8), (2 * size) / Math.sqrt(poses().length));
+  state.markerScale = size < 1e-3 ? 0.5 : Math.max(0.15, Math.min(size / 2.5, largest));
   if (camera.isSteered) return;
 
   // Room for what moves, the same wherever it is, so that the camera stays still. A vast floor is left out.

@@ -111,7 +111,7 @@ function takeStream(stream, picture) {
   Object.assign(state, { stream, picture, dragged: null });
   state.selected = stream.objects.findIndex((thing) => thing.name === selected);
   // The next trial, or a monitor with one more object, is still the same scene.
-  if (old?.title !== stream.title || old.objects[0]?.name !== stream.objects[0]?.name) {
+  if ((stream.extent && old?.title !== stream.title) || old?.objects[0]?.name !== stream.objects[0]?.name) {
     state.shown.names = state.shown.arrows = stream.objects.filter((thing) => thing.has_label).length <= CROWD;
     reframe(true);
   }
