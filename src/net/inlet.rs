@@ -76,10 +76,6 @@ impl Inlet {
         })
     }
 
-    pub fn found(&self) -> &Found {
-        &self.current.found
-    }
-
     /// The source has closed the connection or stopped answering, and is not back yet.
     pub fn is_lost(&self) -> bool {
         self.is_lost
