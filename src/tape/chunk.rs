@@ -12,8 +12,9 @@ use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample,
 /// A chunk is closed at this size: large enough to compress well, small enough to seek in at once.
 const FULL_BYTES: usize = 4 << 20;
 const FULL_FRAMES: usize = 4096;
-/// Even the widest stream gets a few frames to take differences over.
-const FEWEST_FRAMES: usize = 16;
+/// A short column is mostly its start. This many frames of the widest stream just fit the limit.
+const FEWEST_FRAMES: usize = 80;
+const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTES);
 const MOST_FRAMES: u32 = 65_536;
 
 /// An event other than a sample. The order of the variants is part of the file format.

@@ -109,9 +109,9 @@ fn decimals<W: Word>(column: &[W]) -> Option<(u8, Vec<W>)> {
     Some((digits, column.iter().map(|&bits| to_decimal(bits, digits)).collect::<Option<_>>()?))
 }
 
-/// Methods are compared at about 48 places of a column, each with the values before it.
+/// Methods are compared at up to 48 places of a column, each with the values before it.
 fn sampled<W>(column: &[W]) -> impl Iterator<Item = &[W; curve::MOST_POINTS + 1]> {
-    column.array_windows().step_by(1 + column.len() / 48)
+    column.array_windows().step_by(column.len().div_ceil(48).max(8))
 }
 
 fn bit_length<W: Word>(residual: W) -> u32 {
