@@ -11,7 +11,9 @@ use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample,
 
 /// A chunk is closed at this size: large enough to compress well, small enough to seek in at once.
 const FULL_BYTES: usize = 4 << 20;
-const FULL_FRAMES: usize = 4096;
+const FULL_FRAMES: usize = 1024;
+/// Chunks start this short and double, so that a short file that is cut still has whole ones.
+const FIRST_FRAMES: usize = 128;
 /// A short column is mostly its start. This many frames of the widest stream just fit the limit.
 const FEWEST_FRAMES: usize = 80;
 const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTES);
@@ -76,8 +78,8 @@ impl Chunk {
         self.times.is_empty() && self.asides.is_empty()
     }
 
-    pub fn is_full(&self) -> bool {
-        self.frames() >= FULL_FRAMES
+    pub fn is_full(&self, chunks_before: usize) -> bool {
+        self.frames() >= FULL_FRAMES.min(FIRST_FRAMES << chunks_before.min(8))
             || (self.frames() >= FEWEST_FRAMES && size_of_val(&*self.floats) >= FULL_BYTES)
             || self.bytes.len() + self.asides.len() >= FULL_BYTES
     }

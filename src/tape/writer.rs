@@ -95,7 +95,7 @@ impl<W: Write> Sink for Writer<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         self.filling.push(event)?;
         self.digester.add(event);
-        if self.filling.is_full() {
+        if self.filling.is_full(self.index.len() + usize::from(self.compressing.is_some())) {
             self.write_compressed()?;
             let empty = self.spare.take().expect("no chunk is being compressed");
             let full = std::mem::replace(&mut self.filling, empty);

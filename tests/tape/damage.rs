@@ -43,6 +43,13 @@ fn a_file_cut_anywhere_gives_every_whole_chunk() {
 }
 
 #[test]
+fn a_short_file_has_several_chunks_so_a_cut_does_not_take_all() {
+    let file = written(&header(2), &drift(600), usize::MAX);
+    let last_chunk = records(&file).into_iter().rfind(|(tag, _)| tag == b"CHNK").unwrap().1;
+    assert!(frames_of(&mut open(&file[..last_chunk.start + 20]).unwrap()) == drift(128 + 256));
+}
+
+#[test]
 fn a_bit_flipped_anywhere_is_noticed() {
     let file = written(&header(2), &drift(15), 5);
     for place in 0..file.len() {
