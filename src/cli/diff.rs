@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     match findings.as_slice() {
         [] if comparison.largest.iter().all(|largest| largest.quantity == Quantity::Time) => {
-            console::say(format!("same: {}, bit for bit", counted(comparison.frames[0], "frame")))?;
+            console::say(format!("same: {}", counted(comparison.frames[0], "frame")))?;
         }
         [] => console::say(format!("same within the tolerances: {}", counted(comparison.frames[0], "frame")))?,
         _ => console::say(format!("the files differ\n  {}", findings.join("\n  ")))?,

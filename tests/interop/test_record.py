@@ -1,6 +1,7 @@
 """`record` and `streams`, fed by pylsl."""
 
 import os
+import re
 import time
 
 import numpy as np
@@ -121,6 +122,25 @@ def test_a_full_disk_is_an_error_and_the_file_opens(posetape, name):
     push(outlet, noise)
     assert "run.ptape" in record.ends(2).stderr
     assert 100 <= posetape.json("info", "run.ptape", "--json")["frames"] < 1100
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_samples_that_a_stalled_disk_costs_are_counted(posetape, tmp_path, name):
+    os.mkfifo(tmp_path / "stalled.ptape")
+    # Opened but not read, so that the first chunk blocks the recorder.
+    stalled = os.open(tmp_path / "stalled.ptape", os.O_RDONLY | os.O_NONBLOCK)
+    outlet, record = recording(posetape, name, transforms_info(name, objects=300), "stalled.ptape")
+    noise = np.random.default_rng(3).random((30, 3000), np.float32)
+    for _ in range(100):
+        push(outlet, noise)
+        time.sleep(0.05)
+    copy = posetape.spawn("cp", "stalled.ptape", "run.ptape")
+    record.says("dropped so far")
+    kept, dropped = map(int, re.search(r"(\d+) samples, (\d+) dropped", record.interrupt().stdout).groups())
+    copy.ends()
+    os.close(stalled)
+    assert dropped > 0 and kept + dropped <= 3000
+    assert posetape.json("info", "run.ptape", "--json")["frames"] == kept
 
 
 def test_a_restart_continues_the_file_and_a_new_structure_starts_another(posetape, name):
