@@ -36,7 +36,7 @@ Exit status: 0 it conforms, 1 it does not, 2 it could not be checked.";
 #[command(mut_arg("keep_invalid", |arg| arg.default_value("true").hide(true)))]
 #[command(mut_arg("fix_scale", |arg| arg.hide(true)))]
 pub struct Args {
-    /// A .ptape, an XDF, a saved <info> or <desc>, or anything that convert reads [default: the live stream]
+    /// A .ptape, an XDF, a saved header (XML), or anything that convert reads [default: the live stream]
     #[arg(conflicts_with_all = ["name", "source_id", "stream_type"])]
     file: Option<PathBuf>,
     /// How much to check [default: all of a file; 5 s live, or up to 30 s with --calibration]
