@@ -47,6 +47,9 @@ try {
   await page.addInitScript(watchPictures);
   // The browser is already running, as it is on a desktop.
   await page.evaluate(() => Boolean(document.createElement("canvas").getContext("webgl2")));
+  await page.setContent("<p>A page with text</p>");
+  await page.screenshot();
+  await page.waitForTimeout(2000);
   const start = Date.now();
   const viewer = desk.start("view", file, "--listen", "0");
   await page.goto(`${await viewer.url()}#t=0`);
@@ -58,7 +61,11 @@ try {
   await page.waitForTimeout(3000);
   /** @type {number[][]} */
   const times = [];
-  for (let rank = 1; rank <= seeks; rank++) times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
+  for (let rank = 1; rank <= seeks; rank++) {
+    times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
+    // So that the next seek is not charged with putting this picture on the screen.
+    await page.waitForTimeout(250);
+  }
   const [received, drawn] = [0, 1].map((stage) => times.map((pair) => pair[stage]));
   console.log(JSON.stringify({ first_received: first[0], first_drawn: first[1], received, drawn }));
 } finally {

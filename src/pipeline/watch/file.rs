@@ -2,6 +2,7 @@
 //! the validator's findings, and the messages that hold at each time.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::Live;
 use super::findings::Reporter;
@@ -11,6 +12,10 @@ use super::retime::{Clock, retimed};
 use crate::model::{Event, MessageKind, Result, Source, Stop};
 use crate::spec::Receiver;
 use crate::view::{Show, State};
+
+/// A pass that is not over after the first of these rests for the second, while the browser starts.
+const QUICK_PASS: Duration = Duration::from_millis(100);
+const REST: Duration = Duration::from_millis(1200);
 
 type Opened = Box<dyn Source + Send>;
 
@@ -66,7 +71,7 @@ fn survey(
     let (mut clock, mut board) = (Clock::new(source.header()), Board::default());
     let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
     let (mut checkpoint_s, mut measured_s, mut is_ordered) = (f64::NEG_INFINITY, f64::NEG_INFINITY, true);
-    let spacing_s = playhead.checkpoint_spacing_s();
+    let (spacing_s, mut started) = (playhead.checkpoint_spacing_s(), Some(Instant::now()));
     while let Some(event) = source.next_event()?.filter(|_| !stop.is_requested()) {
         match event {
             Event::Sample(sample) => {
@@ -75,6 +80,9 @@ fn survey(
                 if time_s >= checkpoint_s + spacing_s {
                     checkpoint_s = time_s;
                     playhead.add_checkpoint(time_s, &board);
+                    if started.take_if(|started| started.elapsed() > QUICK_PASS).is_some() {
+                        std::thread::sleep(REST);
+                    }
                 }
                 // The bounds only aim the camera, so a few samples do.
                 if time_s >= measured_s + spacing_s / 10.0 {

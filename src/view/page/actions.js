@@ -3,10 +3,10 @@
 import { camera } from "./camera.js";
 import { byId, element } from "./dom.js";
 import { reframe } from "./framing.js";
-import { wake } from "./link.js";
+import { refresh } from "./link.js";
 import { clamp } from "./math.js";
 import { player, SPEEDS } from "./player.js";
-import { changed, state } from "./state.js";
+import { state } from "./state.js";
 import { toggleTheme } from "./theme.js";
 
 /** @typedef {{key: string, text: string, run: () => void, isOn?: () => boolean}} Action */
@@ -77,8 +77,7 @@ const buttons = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelect
 /** @param {Action} action */
 function perform(action) {
   action.run();
-  wake();
-  changed();
+  refresh();
 }
 
 export function listenToActions() {

@@ -14,6 +14,12 @@ const CROWD = 40;
 /** Cuts a wait short. */
 export let wake = () => {};
 
+/** Shows the effect of a command. If a new picture is about to come, drawing the old one would only delay it. */
+export function refresh() {
+  wake();
+  if (state.link !== "open" || !state.picture || !player.wantsPicture()) changed();
+}
+
 export function connect() {
   const socket = new WebSocket(`ws://${location.host}/socket`);
   socket.binaryType = "arraybuffer";

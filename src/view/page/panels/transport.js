@@ -1,9 +1,9 @@
 // The bar that plays a recording.
 
 import { byId, counted, fixed, setText } from "../dom.js";
-import { wake } from "../link.js";
+import { refresh } from "../link.js";
 import { player, SPEEDS } from "../player.js";
-import { changed, state } from "../state.js";
+import { state } from "../state.js";
 
 const scrub = /** @type {HTMLInputElement} */ (byId("scrub"));
 const time = /** @type {HTMLInputElement} */ (byId("time"));
@@ -13,8 +13,7 @@ const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 function pauseAt(timeS) {
   player.isPlaying = false;
   if (Number.isFinite(timeS)) player.seek(timeS);
-  wake();
-  changed();
+  refresh();
 }
 
 export function listenToTransport() {
