@@ -169,13 +169,12 @@ test("a recording whose clock steps back is shown whole, in file order", async (
 });
 
 test("a cut file, an empty one and a vanished server each say what is going on", async () => {
-  const whole = readFileSync(join(desk.folder, "calibration.ptape"));
-  writeFileSync(join(desk.folder, "cut.ptape"), whole.subarray(0, whole.length - 200));
-  const [viewer, page] = [desk.start("view", "cut.ptape", "--listen", "0"), await desk.blankPage()];
+  writeFileSync(join(desk.folder, "cut.xdf"), xdfOf("a", "Civil", []));
+  const [viewer, page] = [desk.start("view", "cut.xdf", "--listen", "0"), await desk.blankPage()];
   const url = await viewer.url();
   await page.goto(`${url}#t=0`);
   await says(page, "#notice", "This file holds no sample");
-  await says(page, "#findings", /cut\.ptape: byte \d+/);
+  await says(page, "#findings", /cut\.xdf: .*footer/);
   await viewer.stop("SIGKILL");
   await says(page, "#notice", "Disconnected");
 
