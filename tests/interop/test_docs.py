@@ -20,7 +20,7 @@ FILES = {
 ENDLESS = re.compile(r"posetape (emit|replay|record|view|monitor)\b|--view|--listen")
 HAS_STARTED = re.compile(r"streaming|recording|http://|Listening")
 READS_A_STREAM = re.compile(r"posetape (record|streams|validate(?! +\w+\.\w))")
-OUTPUT = re.compile(r"(?:-o|>|convert \S+) ([\w.]+)")
+OUTPUT = re.compile(r"(?:-o|>|convert \w\S+) ([\w.]+)")
 
 
 def commands(page):
