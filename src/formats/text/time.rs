@@ -28,7 +28,7 @@ pub fn clock_s(text: &str) -> Option<f64> {
         return Some(ms as f64 / 1000.0);
     }
     let Some((date, time)) = text.split_once(['T', 't', ' ']) else { return time_of_day_s(text) };
-    let parts: Vec<u16> = date.split(['-', '/', '.']).map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    let parts: Vec<u16> = date.split(['-', '/', '.']).map(|part| part.parse::<u16>().ok()).collect::<Option<_>>()?;
     let &[year @ 1000..=9999, month @ 1..=12, day @ 1..=31] = &parts[..] else { return None };
     let (time, zone) = time.split_at(time.find(['Z', 'z', '+', '-']).unwrap_or(time.len()));
     let days = days_since_1970(year.into(), month.into(), day.into());
