@@ -1,12 +1,10 @@
 //! Finds streams and fetches their headers.
 
 use std::fmt::{self, Display};
-use std::io::{Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 use super::backend;
-use crate::model::{ChannelFormat, Error, Header, Result, limits, text};
+use crate::model::{ChannelFormat, Error, Header, Result, text};
 use crate::spec::{self, xml};
 
 /// How long a stream that answered a query may take over each step of a connection.
@@ -17,7 +15,7 @@ const NETWORK_ADVICE: &str = "check that the emitter is running and on the same 
     where multicast does not reach, pass --peer HOST";
 
 /// A stream that answered a query. An answer has no desc.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Found {
     pub name: String,
     pub stream_type: String,
@@ -28,19 +26,13 @@ pub struct Found {
     pub format: ChannelFormat,
     /// New with each outlet, so it tells a restarted source from the one before.
     pub uid: String,
-    /// The answer, from which a back end connects.
-    pub(super) answer: String,
-    address: (String, u16),
+    pub(super) address: backend::Address,
 }
 
 impl Found {
-    fn parse(answer: String) -> Option<Self> {
+    fn parse((answer, address): (String, backend::Address)) -> Option<Self> {
         let info = xml::parse(&answer).ok()?;
         let text = |field: &str| info.child_text(field).unwrap_or_default().to_string();
-        let address = |version| {
-            let port = text(&format!("{version}data_port")).parse().ok().filter(|&port| port != 0)?;
-            Some((text(&format!("{version}address")), port)).filter(|(host, _)| !host.is_empty())
-        };
         Some(Self {
             name: text("name"),
             stream_type: text("type"),
@@ -50,23 +42,13 @@ impl Found {
             rate_hz: text("nominal_srate").parse().ok()?,
             format: ChannelFormat::from_name(&text("channel_format"))?,
             uid: text("uid"),
-            address: address("v4").or_else(|| address("v6"))?,
-            answer: answer.clone(),
+            address,
         })
     }
 
-    /// The whole header, byte for byte. The libraries would rewrite it, or refuse a wrong one.
+    /// The whole header.
     pub fn header_xml(&self) -> Result<Vec<u8>> {
-        let fetch = || {
-            let address = self.address.to_socket_addrs()?.next().ok_or(std::io::ErrorKind::AddrNotAvailable)?;
-            let mut socket = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
-            socket.set_read_timeout(Some(CONNECT_TIMEOUT))?;
-            socket.write_all(b"LSL:fullinfo\r\n")?;
-            let mut xml = Vec::new();
-            socket.take(limits::HEADER_BYTES as u64 + 1).read_to_end(&mut xml)?;
-            Ok::<_, std::io::Error>(xml)
-        };
-        fetch().map_err(|error| self.unreachable(&error))
+        self.address.header_xml().map_err(|error| self.unreachable(&error))
     }
 
     pub fn header(&self) -> Result<Header> {
@@ -74,8 +56,7 @@ impl Found {
     }
 
     pub(super) fn unreachable(&self, cause: &dyn Display) -> Error {
-        let (host, port) = &self.address;
-        Error::new(format!("the stream {:?} was found, but {host} port {port} does not serve it: {cause}", self.name))
+        Error::new(format!("the stream {:?} was found on {}, but cannot be read: {cause}", self.name, self.host))
             .with_help("check that the emitter is still running, and that its firewall allows TCP ports 16572 to 16604")
     }
 }

@@ -33,9 +33,33 @@ pub fn configure(settings: &str) -> Result<()> {
 }
 
 /// The answers to one round of queries. liblsl asks known peers half a second after everyone else.
-pub fn resolve() -> Result<Vec<String>> {
+pub fn resolve() -> Result<Vec<(String, Address)>> {
     let found = lsl::resolve_streams(0.8).map_err(|error| Error::new(error).at("cannot look for LSL streams"))?;
-    found.iter().map(|info| info.to_xml().map_err(Error::new)).collect()
+    let answer =
+        |info: StreamInfo| Ok((info.to_xml().map_err(Error::new)?, Address(Arc::new(Mutex::new(Resolved(info))))));
+    found.into_iter().map(answer).collect()
+}
+
+/// liblsl's own result of a query, since its XML leaves the address out.
+#[derive(Clone)]
+pub struct Address(Arc<Mutex<Resolved>>);
+
+struct Resolved(StreamInfo);
+
+// SAFETY: nothing here makes a second reference to the handle inside, and liblsl lets any thread use it.
+#[allow(unsafe_code, reason = "the crate counts references to its handle, for XML cursors that are not used here")]
+unsafe impl Send for Resolved {}
+
+impl Address {
+    fn inlet(&self, buffer_length: i32) -> Result<StreamInlet, lsl::Error> {
+        StreamInlet::new(&lock(&self.0).0, buffer_length, 0, false)
+    }
+
+    /// The header as liblsl writes it out again.
+    pub fn header_xml(&self) -> Result<Vec<u8>> {
+        let info = self.inlet(1).and_then(|inlet| inlet.info(CONNECT_TIMEOUT.as_secs_f64()));
+        info.and_then(|info| info.to_xml()).map(String::into_bytes).map_err(Error::new)
+    }
 }
 
 fn buffered_samples(channel_count: usize) -> usize {
@@ -63,8 +87,8 @@ struct Status {
     waiting: usize,
 }
 
-fn lock(status: &Mutex<Status>) -> MutexGuard<'_, Status> {
-    status.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Connection {
@@ -75,8 +99,9 @@ impl Connection {
         let (report, opened) = mpsc::channel();
         std::thread::spawn(move || {
             let length = buffer_length(found.channel_count, found.rate_hz);
-            let inlet = StreamInfo::from_xml(&found.answer)
-                .and_then(|info| StreamInlet::new(&info, length, 0, false))
+            let inlet = found
+                .address
+                .inlet(length)
                 .and_then(|inlet| inlet.open_stream(CONNECT_TIMEOUT.as_secs_f64()).map(|()| inlet));
             let _ = report.send(inlet.as_ref().map(|_| ()).map_err(Error::new));
             if let Ok(inlet) = inlet {
@@ -176,12 +201,21 @@ unsafe impl Send for Server {}
 
 impl Server {
     pub fn open(header: &Header) -> Result<Self> {
-        // liblsl reads a header only with these fields, and gives the outlet its own values for them.
+        // liblsl parses a header only with these fields, and can then not change them: only its desc is used.
         let fields = "<version>1.1</version><created_at>0</created_at><uid>0</uid><session_id/><hostname/>\
             <v4address/><v4data_port>0</v4data_port><v4service_port>0</v4service_port>\
             <v6address/><v6data_port>0</v6data_port><v6service_port>0</v6service_port><desc";
         let xml = String::from_utf8_lossy(&rewrite_info(header)).replacen("<desc", fields, 1);
-        let info = StreamInfo::from_xml(&xml).map_err(Error::new)?;
+        let mut parsed = StreamInfo::from_xml(&xml).map_err(Error::new)?;
+        let Header { name, stream_type, source_id, .. } = header;
+        let (channels, format) = (header.channel_count as u32, parsed.channel_format());
+        let mut info =
+            StreamInfo::new(name, stream_type, channels, header.rate_hz, format, source_id).map_err(Error::new)?;
+        let mut child = parsed.desc().first_child();
+        while !child.empty() {
+            info.desc().append_copy(child.clone());
+            child = child.next_sibling();
+        }
         let outlet =
             StreamOutlet::new(&info, 0, buffer_length(header.channel_count, header.rate_hz)).map_err(Error::new)?;
         Ok(Self { outlet, format: header.format })

@@ -8,7 +8,7 @@ mod sockets;
 
 use std::time::Duration;
 
-pub use connection::Connection;
+pub use connection::{Address, Connection};
 pub use labstream_net::clock as local_clock;
 use labstream_net::config;
 pub use server::Server;
@@ -21,7 +21,7 @@ pub fn configure(settings: &str) -> Result<()> {
 }
 
 /// The answers to one round of queries, which takes 0.4 s.
-pub fn resolve() -> Result<Vec<String>> {
+pub fn resolve() -> Result<Vec<(String, Address)>> {
     let query = format!("session_id='{}'", config::get().session_id);
     // With a minimum of 0 it returns after the first round, whatever the timeout.
     let found = labstream_net::resolve(&query, 0, Duration::from_secs(60))
@@ -33,7 +33,7 @@ pub fn resolve() -> Result<Vec<String>> {
                 *text = plain.into_owned();
             }
         }
-        info.to_shortinfo_xml()
+        (info.to_shortinfo_xml(), Address(Box::new(info)))
     });
     Ok(answers.collect())
 }
