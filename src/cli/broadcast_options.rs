@@ -67,6 +67,13 @@ impl BroadcastOptions {
     }
 }
 
+/// Ends the last broadcast of this process. Its sockets are left for the exit to close: destroying
+/// a liblsl outlet can crash while a receiver is frozen, or send a stale sample.
+pub fn end(broadcast: Broadcast) {
+    say_sent(&broadcast);
+    std::mem::forget(broadcast);
+}
+
 pub fn say_sent(broadcast: &Broadcast) {
     console::note(format!("sent {}", counted(broadcast.sent(), "sample")));
 }

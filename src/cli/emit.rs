@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::broadcast_options::{BroadcastOptions, say_sent};
+use super::broadcast_options::{self, BroadcastOptions};
 use super::link_options::LinkOptions;
 use super::scenario_options::{ScenarioOptions, object_count};
 use super::view::ViewOptions;
@@ -73,7 +73,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         link.wait_for_robots(&stop)?;
     }
     play(&mut simulation, &mut broadcast, live.as_ref(), &stop).and(broadcast.finish())?;
-    say_sent(&broadcast);
+    broadcast_options::end(broadcast);
     link.outcome().map(|()| Outcome::Done)
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 
-use super::broadcast_options::{BroadcastOptions, say_sent};
+use super::broadcast_options::{self, BroadcastOptions, say_sent};
 use super::input::InputOptions;
 use super::{Outcome, console, parse, signals};
 use crate::model::{Error, Event, Result, Sink, Source, limits};
@@ -110,7 +110,7 @@ fn replay(args: &Args) -> Result<()> {
     let played = play(&mut *source, bounds, args.is_looping, &mut broadcast, &bar);
     drop(bar);
     played.and(broadcast.finish())?;
-    say_sent(&broadcast);
+    broadcast_options::end(broadcast);
     Ok(())
 }
 

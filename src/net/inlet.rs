@@ -57,11 +57,17 @@ enum Search {
 impl Inlet {
     /// Connects to the one stream that matches.
     pub fn open(query: Query, timeout: Duration) -> Result<Self> {
-        let (found, others) = query.find(timeout)?;
+        let (found, mut others) = query.find(timeout)?;
+        // A source that was restarting may have closed since it answered.
+        let current = Connected::open(found).or_else(|error| {
+            let found;
+            (found, others) = query.find(timeout).map_err(|_| error)?;
+            Connected::open(found)
+        })?;
         Ok(Self {
             query,
             strangers: others.into_iter().map(|other| other.uid).collect(),
-            current: Connected::open(found)?,
+            current,
             successor: None,
             is_closed: false,
             is_lost: false,

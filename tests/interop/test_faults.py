@@ -22,11 +22,9 @@ def test_validate_notices_each_fault_and_nothing_without_one(posetape, name):
     for rank, fault in enumerate(RULES):
         command = ["emit", 3] if rank % 2 else ["replay", "run.ptape", "--loop"]
         posetape.start(*command, "--name", f"{name}-{fault}", "--fault", fault, "--seed", rank)
-    # Side by side, since each listens for five seconds.
-    checks = {
-        fault: posetape.start("validate", "--name", f"{name}-{fault}", "--strict", "--format", "json", "--timeout", 30)
-        for fault in ["none", *RULES]
-    }
+    # Side by side, and for long enough that a whole restart falls within the check wherever it starts.
+    options = ["--strict", "--format", "json", "--timeout", 30, "--duration", 10]
+    checks = {fault: posetape.start("validate", "--name", f"{name}-{fault}", *options) for fault in ["none", *RULES]}
     checks["none"].ends(0)
     for fault, rule in RULES.items():
         assert f'"rule": "{rule}"' in checks[fault].ends(1).stdout, fault
