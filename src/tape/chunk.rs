@@ -14,6 +14,8 @@ const FULL_BYTES: usize = 4 << 20;
 const FULL_FRAMES: usize = 1024;
 /// Chunks start this short and double, so that a short file that is cut still has whole ones.
 const FIRST_FRAMES: usize = 128;
+/// Below this, the framing of a chunk's sections would be much of it.
+const FEWEST_BYTES: usize = 32 << 10;
 /// A short column is mostly its start. This many frames of the widest stream just fit the limit.
 const FEWEST_FRAMES: usize = 80;
 const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTES);
@@ -79,8 +81,10 @@ impl Chunk {
     }
 
     pub fn is_full(&self, chunks_before: usize) -> bool {
-        self.frames() >= FULL_FRAMES.min(FIRST_FRAMES << chunks_before.min(8))
-            || (self.frames() >= FEWEST_FRAMES && size_of_val(&*self.floats) >= FULL_BYTES)
+        let float_bytes = size_of_val(&*self.floats);
+        self.frames() >= FULL_FRAMES
+            || (self.frames() >= FIRST_FRAMES << chunks_before.min(8) && float_bytes >= FEWEST_BYTES)
+            || (self.frames() >= FEWEST_FRAMES && float_bytes >= FULL_BYTES)
             || self.bytes.len() + self.asides.len() >= FULL_BYTES
     }
 

@@ -46,7 +46,7 @@ fn a_file_cut_anywhere_gives_every_whole_chunk() {
 fn a_short_file_has_several_chunks_so_a_cut_does_not_take_all() {
     let file = written(&header(2), &drift(600), usize::MAX);
     let last_chunk = records(&file).into_iter().rfind(|(tag, _)| tag == b"CHNK").unwrap().1;
-    assert!(frames_of(&mut open(&file[..last_chunk.start + 20]).unwrap()) == drift(128 + 256));
+    assert!(frames_of(&mut open(&file[..last_chunk.start + 20]).unwrap()) == drift(410), "32 KiB of 80-byte frames");
 }
 
 #[test]
