@@ -4,8 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use signal_hook::consts::signal;
-
 use crate::model::Stop;
 
 /// The signal that has arrived and is not yet acted on, or 0.
@@ -16,15 +14,15 @@ static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
 type CleanUp = Box<dyn FnOnce() + Send>;
 
 pub fn install() {
-    #[cfg(windows)]
-    let signals = [signal::SIGINT, signal::SIGTERM, signal::SIGBREAK];
-    #[cfg(not(windows))]
-    let signals = [signal::SIGINT, signal::SIGTERM];
-    for signal in signals {
-        // If this fails the signal keeps its default action, which also ends the process.
+    // If one cannot be caught it keeps its default action, which also ends the process.
+    #[cfg(unix)]
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&PENDING), signal as usize);
     }
-    // Polled, because Windows has no way to wait for a signal.
+    // Ctrl-C and Ctrl-Break count as SIGINT. signal-hook goes through the C runtime, and crashes under Wine's.
+    #[cfg(windows)]
+    let _ = ctrlc::set_handler(|| PENDING.store(2, Ordering::SeqCst));
+    // Polled, because a signal handler may do no more than set the flag.
     std::thread::spawn(|| {
         loop {
             std::thread::sleep(Duration::from_millis(25));

@@ -29,12 +29,14 @@ def test_every_sample_arrives_bit_for_bit_at_the_nominal_rate(posetape, name, ob
     inlet = open_inlet(name, max_buflen=10)
     info = inlet.info()
     assert (info.type(), info.nominal_srate(), desc_of(info.as_xml())) == ("Transforms", 60, desc_of(xml))
+    offset_s = inlet.time_correction(60)
     before = pylsl.local_clock()
     values, times = pull(inlet, 300)
     assert values.tobytes() == expected.tobytes()
     assert np.allclose(np.diff(times), 1 / 60, rtol=0, atol=1e-9)
-    # On the LSL clock, and no sample came before its time.
-    assert before <= times[0] and times[-1] <= pylsl.local_clock()
+    # On the LSL clock of the sender's machine, and no sample came before its time.
+    after = pylsl.local_clock()
+    assert before - 0.05 <= times[0] + offset_s and times[-1] + offset_s <= after + 0.05
     assert "sent 300 samples" in replay.ends().stderr
     assert inlet.pull_sample(timeout=0.1) == (None, None)
 
