@@ -22,7 +22,10 @@ def viewer(binary: Path, folder: Path) -> list[Row]:
     times = json.loads(subprocess.check_output(command, env={**os.environ, "POSETAPE": str(binary)}))
     first = f"drawn after {times['first_drawn']:.0f} ms (received after {times['first_received']:.0f})"
     rows = [Row(f"{work}: first picture", first, "", "1 s", times["first_drawn"] < 1000)]
-    for stage, title in [("received", "seek, until the page has the frame"), ("drawn", "seek, draft drawn without a GPU")]:
+    for stage, title in [
+        ("received", "seek, until the page has the frame"),
+        ("drawn", "seek, draft drawn without a GPU"),
+    ]:
         ours = f"median {statistics.median(times[stage]):.0f} ms, worst {max(times[stage]):.0f} ms"
         rows.append(Row(f"{work}: {title}", ours, "", "100 ms", max(times[stage]) < 100))
     return rows
