@@ -91,10 +91,10 @@ def test_a_receiver_picks_a_restarted_replay_up_again(posetape, name):
 
 
 def test_a_second_copy_warns_that_its_source_id_is_live(posetape, name):
-    first = posetape.start("emit", "--seed", 1, "--name", name)
+    assert "already live" not in posetape.run("emit", "--seed", 1, "--name", name, "--duration", 0.1).stderr
+    posetape.start("emit", "--seed", 1, "--name", name)
     open_inlet(name)
     posetape.start("emit", "--seed", 1, "--name", name).says("already live")
-    assert "already live" not in first.interrupt().stderr
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs SIGSTOP")
