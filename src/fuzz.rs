@@ -94,7 +94,10 @@ fn desc(bytes: &[u8]) {
 
 fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
     let input = Input { name: name.into(), bytes: Box::new(bytes) };
-    if let Ok((mut source, _)) = text::read([Ok(input)], false, &ReadOptions { frame, ..ReadOptions::default() }) {
+    if let Ok((mut source, _)) = text::read([Ok(input)], false, &ReadOptions { frame, ..ReadOptions::default() })
+        // A header of many objects is slow by right, and the desc has its own target.
+        && source.header().objects.len() <= 8
+    {
         read(&mut source, true);
     }
 }

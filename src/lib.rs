@@ -32,6 +32,5 @@ pub mod tape;
 #[cfg(feature = "view")]
 mod view;
 
-pub use coords::Frame;
 pub use model::*;
 pub use spec::Receiver;

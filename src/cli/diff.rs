@@ -1,6 +1,6 @@
 //! `posetape diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::input::InputOptions;
 use super::{Outcome, console, parse};
@@ -38,7 +38,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
+    let (a, b) = (args.input.open_with_report(&args.a)?, args.input.open_with_report(&args.b)?);
+    let (are_recordings, mut a, mut b) = (a.is_recording && b.is_recording, a.source, b.source);
     console::warn_of(&mut *a);
     console::warn_of(&mut *b);
     if let Some(mismatch) = diff::mismatch(a.header(), b.header()) {
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     let mut findings = findings(&comparison);
     match retyped(a.header(), b.header()) {
-        Some(retyped) if stores_entity_types(&args.a) && stores_entity_types(&args.b) => findings.push(retyped),
+        Some(retyped) if are_recordings => findings.push(retyped),
         Some(retyped) => console::note(format!("not counted, since a text file's are inferred: {retyped}")),
         None => {}
     }
@@ -86,10 +87,6 @@ fn findings(comparison: &Comparison) -> Vec<String> {
 fn retyped(a: &Header, b: &Header) -> Option<String> {
     let (a, b) = a.objects.iter().zip(&b.objects).find(|(a, b)| a.entity_type != b.entity_type)?;
     Some(format!("the entity type of {}: {:?} against {:?}", a.name, a.entity_type, b.entity_type))
-}
-
-fn stores_entity_types(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["ptape", "xdf"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 fn largest(Difference { quantity, frame, place, size, .. }: &Difference) -> String {

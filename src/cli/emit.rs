@@ -78,13 +78,12 @@ pub fn run(mut args: Args) -> Result<Outcome> {
 }
 
 fn play(simulation: &mut Simulation, broadcast: &mut Broadcast, live: Option<&Live>, stop: &Stop) -> Result<()> {
-    let mut feed = live.map(|live| live.show(simulation.header())).transpose()?;
-    let (moves, mover) = (live.map(Live::moves), simulation.mover());
+    let mut feed =
+        live.map(|live| live.show(simulation.header())).transpose()?.map(|feed| feed.with_moves(simulation.mover()));
     let bar = console::progress(simulation.extent().map(|extent| extent.frames), "samples");
     while let Some(event) = simulation.next_event()?.filter(|_| !stop.is_requested()) {
         broadcast.write(event)?;
         feed.iter_mut().try_for_each(|feed| feed.write(event))?;
-        moves.iter().flat_map(|moves| moves.try_iter()).for_each(|packet| drop(mover.send(packet)));
         bar.set_position(broadcast.sent());
         console::warn_of(simulation);
     }

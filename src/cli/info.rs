@@ -91,7 +91,7 @@ fn read(source: &mut dyn Source) -> Result<Content> {
 }
 
 /// From the first frame to the end of the last one's period, so that it is what `--duration` asked for.
-fn duration_s(header: &Header, extent: Extent) -> f64 {
+pub(super) fn duration_s(header: &Header, extent: Extent) -> f64 {
     let period_s = if header.rate_hz > 0.0 && extent.frames > 0 { 1.0 / header.rate_hz } else { 0.0 };
     ((extent.last_s - extent.first_s + period_s) * 1e9).round() / 1e9
 }

@@ -86,14 +86,19 @@ impl InputOptions {
     /// Opens a file of any format, and warns of whatever was lost in reading it. `-` is standard
     /// input. The source can seek and knows its extent.
     pub fn open(&self, path: &Path) -> Result<Box<dyn Source + Send>> {
-        let Opened { source, report } = open_all(&[path], &self.read_options()?)?;
+        Ok(self.open_with_report(path)?.source)
+    }
+
+    pub fn open_with_report(&self, path: &Path) -> Result<Opened> {
+        let opened = open_all(&[path], &self.read_options()?)?;
+        let report = &opened.report;
         let unit = (self.unit.is_some() && !report.is_unit_used).then_some("--unit");
         for flag in report.unused_options.iter().copied().chain(unit) {
             console::note(format!("{flag} is for logs and tables, and does not apply to {}", path.display()));
         }
         report.skipped_lines(Skip::is_loss).for_each(|line| console::warn(format!("skipped {line}")));
         report.warnings.iter().for_each(console::warn);
-        Ok(source)
+        Ok(opened)
     }
 
     /// Follows a log that is still being written. `objects` are in its stream from the start.

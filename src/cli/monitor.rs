@@ -6,6 +6,7 @@ use super::lsl_options::LslOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, output, parse, signals};
 use crate::link::{Heard, Listener, Poses};
+use crate::model::file::has_extension;
 use crate::model::text::counted;
 use crate::model::{Error, Event, Header, Object, Result, Sink, Values};
 use crate::net::{Outlet, local_clock};
@@ -95,8 +96,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn record_to(path: &Path, force: bool, name: &str, rate_hz: f64) -> Result<WideningFile> {
-    let is_tape = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptape"));
-    if !is_tape || (path.exists() && !path.is_file()) {
+    if !has_extension(path, "ptape") || (path.exists() && !path.is_file()) {
         let error = Error::new("monitor records to an ordinary file whose name ends in .ptape").at(path.display());
         return Err(error.with_help("`posetape convert` then turns that into any other format"));
     }

@@ -1,10 +1,10 @@
 //! Ctrl-C and SIGTERM: the normal end of a streaming command, and the abortion of any other.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
-use crate::model::Stop;
+use crate::model::{Stop, lock};
 
 /// The signal that has arrived and is not yet acted on, or 0.
 static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -38,13 +38,13 @@ pub fn end_gracefully() -> Stop {
 
 /// Runs `clean_up` if the process is aborted.
 pub fn on_abort(clean_up: impl FnOnce() + Send + 'static) {
-    clean_ups().push(Box::new(clean_up));
+    lock(&CLEAN_UPS).push(Box::new(clean_up));
 }
 
 /// Acts on a signal that has arrived. Called before anything that must not follow one.
 pub fn exit_if_aborted() {
     // Held until the exit, so that no other thread goes on to replace a file or report success.
-    let mut clean_ups = clean_ups();
+    let mut clean_ups = lock(&CLEAN_UPS);
     let signal = PENDING.swap(0, Ordering::SeqCst);
     match GRACEFUL.get() {
         _ if signal == 0 => {}
@@ -54,8 +54,4 @@ pub fn exit_if_aborted() {
             std::process::exit(128 + signal as i32);
         }
     }
-}
-
-fn clean_ups() -> MutexGuard<'static, Vec<CleanUp>> {
-    CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -105,8 +105,8 @@ fn play(
     mut write: impl FnMut(Event<'_>) -> Result<()>,
 ) -> Result<()> {
     let feed = live.map(|live| live.show(simulation.header())).transpose()?;
+    let feed = feed.map(|feed| feed.with_moves(simulation.mover()));
     let mut feed = feed.map(|feed| if speed.is_some() { feed } else { feed.paced(1.0) });
-    let (moves, mover) = (live.map(Live::moves), simulation.mover());
     let bar = console::progress(simulation.extent().map(|extent| extent.frames), "frames");
     let (mut pacer, never) = (speed.map(|speed| (Pacer::start(), speed)), Stop::default());
     while let Some(event) = simulation.next_event()? {
@@ -123,7 +123,6 @@ fn play(
         }
         write(event)?;
         feed.iter_mut().try_for_each(|feed| feed.write(event))?;
-        moves.iter().flat_map(|moves| moves.try_iter()).for_each(|packet| drop(mover.send(packet)));
         console::warn_of(simulation);
     }
     console::warn_of(simulation);

@@ -65,6 +65,7 @@ pub struct Clock {
 
 /// Whether time may move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Flow {
     /// Run the tick.
     Go,

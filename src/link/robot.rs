@@ -31,6 +31,7 @@ pub struct DeviceInfo {
 
 /// The type of a [`Value`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the five types of the link")]
 pub enum ValueType {
     Integer,
@@ -64,7 +65,7 @@ impl ValueType {
 
 impl RobotInfo {
     /// A robot with these devices, in a world whose tick lasts `dt_s`.
-    pub fn new(name: impl Into<String>, dt_s: f64, devices: Vec<DeviceInfo>) -> Self {
+    pub(crate) fn new(name: impl Into<String>, dt_s: f64, devices: Vec<DeviceInfo>) -> Self {
         Self { name: name.into(), dt_s, devices }
     }
 

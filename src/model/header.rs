@@ -25,9 +25,18 @@ pub struct Header {
     /// The whole `<info>` element, which in a wrong stream may not even be UTF-8.
     pub xml: Vec<u8>,
     /// Shapes and devices, for displays, when the stream was simulated.
-    pub scene: Option<Scene>,
+    pub(crate) scene: Option<Scene>,
     /// How to simulate these exact samples again. Whatever changes them drops it.
     pub provenance: Option<Provenance>,
+}
+
+impl Header {
+    /// Whether a sample is ten `float32` values for each object, and nothing else.
+    pub(crate) fn has_whole_blocks(&self) -> bool {
+        self.format == ChannelFormat::Float32
+            && !self.objects.is_empty()
+            && self.channel_count == self.objects.len() * 10
+    }
 }
 
 /// One entry of a stream's directory of objects.
@@ -55,13 +64,20 @@ pub struct Provenance {
     /// The seed of every random stream.
     pub seed: u64,
     /// The scenario with every override applied.
-    pub scenario: serde_json::Value,
+    pub(crate) scenario: serde_json::Value,
     /// Robots driven from outside the scenario, whose commands are among the events.
     #[serde(default)]
-    pub outside_robots: Vec<String>,
+    pub(crate) outside_robots: Vec<String>,
     /// Behaviours and devices that a program added, which only that program can run again.
     #[serde(default)]
-    pub custom: Vec<String>,
+    pub(crate) custom: Vec<String>,
+}
+
+impl Provenance {
+    /// The scenario with every override applied, as the text of a scenario file.
+    pub fn scenario_json(&self) -> String {
+        self.scenario.to_string()
+    }
 }
 
 /// The value types of LSL.

@@ -4,12 +4,14 @@
 mod digest;
 mod error;
 mod event;
+pub(crate) mod file;
 mod header;
 pub(crate) mod limits;
 mod packet;
 mod scene;
 mod stream;
 pub(crate) mod text;
+mod threads;
 mod transform;
 
 pub(crate) use digest::Digester;
@@ -18,8 +20,9 @@ pub use error::{Error, Result};
 pub use event::{Event, Message, MessageKind, Sample, Values};
 pub use header::{ChannelFormat, Header, Object, Provenance};
 pub use packet::{Packet, Value};
-pub use scene::{Body, Mount, Part, Scene, Shape};
-pub(crate) use stream::Stop;
+pub use scene::Shape;
+pub(crate) use scene::{Body, Mount, Part, Scene};
 pub use stream::{Extent, Sink, Source};
+pub(crate) use threads::{Stop, lock};
 pub use transform::Transform;
 pub(crate) use transform::{COMPONENTS, ENTITY_TYPES, unit_of};

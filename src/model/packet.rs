@@ -13,6 +13,7 @@ pub struct Packet {
 
 /// A variable's value. The order of the variants is part of the file format and of the digest.
 #[derive(Debug, Clone, PartialEq, Encode, Decode)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the five types of the link")]
 pub enum Value {
     Integer(i64),

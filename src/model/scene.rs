@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// The shapes of a stream's objects and the devices mounted on them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Scene {
     /// One per object, in the stream's order.
     pub bodies: Vec<Body>,
@@ -19,7 +18,6 @@ pub struct Scene {
 /// An object's collision shapes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Body {
     /// Empty for an object without a shape.
     pub parts: Vec<Part>,
@@ -31,7 +29,6 @@ pub struct Body {
 
 /// One simple shape, placed in its object's own frame.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Part {
     /// Centred on `position`.
     pub shape: Shape,
@@ -57,7 +54,6 @@ pub enum Shape {
 
 /// Where a device sits on a robot. It looks along its own +Z.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Mount {
     /// The robot, which is also an object's name.
     pub robot: String,

@@ -1,8 +1,5 @@
 //! Where streams come from and where they go.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::{Error, Event, Header, Result};
 
 /// A stream being read: a file, a simulation, an LSL inlet.
@@ -66,18 +63,4 @@ pub trait Sink {
 
     /// Writes whatever is held back. Call it once, last: dropping a sink finishes nothing.
     fn finish(&mut self) -> Result<()>;
-}
-
-/// A request to end a long job in good order, shared between threads.
-#[derive(Debug, Clone, Default)]
-pub struct Stop(Arc<AtomicBool>);
-
-impl Stop {
-    pub fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
 }

@@ -70,8 +70,8 @@ pub fn compare(
 ) -> Result<Comparison> {
     let header = a.header().clone();
     // Transforms would hide a stray channel, or the low bits of a double.
-    let has_transforms = header.format == ChannelFormat::Float32 && header.channel_count == header.objects.len() * 10;
-    let mut receivers = Receiver::new(&header).ok().zip(Receiver::new(b.header()).ok()).filter(|_| has_transforms);
+    let mut receivers =
+        Receiver::new(&header).ok().zip(Receiver::new(b.header()).ok()).filter(|_| header.has_whole_blocks());
     let mut comparer = Comparer { tolerances, comparison: Comparison::default(), is_beyond: false };
     let mut first_times = None;
     while let Some(event) = a.next_event()? {
@@ -179,7 +179,7 @@ fn split(format: ChannelFormat, values: Values<'_>) -> Vec<&[u8]> {
 }
 
 /// The angle between two rotations, from their chord, since an arc cosine is blind to small ones.
-fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
+pub fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
     let [a, b] = [a, b].map(|rotation| Vector4::from(rotation.map(f64::from)).normalize());
     let chord = (a - b).norm().min((a + b).norm());
     (4.0 * libm::asin(chord / 2.0)).to_degrees()

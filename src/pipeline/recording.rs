@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::formats::xdf;
+use crate::model::file::has_extension;
 use crate::model::{Error, Event, Header, Result, Sink};
 use crate::tape;
 
@@ -96,10 +97,6 @@ impl Sink for Recording {
     fn finish(&mut self) -> Result<()> {
         self.sink().finish().map_err(|error| self.failure(error))
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// A file whose `flush` outlasts a loss of power.

@@ -1,6 +1,5 @@
 //! A camera as a file declares it. These comments are the descriptions in the JSON Schema.
 
-use std::io::Read;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{DeviceKind, File, json};
+use crate::model::file::read_up_to;
 use crate::model::{Error, Result, limits, text};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -66,10 +66,7 @@ pub(super) fn inline_appearances(file: &mut File, folder: &Path) -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<Value> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limits::APPEARANCE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(format!("cannot read the file: {}", error.kind())).at(&name))?;
+    let (name, bytes) = (path.display().to_string(), read_up_to(path, limits::APPEARANCE_BYTES)?);
     limits::check_appearance(bytes.len()).map_err(|error| error.at(&name))?;
     let text = text::decode(&bytes);
     if !text.trim_start().starts_with('{') {

@@ -15,7 +15,6 @@ mod object;
 mod schema;
 mod set;
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -31,6 +30,7 @@ pub(crate) use game::{Counted, Filter, Rule, Script, Step};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
 pub(crate) use schema::unknown;
 
+use crate::model::file::read_up_to;
 use crate::model::{Error, Result, text};
 
 /// Several times what the most objects need. It bounds the parsed tree, which is far larger.
@@ -60,15 +60,8 @@ impl Scenario {
 
     /// The scenario in this file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        let name = path.display().to_string();
-        if path.is_dir() {
-            return Err(Error::new("this is a folder, not a scenario file").at(name));
-        }
-        std::fs::File::open(path)
-            .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::new(format!("cannot read the file: {}", error.kind())).at(&name))?;
-        let mut scenario = Self::parse(&bytes, &name)?;
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let mut scenario = Self::parse(&read_up_to(path, FILE_BYTES)?, &name)?;
         let folder = path.parent().unwrap_or(path);
         camera::inline_appearances(&mut scenario.file, folder).map_err(|error| error.at(name))?;
         Ok(scenario)

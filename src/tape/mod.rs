@@ -6,6 +6,7 @@ mod column;
 mod container;
 mod curve;
 mod reader;
+mod records;
 mod rows;
 mod writer;
 

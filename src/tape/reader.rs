@@ -5,12 +5,10 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::chunk::{Aside, Chunk};
-use super::container::{
-    self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, FRAMING_BYTES, HEAD, Head, INDEX, INFO, IndexEntry, MAGIC, Tag, VERSION,
-};
+use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry};
+use super::records::Records;
 use crate::model::text::counted;
-use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, limits};
-use crate::spec;
+use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, file};
 
 /// The source of a `.ptape`. Damage after the header is no error: the stream ends there, with a
 /// warning, and [`Source::is_complete`] turns false.
@@ -38,8 +36,7 @@ impl Reader {
     /// Opens a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let file = File::open(path).map_err(|error| Error::from(error).at(path.display()))?;
-        Self::new(BufReader::new(file), &path.display().to_string())
+        Self::new(BufReader::new(file::open(path)?), &path.display().to_string())
     }
 }
 
@@ -194,59 +191,5 @@ impl<R: Read + Seek> Source for Reader<R> {
 
     fn is_complete(&self) -> bool {
         self.is_complete
-    }
-}
-
-/// A position among a file's records.
-struct Records<R> {
-    input: R,
-    offset: u64,
-    payload: Vec<u8>,
-}
-
-impl<R: Read + Seek> Records<R> {
-    fn go_to(&mut self, offset: u64) -> Result<()> {
-        self.offset = self.input.seek(SeekFrom::Start(offset))?;
-        Ok(())
-    }
-
-    fn next(&mut self) -> Result<Tag> {
-        let tag = container::read_record(&mut self.input, &mut self.payload)?;
-        self.offset += FRAMING_BYTES + self.payload.len() as u64;
-        Ok(tag)
-    }
-
-    /// The payload of the next record with this tag.
-    fn find(&mut self, tag: Tag) -> Result<&[u8]> {
-        while self.next()? != tag {}
-        Ok(&self.payload)
-    }
-
-    fn header(&mut self) -> Result<Header> {
-        let mut start = Vec::new();
-        self.input.rewind()?;
-        (&mut self.input).take(MAGIC.len() as u64 + 4).read_to_end(&mut start)?;
-        let version = start.strip_prefix(MAGIC).and_then(|version| version.try_into().ok()).map(u32::from_le_bytes);
-        match version {
-            None if start.is_empty() => return Err(Error::new("the file is empty")),
-            None => return Err(Error::new("byte 0: this does not start like a .ptape file")),
-            Some(VERSION) => self.offset = start.len() as u64,
-            Some(other) => {
-                return Err(Error::new(format!("the file has format version {other}, and this build reads {VERSION}"))
-                    .with_help("install a newer posetape"));
-            }
-        }
-        let mut text = |tag| {
-            let place = format!("byte {}: the header is damaged", self.offset);
-            self.find(tag)
-                .and_then(|packed| container::inflate(packed, limits::HEADER_BYTES))
-                .map_err(|error| error.at(place))
-        };
-        let head: Head =
-            serde_json::from_slice(&text(HEAD)?).map_err(|error| Error::new(error).at("the JSON header"))?;
-        let header = spec::read_header(text(INFO)?)?;
-        // Displays index the scene by object.
-        let scene = head.scene.filter(|scene| scene.bodies.len() == header.objects.len());
-        Ok(Header { scene, provenance: head.provenance, ..header })
     }
 }

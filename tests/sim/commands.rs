@@ -48,7 +48,7 @@ fn a_wrong_command_line_is_refused_with_the_cause() {
     let folder = Folder::new();
     for (line, words) in [
         ("simulate wnader", &["wnader", "\"wander\"?"][..]),
-        ("simulate lost.json", &["lost.json: cannot read"]),
+        ("simulate lost.json", &["lost.json: cannot open"]),
         ("simulate --set gravty=1", &["--set: gravty", "\"gravity\"?"]),
         ("simulate pile --set objects.Cueb.mass=1", &["\"Cube\"?"]),
         ("simulate pile --set objects[3].mass=1", &["no item 3"]),

@@ -154,7 +154,7 @@ proptest! {
     ) {
         let mut scenario = Scenario::built_in(name).unwrap();
         let resolved = Simulation::new(&scenario).map(|own| posetape::Source::header(&own).provenance.clone()).unwrap();
-        let paths = number_paths(&resolved.unwrap().scenario, "");
+        let paths = number_paths(&serde_json::from_str(&resolved.unwrap().scenario_json()).unwrap(), "");
         let changes = changes.iter().map(|(index, value)| (&**index.get(&paths), *value));
         let built = scenario.set(changes.chain([("duration_s", "0.25")])).and_then(|()| Simulation::new(&scenario));
         if let Ok(mut simulation) = built && copy(&mut simulation, &mut []).is_ok() {

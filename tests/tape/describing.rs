@@ -104,3 +104,11 @@ fn length_names_and_entity_types_are_differences() {
         assert!(diff(&folder, 1, &[]).contains(words));
     }
 }
+
+#[test]
+fn a_recording_under_another_name_still_has_its_entity_types_compared() {
+    let folder = pair(|_| {});
+    let objects = vec![Object::new("Civil_0", "Civil"), Object::new("Civil_1", "Enemy")];
+    folder.write("b.bak", written(&Header::transforms("Test", 60.0, objects).unwrap(), &drift(120), 50));
+    assert!(folder.exits(1, &["diff", "a.ptape", "b.bak"]).stdout.contains("entity type of Civil_1"));
+}

@@ -108,7 +108,7 @@ fn convert_files(args: &Args) -> Result<()> {
 
     let mut options = args.input.read_options()?;
     options.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
-    let Opened { mut source, report } = open_all(&inputs, &options)?;
+    let Opened { mut source, report, .. } = open_all(&inputs, &options)?;
     if let Some(flag) = report.unused_options.first() {
         return Err(Error::new(format!(
             "{flag} is for logs and tables; a recording is always in the stream's own terms"

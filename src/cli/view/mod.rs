@@ -11,6 +11,7 @@ use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console, signals};
 use crate::model::{Error, Result, Source, Stop};
+use crate::pipeline::files::Opened;
 use crate::pipeline::watch::{self, Live};
 use crate::spec::Receiver;
 use crate::view::State;
@@ -48,7 +49,7 @@ Press ? on the page for the keys. Ctrl-C ends the command.";
 pub fn run(args: Args) -> Result<Outcome> {
     let appearance = appearance(args.appearance.as_deref())?;
     // Opened first, so that a wrong file is an error in the terminal and not a tab.
-    let opened = args.file.as_deref().map(|path| open(&args.input, path).map(|source| (path, source))).transpose()?;
+    let opened = args.file.as_deref().map(|path| open(&args.input, path).map(|file| (path, file))).transpose()?;
     let stop = signals::end_gracefully();
     let live = options::serve(args.listen.as_deref(), appearance)?;
     console::say(live.server().url())?;
@@ -56,34 +57,26 @@ pub fn run(args: Args) -> Result<Outcome> {
         options::open_browser(&live);
     }
     let shown = match opened {
-        Some((path, source)) => show_file(&live, &args.input, path, source, &stop),
+        Some((path, file)) => show_file(&live, &args.input, path, file, &stop),
         None => show_stream(&live, &args.stream, &stop),
     };
     shown.inspect_err(|error| live.stage().announce(State::Failed, error.to_string()))?;
     Ok(Outcome::Done)
 }
 
-fn open(input: &InputOptions, path: &Path) -> Result<Box<dyn Source + Send>> {
-    let source = input.open(path)?;
-    Receiver::new(source.header()).map_err(|error| error.at(path.display()))?;
-    Ok(source)
+fn open(input: &InputOptions, path: &Path) -> Result<Opened> {
+    let file = input.open_with_report(path)?;
+    Receiver::new(file.source.header()).map_err(|error| error.at(path.display()))?;
+    Ok(file)
 }
 
-fn show_file(
-    live: &Live,
-    input: &InputOptions,
-    path: &Path,
-    source: Box<dyn Source + Send>,
-    stop: &Stop,
-) -> Result<()> {
+fn show_file(live: &Live, input: &InputOptions, path: &Path, file: Opened, stop: &Stop) -> Result<()> {
     console::note(format!("Showing {} at that address; Ctrl-C ends.", path.display()));
     let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let reopen = || input.open(path);
     // Text would be parsed all over again, and a pipe cannot be.
-    let is_binary =
-        path.extension().is_some_and(|own| ["ptape", "xdf"].iter().any(|known| own.eq_ignore_ascii_case(known)));
-    let reopen = (is_binary && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
-    watch::show_file(live, &title, source, reopen, stop, &|warning| console::warn(warning))?;
+    let reopen = (file.is_recording && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
+    watch::show_file(live, &title, file.source, reopen, stop, &|warning| console::warn(warning))?;
     while !stop.is_requested() {
         std::thread::sleep(Duration::from_millis(50));
     }

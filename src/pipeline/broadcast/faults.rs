@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
-use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Result, Values};
+use crate::model::{COMPONENTS, Error, Header, Result, Values};
 use crate::spec::{self, DEFAULT_RATE_HZ, xml};
 
 /// Something that an emitter gets wrong.
@@ -55,9 +55,8 @@ pub struct Injector {
 
 impl Injector {
     pub fn new(header: &Header, faults: &[Fault], seed: u64) -> Result<Self> {
-        let has_blocks = header.format == ChannelFormat::Float32 && header.channel_count == header.objects.len() * 10;
         let is_of_timing = |fault: &Fault| matches!(fault, Fault::Dropout | Fault::Jitter | Fault::Restart);
-        if (!has_blocks || header.objects.is_empty()) && !faults.iter().all(is_of_timing) {
+        if !header.has_whole_blocks() && !faults.iter().all(is_of_timing) {
             return Err(Error::new("this fault needs a float32 stream with ten channels per object")
                 .with_help("dropout, jitter and restart work on any stream"));
         }

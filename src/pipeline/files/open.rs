@@ -8,6 +8,7 @@ use super::resample::Resampled;
 use super::select::Selected;
 use crate::formats::text::{self, Input, ReadOptions, Report, STANDARD_INPUT, SessionChoice};
 use crate::formats::xdf;
+use crate::model::file::{self, has_extension};
 use crate::model::{Error, Result, Source};
 use crate::tape;
 
@@ -15,6 +16,8 @@ use crate::tape;
 pub struct Opened {
     pub source: Box<dyn Source + Send>,
     pub report: Report,
+    /// It is a .ptape or an XDF: its header was stored, not inferred, and it opens without being read through.
+    pub is_recording: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +58,7 @@ fn open_text<'a>(
     options: &ReadOptions,
 ) -> Result<Opened> {
     let (source, report) = text::read(inputs, is_merge, options)?;
-    Ok(Opened { source: Box::new(source), report })
+    Ok(Opened { source: Box::new(source), report, is_recording: false })
 }
 
 impl Peeked {
@@ -64,11 +67,8 @@ impl Peeked {
         let name = if is_standard_input { STANDARD_INPUT.into() } else { path.display().to_string() };
         let mut rest: Result<File, Box<dyn Read>> = if is_standard_input {
             Err(Box::new(io::stdin()))
-        } else if path.is_dir() {
-            return Err(Error::new("this is a folder").at(name).with_help("name a file in it"));
         } else {
-            let file = File::open(path)
-                .map_err(|error| Error::new(format!("cannot open the file: {}", cause(&error))).at(&name))?;
+            let file = file::open(path)?;
             if path.is_file() { Ok(file) } else { Err(Box::new(file)) }
         };
         let reader: &mut dyn Read = match &mut rest {
@@ -77,12 +77,11 @@ impl Peeked {
         };
         let mut start = Vec::new();
         reader.take(tape::MAGIC.len() as u64).read_to_end(&mut start).map_err(|error| Error::from(error).at(&name))?;
-        let has_extension = |extension| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
         let kind = match &start[..] {
             start if start.starts_with(tape::MAGIC) => Kind::Tape,
             start if start.starts_with(xdf::MAGIC) => Kind::Xdf,
-            _ if has_extension("ptape") => Kind::Tape,
-            _ if has_extension("xdf") => Kind::Xdf,
+            _ if has_extension(path, "ptape") => Kind::Tape,
+            _ if has_extension(path, "xdf") => Kind::Xdf,
             _ => Kind::Text,
         };
         Ok(Self { name, kind, start, rest })
@@ -128,7 +127,7 @@ impl Peeked {
             let (selected, warnings) = Selected::new(source, &options.selection).map_err(|error| error.at(&name))?;
             (source, report.warnings) = (Box::new(selected), warnings);
         }
-        Ok(Opened { source, report })
+        Ok(Opened { source, report, is_recording: true })
     }
 }
 
@@ -141,8 +140,4 @@ impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.input.read(buffer).inspect(|&count| (self.on_read)(count as u64))
     }
-}
-
-fn cause(error: &io::Error) -> String {
-    if error.kind() == io::ErrorKind::NotFound { "it does not exist".into() } else { error.kind().to_string() }
 }

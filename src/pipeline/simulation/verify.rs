@@ -93,7 +93,8 @@ impl Again {
         if message.robot.is_empty() {
             self.simulation.run.moves.push_back((message.tick, message.packet.clone()));
         } else if let Some((_, sender)) = self.outside.iter().find(|(robot, _)| *robot == message.robot) {
-            sender.send(message.clone()).expect("the simulation keeps its controllers");
+            // A file that lists a robot twice has lost its first controller; its commands then show as missing.
+            drop(sender.send(message.clone()));
         }
         self.expected.push_back(message.clone());
     }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, VecDeque};
 use std::io::{self, Read};
 use std::net::SocketAddr;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, lock};
 
 /// How much of the end of its output is kept.
 const OUTPUT_BYTES: usize = 1 << 20;
@@ -98,10 +98,6 @@ fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) {
     while !is_done() && start.elapsed() < patience {
         std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(unix)]

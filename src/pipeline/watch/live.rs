@@ -1,12 +1,12 @@
 //! Shows whatever is running now. Feeding it costs a copy, and never waits for a page.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::moment::Moment;
-use crate::model::{Event, Header, Packet, Result, Sink};
+use crate::model::{Event, Header, Packet, Result, Sink, lock};
 use crate::render::Appearance;
 use crate::view::{Picture, Place, Server, Show, Stage, State, Vitals};
 
@@ -53,14 +53,7 @@ impl Live {
         let number = self.stage().present(&header.name, header, Arc::clone(&latest) as Arc<dyn Show>);
         let warnings = self.stage().appearance().unused_rules(&header.objects);
         self.stage().note(|notes| notes.warnings = warnings);
-        Ok(Feed { live: self.clone(), number, latest, has_started: false, pace: None })
-    }
-
-    /// Lets pages drag objects. Each packet is a `move` with `object`, and `x`, `y` and `z` in the stream's frame.
-    pub fn moves(&self) -> mpsc::Receiver<Packet> {
-        let (sender, receiver) = mpsc::sync_channel(QUEUED_MOVES);
-        self.stage().send_moves_to(sender);
-        receiver
+        Ok(Feed { live: self.clone(), number, latest, has_started: false, pace: None, moves: None })
     }
 }
 
@@ -80,6 +73,8 @@ pub struct Feed {
     latest: Arc<Latest>,
     has_started: bool,
     pace: Option<Pace>,
+    /// From the pages, and to the simulation.
+    moves: Option<(mpsc::Receiver<Packet>, mpsc::Sender<Packet>)>,
 }
 
 struct Pace {
@@ -93,6 +88,14 @@ impl Feed {
     #[must_use]
     pub fn paced(self, speed: f64) -> Self {
         Self { pace: Some(Pace { speed, anchor: None }), ..self }
+    }
+
+    /// Lets pages drag objects: each event written passes their `move` packets on to `mover`.
+    #[must_use]
+    pub fn with_moves(self, mover: mpsc::Sender<Packet>) -> Self {
+        let (sender, receiver) = mpsc::sync_channel(QUEUED_MOVES);
+        self.live.stage().send_moves_to(sender);
+        Self { moves: Some((receiver, mover)), ..self }
     }
 }
 
@@ -118,7 +121,10 @@ impl Sink for Feed {
                 self.live.stage().announce(State::Showing, "");
             }
         }
-        self.latest.lock().add(event);
+        lock(&self.latest.0).add(event);
+        if let Some((moves, mover)) = &self.moves {
+            moves.try_iter().for_each(|packet| drop(mover.send(packet)));
+        }
         Ok(())
     }
 
@@ -158,21 +164,15 @@ impl Arrivals {
     }
 }
 
-impl Latest {
-    fn lock(&self) -> MutexGuard<'_, Arrivals> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Show for Latest {
     fn picture(&self, _: Place, known: u64) -> Result<Option<Picture>> {
-        let mut arrivals = self.lock();
+        let mut arrivals = lock(&self.0);
         let frame = arrivals.samples.checked_sub(1);
         Ok(if arrivals.moment.number() == known { None } else { arrivals.moment.picture(frame) })
     }
 
     fn vitals(&self) -> Option<Vitals> {
-        let arrivals = self.lock();
+        let arrivals = lock(&self.0);
         // From mark to mark: each is the first sample of a burst, so bursts do not bias the rate.
         let ends = arrivals.marks.front().zip(arrivals.marks.back()).filter(|(first, last)| last.1 > first.1);
         let rate_hz = ends.map(|(first, last)| (last.1 - first.1) as f64 / (last.0 - first.0).as_secs_f64());

@@ -1,9 +1,9 @@
 //! Finds any instant of a recording, reading only the few seconds before it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::moment::{Board, Kept, Moment, TRAIL_S};
-use crate::model::{Event, Extent, Result, Source};
+use crate::model::{Event, Extent, Result, Source, lock};
 use crate::view::{Picture, Place, Show};
 
 const MOST_CHECKPOINTS: f64 = 2_000.0;
@@ -126,10 +126,6 @@ impl Reading {
         }
         Ok(())
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

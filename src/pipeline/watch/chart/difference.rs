@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::trace::{Tracer, distance, slices_for};
 use crate::coords::interpolate;
-use crate::model::{Error, Result, Transform};
+use crate::model::{Error, Result};
+use crate::pipeline::diff;
 use crate::render::plot::Series;
 
 /// Timestamps this close are the same instant, as for `diff`.
@@ -54,17 +55,9 @@ pub fn differences(first: &mut Tracer<'_>, second: &mut Tracer<'_>, tick: &dyn F
                 _ => after[*other],
             };
             distance_m.push(*time_s, distance(&ours[*own], &theirs));
-            angle_deg.push(*time_s, angle_between(&ours[*own], &theirs));
+            angle_deg.push(*time_s, diff::angle_deg(ours[*own].rotation, theirs.rotation));
         }
     }
     while second.advance()? {}
     Ok(differences)
-}
-
-/// In degrees, from the chord between the quaternions, which stays exact near zero.
-fn angle_between(a: &Transform, b: &Transform) -> f64 {
-    let chord = |sign: f64| {
-        (0..4).map(|i| (f64::from(a.rotation[i]) + sign * f64::from(b.rotation[i])).powi(2)).sum::<f64>().sqrt()
-    };
-    (4.0 * libm::asin(chord(1.0).min(chord(-1.0)) / 2.0)).to_degrees()
 }

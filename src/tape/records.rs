@@ -1,0 +1,61 @@
+//! Walks a file's records, and reads those that make its header.
+
+use std::io::{Read, Seek, SeekFrom};
+
+use super::container::{self, FRAMING_BYTES, HEAD, Head, INFO, MAGIC, Tag, VERSION};
+use crate::model::{Error, Header, Result, limits};
+use crate::spec;
+
+/// A position among a file's records.
+pub struct Records<R> {
+    pub input: R,
+    pub offset: u64,
+    pub payload: Vec<u8>,
+}
+
+impl<R: Read + Seek> Records<R> {
+    pub fn go_to(&mut self, offset: u64) -> Result<()> {
+        self.offset = self.input.seek(SeekFrom::Start(offset))?;
+        Ok(())
+    }
+
+    pub fn next(&mut self) -> Result<Tag> {
+        let tag = container::read_record(&mut self.input, &mut self.payload)?;
+        self.offset += FRAMING_BYTES + self.payload.len() as u64;
+        Ok(tag)
+    }
+
+    /// The payload of the next record with this tag.
+    pub fn find(&mut self, tag: Tag) -> Result<&[u8]> {
+        while self.next()? != tag {}
+        Ok(&self.payload)
+    }
+
+    pub fn header(&mut self) -> Result<Header> {
+        let mut start = Vec::new();
+        self.input.rewind()?;
+        (&mut self.input).take(MAGIC.len() as u64 + 4).read_to_end(&mut start)?;
+        let version = start.strip_prefix(MAGIC).and_then(|version| version.try_into().ok()).map(u32::from_le_bytes);
+        match version {
+            None if start.is_empty() => return Err(Error::new("the file is empty")),
+            None => return Err(Error::new("byte 0: this does not start like a .ptape file")),
+            Some(VERSION) => self.offset = start.len() as u64,
+            Some(other) => {
+                return Err(Error::new(format!("the file has format version {other}, and this build reads {VERSION}"))
+                    .with_help("install a newer posetape"));
+            }
+        }
+        let mut text = |tag| {
+            let place = format!("byte {}: the header is damaged", self.offset);
+            self.find(tag)
+                .and_then(|packed| container::inflate(packed, limits::HEADER_BYTES))
+                .map_err(|error| error.at(place))
+        };
+        let head: Head =
+            serde_json::from_slice(&text(HEAD)?).map_err(|error| Error::new(error).at("the JSON header"))?;
+        let header = spec::read_header(text(INFO)?)?;
+        // Displays index the scene by object.
+        let scene = head.scene.filter(|scene| scene.bodies.len() == header.objects.len());
+        Ok(Header { scene, provenance: head.provenance, ..header })
+    }
+}
