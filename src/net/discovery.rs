@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::time::{Duration, Instant};
 
-use super::backend;
+use super::{backend, settings};
 use crate::model::{ChannelFormat, Error, Header, Result, text};
 use crate::spec::{self, xml};
 
@@ -133,6 +133,7 @@ impl Query {
         if !far.is_empty() {
             cause += &format!("\n  other streams in reach:{}", lines(&far));
         }
+        cause.extend(settings::take_difference().map(|difference| format!("\n  {difference}")));
         let by_name = if others.is_empty() { "" } else { "--name finds a stream of any type; otherwise " };
         Error::new(cause).with_help(format!("{by_name}{NETWORK_ADVICE}"))
     }
@@ -155,7 +156,7 @@ pub(super) fn in_reach() -> Result<Vec<Found>> {
     Ok(backend::resolve()?.into_iter().filter_map(Found::parse).collect())
 }
 
-/// A round is hundreds of datagrams, so a long search slows down.
+/// A round disturbs every machine in reach, so a long search slows down.
 pub(super) fn pause_after(searched: Duration) -> Duration {
     searched.saturating_sub(Duration::from_secs(5)).div_f64(10.0).min(Duration::from_secs(2))
 }

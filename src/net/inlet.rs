@@ -7,7 +7,7 @@ use super::discovery::{self, Found, Query};
 use super::{Pulled, Received, backend, local_clock};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Event, Header, Result, Sample, Source, Values};
-use crate::spec::desc_span;
+use crate::spec::desc_of;
 
 const POLL: Duration = Duration::from_millis(50);
 /// After this much silence, ask whether the source is still there: a pulled cable closes nothing.
@@ -177,9 +177,8 @@ impl Inlet {
 }
 
 fn has_same_structure(a: &Header, b: &Header) -> bool {
-    let desc = |header: &Header| desc_span(&header.xml).map(|span| header.xml[span].to_vec());
     (a.format, a.channel_count, a.rate_hz, &a.stream_type) == (b.format, b.channel_count, b.rate_hz, &b.stream_type)
-        && desc(a) == desc(b)
+        && desc_of(a) == desc_of(b)
 }
 
 impl Source for Inlet {

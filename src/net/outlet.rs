@@ -3,7 +3,7 @@
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::{backend, discovery, local_clock};
+use super::{backend, discovery, local_clock, settings};
 use crate::model::text::counted;
 use crate::model::{Error, Event, Header, Result, Sink, Values};
 
@@ -25,7 +25,7 @@ impl Outlet {
             return Err(Error::new("LSL needs a stream to have a name").with_help("pass --name"));
         }
         let server = backend::Server::open(header).map_err(|error| error.at("cannot open an LSL outlet"))?;
-        Ok(Self { server, twin_search: None, warnings: Vec::new() })
+        Ok(Self { server, twin_search: None, warnings: settings::take_difference().into_iter().collect() })
     }
 
     /// Warns, in a moment, if this `source_id` is already live: receivers could not tell the two apart.

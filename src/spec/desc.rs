@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::info::rewrite_info;
-use super::xml::write_field;
+use super::info::{desc_of, write_info};
+use super::xml::{too_large, write_field};
 use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Object, Result, limits, unit_of};
 
 pub const STREAM_TYPE: &str = "Transforms";
@@ -23,6 +23,7 @@ impl Header {
         if rate_hz != 0.0 {
             limits::check_rate(rate_hz)?;
         }
+        let desc = desc(&objects).into_bytes();
         let mut header = Self {
             name: name.into(),
             stream_type: STREAM_TYPE.into(),
@@ -30,15 +31,15 @@ impl Header {
             channel_count: objects.len() * COMPONENTS.len(),
             rate_hz,
             format: ChannelFormat::Float32,
-            xml: format!("<info>{}</info>", desc(&objects)).into_bytes(),
+            xml: Vec::new(),
             objects,
             scene: None,
             provenance: None,
         };
-        header.source_id = derive_source_id(&header, &[]);
-        header.xml = rewrite_info(&header);
+        header.source_id = source_id(&header, &desc, &[]);
+        header.xml = write_info(&header, &desc);
         if header.xml.len() > limits::HEADER_BYTES {
-            return Err(Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20)));
+            return Err(too_large());
         }
         Ok(header)
     }
@@ -47,7 +48,10 @@ impl Header {
 /// A `source_id` that is the same for the same structure and `content`, so that receivers pick a
 /// restarted source up again, and differs otherwise, so that they never misread a new one.
 pub fn derive_source_id(header: &Header, content: &[u8]) -> String {
-    let desc = super::desc_span(&header.xml).map_or(&[][..], |span| &header.xml[span]);
+    source_id(header, desc_of(header).unwrap_or_default(), content)
+}
+
+fn source_id(header: &Header, desc: &[u8], content: &[u8]) -> String {
     let shape = format!("{} {} {}", header.format.name(), header.channel_count, header.rate_hz);
     let mut hasher = blake3::Hasher::new();
     for part in [header.name.as_bytes(), header.stream_type.as_bytes(), shape.as_bytes(), desc, content] {

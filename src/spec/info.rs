@@ -1,6 +1,6 @@
 //! Reads and rewrites the `<info>` element of any LSL stream, conforming or not.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use super::receiver::objects_of;
 use super::xml::{self, Element, write_field};
@@ -46,15 +46,20 @@ fn required<T>(info: &Element<'_>, field: &str, read: impl Fn(&str) -> Option<T>
     read(text.trim()).ok_or_else(|| Error::new(format!("the header's <{field}> cannot be {text:?}")))
 }
 
-/// Where the `<desc>` element lies in an `<info>` document.
-pub fn desc_span(info: &[u8]) -> Option<Range<usize>> {
-    // Blank every byte that is not ASCII, so that offsets hold even if the text is not UTF-8.
-    let ascii: String = info.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '_' }).collect();
-    Some(xml::parse(&ascii).ok()?.child("desc")?.span.clone())
+/// The `<desc>` element of a header, tags included.
+pub fn desc_of(header: &Header) -> Option<&[u8]> {
+    // Replacement characters would shift the offsets, so a wrong header is searched in its ASCII alone.
+    let blanked = |_| header.xml.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '_' }).collect();
+    let text = str::from_utf8(&header.xml).map_or_else(blanked, Cow::Borrowed);
+    xml::child_span(&text, "desc").map(|span| &header.xml[span])
 }
 
 /// A new `<info>` document from the header's fields, around its desc, which is kept byte for byte.
 pub fn rewrite_info(header: &Header) -> Vec<u8> {
+    write_info(header, desc_of(header).unwrap_or(b"<desc/>"))
+}
+
+pub(super) fn write_info(header: &Header, desc: &[u8]) -> Vec<u8> {
     let mut start = String::from("<?xml version=\"1.0\"?>\n<info>");
     write_field(&mut start, "name", &header.name);
     write_field(&mut start, "type", &header.stream_type);
@@ -62,7 +67,6 @@ pub fn rewrite_info(header: &Header) -> Vec<u8> {
     write_field(&mut start, "channel_format", header.format.name());
     write_field(&mut start, "source_id", &header.source_id);
     write_field(&mut start, "nominal_srate", &header.rate_hz.to_string());
-    let desc = desc_span(&header.xml).map_or(&b"<desc/>"[..], |span| &header.xml[span]);
     [start.as_bytes(), desc, b"</info>\n"].concat()
 }
 

@@ -8,5 +8,5 @@ pub(crate) mod validate;
 pub(crate) mod xml;
 
 pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE, check_text, derive_source_id};
-pub(crate) use info::{desc_span, read_header, rewrite_info};
+pub(crate) use info::{desc_of, read_header, rewrite_info};
 pub use receiver::Receiver;

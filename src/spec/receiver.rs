@@ -6,7 +6,21 @@ use super::STREAM_TYPE;
 use super::xml::{self, Element};
 use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Object, Result, Transform, Values};
 
-/// Turns samples into one transform for each of [`Header::objects`].
+/// Turns samples into one transform for each of [`Header::objects`], in that order.
+///
+/// Channels bind by their `object` and `type` fields, wherever they lie in the sample. A component
+/// without a channel keeps its value in [`Transform::IDENTITY`].
+///
+/// ```
+/// use posetape::{Header, Object, Receiver, Values};
+///
+/// let header = Header::transforms("Rig", 60.0, vec![Object::new("Head", "Civil")])?;
+/// let mut receiver = Receiver::new(&header)?;
+/// let sample = Values::Float32(&[0.0, 1.7, 0.0, 0.0, 0.0, 0.0, 2.0, 1.0, 1.0, 1.0]);
+/// assert_eq!(receiver.exact(sample)[0].rotation, [0.0, 0.0, 0.0, 2.0]);
+/// assert_eq!(receiver.shown(sample)[0].rotation, [0.0, 0.0, 0.0, 1.0]);
+/// # Ok::<(), posetape::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Receiver {
     format: ChannelFormat,
@@ -17,7 +31,7 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// Fails if the stream has no objects.
+    /// A receiver for this header's samples. It fails if the stream has no objects, as EEG has none.
     pub fn new(header: &Header) -> Result<Self> {
         if header.objects.is_empty() {
             return Err(Error::new(format!(
@@ -27,7 +41,7 @@ impl Receiver {
         }
         let text = String::from_utf8_lossy(&header.xml);
         let info = xml::parse(&text)?;
-        let described = desc_items(&info, "channels", "channel");
+        let described = info.desc_items("channels", "channel");
         let mut channels = vec![[None; 10]; header.objects.len()];
         if is_fallback(&described) {
             for (index, slot) in channels.as_flattened_mut().iter_mut().enumerate() {
@@ -46,7 +60,7 @@ impl Receiver {
         Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() })
     }
 
-    /// The transforms of a sample with their bits untouched; a missing component takes its default.
+    /// The transforms as they were sent, right or wrong. Formats other than `float32` are converted to it.
     pub fn exact(&mut self, values: Values<'_>) -> &[Transform] {
         let values = values.floats(self.format, &mut self.floats);
         let defaults = Transform::IDENTITY.channels();
@@ -58,7 +72,8 @@ impl Receiver {
         &self.transforms
     }
 
-    /// The transforms that the receiver shows: quaternions are normalised, a zero one to the identity.
+    /// The transforms that a display shows: quaternions are normalised, a zero one to the identity.
+    /// NaN and infinity are not mended.
     pub fn shown(&mut self, values: Values<'_>) -> &[Transform] {
         self.exact(values);
         for Transform { rotation, .. } in &mut self.transforms {
@@ -70,18 +85,14 @@ impl Receiver {
     }
 }
 
-fn desc_items<'e, 'a>(info: &'e Element<'a>, list: &str, item: &'static str) -> Vec<&'e Element<'a>> {
-    info.child("desc").map(|desc| desc.items(list, item)).unwrap_or_default()
-}
-
 fn is_fallback(channels: &[&Element<'_>]) -> bool {
     channels.iter().all(|channel| channel.child("object").is_none())
 }
 
 /// The objects that the receiver creates: one per distinct name, or its fallback's.
 pub(super) fn objects_of(info: &Element<'_>, stream_type: &str, channel_count: usize) -> Vec<Object> {
-    let listed = desc_items(info, "objects", "object");
-    let channels = desc_items(info, "channels", "channel");
+    let listed = info.desc_items("objects", "object");
+    let channels = info.desc_items("channels", "channel");
     if is_fallback(&channels) {
         // Ten EEG channels are not an object.
         let is_transforms = stream_type.trim().eq_ignore_ascii_case(STREAM_TYPE) || !listed.is_empty();

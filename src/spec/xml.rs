@@ -1,6 +1,7 @@
 //! XML as LSL uses it: elements and text, with nothing in attributes.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use quick_xml::Reader;
 use quick_xml::escape::resolve_xml_entity;
@@ -16,7 +17,7 @@ pub struct Element<'a> {
     pub text: Cow<'a, str>,
     pub children: Vec<Element<'a>>,
     /// Where the element, tags included, lies in the document.
-    pub span: std::ops::Range<usize>,
+    pub span: Range<usize>,
 }
 
 impl<'a> Element<'a> {
@@ -32,17 +33,19 @@ impl<'a> Element<'a> {
     pub fn items(&self, list: &str, item: &'static str) -> Vec<&Element<'a>> {
         self.child(list).iter().flat_map(|list| &list.children).filter(|child| child.name == item).collect()
     }
+
+    /// Likewise within the desc of an `<info>`.
+    pub fn desc_items(&self, list: &str, item: &'static str) -> Vec<&Element<'a>> {
+        self.child("desc").map(|desc| desc.items(list, item)).unwrap_or_default()
+    }
 }
 
 /// Parses a document into its root element.
 pub fn parse(xml: &str) -> Result<Element<'_>> {
     if xml.len() > limits::HEADER_BYTES {
-        return Err(Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20)));
+        return Err(too_large());
     }
-    // The reader skips a byte order mark without counting it.
-    let mark = if xml.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-    let mut reader = Reader::from_str(&xml[mark..]);
-    reader.config_mut().expand_empty_elements = true;
+    let (mut reader, mark) = reader(xml);
     let fail = |offset: usize, cause: &dyn std::fmt::Display| {
         let line = 1 + memchr::memchr_iter(b'\n', &xml.as_bytes()[..offset.min(xml.len())]).count();
         Error::new(format!("the XML is not well formed at line {line} (byte {offset}): {cause}"))
@@ -93,6 +96,37 @@ pub fn parse(xml: &str) -> Result<Element<'_>> {
     }
 }
 
+/// Where the root's first child of this name lies. It builds no tree, and reads no further.
+pub fn child_span(xml: &str, name: &str) -> Option<Range<usize>> {
+    let (mut reader, mark) = reader(xml);
+    let mut is_in_root = false;
+    loop {
+        let start = mark + reader.buffer_position() as usize;
+        match reader.read_event().ok()? {
+            Event::Start(tag) if std::mem::replace(&mut is_in_root, true) => {
+                reader.read_to_end(tag.name()).ok()?;
+                if tag.name().0 == name {
+                    return Some(start..mark + reader.buffer_position() as usize);
+                }
+            }
+            Event::End(_) | Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
+pub fn too_large() -> Error {
+    Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20))
+}
+
+/// A reader, and the length of the byte order mark, which its positions do not count.
+fn reader(xml: &str) -> (Reader<&[u8]>, usize) {
+    let body = xml.strip_prefix('\u{feff}').unwrap_or(xml);
+    let mut reader = Reader::from_str(body);
+    reader.config_mut().expand_empty_elements = true;
+    (reader, xml.len() - body.len())
+}
+
 fn resolve(reference: &BytesRef<'_>) -> Option<Cow<'static, str>> {
     match reference.resolve_char_ref().ok()? {
         Some(character) => Some(character.to_string().into()),
@@ -116,6 +150,14 @@ mod tests {
         assert_eq!((root.name, &*root.text), ("a", ""));
         assert_eq!(root.child_text("b"), Some(" xA<&"));
         assert_eq!(root.child_text("c"), Some(""));
+    }
+
+    #[test]
+    fn a_child_is_found_past_its_namesakes() {
+        let span = |xml: &'static str| child_span(xml, "d").map(|span| &xml[span]);
+        let own = "<d><d>x</d><!-- </d> --><d/></d >";
+        assert_eq!(span("\u{feff}<r><a><d/></a><!-- <d> --><d><d>x</d><!-- </d> --><d/></d ><d/></r>"), Some(own));
+        assert_eq!([span("<r><d /></r>"), span("<r><a/></r><d/>"), span("<r><d>")], [Some("<d />"), None, None]);
     }
 
     #[test]

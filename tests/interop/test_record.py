@@ -194,3 +194,11 @@ def test_a_broken_settings_file_is_refused(posetape, tmp_path):
     (tmp_path / "lsl.cfg").write_text("[multicast]\nResolveScope machine\n")
     message = posetape.run("streams", "--local", code=2, env={**os.environ, "LSLAPICFG": "lsl.cfg"}).stderr
     assert "lsl.cfg: line 2" in message
+
+
+def test_a_settings_file_that_liblsl_would_ignore_is_used_with_a_warning(posetape, tmp_path, name):
+    (tmp_path / "lsl.cfg").write_text("[lab]\nSessionID = apart\n[log]\nfile =\n")
+    settings = {**os.environ, "LSLAPICFG": "lsl.cfg"}
+    posetape.start("emit", "--local", "--name", name, env=settings).says("liblsl ignores this whole file")
+    assert name in posetape.run("streams", "--local", "--name", name, "--timeout", 30, env=settings).stdout
+    assert name not in posetape.run("streams", "--name", name, "--timeout", 1).stdout

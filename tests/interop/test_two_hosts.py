@@ -18,6 +18,17 @@ for _ in range(100):
     outlet.push_sample(peers.AT_REST * 2)
 time.sleep(2)
 """
+# Says the return port and the remaining hops of the first query that comes to the site's group.
+LISTENER = """
+import socket, sys
+listener = socket.socket(type=socket.SOCK_DGRAM)
+listener.bind(("239.255.172.215", 16571))
+listener.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, socket.inet_aton("239.255.172.215") + bytes(4))
+listener.setsockopt(socket.IPPROTO_IP, 12, 1)  # IP_RECVTTL
+print("listening", file=sys.stderr, flush=True)
+query, [(_, _, hops)], _, _ = listener.recvmsg(1000, 100)
+print(int(query.split()[2]), int.from_bytes(hops, sys.byteorder))
+"""
 DEFAULTS = {key: value for key, value in os.environ.items() if key != "LSLAPICFG"}
 DEFAULTS["PYTHONPATH"] = str(Path(__file__).parent)
 
@@ -55,3 +66,39 @@ def test_record_receives_pylsl_on_another_host_unless_local(posetape, hosts, nam
     assert name not in on_the_other("streams", "--timeout", 1, "--local")
     assert name in on_the_other("streams", "--local", "--peer", "192.0.2.1")
     assert "100 samples" in on_the_other("record", "-o", "run.ptape", "--until-lost")
+
+
+def with_settings(posetape, text):
+    (posetape.folder / "own.cfg").write_text(text)
+    return {**DEFAULTS, "LSLAPICFG": "own.cfg"}
+
+
+@pytest.mark.parametrize(("settings", "hops"), [("", 24), ("[multicast]\nTTLOverride = 3", 3)])
+def test_a_query_crosses_routers_and_is_answered_at_a_port_that_firewalls_allow(posetape, hosts, settings, hops):
+    listener = posetape.spawn(*hosts[0], sys.executable, "-c", LISTENER)
+    listener.says("listening")
+    posetape.spawn(*hosts[1], posetape.binary, "streams", "--timeout", 30, env=with_settings(posetape, settings))
+    port, found_hops = map(int, listener.ends().stdout.split())
+    assert 16572 <= port < 16604 and found_hops == hops
+
+
+def test_queries_keep_to_the_listed_interfaces(posetape, hosts, name):
+    posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", name, env=DEFAULTS).says("streaming")
+
+    def is_found(interface, timeout):
+        settings = with_settings(posetape, f"[multicast]\nInterfaces = {{{interface}}}")
+        command = [*hosts[1], posetape.binary, "streams", "--timeout", timeout]
+        return name in posetape.spawn(*command, env=settings).ends().stdout
+
+    assert is_found("192.0.2.2", 30) and not is_found("127.0.0.1", 1)
+
+
+@pytest.mark.skipif(not Path("/proc/net/if_inet6").exists(), reason="needs IPv6")
+def test_a_stream_is_recorded_over_ipv6_alone(posetape, hosts, name):
+    settings = with_settings(posetape, "[ports]\nIPv6 = force")
+    for host in hosts:
+        show = [*host, "ip", "-6", "address", "show", "lan", "-tentative"]
+        wait_until(lambda show=show: b"fe80" in subprocess.check_output(show), "a link-local address")
+    posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", name, "--duration", 1, "--wait", env=settings)
+    record = ["record", "-o", "run.ptape", "--until-lost", "--timeout", 30]
+    assert "60 samples" in posetape.spawn(*hosts[1], posetape.binary, *record, env=settings).ends().stdout

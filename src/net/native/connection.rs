@@ -1,7 +1,7 @@
 //! One connection to an outlet.
 
 use std::io::{Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
 use labstream_net::{Inlet, StreamInfo};
@@ -18,17 +18,27 @@ const MOST_BUFFERED: usize = 100_000;
 
 /// Where a stream that answered a query is.
 #[derive(Clone)]
-pub struct Address(pub(super) Box<StreamInfo>);
+pub struct Address {
+    pub(super) info: Box<StreamInfo>,
+    data: SocketAddr,
+}
 
 impl Address {
+    /// An answer leaves its address empty, for the receiver to fill in with where it came `from`.
+    pub(super) fn new(mut info: StreamInfo, from: SocketAddr) -> Self {
+        let mut data = from;
+        (info.v4address, info.v6address) = match from {
+            SocketAddr::V4(from) => (from.ip().to_string(), String::new()),
+            SocketAddr::V6(from) => (String::new(), format!("{}%{}", from.ip(), from.scope_id())),
+        };
+        data.set_port(if from.is_ipv4() { info.v4data_port } else { info.v6data_port });
+        Self { info: Box::new(info), data }
+    }
+
     /// The header byte for byte. The library would rewrite it, or refuse a wrong one.
     pub fn header_xml(&self) -> Result<Vec<u8>> {
-        let StreamInfo { v4address, v4data_port, v6address, v6data_port, .. } = &*self.0;
-        let has_v4 = !v4address.is_empty() && *v4data_port != 0;
-        let place = if has_v4 { (&**v4address, *v4data_port) } else { (&**v6address, *v6data_port) };
-        let address = place.to_socket_addrs()?.next().ok_or_else(|| Error::new("it has no address"))?;
-        let mut socket =
-            TcpStream::connect_timeout(&address, CONNECT_TIMEOUT).map_err(|error| Error::from(error).at(address))?;
+        let mut socket = TcpStream::connect_timeout(&self.data, CONNECT_TIMEOUT)
+            .map_err(|error| Error::from(error).at(self.data))?;
         socket.set_read_timeout(Some(CONNECT_TIMEOUT))?;
         socket.write_all(b"LSL:fullinfo\r\n")?;
         let mut xml = Vec::new();
@@ -43,7 +53,7 @@ impl Connection {
     pub fn open(found: &Found) -> Result<Self> {
         let samples =
             (BUFFER_BYTES / size_of::<Value>() / found.channel_count.max(1)).clamp(FEWEST_BUFFERED, MOST_BUFFERED);
-        Ok(Self(Inlet::open_with_buffer(&found.address.0, CONNECT_TIMEOUT, samples as i32)?))
+        Ok(Self(Inlet::open_with_buffer(&found.address.info, CONNECT_TIMEOUT, samples as i32)?))
     }
 
     pub(in crate::net) fn pull(&mut self, timeout: Duration) -> Pulled {

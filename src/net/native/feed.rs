@@ -12,9 +12,12 @@ use labstream_wire::{ByteOrder, Codec, Format, Sample, TEST_PATTERN_OFFSETS, Val
 
 use super::local_clock;
 use crate::model::{Error, Header, Result, Values};
-use crate::spec::desc_span;
+use crate::spec::{desc_of, xml};
 
 const REQUEST_BYTES: u64 = 64 << 10;
+/// Queries are evaluated by recursion, which these bounds keep within a thread's stack.
+const QUERY_BYTES: usize = 4 << 10;
+const QUERY_OPERATORS: usize = 256;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Feed {
@@ -31,8 +34,8 @@ impl Feed {
     pub fn new(info: StreamInfo, header: &Header) -> Self {
         let short_xml = info.to_shortinfo_xml();
         let mut full_xml = short_xml.clone().into_bytes();
-        if let (Some(empty), Some(whole)) = (desc_span(&full_xml), desc_span(&header.xml)) {
-            full_xml.splice(empty, header.xml[whole].iter().copied());
+        if let (Some(empty), Some(whole)) = (xml::child_span(&short_xml, "desc"), desc_of(header)) {
+            full_xml.splice(empty, whole.iter().copied());
         }
         Self { info, short_xml, full_xml, document: OnceLock::new() }
     }
@@ -42,7 +45,9 @@ impl Feed {
     }
 
     fn matches(&self, query: &str) -> bool {
-        if !query.contains("desc") && !query.contains("//") {
+        if query.len() > QUERY_BYTES || query.matches(['(', '-', '+', '*', '<', '>', '=']).count() > QUERY_OPERATORS {
+            return false;
+        } else if !query.contains("desc") && !query.contains("//") {
             return self.info.matches(query);
         }
         let document = self.document.get_or_init(|| desc::parse(&String::from_utf8_lossy(&self.full_xml)));
@@ -127,5 +132,20 @@ impl Feed {
         let mut wire = Vec::new();
         self.codec().encode(&sample, &mut wire).map_err(Error::new)?;
         Ok(wire)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Object;
+
+    #[test]
+    fn a_query_that_nests_without_end_matches_nothing() {
+        let header = Header::transforms("S", 1.0, vec![Object::new("A", "")]).unwrap();
+        let feed = Feed::new(StreamInfo::new("S", "Transforms", 10, Format::Float32, 1.0), &header);
+        let nested = |depth: usize| format!("{}name='S'{}", "(".repeat(depth), ")".repeat(depth));
+        assert!(feed.matches(&nested(QUERY_OPERATORS - 1)) && feed.matches(&("1 or ".repeat(800) + "1")));
+        assert!(!feed.matches(&nested(30_000)) && !feed.matches(&("-".repeat(4000) + "1")));
     }
 }

@@ -52,8 +52,8 @@ impl Server {
         info.session_id.clone_from(&config::get().session_id);
         info.uid = labstream_net::make_uid();
         info.created_at = local_clock();
-        if let Ok(windows_host) = std::env::var("COMPUTERNAME") {
-            info.hostname = windows_host;
+        if let Ok(host) = hostname::get() {
+            info.hostname = host.to_string_lossy().into();
         }
         let opened = sockets::open()?;
         for sockets in &opened {

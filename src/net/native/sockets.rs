@@ -1,10 +1,12 @@
 //! Opens the sockets of an outlet, on the ports and in the groups that LSL's settings name.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
+use std::net::{IpAddr, SocketAddr, TcpListener, UdpSocket};
 
 use labstream_net::config;
 use socket2::{Domain, Socket, Type};
+
+use super::network::{self, Interface};
 
 /// The sockets of one version of IP.
 pub struct Sockets {
@@ -18,20 +20,18 @@ pub struct Sockets {
 
 /// The sockets of each version of IP that is allowed and works.
 pub fn open() -> io::Result<Vec<Sockets>> {
-    let settings = config::get();
-    let allowed =
-        [(settings.allow_ipv4, IpAddr::V4(Ipv4Addr::UNSPECIFIED)), (settings.allow_ipv6, Ipv6Addr::UNSPECIFIED.into())];
-    let (opened, failed): (Vec<_>, Vec<_>) =
-        allowed.into_iter().filter(|(is_allowed, _)| *is_allowed).map(|(_, any)| open_on(any)).partition(Result::is_ok);
+    let (opened, failed): (Vec<_>, Vec<_>) = network::families().map(open_on).partition(Result::is_ok);
     if opened.is_empty() { failed } else { opened }.into_iter().collect()
 }
 
 fn open_on(any: IpAddr) -> io::Result<Sockets> {
-    let settings = config::get();
-    // With the range full, any port will do for receivers that multicast reaches.
-    let ports = settings.base_port..settings.base_port.saturating_add(settings.port_range);
     let first_free = |open: &dyn Fn(SocketAddr) -> io::Result<Socket>| {
-        ports.clone().find_map(|port| open((any, port).into()).ok()).map_or_else(|| open((any, 0).into()), Ok)
+        match network::ports().find_map(|port| open((any, port).into()).ok()) {
+            Some(socket) => Ok(socket),
+            // Any port will do for receivers that multicast reaches.
+            None if network::allows_any_port() => open((any, 0).into()),
+            None => Err(io::Error::other("every port of PortRange is taken, and AllowRandomPorts is off")),
+        }
     };
     let data = first_free(&|address| {
         // On Windows, reusing an address would take it from whoever is listening there.
@@ -39,36 +39,34 @@ fn open_on(any: IpAddr) -> io::Result<Sockets> {
         socket.listen(128).map(|()| socket)
     })?;
     let service = first_free(&|address| bind(address, Type::DGRAM, false))?.into();
-    let discovery = bind((any, settings.multicast_port).into(), Type::DGRAM, true).ok().map(UdpSocket::from);
-    discovery.iter().chain([&service]).for_each(join_groups);
+    let listening = Some(network::listen_address().unwrap_or(any)).filter(|own| own.is_ipv6() == any.is_ipv6());
+    let discovery = listening.and_then(|own| bind((own, config::get().multicast_port).into(), Type::DGRAM, true).ok());
+    let discovery = discovery.map(UdpSocket::from).inspect(|socket| join_groups(socket, any));
     Ok(Sockets { is_v6: any.is_ipv6(), data: data.into(), service, discovery })
 }
 
-fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> {
+pub fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), kind, None)?;
     if address.is_ipv6() {
         socket.set_only_v6(true)?;
     }
     socket.set_reuse_address(is_shared)?;
+    // Without this, macOS gives the discovery port to one outlet only.
+    #[cfg(target_vendor = "apple")]
+    socket.set_reuse_port(is_shared && kind == Type::DGRAM)?;
     socket.bind(&address.into())?;
     Ok(socket)
 }
 
-/// Joining fails on an interface without multicast, or of the other version of IP, which is no loss.
-fn join_groups(socket: &UdpSocket) {
-    let groups = config::get().multicast_addresses.iter().filter_map(|group| group.parse().ok());
-    for group in groups.filter(IpAddr::is_multicast) {
-        match group {
-            IpAddr::V4(group) => {
-                for interface in labstream_net::local_ipv4_addresses().into_iter().chain([Ipv4Addr::UNSPECIFIED]) {
-                    let _ = socket.join_multicast_v4(&group, &interface);
-                }
-            }
-            IpAddr::V6(group) => {
-                for interface in labstream_net::local_interface_indexes() {
-                    let _ = socket.join_multicast_v6(&group, interface);
-                }
-            }
+fn join_groups(socket: &UdpSocket, any: IpAddr) {
+    for interface in network::interfaces(any) {
+        for group in network::query_addresses(any).filter(IpAddr::is_multicast) {
+            // It fails on an interface without multicast, which is no loss.
+            let _ = match (group, interface) {
+                (IpAddr::V4(group), Interface::V4(address)) => socket.join_multicast_v4(&group, &address),
+                (IpAddr::V6(group), Interface::V6 { index }) => socket.join_multicast_v6(&group, index),
+                _ => Ok(()),
+            };
         }
     }
 }

@@ -1,0 +1,100 @@
+//! Asks who is there. `labstream_net::resolve` is not used, because it awaits answers on a port that
+//! a firewall opened for LSL still blocks, and ignores the scope's hop count and the interfaces.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::{Duration, Instant};
+
+use labstream_net::{StreamInfo, config};
+use labstream_proto::discovery;
+use socket2::Type;
+
+use super::network::{self, Interface};
+use super::{Address, sockets};
+use crate::model::{Error, Result};
+
+const ROUND: Duration = Duration::from_millis(400);
+/// The same in every round, so that an answer too late for one counts in the next.
+const QUERY_ID: &str = "7673";
+
+/// The answers to one round of queries, with their XML. A stream's answer over IPv4 is preferred.
+pub fn resolve() -> Result<Vec<(String, Address)>> {
+    // A peer that is switched off may have no address either.
+    let peers = config::get().known_peers.iter().filter_map(|peer| (peer.as_str(), 0).to_socket_addrs().ok());
+    let peers: &[SocketAddr] = &peers.flatten().collect::<Vec<_>>();
+    let (asked, failed): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
+        let rounds: Vec<_> = network::families().map(|any| scope.spawn(move || round(any, peers))).collect();
+        rounds.into_iter().filter_map(|round| round.join().ok()).partition(Result::is_ok)
+    });
+    let rounds: io::Result<Vec<_>> = if asked.is_empty() { failed } else { asked }.into_iter().collect();
+    let answers = rounds.map_err(|error| Error::from(error).at("cannot look for LSL streams"))?.into_iter().flatten();
+    let mut seen = BTreeSet::new();
+    Ok(answers.filter(|(_, address)| seen.insert(address.info.uid.clone())).collect())
+}
+
+fn round(any: IpAddr, peers: &[SocketAddr]) -> io::Result<Vec<(String, Address)>> {
+    let config = config::get();
+    let (groups, singles): (Vec<_>, Vec<_>) =
+        network::query_addresses(any).partition(|address| address.is_multicast() || *address == Ipv4Addr::BROADCAST);
+    // The settings' default names this machine only in IPv4.
+    let own = (!config.allow_ipv4).then_some(Ipv6Addr::LOCALHOST.into());
+    let hosts: BTreeSet<SocketAddr> = (singles.into_iter().chain(own).map(|address| (address, 0).into()))
+        .chain(peers.iter().copied().filter(|peer| peer.is_ipv6() == any.is_ipv6()))
+        .collect();
+
+    // Outlets fill the range from its start, and no firewall stands before loopback.
+    let is_local = groups.is_empty() && hosts.iter().all(|host| host.ip().is_loopback());
+    let open = |port| sockets::bind((any, port).into(), Type::DGRAM, false);
+    let in_range = if is_local { None } else { network::ports().rev().find_map(|port| open(port).ok()) };
+    let socket = UdpSocket::from(in_range.map_or_else(|| open(0), Ok)?);
+
+    let query = format!("session_id='{}'", config.session_id);
+    let query = discovery::build_query(&query, socket.local_addr()?.port(), QUERY_ID);
+    // Any send may fail for want of a route, and the others still count.
+    for sender in network::interfaces(any).into_iter().filter_map(|interface| sender(interface).ok()) {
+        groups.iter().for_each(|&group| drop(sender.send_to(&query, (group, config.multicast_port))));
+    }
+    for mut host in hosts {
+        // What is sent to one host's discovery port reaches only one of its outlets.
+        for port in network::ports().chain([config.multicast_port]) {
+            host.set_port(port);
+            let _ = socket.send_to(&query, host);
+        }
+    }
+    Ok(gather(&socket))
+}
+
+fn sender(interface: Interface) -> io::Result<UdpSocket> {
+    let hops = config::get().multicast_ttl;
+    let socket;
+    match interface {
+        Interface::V4(address) => {
+            socket = sockets::bind((address, 0).into(), Type::DGRAM, false)?;
+            socket.set_broadcast(true)?;
+            socket.set_multicast_ttl_v4(hops)?;
+            socket.set_multicast_if_v4(&address)?;
+        }
+        Interface::V6 { index } => {
+            socket = sockets::bind((Ipv6Addr::UNSPECIFIED, 0).into(), Type::DGRAM, false)?;
+            socket.set_multicast_hops_v6(hops)?;
+            socket.set_multicast_if_v6(index)?;
+        }
+    }
+    Ok(socket.into())
+}
+
+fn gather(socket: &UdpSocket) -> Vec<(String, Address)> {
+    let (end, mut datagram, mut answers) = (Instant::now() + ROUND, vec![0; 64 << 10], Vec::new());
+    // A timeout of zero is refused, which ends the round.
+    while socket.set_read_timeout(Some(end.saturating_duration_since(Instant::now()))).is_ok() {
+        // Windows reports here each port at which nobody listened.
+        let Ok((length, from)) = socket.recv_from(&mut datagram) else { continue };
+        let answer = discovery::parse_answer(&datagram[..length]).filter(|answer| answer.query_id == QUERY_ID);
+        answers.extend(answer.and_then(|answer| {
+            let address = Address::new(StreamInfo::from_shortinfo_xml(&answer.xml)?, from);
+            Some((answer.xml, address))
+        }));
+    }
+    answers
+}

@@ -1,0 +1,94 @@
+//! LSL's settings: the user's `lsl_api.cfg`, with what the command line and this program need on top.
+
+mod file;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use file::Settings;
+
+use super::backend;
+use crate::model::Result;
+
+static DIFFERENCE: Mutex<Option<String>> = Mutex::new(None);
+
+/// Fixes this process's LSL settings. Call it once, before anything else in this module.
+pub fn configure(local: bool, peers: &[String]) -> Result<()> {
+    // LSL would fall back to its defaults in silence, and so reach a network that the file keeps it from.
+    let loaded = path().map(|path| load(&path).map_err(|error| error.at(path.display()))).transpose();
+    let loaded =
+        loaded.map_err(|error| error.with_help("mend this LSL settings file, or point LSLAPICFG at another"))?;
+    backend::configure(&adjusted(loaded.unwrap_or_default(), local, peers))
+}
+
+/// Once: where liblsl reads the file otherwise than we do, which can hide its streams and ours from each other.
+pub(super) fn take_difference() -> Option<String> {
+    DIFFERENCE.lock().ok()?.take()
+}
+
+/// The file that liblsl would read.
+fn path() -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+    // HOME comes first on Windows too.
+    let home = variable("HOME").or_else(env::home_dir).map(|home| home.join("lsl_api/lsl_api.cfg"));
+    let usual = [Some("lsl_api.cfg".into()), home, Some("/etc/lsl_api/lsl_api.cfg".into())];
+    variable("LSLAPICFG").or_else(|| usual.into_iter().flatten().find(|path| path.is_file()))
+}
+
+fn load(path: &Path) -> Result<Settings> {
+    let (settings, difference) = file::parse(&std::fs::read(path)?)?;
+    if let (Some(difference), Ok(mut kept)) = (difference, DIFFERENCE.lock()) {
+        *kept = Some(format!("{}: {difference}, so other LSL programs may use other settings", path.display()));
+    }
+    Ok(settings)
+}
+
+/// The text of a file that liblsl accepts.
+fn adjusted(mut settings: Settings, local: bool, peers: &[String]) -> String {
+    if local {
+        settings.retain(|key, _| !key.starts_with("multicast."));
+        let on_loopback = [
+            ("ports.IPv6", "disable"),
+            ("multicast.ResolveScope", "machine"),
+            ("multicast.MachineAddresses", "{127.0.0.1}"),
+            ("multicast.Interfaces", "{127.0.0.1}"),
+            // liblsl's query to the shared discovery port reaches one outlet only; a peer is asked on every port.
+            ("lab.KnownPeers", "{127.0.0.1}"),
+        ];
+        settings.extend(on_loopback.map(|(key, value)| (key, value.into())));
+    }
+    let known = settings.entry("lab.KnownPeers").or_default();
+    *known = file::set_of(file::items(known).chain(peers.iter().map(String::as_str)));
+    // Silence is not loss: the inlet asks the network whether a silent source is still there.
+    settings.insert("tuning.WatchdogTimeThreshold", "1000000000".into());
+    // A replay is only faithful with its own timestamps.
+    settings.insert("tuning.ForceDefaultTimestamps", "0".into());
+    settings.entry("log.level").or_insert("-3".into());
+    let given = settings.iter().filter(|(_, value)| !value.is_empty());
+    given.map(|(key, value)| format!("[{} = {value}\n", key.replacen('.', "]\n", 1))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use labstream_net::config::{Config, Ini};
+
+    use super::*;
+
+    fn config(local: bool, peers: &[String]) -> Config {
+        let lab = b"[lab]\nKnownPeers = {a, b}\nSessionID=room 2\n[multicast]\nAddressesOverride={239.1.1.1}";
+        Config::from_ini(&Ini::parse(&adjusted(file::parse(lab).unwrap().0, local, peers)).unwrap(), "")
+    }
+
+    #[test]
+    fn peers_are_added_to_the_file_s_own() {
+        assert_eq!(config(false, &["c".into()]).known_peers, ["a", "b", "c"]);
+    }
+
+    #[test]
+    fn local_forgets_every_other_address_and_keeps_the_session() {
+        let Config { known_peers, multicast_addresses, session_id, .. } = config(true, &[]);
+        assert_eq!([known_peers, multicast_addresses], [["127.0.0.1"]; 2]);
+        assert_eq!(session_id, "room 2");
+    }
+}
