@@ -53,7 +53,8 @@ def test_the_mcap_reader_finds_frame_transforms_that_fit_their_schema(posetape, 
     assert (channel.topic, channel.message_encoding) == ("/tf", "json")
     assert [message.log_time for *_, message in records] == [round(time * 1e9) for time in EXPECTED[:, 0]]
     messages = [json.loads(message.data) for *_, message in records]
-    jsonschema.validate(messages[-1], json.loads(schema.data))
+    fits = jsonschema.Draft7Validator(json.loads(schema.data)).is_valid
+    assert all(map(fits, messages)) and not fits({"transforms": [{"child_frame_id": "only"}]})
     for rank, name in enumerate(NAMES):
         transforms = [message["transforms"][rank] for message in messages]
         assert {(item["parent_frame_id"], item["child_frame_id"]) for item in transforms} == {("world", name)}

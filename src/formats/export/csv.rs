@@ -64,7 +64,7 @@ impl<W: Write> Sink for CsvWriter<W> {
 fn channel_titles(header: &Header) -> Vec<String> {
     let text = String::from_utf8_lossy(&header.xml);
     let info = xml::parse(&text).unwrap_or_default();
-    let channels = info.child("desc").map(|desc| desc.items("channels", "channel")).unwrap_or_default();
+    let channels = info.desc_items("channels", "channel");
     let title = |index: usize| {
         let field = |name| channels.get(index)?.child_text(name).map(str::trim).filter(|text| !text.is_empty());
         let fallback = header.objects.get(index / COMPONENTS.len());

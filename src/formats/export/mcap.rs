@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use mcap::records::{MessageHeader, Metadata};
 use mcap::write::NoSeek;
 use mcap::{McapError, WriteOptions};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{BUFFER_BYTES, Expresser, push_json_text, push_number};
 use crate::coords::Axes;
@@ -59,10 +59,10 @@ impl<W: Write> McapWriter<W> {
 impl<W: Write> Sink for McapWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let (Event::Sample(sample), Some(writer)) = (event, &mut self.writer) else { return Ok(()) };
-        let time_s = sample.time_s - *self.origin_s.get_or_insert(sample.time_s.min(0.0));
-        // Apart, since a date in nanoseconds has more digits than an `f64`.
-        let time_ns =
-            (time_s as u64).saturating_mul(1_000_000_000).saturating_add((time_s.fract() * 1e9).round() as u64);
+        if !sample.time_s.is_finite() {
+            return Ok(());
+        }
+        let time_ns = nanoseconds(sample.time_s, *self.origin_s.get_or_insert(sample.time_s.min(0.0)))?;
         let stamp =
             format!("{{\"timestamp\":{{\"sec\":{},\"nsec\":{}}},", time_ns / 1_000_000_000, time_ns % 1_000_000_000);
         let message = &mut self.message;
@@ -95,6 +95,17 @@ impl<W: Write> Sink for McapWriter<W> {
     }
 }
 
+/// Foxglove's seconds are a `u32`.
+fn nanoseconds(time_s: f64, origin_s: f64) -> Result<u64> {
+    let since_s = time_s - origin_s;
+    if !(0.0..f64::from(u32::MAX)).contains(&since_s) {
+        return Err(Error::new(format!("Foxglove cannot hold the time {time_s} s"))
+            .with_help("its times run for 136 years from 0, or from a negative first one; are these in seconds?"));
+    }
+    // Apart, since a date in nanoseconds has more digits than an `f64`.
+    Ok(since_s as u64 * 1_000_000_000 + (since_s.fract() * 1e9).round() as u64)
+}
+
 fn push_vector(message: &mut Vec<u8>, key: &[u8], values: &[f64]) {
     message.extend_from_slice(key);
     for (opening, &value) in [b"{\"x\":", b",\"y\":", b",\"z\":", b",\"w\":"].into_iter().zip(values) {
@@ -104,28 +115,52 @@ fn push_vector(message: &mut Vec<u8>, key: &[u8], values: &[f64]) {
     message.push(b'}');
 }
 
+/// Foxglove requires every field.
 fn schema() -> String {
-    let record = |keys: &[&str], kind: &str| {
-        let properties: serde_json::Map<_, _> = keys.iter().map(|&key| (key.into(), json!({ "type": kind }))).collect();
-        json!({ "type": "object", "properties": properties })
+    let record = |title: &str, fields: &[(&str, Json)]| {
+        let required: Json = fields.iter().map(|&(key, _)| key).collect();
+        json!({ "title": title, "type": "object", "properties": Json::from_iter(fields.to_vec()), "required": required })
     };
-    let transform = json!({
-        "type": "object",
-        "properties": {
-            "timestamp": record(&["sec", "nsec"], "integer"),
-            "parent_frame_id": { "type": "string" },
-            "child_frame_id": { "type": "string" },
-            "translation": record(&["x", "y", "z"], "number"),
-            "rotation": record(&["x", "y", "z", "w"], "number"),
-        },
-    });
-    let properties = json!({ "transforms": { "type": "array", "items": transform } });
-    json!({ "title": "foxglove.FrameTransforms", "type": "object", "properties": properties }).to_string()
+    let numbers = ["x", "y", "z", "w"].map(|key| (key, json!({ "type": "number" })));
+    let up_to = |maximum: u32| json!({ "type": "integer", "minimum": 0, "maximum": maximum });
+    let transform = [
+        ("timestamp", record("time", &[("sec", up_to(u32::MAX)), ("nsec", up_to(999_999_999))])),
+        ("parent_frame_id", json!({ "type": "string" })),
+        ("child_frame_id", json!({ "type": "string" })),
+        ("translation", record("foxglove.Vector3", &numbers[..3])),
+        ("rotation", record("foxglove.Quaternion", &numbers)),
+    ];
+    let transforms = json!({ "type": "array", "items": record("foxglove.FrameTransform", &transform) });
+    record("foxglove.FrameTransforms", &[("transforms", transforms)]).to_string()
 }
 
 fn error(error: McapError) -> Error {
     match error {
         McapError::Io(error) => error.into(),
         other => Error::new(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Object, Sample, Transform, Values};
+
+    fn log_times(times: &[f64]) -> Result<Vec<u64>> {
+        let (header, mut file) = (Header::transforms("S", 0.0, vec![Object::new("A", "")])?, Vec::new());
+        let mut writer = McapWriter::new(&mut file, &header, Axes::STREAM)?;
+        for &time_s in times {
+            writer.write(Event::Sample(Sample { time_s, values: Values::Float32(&Transform::IDENTITY.channels()) }))?;
+        }
+        writer.finish()?;
+        drop(writer);
+        Ok(mcap::MessageStream::new(&file).unwrap().map(|message| message.unwrap().log_time).collect())
+    }
+
+    #[test]
+    fn a_time_that_foxglove_cannot_hold_is_never_replaced_by_another() {
+        assert_eq!(log_times(&[f64::NEG_INFINITY, -1.0, f64::NAN, 0.5]).unwrap(), [0, 1_500_000_000]);
+        assert_eq!(log_times(&[1.7e9 + 0.25]).unwrap(), [1_700_000_000_250_000_000]);
+        assert!(log_times(&[1.7e12]).is_err() && log_times(&[1.0, -1.0]).is_err());
     }
 }

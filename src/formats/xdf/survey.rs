@@ -9,7 +9,7 @@ use super::chunk::{
 };
 use super::clock::Offset;
 use crate::model::text::counted;
-use crate::model::{Error, Extent, Header, Result, limits};
+use crate::model::{Error, Extent, Header, Result};
 use crate::spec::{self, xml};
 
 const MOST_STREAMS: usize = 4096;
@@ -80,7 +80,7 @@ impl Survey {
     fn chunk(&mut self, input: &mut Input<impl Read + Seek>, good_until: &mut u64) -> Result<(), Fault> {
         let head = input.head()?;
         match (head.tag, head.stream_id) {
-            (FILE_HEADER, _) => self.is_ours = field(input.xml(&head)?, "writer").flatten().as_deref() == Some(WRITER),
+            (FILE_HEADER, _) => self.read_file_header(input.xml(&head)?).map_err(Fault::Fatal)?,
             (STREAM_HEADER, Some(id)) => self.add_stream(id, input.xml(&head)?).map_err(Fault::Fatal)?,
             (tag, Some(id)) if !self.unreadable.contains_key(&id) => {
                 let unknown = || Fault::Damaged(format!("a chunk belongs to stream {id}, which has no header"));
@@ -89,7 +89,7 @@ impl Survey {
                     SAMPLES => stream.add_samples(input, &head, good_until)?,
                     CLOCK_OFFSET => stream.add_offset(input, &head)?,
                     STREAM_FOOTER => {
-                        let count = field(input.xml(&head)?, "sample_count");
+                        let count = field(input.xml(&head)?.as_deref(), "sample_count");
                         stream.has_footer = count.is_some();
                         stream.footer_frames = count.flatten().and_then(|count| count.parse().ok());
                     }
@@ -101,6 +101,16 @@ impl Survey {
         input.go_to(head.end)
     }
 
+    fn read_file_header(&mut self, xml: Option<Vec<u8>>) -> Result<()> {
+        let field = |name| field(xml.as_deref(), name).flatten();
+        self.is_ours = field("writer").as_deref() == Some(WRITER);
+        // The specification promises its layout for every version 1.x, and for no other.
+        match field("version").filter(|version| version.parse().is_ok_and(|number: f64| number >= 2.0)) {
+            Some(version) => Err(Error::new(format!("this is XDF {version}, and posetape reads XDF 1"))),
+            None => Ok(()),
+        }
+    }
+
     fn add_stream(&mut self, id: u32, xml: Option<Vec<u8>>) -> Result<()> {
         if let Some(known) = self.streams.get(&id) {
             let is_same = Some(&known.header.xml) == xml.as_ref();
@@ -108,8 +118,7 @@ impl Survey {
         } else if self.streams.len() + self.unreadable.len() == MOST_STREAMS {
             return Err(Error::new(format!("the file is above the limit of {MOST_STREAMS} streams")));
         }
-        let too_large = || Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20));
-        match xml.ok_or_else(too_large).and_then(spec::read_header) {
+        match xml.ok_or_else(xml::too_large).and_then(spec::read_header) {
             Ok(header) => {
                 let (extent, marks, offsets) = Default::default();
                 self.streams
@@ -226,6 +235,6 @@ impl Stream {
 }
 
 /// A field of a file header or a footer; the outer `None` means that the XML cannot be read.
-fn field(xml: Option<Vec<u8>>, name: &str) -> Option<Option<String>> {
-    Some(xml::parse(&String::from_utf8_lossy(&xml?)).ok()?.child_text(name).map(|text| text.trim().into()))
+fn field(xml: Option<&[u8]>, name: &str) -> Option<Option<String>> {
+    Some(xml::parse(&String::from_utf8_lossy(xml?)).ok()?.child_text(name).map(|text| text.trim().into()))
 }

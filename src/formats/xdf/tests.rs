@@ -211,6 +211,20 @@ fn a_stream_of_an_unknown_format_does_not_hide_the_others() {
 }
 
 #[test]
+fn a_later_minor_version_and_its_new_chunks_are_read_and_a_major_one_is_refused() {
+    let of_version = |version: &str| {
+        let mut file = Foreign(b"XDF:".to_vec());
+        put_chunk(&mut file.0, 1, &[format!("<info><version>{version}</version></info>").as_bytes()]);
+        file.chunk(2, 1, info("A", "EEG", "int8").as_bytes());
+        file.chunk(7, 1, b"of a later day");
+        file.samples(1, &[Some(1.0)]);
+        open(&file.0, None, None)
+    };
+    assert_eq!(times(&mut of_version("1.1").unwrap()), [1.0]);
+    assert!(of_version("2.0").err().unwrap().message().contains("XDF 2.0"));
+}
+
+#[test]
 fn a_seek_lands_shortly_before_its_time() {
     let objects = (0..100).map(|rank| Object::new(format!("o{rank}"), "Civil")).collect();
     let sent: Vec<Seen> = (0..1000).map(|index| Seen::Sample(index.into(), vec![index as u8; 4000])).collect();
