@@ -42,15 +42,11 @@ pub struct Piece {
 impl Appearance {
     /// One look per object.
     pub fn looks(&self, objects: &[Object], scene: Option<&Scene>) -> Vec<Look> {
-        let pattern = |text: &Option<String>| WildMatch::new(text.as_deref().unwrap_or("*"));
-        let rules: Vec<_> =
-            self.rules.iter().map(|rule| (pattern(&rule.name), pattern(&rule.entity_type), rule)).collect();
+        let rules: Vec<_> = self.rules.iter().map(|rule| (rule.matcher(), rule)).collect();
         let shapeless = Body::default();
         let robots: BTreeSet<&str> = scene.iter().flat_map(|scene| &scene.mounts).map(|mount| &*mount.robot).collect();
         let look_of = |(index, object): (usize, &Object)| {
-            let matching = rules.iter().filter(|(name, entity_type, _)| {
-                name.matches(&object.name) && entity_type.matches(&object.entity_type)
-            });
+            let matching = rules.iter().filter(|(matches, _)| matches(object));
             let last_first: Vec<&Rule> = matching.rev().map(|&(.., rule)| rule).collect();
             let body = scene.and_then(|scene| scene.bodies.get(index)).unwrap_or(&shapeless);
             // Where there are robots, the names of what they push around would bury them.
@@ -63,15 +59,23 @@ impl Appearance {
     /// A sentence for each rule that matches none of the objects, which is usually a typo.
     pub fn unused_rules(&self, objects: &[Object]) -> Vec<String> {
         let unused = |(rule, number): (&Rule, usize)| {
-            let [name, entity_type] = [&rule.name, &rule.entity_type].map(|text| text.as_deref().unwrap_or("*"));
-            let patterns = [name, entity_type].map(WildMatch::new);
-            let matches =
-                |object: &Object| patterns[0].matches(&object.name) && patterns[1].matches(&object.entity_type);
-            (!objects.iter().any(matches)).then(|| {
+            let [name, entity_type] = rule.patterns();
+            (!objects.iter().any(rule.matcher())).then(|| {
                 format!("appearance rule {number} (name {name:?}, entity type {entity_type:?}) matches no object")
             })
         };
         self.rules.iter().zip(1..).filter_map(unused).collect()
+    }
+}
+
+impl Rule {
+    fn patterns(&self) -> [&str; 2] {
+        [&self.name, &self.entity_type].map(|text| text.as_deref().unwrap_or("*"))
+    }
+
+    fn matcher(&self) -> impl Fn(&Object) -> bool {
+        let [name, entity_type] = self.patterns().map(WildMatch::new);
+        move |object| name.matches(&object.name) && entity_type.matches(&object.entity_type)
     }
 }
 

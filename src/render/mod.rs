@@ -6,10 +6,10 @@ pub(crate) mod camera;
 mod color;
 mod look;
 mod placement;
+#[cfg(feature = "view")]
+pub(crate) mod plot;
 
 pub(crate) use appearance::Appearance;
 pub(crate) use color::Color;
 pub(crate) use look::Look;
 pub(crate) use placement::size_of;
-#[cfg(feature = "view")]
-pub(crate) mod plot;

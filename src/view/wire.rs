@@ -162,7 +162,6 @@ fn message(Held { number, message }: &Held, known: &[u64]) -> Json {
     });
     json!({
         "number": number,
-        "time_s": message.time_s,
         "kind": message.kind.name(),
         "robot": message.robot,
         "name": message.packet.name,
