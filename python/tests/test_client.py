@@ -38,6 +38,17 @@ def test_numpy_scalars_keep_their_type_and_nothing_can_add_a_line():
         str(Packet("p", {"path": [1, 2]}))
 
 
+@pytest.mark.parametrize("variable", ["on:b=true", "raw:x=A?P8=", "count:i=1.5"])
+def test_a_value_that_is_not_of_its_type_is_refused(variable):
+    with pytest.raises(ValueError, match="not of its type"):
+        Packet.parse(f"state {variable}")
+
+
+def test_settings_may_come_from_numpy():
+    with Match(PARK, settings={"objects.rover.devices.drive.motors.max_speed": np.float32(0.125)}) as robot:
+        assert robot.devices["drive"]["left_max"] == 0.125
+
+
 def test_a_match_is_driven_recorded_and_verified(shell):
     with Match("eurobot", robot="blue", seed=3, duration_s=1, record="match.ptape") as robot:
         assert (robot.tick, robot.devices["drive"]["kind"]) == (0, "differential")

@@ -31,7 +31,7 @@ def test_rewards_add_up_to_the_score_of_a_match_that_verifies(shell):
 
 
 def test_each_reset_without_a_seed_is_a_new_world_and_can_be_played_again():
-    with RobotEnv(PARK, observations=["front.distance"]) as env:
+    with RobotEnv(PARK, observations="front.distance") as env:
         env.reset(seed=1)
         (first, info), (second, _) = env.reset(), env.reset()
         assert first != second and env.reset(seed=info["seed"])[0] == first

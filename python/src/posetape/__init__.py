@@ -1,7 +1,7 @@
 """Drives posetape's simulated robots. `posetape.gym` and `posetape.cluster` need their extras."""
 
-from ._binary import Match
 from ._link import Link, LinkError
+from ._match import Match
 from ._packet import Packet
 from ._robot import Robot, connect
 

@@ -1,17 +1,9 @@
-"""Runs the posetape binary."""
+"""Finds the posetape binary, and words its options."""
 
 import json
 import os
-import re
 import shutil
-import subprocess
-import sys
-import threading
 from collections.abc import Mapping
-from typing import IO
-
-from ._link import LinkError
-from ._robot import Robot
 
 StrPath = str | os.PathLike[str]
 
@@ -28,80 +20,11 @@ def find(binary: StrPath | None) -> str:
 def options(settings: Mapping[str, object] | None, **flags: object) -> list[str]:
     """Command-line options for the flags that are not None, then a `--set` for each setting."""
     given = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
-    return given + [f"--set={path}={json.dumps(value)}" for path, value in (settings or {}).items()]
+    return given + [f"--set={path}={json.dumps(value, default=_plain)}" for path, value in (settings or {}).items()]
 
 
-class Match(Robot):
-    """Starts a simulator of its own, and drives one robot in it: by default the scenario's first.
-
-    `settings` are `--set` paths and their values. `record` names a .ptape to write, or to replace.
-    """
-
-    def __init__(
-        self,
-        scenario: StrPath = "eurobot",
-        *,
-        robot: str | None = None,
-        seed: int | None = None,
-        duration_s: float | None = None,
-        settings: Mapping[str, object] | None = None,
-        record: StrPath | None = None,
-        view: bool = False,
-        binary: StrPath | None = None,
-    ) -> None:
-        # No time limit, so that a debugger may pause; if this process dies, its socket says so.
-        flags = options(settings, robot=robot, seed=seed, duration=duration_s, output=record, listen=0, link_timeout=0)
-        flags += ["--force"] * (record is not None) + ["--view"] * view
-        self._process = subprocess.Popen(
-            [find(binary), "simulate", *flags, "--", os.fspath(scenario)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-        )
-        assert self._process.stderr is not None
-        self._is_recorded, self.digest = record is not None, None
-        self._relay = threading.Thread(target=_relay, args=[self._process.stderr], daemon=True)
-        try:
-            address = _address(self._process.stderr)
-            self._relay.start()
-            super().__init__(address, robot, patience_s=0)
-        except BaseException:
-            self._process.kill()
-            self._process.wait()
-            raise
-
-    def close(self) -> None:
-        """Ends the simulator. A match that is being recorded is first played out, on the last commands."""
-        try:
-            if self._is_recorded and hasattr(self, "dt") and self._process.poll() is None:
-                self.step(ticks=2**62)
-        finally:
-            if not (self._is_recorded and self.is_over):
-                # Before the socket closes, or the simulator would report a lost program.
-                self._process.kill()
-                self._process.wait()
-            super().close()
-            self._process.wait()
-            self._relay.join()
-        if self._is_recorded and self.is_over and self._process.returncode != 0:
-            raise LinkError(f"posetape ended with status {self._process.returncode}, so the recording may be missing")
-
-
-def _address(stderr: IO[str]) -> str:
-    said: list[str] = []
-    for line in stderr:
-        if listening := re.match(r"Listening on (\S+)", line):
-            sys.stderr.writelines(said)
-            return listening[1]
-        said.append(line)
-    stderr.close()
-    raise LinkError("".join(said).strip().removeprefix("error: ") or "posetape ended without a word")
-
-
-def _relay(stderr: IO[str]) -> None:
-    with stderr:
-        for line in stderr:
-            if line.startswith(("warning: ", "error: ", "viewer: ", "  ")):
-                sys.stderr.write(line)
+def _plain(value: object) -> object:
+    """Settings often come from NumPy, as in a sweep over `np.arange`."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a setting cannot be a {type(value).__name__}: it must have a JSON form")

@@ -57,6 +57,7 @@ class Link:
         raise LinkError("posetape has closed the connection")
 
     def close(self) -> None:
+        """Hangs up, as leaving a `with` block does."""
         self._lines.close()
         self._socket.close()
 

@@ -12,9 +12,9 @@ _VARIABLE = re.compile(r' +([^ :]+):([ifbsx])=("(?:[^"\\]|\\.)*"|[^ "]*)')
 _READERS: dict[str, Callable[[str], Any]] = {
     "i": int,
     "f": float,
-    "b": lambda text: text == "1",
+    "b": lambda text: bool(["0", "1"].index(text)),
     "s": lambda text: json.loads(text) if text.startswith('"') else text,
-    "x": base64.b64decode,
+    "x": lambda text: base64.b64decode(text, validate=True),
 }
 
 
@@ -34,11 +34,15 @@ class Packet(NamedTuple):
             variable = _VARIABLE.match(line, position)
             if variable is None:
                 raise ValueError(f"{name}: {line[position : position + 40].strip()!r} is not written name:type=value")
-            values[variable[1]] = _READERS[variable[2]](variable[3])
+            try:
+                values[variable[1]] = _READERS[variable[2]](variable[3])
+            except ValueError:
+                raise ValueError(f"{name}: the value in {variable[0].strip()[:40]!r} is not of its type") from None
             position = variable.end()
         return cls(name, values)
 
     def __str__(self) -> str:
+        """Its line on the link, without the line end."""
         variables = (f"{_checked(name)}:{_typed(name, value)}" for name, value in self.values.items())
         return " ".join([_checked(self.name), *variables])
 

@@ -17,8 +17,11 @@ class Robot(Link):
     readings: dict[str, dict[str, Any]]
     """The latest reading of each sensor, by name. Images and scans are NumPy arrays."""
     tick: int
+    """How many ticks have passed."""
     time: float
+    """How many simulated seconds have passed."""
     score: float
+    """This robot's score so far."""
     digest: str | None
     """The run's digest, once the match is over."""
 
@@ -40,6 +43,7 @@ class Robot(Link):
 
     @property
     def is_over(self) -> bool:
+        """Whether the match has ended."""
         return self.digest is not None
 
     def send(self, name: str, /, **values: Any) -> None:
@@ -51,6 +55,7 @@ class Robot(Link):
     def step(self, seconds: float | None = None, *, ticks: int | None = None) -> bool:
         """Lets time pass (one tick by default), and returns whether the match goes on.
 
+        `seconds` are rounded to whole ticks, and to at least one.
         Raises LinkError if a packet sent since the last step was refused; time has passed all the same.
         """
         if seconds is not None and ticks is not None:

@@ -10,14 +10,15 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._binary import Match, StrPath
+from ._binary import StrPath
+from ._match import Match
 
 __all__ = ["RobotEnv"]
 
-Vector = NDArray[np.float32]
+_Vector = NDArray[np.float32]
 
 
-class RobotEnv(gymnasium.Env[Vector, Vector]):
+class RobotEnv(gymnasium.Env[_Vector, _Vector]):
     """One episode is one match, and the reward is the change in the robot's score.
 
     `actions` and `observations` list variables as "device.variable", or all of a device's as
@@ -80,7 +81,9 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
             raise gymnasium.error.ResetNeeded("call reset first")
         return self._match
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Vector, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[_Vector, dict[str, Any]]:
         """Starts a match. `options` may hold `record`, a .ptape to write, and `view`."""
         super().reset(seed=seed)
         self.close()
@@ -90,7 +93,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         self._match = Match(seed=seed, **self._arguments, **extras)
         return self._observe(), {"seed": seed}
 
-    def step(self, action: Vector) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
+    def step(self, action: _Vector) -> tuple[_Vector, float, bool, bool, dict[str, Any]]:
         """A match's length is one of its rules, so its end is a termination and not a truncation."""
         match, commands = self.match, dict[str, dict[str, float | bool]]()
         if np.shape(action) != self.action_space.shape:
@@ -107,11 +110,12 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         return self._observe(), match.score - before, match.is_over, False, info
 
     def close(self) -> None:
+        """Ends the episode under way; `reset` can still start another."""
         match, self._match = self._match, None
         if match is not None:
             match.close()
 
-    def _observe(self) -> Vector:
+    def _observe(self) -> _Vector:
         parts = []
         for name, size in self._sizes.items():
             device, variable = _split(name)
@@ -153,6 +157,8 @@ def _outputs(match: Match) -> dict[str, int]:
 
 
 def _chosen(what: str, wanted: Sequence[str] | None, offered: list[str]) -> list[str]:
+    if isinstance(wanted, str):
+        wanted = [wanted]
     chosen = []
     for name in offered if wanted is None else wanted:
         matches = [own for own in offered if name in (own, _split(own)[0])]
