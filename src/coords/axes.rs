@@ -16,22 +16,29 @@ pub struct LengthUnit {
 impl LengthUnit {
     pub const METRE: Self = Self { symbol: "m", per_metre: 1.0 };
     const CENTIMETRE: Self = Self { symbol: "cm", per_metre: 100.0 };
+
+    /// By a name in lower case.
+    pub fn named(name: &str) -> Option<Self> {
+        let unit = |symbol, per_metre| Self { symbol, per_metre };
+        Some(match name {
+            "m" | "metre" | "metres" | "meter" | "meters" => Self::METRE,
+            "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" | "uu" => Self::CENTIMETRE,
+            "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => unit("mm", 1000.0),
+            "km" | "kilometre" | "kilometres" | "kilometer" | "kilometers" => unit("km", 0.001),
+            "in" | "inch" | "inches" => unit("in", 1.0 / 0.0254),
+            "ft" | "foot" | "feet" => unit("ft", 1.0 / 0.3048),
+            _ => return None,
+        })
+    }
 }
 
 impl FromStr for LengthUnit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let unit = |symbol, per_metre| Ok(Self { symbol, per_metre });
-        match text.trim().to_lowercase().replace("meter", "metre").as_str() {
-            "m" | "metre" | "metres" => Ok(Self::METRE),
-            "cm" | "centimetre" | "centimetres" | "uu" => Ok(Self::CENTIMETRE),
-            "mm" | "millimetre" | "millimetres" => unit("mm", 1000.0),
-            "km" | "kilometre" | "kilometres" => unit("km", 0.001),
-            "in" | "inch" | "inches" => unit("in", 1.0 / 0.0254),
-            "ft" | "foot" | "feet" => unit("ft", 1.0 / 0.3048),
-            _ => Err(Error::new(format!("{text:?} is not a length unit")).with_help("use m, cm, mm, km, in or ft")),
-        }
+        Self::named(&text.trim().to_lowercase()).ok_or_else(|| {
+            Error::new(format!("{text:?} is not a length unit")).with_help("use m, cm, mm, km, in or ft")
+        })
     }
 }
 

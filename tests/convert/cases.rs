@@ -111,3 +111,15 @@ fn more_objects_than_the_limit_are_refused() {
     folder.write("Game.log", (0..=10_000).map(|rank| format!("LogTemp: A_{rank} X=0 Y=0 Z=0\n")).collect::<String>());
     folder.refuses(&["convert", "Game.log", "run.ptape"], &["Game.log:10001", "limit of 10000"]);
 }
+
+#[test]
+fn the_fuzzers_seeds_are_read_without_loss() {
+    let seeds: Vec<_> =
+        fs::read_dir(project("tests/convert/seeds")).unwrap().map(|seed| seed.unwrap().path()).collect();
+    assert!(!seeds.is_empty());
+    for seed in seeds {
+        let options = ["convert", seed.to_str().unwrap(), "--from", "unity", "--rate", "50", "--dry-run"];
+        let ran = Folder::new().exits(0, &options);
+        assert!(!ran.stderr.contains("skipped"), "{ran:?}");
+    }
+}

@@ -3,6 +3,7 @@
 mod cases;
 mod changes;
 mod exports;
+mod json_lines;
 mod sessions;
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,7 +9,7 @@ const EXPECTED: &str =
 const CLEAN: &str = "time,name,x,y,z,pitch,yaw,roll\n0,Cube,1234.5,200,300,0,90,0\n0.5,Cube,1334.5,200,300,0,90,0\n";
 
 #[track_caller]
-fn assert_reads(text: &str, options: &str) {
+pub fn assert_reads(text: &str, options: &str) {
     let folder = Folder::new();
     folder.write("poses.csv", text);
     let options: Vec<&str> = options.split_whitespace().collect();
@@ -24,6 +24,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
         CLEAN.replace(',', "\t").replace('\n', "\r"),
         CLEAN.replace(',', "   ").to_uppercase(),
         CLEAN.replace(',', " | "),
+        CLEAN.replace("time", "LogId,time").replace("\n0", "\n7,0").replace(',', "\t"),
+        CLEAN.replace("\n0.5", "\ntime,name,x,y,z,pitch,yaw,roll\n0.5"),
         format!("\u{feff}sep=;\r\n{}", CLEAN.replace(',', ";").replace('.', ",").replace("1234", "1.234")),
         quoted(CLEAN).replace('.', ","),
         format!("Position x y z of run 3,,,\n,,,\n# exported today\n{}", CLEAN.replace('\n', ",\n\n")),
@@ -41,6 +43,8 @@ fn usual_titles_are_found_in_any_order_with_their_units() {
         "t,pos_x,pos_y,pos_z,rot_x,rot_y,rot_z\nns,mm,mm,mm,deg,deg,deg\n0,12345,2000,3000,0,0,90\n5e8,13345,2000,3000,0,0,90",
         "t,PosX,PosY,PosZ,RotW,RotX,RotY,RotZ\n1741944413000,1234.5,200,300,.7071,0,0,.7071\n1741944413500,1334.5,200,300,.7071,0,0,.7071",
         "time,location,rotation\n2025-03-14T09:26:53Z,X=1234.5 Y=200 Z=300,P=0 Y=90 R=0\n2025-03-14T09:26:53.5Z,X=1334.5 Y=200 Z=300,R(Y=90)",
+        "time,A_PosX,A_PosY,A_PosZ,A_Pitch,A_Yaw,A_Roll\n0,1234.5,200,300,0,90,0\n0.5,1334.5,200,300,0,90,0",
+        ",t,x,y,z,rx (rad),pitch,yaw,roll\n0,0,1234.5,200,300,7,0,90,0\n1,0.5,1334.5,200,300,7,0,90,0",
         "time,head.x,head.y,head.z,head.yaw,vel_x,vel_y\n0,1234.5,200,300,90,7,7\n0.5,1334.5,200,300,90,7,7",
     ] {
         assert_reads(text, "--from unreal");
@@ -65,18 +69,6 @@ fn each_tools_table_is_read_in_its_own_frame() {
          1403636580838555648,12.345,-2,3,0.7071,0,0,-0.7071,1\n1403636581338555648,13.345,-2,3,0.7071,0,0,-0.7071,1",
         "--from ros",
     );
-}
-
-#[test]
-fn json_lines_may_be_flat_nested_or_listed() {
-    for line in [
-        r#"{"t": T, "name": "A", "x": 2, "y": 3, "z": Z, "rot_x": 0, "rot_y": 90, "rot_z": 0}"#,
-        r#"{"time": T, "pose": {"position": {"x": 2, "y": 3, "z": Z}, "orientation": {"w": 0.7071, "x": 0, "y": 0.7071, "z": 0}}}"#,
-        r#"{"time": T, "name": "run 1", "objects": {"A": {"pos": [2, 3, Z], "rot": [0, 0.7071, 0, 0.7071]}}}"#,
-    ] {
-        let [first, second] = [("0", "12.345"), ("0.5", "13.345")].map(|(t, z)| line.replace('T', t).replace('Z', z));
-        assert_reads(&format!("{{\"event\": \"start\"}}\n{first}\n{second}\n"), "--from unity");
-    }
 }
 
 #[test]
@@ -112,6 +104,9 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_cause() {
         ("t,x,y,z,note\n0,0,0,0,\"open\n1,0,0,0,", "--from unity", &["poses.csv:2", "quote"]),
         ("t,who,x,y\n0,A,0,0\n0,B,1,0\n1,A,0,0\n1,B,1,0", "--from unity", &["--columns name="]),
         ("name,x,y\nA,0,0\nA,1,0\nB,0,0\nB,1,0", "--from unity --rate 1", &["grouped by object"]),
+        ("t,x,y\n0,1,2\nt,y,x\n1,2,1", "--from unity", &["poses.csv:3", "not those of line 1"]),
+        ("time,A_PosX,A_PosY,A_PosZ,A_Yaw\n0,1,2,3,90", "", &["--from unreal"]),
+        ("timestamp,A_PosX,A_PosY\n0,1,1\n17,1,1\n33,1,1", "", &["--time-unit"]),
         ("a,b,c\n1,2,3", "--from unity", &["no title row", "--columns"]),
         (CLEAN, "--from unreal --columns z=yaww", &["did you mean \"yaw\""]),
     ] {
@@ -135,6 +130,26 @@ fn a_long_table_sorted_by_object_is_merged_by_time() {
     let frames: Vec<f64> = (0..12_000).map(f64::from).collect();
     assert_eq!(table.objects(), ["B", "A"]);
     assert!(table.column("A_PosX") == frames && table.column("B_PosX") == frames);
+}
+
+#[test]
+fn an_r_between_a_name_and_an_axis_is_the_right_side() {
+    let folder = Folder::new();
+    folder.write(
+        "poses.csv",
+        "t,Hand_L_x,Hand_L_y,Hand_R_x,Hand_R_y,Hand_R_ry,twist.linear.x,twist.linear.y\n0,1,2,3,4,180,7,7",
+    );
+    let table = Table::of(&folder, "poses.csv", &["--from", "unity"]);
+    assert_eq!(table.objects(), ["Hand_L", "Hand_R"]);
+    assert_eq!((table.column("Hand_R_PosX"), table.column("Hand_R_RotY")), (vec![3.0], vec![1.0]));
+}
+
+#[test]
+fn the_rotation_that_the_user_names_outranks_any_other() {
+    assert_reads(
+        "t,x,y,z,qx,qy,qz,qw,heading\n0,1234.5,200,300,0,0,0,1,90\n0.5,1334.5,200,300,0,0,0,1,90",
+        "--from unreal --columns yaw=heading",
+    );
 }
 
 #[test]

@@ -70,11 +70,14 @@ impl<'a> Collector<'a> {
 
     pub fn end_file(&mut self) -> Result<()> {
         if self.sessions.count == 0 {
-            let skipped: String =
-                self.report.skipped_lines(|_| true).map(|line| format!("\n  skipped {line}")).collect();
-            return Err(Error::new(format!("no poses were found{skipped}"))
-                .at(&self.file)
-                .with_help("for a log of another shape pass --pattern; for a table with other titles, --columns"));
+            let error = self.report.nothing_found("no poses", |_| true).at(&self.file);
+            // Where the values themselves are at fault, no option helps.
+            if self.report.skipped.keys().any(|&reason| reason.is_bad_value()) {
+                return Err(error);
+            }
+            return Err(
+                error.with_help("for a log of another shape pass --pattern; for a table with other titles, --columns")
+            );
         }
         let chosen = self.sessions.check(self.options.session).map_err(|error| error.at(&self.file))?;
         chosen.into_iter().for_each(|chosen| self.report.note_detail("session", chosen));
@@ -91,7 +94,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn place(&self, line: Line<'_>) -> String {
-        format!("{}:{}", self.file, line.number)
+        line.place(&self.file)
     }
 
     pub fn skip(&mut self, reason: Skip, line: Line<'_>) {
@@ -180,8 +183,7 @@ impl<'a> Collector<'a> {
         let update = match pose.stream_values(*origin, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
-                let place = || format!("{}:{}", self.file, line.number);
-                self.take.normalised.get_or_insert_with(|| (0, place())).0 += 1;
+                self.take.normalised.get_or_insert_with(|| (0, line.place(&self.file))).0 += 1;
                 update
             }
             // The frame stays, with the object where it was.
@@ -235,9 +237,7 @@ impl<'a> Collector<'a> {
 
     fn check_parts(&mut self, take: &Take) -> Result<()> {
         if take.tracks.tracks.iter().all(|track| track.known.parts == 0) {
-            let skipped: String =
-                self.report.skipped_lines(Skip::is_loss).map(|line| format!("\n  skipped {line}")).collect();
-            return Err(Error::new(format!("no usable poses were found{skipped}")));
+            return Err(self.report.nothing_found("no usable poses", Skip::is_loss));
         }
         for (part, name, default) in [(POSITION, "position", "the origin"), (ROTATION, "rotation", "the identity")] {
             let objects = take.directory.objects.iter().zip(&take.tracks.tracks);

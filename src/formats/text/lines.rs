@@ -1,4 +1,6 @@
 //! Lines from bytes, in any usual encoding and with any line end, in bounded memory.
+//!
+//! UTF-16 is decoded here because a decoding reader ends for good where a growing file only pauses.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -21,6 +23,12 @@ pub struct Line<'a> {
     /// Counted from 1.
     pub number: u64,
     pub text: &'a str,
+}
+
+impl Line<'_> {
+    pub fn place(self, file: &str) -> String {
+        format!("{file}:{}", self.number)
+    }
 }
 
 pub struct Lines<R> {

@@ -35,7 +35,7 @@ pub(crate) use tracks::Spooled;
 use crate::model::{Error, Result};
 
 /// What `-` is called in messages.
-pub const STANDARD_INPUT: &str = "standard input";
+pub(crate) const STANDARD_INPUT: &str = "standard input";
 /// The name of an object that nothing names.
 const UNNAMED: &str = "object";
 
@@ -90,7 +90,9 @@ fn not_poses(first_line: &str) -> Option<Error> {
         [0x1f, ..] => ("compressed", "decompress it first, or pipe it in and read -"),
         [b'g', b'l', b'T', b'F', ..] => ("glTF, which is only written", "convert the recording that it came from"),
         _ if first_line.starts_with("\u{2030}MCAP") => ("MCAP, which is only written", "export its poses as CSV"),
-        [b'<', ..] => ("XML, which holds no samples", "`posetape validate` checks a saved header"),
+        [b'<', b'?' | b'!', ..] | [b'<', b'i', b'n', b'f', b'o', ..] => {
+            ("XML, which holds no samples", "`posetape validate` checks a saved header")
+        }
         [b'['] | [b'{'] | [b'[', b'{', ..] => {
             ("one JSON document, not JSON Lines", "write one object per line, as `jq -c '.[]'` does")
         }

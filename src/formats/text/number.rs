@@ -39,6 +39,10 @@ pub enum Written {
 
 impl Written {
     pub fn read(cell: &str) -> Option<Self> {
+        // Words are turned away before anything is allocated, save `nan` and `inf`.
+        if cell.starts_with(|c: char| c.is_alphabetic()) && leading(cell.as_bytes()).is_none() {
+            return None;
+        }
         let is_grouping = |c: char| c.is_whitespace() || c == '\'' || c == '\u{2019}';
         let text: String = cell.chars().filter(|&c| !is_grouping(c)).map(|c| if c == '−' { '-' } else { c }).collect();
         if cell.split(is_grouping).skip(1).any(|group| !group.is_empty() && digits_at_start(group) != 3) {

@@ -38,18 +38,28 @@ pub struct TimeUnit {
     pub per_second: f64,
 }
 
-impl FromStr for TimeUnit {
-    type Err = Error;
+impl TimeUnit {
+    pub const SECOND: Self = Self { per_second: 1.0 };
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let per_second = match text.trim().to_lowercase().as_str() {
+    /// By a name in lower case.
+    pub fn named(name: &str) -> Option<Self> {
+        let per_second = match name {
             "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
             "ms" | "msec" | "millis" | "milliseconds" => 1e3,
             "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => 1e6,
             "ns" | "nsec" | "nanos" | "nanoseconds" => 1e9,
-            _ => return Err(Error::new(format!("{text:?} is not a time unit")).with_help("use s, ms, us or ns")),
+            _ => return None,
         };
-        Ok(Self { per_second })
+        Some(Self { per_second })
+    }
+}
+
+impl FromStr for TimeUnit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::named(&text.trim().to_lowercase())
+            .ok_or_else(|| Error::new(format!("{text:?} is not a time unit")).with_help("use s, ms, us or ns"))
     }
 }
 
@@ -60,15 +70,23 @@ pub enum AngleUnit {
     Radian,
 }
 
+impl AngleUnit {
+    /// By a name in lower case.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "deg" | "degree" | "degrees" | "°" => Some(Self::Degree),
+            "rad" | "radian" | "radians" => Some(Self::Radian),
+            _ => None,
+        }
+    }
+}
+
 impl FromStr for AngleUnit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        match text.trim().to_lowercase().as_str() {
-            "deg" | "degree" | "degrees" | "°" => Ok(Self::Degree),
-            "rad" | "radian" | "radians" => Ok(Self::Radian),
-            _ => Err(Error::new(format!("{text:?} is not an angle unit")).with_help("use deg or rad")),
-        }
+        Self::named(&text.trim().to_lowercase())
+            .ok_or_else(|| Error::new(format!("{text:?} is not an angle unit")).with_help("use deg or rad"))
     }
 }
 

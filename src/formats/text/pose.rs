@@ -50,6 +50,13 @@ pub enum Fault {
     Fatal(Error),
 }
 
+impl Fault {
+    /// Puts a place before an error's cause.
+    pub fn at(self, place: impl FnOnce() -> String) -> Self {
+        if let Self::Fatal(error) = self { Self::Fatal(error.at(place())) } else { self }
+    }
+}
+
 /// What a file's values mean.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Origin {
@@ -78,15 +85,16 @@ impl Pose {
         [self.position.as_mut_slice().as_flattened_mut(), rotation, self.scale.as_mut_slice().as_flattened_mut()]
     }
 
-    /// For angles that were read as degrees but may be radians.
+    /// Turns its angles into degrees. Only Unity and Unreal are sure to print those.
     #[inline]
-    pub fn in_unit(mut self, unit: Option<AngleUnit>) -> Self {
-        if let (Some(AngleUnit::Radian), Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles))) =
-            (unit, &mut self.rotation)
-        {
-            *angles = angles.map(f64::to_degrees);
+    pub fn settle_angles(&mut self, unit: Option<AngleUnit>, frame: Frame) -> Result<(), Fault> {
+        let Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles)) = &mut self.rotation else { return Ok(()) };
+        match unit {
+            Some(AngleUnit::Radian) => *angles = angles.map(f64::to_degrees),
+            None if !matches!(frame, Frame::Stream | Frame::Unreal) => return Err(angles_in_doubt(frame)),
+            _ => {}
         }
-        self
+        Ok(())
     }
 
     /// The stream's values, and whether the quaternion had to be normalised.
@@ -130,6 +138,12 @@ impl Pose {
         Err(Error::new(format!("the scale ({x}, {y}, {z}) is {fault}, and a stream's scale must be above 0"))
             .with_help("pass --fix-scale to make it positive, or --exclude the object"))
     }
+}
+
+#[cold]
+fn angles_in_doubt(frame: Frame) -> Fault {
+    let error = Error::new(format!("angles in the frame {} may be degrees or radians", frame.name()));
+    Fault::Fatal(error.with_help("pass --angle-unit deg or --angle-unit rad"))
 }
 
 fn normalise(rotation: &mut [f32; 4]) -> Result<bool, Fault> {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::lines::Line;
 use crate::coords::Axes;
+use crate::model::Error;
 use crate::model::text::counted;
 
-/// Why a line gave no pose.
+/// Why a line gave no pose, from the gravest reason to the most harmless.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     NotFinite,
@@ -52,6 +53,11 @@ impl Skip {
     /// Whether a pose that the user wanted may have been lost.
     pub fn is_loss(self) -> bool {
         self <= Self::Untimed
+    }
+
+    /// Whether the pose was found, but its values could not be used.
+    pub fn is_bad_value(self) -> bool {
+        self <= Self::NotJson
     }
 }
 
@@ -102,7 +108,7 @@ impl Report {
 
     /// Returns whether it is the first line skipped for this reason.
     pub fn skip(&mut self, reason: Skip, file: &str, line: Line<'_>) -> bool {
-        let example = || format!("{file}:{}: {}", line.number, excerpt(line.text));
+        let example = || format!("{}: {}", line.place(file), excerpt(line.text));
         let skipped = self.skipped.entry(reason).or_insert_with(|| Skipped { count: 0, example: example() });
         skipped.count += 1;
         skipped.count == 1
@@ -115,6 +121,12 @@ impl Report {
                 format!("{} with {}\n  first at {example}", counted(*count, "line"), reason.reason())
             },
         )
+    }
+
+    /// The error for finding `none`, with the skipped lines that may explain it.
+    pub fn nothing_found(&self, none: &str, is_wanted: fn(Skip) -> bool) -> Error {
+        let skipped: String = self.skipped_lines(is_wanted).map(|line| format!("\n  skipped {line}")).collect();
+        Error::new(format!("{none} were found{skipped}"))
     }
 }
 

@@ -27,6 +27,10 @@ pub fn clock_s(text: &str) -> Option<f64> {
     if let Some(ms) = text.as_bytes().try_into().ok().and_then(unreal_date_ms) {
         return Some(ms as f64 / 1000.0);
     }
+    // As pandas writes a duration.
+    if let Some((days, time)) = text.split_once(" days ") {
+        return Some(f64::from(days.parse::<u16>().ok()?) * 86_400.0 + time_of_day_s(time)?);
+    }
     let Some((date, time)) = text.split_once(['T', 't', ' ']) else { return time_of_day_s(text) };
     let parts: Vec<u16> = date.split(['-', '/', '.']).map(|part| part.parse::<u16>().ok()).collect::<Option<_>>()?;
     let &[year @ 1000..=9999, month @ 1..=12, day @ 1..=31] = &parts[..] else { return None };
@@ -67,6 +71,7 @@ mod tests {
     #[test]
     fn a_time_of_day_counts_from_midnight() {
         assert_eq!(clock_s("01:02:03.5"), Some(3723.5));
+        assert_eq!(clock_s("1 days 00:00:03.500000"), Some(86_403.5));
         assert_eq!(clock_s("02:03.5"), Some(123.5));
     }
 

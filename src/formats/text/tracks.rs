@@ -117,7 +117,6 @@ impl Tracks {
         let records = &mut self.tracks[rank].buffer;
         let Some(&first) = records.first() else { return Ok(()) };
         let block = Block { first_s: Record(first).time_s(), offset: self.spooled_bytes, records: records.len() };
-
         self.spooled_bytes += size_of_val(&records[..]) as u64;
         self.spool.write_all(bytemuck::cast_slice(records.as_flattened())).map_err(spool_error)?;
         records.clear();

@@ -96,7 +96,7 @@ impl LiveFrames {
         }
         for _ in 0..LINES_AT_ONCE {
             let Some(line) = self.lines.next_line()? else { return self.at_end(now) };
-            let parsed = state.parser.parse(line.text).map_err(|error| error.at(state.place(line)))?;
+            let parsed = state.parser.parse(line.text).map_err(|error| error.at(line.place(&state.name)))?;
             let is_past = state.open.is_some() && !state.is_catching_up && state.clock.is_past(state.parser.stamp);
             match parsed {
                 Parsed::Pose if is_past => state.waiting = Some((line.number, line.text.into())),
@@ -129,10 +129,6 @@ impl LiveFrames {
 }
 
 impl State {
-    fn place(&self, line: Line<'_>) -> String {
-        format!("{}:{}", self.name, line.number)
-    }
-
     fn forget_objects(&mut self) -> Result<()> {
         self.directory = Directory::default();
         for name in &self.declared {
@@ -163,7 +159,7 @@ impl State {
             self.forget_objects()?;
         }
         let rank = self.directory.rank(&self.parser.name, None, &self.options.selection);
-        let Some(rank) = rank.map_err(|error| error.at(self.place(line)))? else { return Ok(()) };
+        let Some(rank) = rank.map_err(|error| error.at(line.place(&self.name)))? else { return Ok(()) };
         self.objects.resize(self.directory.objects.len(), Update::NOTHING);
         let is_repeated = self.objects[rank].parts & pose.parts() != 0;
         if self.clock.advance(stamp, is_repeated) && is_repeated && !self.is_catching_up {
@@ -174,7 +170,7 @@ impl State {
         match pose.stream_values(origin, &self.options) {
             Ok((update, _)) => self.objects[rank].take(&update, Parts::MAX),
             Err(Fault::Skip(reason)) => self.skip(reason, line),
-            Err(Fault::Fatal(error)) => return Err(error.at(self.place(line))),
+            Err(Fault::Fatal(error)) => return Err(error.at(line.place(&self.name))),
         }
         Ok(())
     }

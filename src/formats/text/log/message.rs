@@ -16,7 +16,7 @@ const REMEMBERED_BYTES: usize = 200;
 /// The text around a pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Message<'a> {
-    /// Whether a shape in it is one that only Unreal prints.
+    /// Whether it is in an Unreal log, or has a shape that only Unreal prints.
     pub is_unreal: bool,
     pub before: &'a str,
     pub after: &'a str,
@@ -107,13 +107,20 @@ impl MessageReader {
             end = range.end;
             if found.add(shape, role, has_words, is_unreal_log) {
                 let is_listed = matches!(shape, Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_));
-                is_unreal |= !is_listed && !text[range.clone()].starts_with(['x', 'y', 'z', 'w', 'p', 'r']);
+                is_unreal = is_unreal || is_unreal_log || (!is_listed && is_spelt_as_by_unreal(&text[range.clone()]));
                 (start, label_start) = (start.or(Some(range.start)), end);
             }
         }
         let pose = found.resolve(is_unreal_log)?;
         Ok((pose, Message { is_unreal, before: &text[..start.unwrap_or(0)], after: &text[end..] }))
     }
+}
+
+/// Any program may print `x=1 y=2 z=3` or `X: 1, Y: 2, Z: 3`, which say nothing of the frame.
+fn is_spelt_as_by_unreal(shape: &str) -> bool {
+    let is_free_form =
+        shape.starts_with(char::is_lowercase) || [":", " =", ", "].iter().any(|mark| shape.contains(mark));
+    !is_free_form || shape.starts_with("V(") || shape.starts_with("R(")
 }
 
 impl Candidates {

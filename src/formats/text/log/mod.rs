@@ -6,6 +6,7 @@ mod parser;
 mod pattern;
 mod prefix;
 pub(super) mod shapes;
+mod single;
 mod templates;
 #[cfg(test)]
 mod tests;
@@ -18,17 +19,17 @@ use message::MessageReader;
 pub(super) use parser::{Parsed, Parser};
 pub(crate) use pattern::Pattern;
 use prefix::{Prefixed, Time};
+pub(crate) use single::read_pose;
 
 use super::lines::{Line, Lines};
-use super::pose::{Fault, Origin, Pose};
 use super::report::Skip;
 use super::tracks::Moment;
-use super::{Collector, ReadOptions, UNNAMED};
-use crate::coords::{Axes, Frame};
-use crate::model::{Error, Result, Transform};
+use super::{Collector, UNNAMED};
+use crate::model::{Error, Result};
 
+/// Without a colon, it may as well be titles that start with one such as `LogId`.
 pub fn is_unreal_line(text: &str) -> bool {
-    Prefixed::split(text.trim_ascii()).is_unreal()
+    text.contains(':') && Prefixed::split(text.trim_ascii()).is_unreal()
 }
 
 pub fn has_pose(text: &str) -> bool {
@@ -61,7 +62,6 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
 struct Frames {
     clock: Clock,
     moment: Option<Moment>,
-
     /// The first pose without a time, and how many there are, until one with a time comes.
     untimed: Option<(u64, String, u64)>,
 }
@@ -111,36 +111,5 @@ impl Frames {
         (0..count).for_each(|_| collector.skip(Skip::Untimed, first));
         self.clock = Clock::default();
         Ok(())
-    }
-}
-
-/// One pose as an engine printed it, or as 3, 7 or 10 numbers in the order of a stream's channels.
-pub fn read_pose(text: &str, options: &ReadOptions) -> Result<Transform> {
-    let bare =
-        text.split([' ', ',', '\t']).filter(|item| !item.is_empty()).map(str::parse).collect::<Result<Vec<f64>, _>>();
-    let (pose, is_unreal) = match bare.as_deref() {
-        Ok(values) if matches!(values.len(), 3 | 7 | 10) => {
-            let three = |start: usize| values.get(start..)?.first_chunk().copied();
-            let rotation = values[3..].first_chunk().copied().map(super::pose::Rotation::Quaternion);
-            (Pose { position: three(0), rotation, scale: three(7) }, false)
-        }
-        _ => {
-            let (pose, message) = MessageReader::default().read(Prefixed::split(text.trim()).message, false).map_err(|reason| {
-                Error::new(format!("the text has {}", reason.reason().replace(" (--pattern can name them)", "")))
-                    .with_help("write \"X=100 Y=0 Z=0 P=0 Y=90 R=0\", \"pos (1, 2, 3) rot (0, 90, 0)\" or \"x y z qx qy qz qw\"")
-            })?;
-            (pose, message.is_unreal)
-        }
-    };
-    let frame = options.frame.or(is_unreal.then_some(Frame::Unreal));
-    let frame =
-        frame.ok_or_else(|| Error::new("the pose does not say which frame it is in").with_help("pass --from"))?;
-    match pose
-        .in_unit(options.angle_unit)
-        .stream_values(Origin { axes: Axes::new(frame, options.unit), is_stream: false }, options)
-    {
-        Ok((update, _)) => Ok(update.transform),
-        Err(Fault::Skip(reason)) => Err(Error::new(format!("the pose has {}", reason.reason()))),
-        Err(Fault::Fatal(error)) => Err(error),
     }
 }

@@ -34,6 +34,8 @@ pub struct Parser {
     /// Of the latest line that has one.
     pub stamp: Stamp,
     pub is_unreal: bool,
+    /// Unity has shown itself, so that no shape is taken for Unreal's.
+    is_unity: bool,
     options: ReadOptions,
     unnamed: String,
     pattern: Option<(Pattern, Layout)>,
@@ -53,16 +55,17 @@ impl Parser {
         let pattern = options
             .pattern
             .clone()
-            .map(|pattern| Layout::of_groups(&pattern.titles, options).map(|layout| (pattern, layout)));
+            .map(|pattern| Layout::new(&pattern.titles, options).map(|layout| (pattern, layout)));
         Ok(Self {
             pose: Pose::default(),
             name: String::new(),
             origin: Origin { axes: Axes::STREAM, is_stream: false },
             stamp: Stamp::default(),
             is_unreal: false,
+            is_unity: false,
             options: options.clone(),
             unnamed,
-            pattern: pattern.transpose()?,
+            pattern: pattern.transpose().map_err(|error| error.at("--pattern"))?,
             reader: MessageReader::default(),
             templates: Templates::default(),
             prefixes: Prefixes::default(),
@@ -131,12 +134,10 @@ impl Parser {
         }
         self.heading.text.clear();
         self.latest = Some((self.stamp, earlier_parts | parts));
-        if self.options.angle_unit.is_some() {
-            self.pose = self.pose.in_unit(self.options.angle_unit);
-        }
         let has_unreal_shape = message.is_unreal;
-        self.origin.axes = Axes::new(self.frame(has_unreal_shape)?, self.options.unit);
-        Ok(())
+        let frame = self.frame(has_unreal_shape)?;
+        self.origin.axes = Axes::new(frame, self.options.unit);
+        self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })
     }
 
     #[inline(never)]
@@ -149,6 +150,7 @@ impl Parser {
                 Ok(message)
             }
             Err(reason) => {
+                self.is_unity |= !line.has_prefix() && line.is_from_unity();
                 if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
                     line.message.clone_into(&mut self.heading.text);
                     self.heading.stamp = self.stamp;
@@ -174,7 +176,7 @@ impl Parser {
         } else {
             self.origin.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
             self.name.clone_from(&self.unnamed);
-            self.pose = layout.objects[0].read(&cells, numbers, false)?;
+            self.pose = layout.objects[0].read(&cells, numbers, self.origin)?;
         }
         if let Some(name) = row.name {
             self.name = name.into_owned();
@@ -188,7 +190,8 @@ impl Parser {
 
     #[inline]
     fn frame(&self, has_unreal_shape: bool) -> Result<Frame, Fault> {
-        self.options.frame.or((self.is_unreal || has_unreal_shape).then_some(Frame::Unreal)).ok_or_else(|| {
+        let is_unreal = self.is_unreal || (has_unreal_shape && !self.is_unity);
+        self.options.frame.or(is_unreal.then_some(Frame::Unreal)).ok_or_else(|| {
             Fault::Fatal(
                 Error::new("the values do not say which frame they are in")
                     .with_help("pass --from unity for Unity's vectors, or --from unreal, ros, ned, gltf or blender"),

@@ -42,7 +42,7 @@ impl<'a> Prefixed<'a> {
         let (stamp, rest) = stamp(line).unwrap_or((Stamp::default(), line));
         let length = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
         let is_log = rest.starts_with("Log") && rest.as_bytes().get(3).is_some_and(u8::is_ascii_uppercase);
-        let Some(message) = rest[length..].strip_prefix(':').map(str::trim_ascii_start) else {
+        let Some(message) = after_field(&rest[length..]).filter(|_| is_log || rest[length..].starts_with(':')) else {
             return Self { stamp, category: "", message: rest };
         };
         let after_verbosity = after_verbosity(message);
@@ -61,6 +61,10 @@ impl<'a> Prefixed<'a> {
 
     pub fn is_unreal(&self) -> bool {
         self.stamp.frame.is_some() || self.category.starts_with("Log") || self.message.starts_with("Log file open,")
+    }
+
+    pub fn is_from_unity(&self) -> bool {
+        self.message.starts_with("Initialize engine version:") || self.message.starts_with("UnityEngine.")
     }
 
     /// Whether the game or a level starts here.
@@ -109,7 +113,7 @@ impl<'a> Prefixed<'a> {
 /// Takes lines apart, and is quick about those that start as the one before did.
 #[derive(Default)]
 pub struct Prefixes {
-    /// Up to the colon after the category, which starts at `category_start`.
+    /// Up to the mark after the category, which starts at `category_start`.
     text: String,
     category_start: usize,
     stamp: Stamp,
@@ -134,13 +138,19 @@ impl Prefixes {
 #[inline]
 fn after_verbosity(text: &str) -> Option<&str> {
     let after = match text.as_bytes().first()? {
-        b'W' => text.strip_prefix("Warning:"),
-        b'D' => text.strip_prefix("Display:"),
-        b'E' => text.strip_prefix("Error:"),
-        b'V' => text.strip_prefix("Verbose:").or_else(|| text.strip_prefix("VeryVerbose:")),
+        b'W' => text.strip_prefix("Warning"),
+        b'D' => text.strip_prefix("Display"),
+        b'E' => text.strip_prefix("Error"),
+        b'V' => text.strip_prefix("Verbose").or_else(|| text.strip_prefix("VeryVerbose")),
         _ => None,
     };
-    after.map(str::trim_ascii_start)
+    after_field(after?)
+}
+
+/// A category or a verbosity ends in a colon, or in padding where a log panel shows columns.
+#[inline]
+fn after_field(text: &str) -> Option<&str> {
+    matches!(text.as_bytes(), [b':' | b'\t', ..] | [b' ', b' ', ..]).then(|| text[1..].trim_ascii_start())
 }
 
 #[inline]

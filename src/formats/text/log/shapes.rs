@@ -225,6 +225,7 @@ fn compact(bytes: &[u8], from: usize, open: usize) -> Option<(Shape, Range<usize
 
 fn tuple(text: &str, open: usize) -> Option<(Shape, Range<usize>)> {
     let rest = &text.as_bytes()[open + 1..];
+    // Before the search for the end, since most parentheses hold words.
     number::leading(rest.trim_ascii_start())?;
     let close = open + 1 + memchr::memchr(b')', &rest[..rest.len().min(LONGEST)])?;
     Some((listed(&text[open + 1..close])?, open..close + 1))
@@ -233,6 +234,7 @@ fn tuple(text: &str, open: usize) -> Option<(Shape, Range<usize>)> {
 /// Three or four numbers with something between them. Old versions of Unity print decimal commas
 /// in many locales, and then a space after each comma that separates.
 pub fn listed(text: &str) -> Option<Shape> {
+    number::leading(text.trim_start().as_bytes())?;
     let split = |between: &str| {
         let (mut values, mut count) = ([0.0; 4], 0);
         for item in text.split(between).map(str::trim).filter(|item| !item.is_empty() || between != " ") {
@@ -243,7 +245,9 @@ pub fn listed(text: &str) -> Option<Shape> {
         let [x, y, z, _] = values;
         (count >= 3).then_some(if count == 3 { Shape::Triple([x, y, z]) } else { Shape::Quadruple(values) })
     };
-    [", ", ",", ";", " "].into_iter().find_map(split)
+    // Never both, or a pair such as `(0,5, 1,5)` would be four numbers.
+    let comma = if text.contains(", ") { ", " } else { "," };
+    [comma, ";", " "].into_iter().find_map(split)
 }
 
 /// `1,2,3|0,90,0|1,1,1`, from its first bar.

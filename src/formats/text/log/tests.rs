@@ -73,9 +73,14 @@ fn every_shape_gives_the_same_pose() {
 
 #[test]
 fn every_prefix_is_seen_through() {
-    for prefix in
-        [PREFIX, "[0012.34][991]LogTemp: ", "LogTemp:Warning: ", "[2025.03.14-09.26.53:017][991]MyGame: Display: ", ""]
-    {
+    for prefix in [
+        PREFIX,
+        "[0012.34][991]LogTemp: ",
+        "LogTemp:Warning: ",
+        "LogTemp      Error      ",
+        "[2025.03.14-09.26.53:017][991]MyGame: Display: ",
+        "",
+    ] {
         let log = format!("{prefix}Player X=100 Y=200 Z=300 P=0 Y=90 R=0");
         assert_pose(&read(&log), "Player", POSE, &log);
     }
@@ -163,6 +168,33 @@ fn unitys_vectors_need_their_frame_and_coarse_quaternions_are_normalised() {
         assert_eq!(read.report.warnings.iter().filter(|warning| warning.contains("normalised 1")).count(), warnings);
         assert!(read_with(log, &ReadOptions::default()).is_err_and(|error| error.to_string().contains("--from unity")));
     }
+}
+
+#[test]
+fn keys_that_any_program_may_print_do_not_say_the_frame() {
+    for log in
+        ["A X: 1, Y: 2, Z: 3", "A X=1, Y=2, Z=3", "A x=1 y=2 z=3", "Initialize engine version: 6000.0\nA X=1 Y=2 Z=3"]
+    {
+        assert!(
+            read_with(log, &ReadOptions::default()).is_err_and(|error| error.to_string().contains("--from")),
+            "{log}"
+        );
+    }
+    assert_eq!(read("A V(X=1.00, Y=2.00)").names, ["A"]);
+}
+
+#[test]
+fn angles_of_a_frame_that_often_has_radians_need_their_unit() {
+    let log = "rover x=1 y=-2 z=3 yaw=-1.570796";
+    let ros = ReadOptions { frame: "ros".parse().ok(), ..ReadOptions::default() };
+    assert!(read_with(log, &ros).is_err_and(|error| error.to_string().contains("--angle-unit")));
+    assert_pose(&read_with(log, &ReadOptions { angle_unit: "rad".parse().ok(), ..ros }).unwrap(), "rover", POSE, log);
+}
+
+#[test]
+fn a_pair_with_decimal_commas_is_no_quaternion() {
+    let unity = ReadOptions { frame: "unity".parse().ok(), ..ReadOptions::default() };
+    assert_eq!(read_with("<b>Head</b> (1,0, 2,0, 3,0)\nStick (0,5, 0,25)", &unity).unwrap().names, ["Head"]);
 }
 
 #[test]

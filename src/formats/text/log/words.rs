@@ -33,15 +33,16 @@ fn kind_of(word: &str) -> Kind {
         b"scale" | b"scale3d" | b"lossyscale" => Kind::Label(Role::Scale),
         b"velocity" | b"vel" | b"speed" | b"acceleration" | b"accel" | b"acc" | b"force" | b"impulse" | b"torque"
         | b"forward" | b"facing" | b"direction" | b"dir" | b"normal" | b"extent" | b"bounds" | b"size" | b"gravity"
-        | b"delta" | b"offset" | b"input" | b"color" | b"colour" | b"rgba" | b"rgb" | b"gyro" => {
-            Kind::Label(Role::Other)
-        }
+        | b"delta" | b"offset" | b"input" | b"color" | b"colour" | b"rgba" | b"rgb" | b"gyro" | b"extents"
+        | b"twist" | b"wrench" => Kind::Label(Role::Other),
         b"name" | b"actor" | b"object" | b"entity" | b"pawn" => Kind::Naming,
         b"is" | b"at" | b"of" | b"for" | b"the" | b"to" | b"in" | b"on" | b"and" | b"with" | b"has" | b"now"
         | b"my" | b"new" | b"current" | b"world" | b"local" | b"relative" | b"get" | b"set" | b"moved" | b"moving"
         | b"located" | b"update" | b"updated" | b"tick" | b"frame" | b"time" | b"t" | b"debug" | b"log" | b"info"
         | b"warning" | b"server" | b"client" | b"transform" | b"pose" | b"vector" | b"vector3" | b"value" | b"id"
         | b"linear" | b"angular" | b"s" => Kind::Filler,
+        // Android's log puts `I Unity :` before each message.
+        b"i" | b"unity" => Kind::Filler,
         _ => Kind::Plain,
     }
 }
@@ -76,13 +77,24 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(is_letter)?;
+        let mut start = end + bytes[end..].iter().position(is_letter)?;
+        while let Some(after) = rich_text_tag(text, start) {
+            start = after + bytes[after..].iter().position(is_letter)?;
+        }
         end = start;
         while bytes.get(end).is_some_and(is_letter) || matches!(&bytes[end..], [b'-', next, ..] if is_letter(next)) {
             end += 1;
         }
         Some((start, &text[start..end]))
     })
+}
+
+/// The end of a tag such as Unity's `<color=red>` or `</b>`, if its name starts at `start`.
+fn rich_text_tag(text: &str, start: usize) -> Option<usize> {
+    let rest = (text[..start].ends_with('<') || text[..start].ends_with("</")).then_some(&text[start..])?;
+    let length = rest.bytes().take(32).position(|byte| byte == b'>')?;
+    let name = rest[..length].split('=').next()?;
+    ["b", "i", "color", "size"].contains(&name).then_some(start + length + 1)
 }
 
 /// What the text before a vector says of it, and whether it has any word at all.
@@ -117,7 +129,7 @@ pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
     let mut found = Naming::None;
     // Where the name's last word ended, while more words may join it.
     let mut open_at = None;
-    let mut previous = Kind::Filler;
+    let (mut previous, mut is_prose) = (Kind::Filler, false);
     for (start, word) in words(text) {
         let (before, after) = (&text[..start], &text[start + word.len()..]);
         let (kind, rest) = classify(word);
@@ -139,11 +151,7 @@ pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
                 (*name, found) = (format!("object_{word}"), Naming::Explicit);
             }
         } else if rest.is_empty() || is_value || is_key || before.ends_with("::") || after.starts_with("::") {
-        } else if between == Some(" ")
-            && is_capital(word) == is_capital(name)
-            && !is_instance(word)
-            && !is_instance(name)
-        {
+        } else if is_prose && !is_instance(word) && joins(name, between, word) {
             name.extend(["_", rest]);
             open_at = Some(start + word.len());
         } else {
@@ -151,7 +159,7 @@ pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
             let is_better_prose = found == Naming::Prose && is_capital(rest) && !is_capital(name);
             if sureness > found || is_better_prose {
                 rest.clone_into(name);
-                (found, open_at) = (sureness, Some(start + word.len()));
+                (found, open_at, is_prose) = (sureness, Some(start + word.len()), !is_instance(rest));
             }
         }
     }
@@ -160,6 +168,16 @@ pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
         return Naming::Printer;
     }
     found
+}
+
+/// Whether `word` goes on with `name`. In `[Tracker] Head` and `[Head] Tracked`, either word may be
+/// what tells objects apart.
+fn joins(name: &str, between: Option<&str>, word: &str) -> bool {
+    match between {
+        Some(" ") => is_capital(word) == is_capital(name),
+        Some("] ") => is_capital(word),
+        _ => false,
+    }
 }
 
 fn is_capital(word: &str) -> bool {
@@ -190,6 +208,11 @@ mod tests {
             ("Spawned Name='Bob' Loc=", "Bob"),
             ("/Game/UEDPIE_0_Map.Map:PersistentLevel.Door ", "Door"),
             ("Équipier: ", "Équipier"),
+            ("[Tracker] Left Hand position: ", "Tracker_Left_Hand"),
+            ("Left Index Tip at ", "Left_Index_Tip"),
+            ("[Head] Position: ", "Head"),
+            ("<color=#00ff00><b>Head</b></color> ", "Head"),
+            ("03-14 09:26:53.017  4242  4263 I Unity   : Head ", "Head"),
         ] {
             let mut name = String::new();
             name_in(text, false, &mut name);

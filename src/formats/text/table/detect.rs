@@ -8,6 +8,7 @@ use super::titles::{Field, Title, Unit};
 use super::wide;
 use crate::formats::text::ReadOptions;
 use crate::formats::text::number::Written;
+use crate::model::{Error, Result};
 
 /// How far down a title row may be, in lines that are not blank.
 const TITLE_LINES: usize = 100;
@@ -80,6 +81,11 @@ impl Shape {
         if titles.iter().take(JUDGED_CELLS).any(|title| is_value(title)) {
             return None;
         }
+        let fields: Vec<Field> = titles.iter().take(JUDGED_CELLS).filter_map(|title| field_of(title)).collect();
+        let mentioned = titles.iter().filter(|title| options.columns.mentions(title)).count();
+        if mentioned == 0 && fields.iter().all(|field| field.group().is_none()) {
+            return None;
+        }
         let mut rows = below.iter().filter_map(|&(number, line)| Some((number, split(line, separator)?))).peekable();
         let units = rows.next_if(|(_, cells)| is_unit_row(cells));
         for (title, unit) in titles.iter_mut().zip(units.iter().flat_map(|(_, cells)| cells)) {
@@ -88,8 +94,6 @@ impl Shape {
                 *title = with_unit;
             }
         }
-        let fields: Vec<Field> = titles.iter().take(JUDGED_CELLS).filter_map(|title| field_of(title)).collect();
-        let mentioned = titles.iter().filter(|title| options.columns.mentions(title)).count();
         let components = fields.iter().filter(|field| matches!(field, Field::Component(..))).count();
         let has_vector = fields.iter().any(|field| matches!(field, Field::Vector(_)));
         let row = rows.next().map(|(_, cells)| cells);
@@ -105,24 +109,54 @@ impl Shape {
 
     /// A TUM trajectory, or a table that `--columns` describes by number.
     fn untitled(lines: &[(u64, &str)], options: &ReadOptions) -> Option<Self> {
+        let is_numbered = options.columns.is_by_number();
+        if !is_numbered && !options.columns.is_empty() {
+            return None;
+        }
+        let separators: &[u8] = if is_numbered { &SEPARATORS } else { b" " };
         let mut rows = lines.iter().filter(|(_, line)| !is_comment(line)).take(TITLE_LINES);
         rows.find_map(|&(number, line)| {
-            SEPARATORS.into_iter().find_map(|separator| {
+            separators.iter().find_map(|&separator| {
                 let cells = split(line, separator)?;
-                let values = cells.iter().take(JUDGED_CELLS).filter(|cell| is_value(cell)).count();
-                let titles =
-                    if options.columns.is_by_number() && cells.len() > 1 && values * 2 >= cells.len().min(JUDGED_CELLS)
-                    {
-                        (1..=cells.len()).map(|number| format!("column {number}")).collect()
-                    } else if separator == b' ' && (cells.len(), values) == (8, 8) && options.columns.is_empty() {
-                        TUM_TITLES.map(String::from).into()
-                    } else {
-                        return None;
-                    };
+                let values = || cells.iter().take(JUDGED_CELLS).filter(|cell| is_value(cell)).count();
+                let titles = match cells.len() {
+                    count @ 2.. if is_numbered && values() * 2 >= count.min(JUDGED_CELLS) => {
+                        (1..=count).map(|number| format!("column {number}")).collect()
+                    }
+                    8 if !is_numbered && values() == 8 => TUM_TITLES.map(String::from).into(),
+                    _ => return None,
+                };
                 Some(Self { separator, titles, title_line: number, skipped_lines: number - 1 })
             })
         })
     }
+
+    /// Whether a row is titles again, as where files were joined. Other titles are an error,
+    /// since the rows below them would be misread.
+    pub fn is_repeated_in(&self, cells: &[Cow<'_, str>]) -> Result<bool> {
+        if cells.iter().any(|cell| is_numeral(cell)) {
+            return Ok(false);
+        }
+        let again = titles_in(cells.to_vec(), self.separator);
+        // A row of units may have been added to ours.
+        let is_same = |(new, old): (&String, &String)| {
+            new.eq_ignore_ascii_case(old) || old.rsplit_once(' ').is_some_and(|(old, _)| new.eq_ignore_ascii_case(old))
+        };
+        if again.iter().zip(&self.titles).all(is_same) {
+            return Ok(true);
+        }
+        let is_of_pose = |title: &&String| field_of(title).and_then(Field::group).is_some();
+        if again.iter().take(JUDGED_CELLS).filter(is_of_pose).count() > 1 {
+            return Err(Error::new(format!("these titles are not those of line {}", self.title_line))
+                .with_help("save each table in a file of its own, and name them all to merge them"));
+        }
+        Ok(false)
+    }
+}
+
+/// Quicker than [`is_value`], and true of some cell in nearly every row of values.
+fn is_numeral(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',' | b'-' | b':'))
 }
 
 fn field_of(title: &str) -> Option<Field> {

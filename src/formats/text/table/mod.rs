@@ -1,6 +1,8 @@
 //! Tables of poses, long (a row per object) or wide (a row per frame), as people save them.
 
+mod column_map;
 mod detect;
+mod dialect;
 mod layout;
 mod object;
 mod rows;
@@ -11,13 +13,14 @@ mod wide;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use column_map::ColumnMap;
 pub(super) use detect::Shape;
 use detect::{is_blank, is_comment};
-use layout::Dialect;
+use dialect::Dialect;
 pub(super) use layout::Layout;
 pub(super) use rows::{Columns, Rows};
+pub(super) use split::MOST_COLUMNS;
 use split::split;
-pub(crate) use titles::ColumnMap;
 
 use super::lines::{Line, Lines};
 use super::number::Numbers;
@@ -45,9 +48,9 @@ pub fn no_titles(first_line: &str, options: &ReadOptions) -> Error {
 }
 
 pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector<'_>) -> Result<()> {
-    let Shape { separator, titles, title_line, skipped_lines } = shape;
+    let Shape { separator, ref titles, title_line, skipped_lines } = shape;
     let place = format!("{}:{title_line}", collector.file);
-    let mut columns = Columns::new(&titles, None, None, collector).map_err(|error| error.at(place))?;
+    let mut columns = Columns::new(titles, None, None, collector).map_err(|error| error.at(place))?;
     columns.numbers = match collector.options.decimal {
         Some(mark) => Numbers::with(mark),
         None => learn_numbers(&lines.head()?[skipped_lines as usize..], separator, &columns.layout),
@@ -75,8 +78,7 @@ pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector
             unfinished = Some((line.number, line.text.into()));
             continue;
         };
-        if cells.iter().zip(&titles).all(|(cell, title)| cell.eq_ignore_ascii_case(title)) {
-            // Joined files repeat their titles.
+        if shape.is_repeated_in(&cells).map_err(|error| error.at(collector.place(line)))? {
             collector.skip(Skip::NoPose, line);
         } else if cells.iter().skip(titles.len()).any(|cell| !cell.is_empty()) {
             return Err(too_many_cells(cells.len(), titles.len(), separator).at(collector.place(line)));

@@ -1,10 +1,10 @@
 //! The columns of one object, and the pose in their cells.
 
-use super::titles::{Field, Group, Title, Unit};
+use super::titles::{Column, Field, Group, Title, Unit};
 use crate::formats::text::AngleUnit;
 use crate::formats::text::log::shapes::{self, Shape};
 use crate::formats::text::number::{NumberFault, Numbers};
-use crate::formats::text::pose::{Fault, Pose, Rotation};
+use crate::formats::text::pose::{Fault, Origin, Pose, Rotation};
 use crate::formats::text::report::{Skip, excerpt};
 use crate::model::{Error, Result};
 
@@ -16,6 +16,16 @@ enum Part {
     Vector(usize),
 }
 
+impl Part {
+    /// 0 for three columns or more. One cell comes next, since `orientation` may as well hold words.
+    fn shortfall(self) -> usize {
+        match self {
+            Self::Components(columns) => 2 * 3usize.saturating_sub(columns.iter().flatten().count()),
+            Self::Vector(_) => 1,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct ObjectColumns {
     /// `None` if each row says it, or nothing does.
@@ -24,14 +34,14 @@ pub struct ObjectColumns {
     rotation: Option<(Part, Group)>,
     scale: Option<Part>,
     pub length_units: Vec<Unit>,
-    pub angle_unit: Option<AngleUnit>,
+    angle_unit: Option<AngleUnit>,
 }
 
 impl ObjectColumns {
     /// From columns that each hold a different field. Also returns what a user should know.
     pub fn new(
         name: Option<String>,
-        columns: &[(usize, Title)],
+        columns: &[Column],
         angle_unit: Option<AngleUnit>,
     ) -> Result<(Self, Option<String>)> {
         let column = |field| columns.iter().find(|(_, title)| title.field == field).map(|&(index, _)| index);
@@ -40,34 +50,43 @@ impl ObjectColumns {
             let vector = column(Field::Vector(group)).map(Part::Vector);
             if components == [None; 4] { vector } else { Some(Part::Components(components)) }
         };
-        let rotations =
-            [Group::Quaternion, Group::Rotation, Group::PitchYawRoll].map(|group| Some((part(group)?, group)));
-        let rotation = match rotations.into_iter().flatten().next() {
+        let of = |group| columns.iter().map(|(_, title)| title).filter(move |title| title.field.group() == Some(group));
+        // Of several rotations: the one that the user names, else the most complete, else the first here.
+        let groups = [Group::Quaternion, Group::Rotation, Group::PitchYawRoll];
+        let rotation = groups
+            .into_iter()
+            .filter_map(|group| Some((part(group)?, group)))
+            .min_by_key(|&(part, group)| (of(group).all(|title| title.doubt != Title::CERTAIN), part.shortfall()));
+        let titled_angle_unit = rotation.and_then(|(_, group)| {
+            of(group).find_map(|title| if let Some(Unit::Angle(unit)) = title.unit { Some(unit) } else { None })
+        });
+        let rotation = match rotation {
             Some((part @ Part::Components([.., Some(_)]), _)) => Some((part, Group::Quaternion)),
             other => other,
         };
+        let whose = name.as_ref().map_or(String::new(), |name| format!(" of {name:?}"));
         if let Some((Part::Components(components), Group::Quaternion)) = rotation
             && let Some(axis) = components.iter().position(Option::is_none).map(|axis| ["x", "y", "z", "w"][axis])
         {
-            let whose = name.map_or(String::new(), |name| format!(" of {name:?}"));
             return Err(Error::new(format!("the quaternion{whose} has no column for its {axis}"))
                 .with_help(format!("name it with --columns q{axis}=TITLE")));
         }
-        let units = || columns.iter().filter_map(|(_, title)| title.unit);
-        let titled_angle_unit = units().find_map(|unit| if let Unit::Angle(unit) = unit { Some(unit) } else { None });
         let object = Self {
             name,
             position: part(Group::Position),
             rotation,
             scale: part(Group::Scale),
-            length_units: units().filter(|unit| matches!(unit, Unit::Length(_))).collect(),
+            length_units: of(Group::Position).filter_map(|title| title.unit).collect(),
             angle_unit: angle_unit.or(titled_angle_unit),
         };
-        let warning = object.missing_columns();
+        let missing = object.missing_columns().join(", ");
+        let warning = (!missing.is_empty()).then(|| {
+            format!("no column was found for {missing}{whose}, so the default is used; --columns can name one")
+        });
         Ok((object, warning))
     }
 
-    fn missing_columns(&self) -> Option<String> {
+    fn missing_columns(&self) -> Vec<&'static str> {
         let angles = match self.rotation {
             Some((_, Group::PitchYawRoll)) => ["pitch", "yaw", "roll"],
             _ => ["rot_x", "rot_y", "rot_z"],
@@ -81,14 +100,11 @@ impl ObjectColumns {
             let components = if let Some(Part::Components(components)) = part { components } else { [Some(0); 4] };
             names.into_iter().zip(components).filter(|(_, column)| column.is_none()).map(|(name, _)| name)
         });
-        let missing = missing.collect::<Vec<_>>().join(", ");
-        (!missing.is_empty())
-            .then(|| format!("no column was found for {missing}, which take their defaults; --columns can name them"))
+        missing.collect()
     }
 
-    /// Whether the rotation is in angles, whose unit matters.
-    pub fn has_angles(&self) -> bool {
-        matches!(self.rotation, Some((Part::Components(_), Group::Rotation | Group::PitchYawRoll)))
+    pub fn has_only_scale(&self) -> bool {
+        self.position.is_none() && self.rotation.is_none()
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -103,10 +119,10 @@ impl ObjectColumns {
             .flatten()
     }
 
-    /// A part whose cells are all empty is left out. `is_single` is for a stream's own values.
-    pub fn read(&self, cells: &[impl AsRef<str>], numbers: Numbers, is_single: bool) -> Result<Pose, Fault> {
+    /// A part whose cells are all empty is left out.
+    pub fn read(&self, cells: &[impl AsRef<str>], numbers: Numbers, origin: Origin) -> Result<Pose, Fault> {
         let cell = |column: usize| cells.get(column).map(AsRef::as_ref).ok_or(Fault::Skip(Skip::ShortRow));
-        let number = |cell| read_number(cell, numbers, is_single);
+        let number = |cell| read_number(cell, numbers, origin.is_stream);
         let shape = |part: Option<Part>, group: Group| -> Result<Option<Shape>, Fault> {
             let (mut values, mut filled, mut empty) = ([if group == Group::Scale { 1.0 } else { 0.0 }; 4], 0, 0);
             match part {
@@ -152,10 +168,12 @@ impl ObjectColumns {
             other => three(other)?.map(Rotation::Euler),
         };
         let position = three(shape(self.position, Group::Position)?)?;
-        Ok(Pose { position, rotation, scale: three(shape(self.scale, Group::Scale)?)? }.in_unit(self.angle_unit))
+        let mut pose = Pose { position, rotation, scale: three(shape(self.scale, Group::Scale)?)? };
+        pose.settle_angles(self.angle_unit, origin.axes.frame).map(|()| pose)
     }
 }
 
+/// `is_single` is for a stream's own values.
 pub fn read_number(cell: &str, numbers: Numbers, is_single: bool) -> Result<f64, Fault> {
     (if is_single { numbers.parse_single(cell) } else { numbers.parse(cell) }).map_err(|fault| match fault {
         NumberFault::NotANumber => Fault::Skip(Skip::NotANumber),

@@ -1,7 +1,7 @@
 //! Gives each row of a table its moment, and its poses to the collector.
 
 use super::Layout;
-use super::layout::Dialect;
+use super::dialect::Dialect;
 use super::object::vector;
 use super::titles::{Field, Title};
 use crate::coords::{Axes, Frame};
@@ -24,10 +24,14 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// False only if these titles are sound and name no position, rotation or scale.
+    /// False only if these titles are sound and name no pose. A scale of nothing, at no time, is a setting.
     pub fn has_pose(titles: &[String], options: &ReadOptions) -> bool {
         let is_mapped = options.columns.is_empty() || titles.iter().any(|title| options.columns.mentions(title));
-        is_mapped && !Layout::new(titles, options).is_ok_and(|layout| layout.objects.is_empty())
+        let has_none = |layout: Layout| match &layout.objects[..] {
+            [only] if only.has_only_scale() => layout.time.or(layout.frame).or(layout.name).is_none(),
+            objects => objects.is_empty(),
+        };
+        is_mapped && !Layout::new(titles, options).is_ok_and(has_none)
     }
 
     pub fn is_time(title: &str, options: &ReadOptions) -> bool {
@@ -149,7 +153,7 @@ impl Rows {
         collector.is_untimed |= row.time_s.is_none();
         collector.is_time_unit_assumed |= layout.is_time_unit_assumed();
         for object in &layout.objects {
-            let pose = match object.read(cells, *numbers, origin.is_stream) {
+            let pose = match object.read(cells, *numbers, *origin) {
                 Ok(pose) if pose.parts() != 0 => pose,
                 // In a wide table, empty cells are how an object stays silent.
                 Ok(_) if layout.objects.len() > 1 => continue,

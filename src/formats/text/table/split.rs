@@ -1,5 +1,8 @@
-//! Cuts a line into cells. Unlike in plain CSV, runs of spaces may separate, and a vector in
-//! parentheses is one cell even without quotes.
+//! Cuts a line into cells.
+//!
+//! The csv crate would misread three things that people's tables hold: runs of spaces as one
+//! separator, a quote after padding (`a, "b,c"`), and a vector such as `(1, 2, 3)` that Unity
+//! printed into a row without quotes.
 
 use std::borrow::Cow;
 

@@ -1,12 +1,13 @@
 //! What a column's title says: which value it holds, and in what unit.
 
-use std::str::FromStr;
-
 use crate::coords::LengthUnit;
+use crate::formats::text::report::excerpt;
 use crate::formats::text::{AngleUnit, TimeUnit};
-use crate::model::{Error, Result, text};
+use crate::model::{Error, Result};
 
 const LONGEST_UNIT: usize = "milliseconds".len();
+const LONGEST_TITLE: usize = 64;
+const AROUND_UNIT: [char; 7] = ['[', ']', '(', ')', '（', '）', ' '];
 
 /// Values that belong together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +32,13 @@ pub enum Field {
     Vector(Group),
 }
 
+impl Field {
+    /// `None` for what is no part of a pose.
+    pub fn group(self) -> Option<Group> {
+        if let Self::Component(group, _) | Self::Vector(group) = self { Some(group) } else { None }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unit {
     Length(LengthUnit),
@@ -41,14 +49,26 @@ pub enum Unit {
 impl Unit {
     /// From `mm`, `[mm]` or `(mm)`.
     pub fn read(text: &str) -> Option<Self> {
-        let text = text.trim_matches(['[', ']', '(', ')', ' ']);
-        if text.len() > LONGEST_UNIT {
-            return None;
+        let text = text.trim_matches(AROUND_UNIT);
+        (text.len() <= LONGEST_UNIT).then(|| Self::named(&text.to_lowercase()))?
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let length = LengthUnit::named(name).map(Self::Length);
+        length.or_else(|| TimeUnit::named(name).map(Self::Time)).or_else(|| AngleUnit::named(name).map(Self::Angle))
+    }
+
+    fn fits(self, field: Field) -> bool {
+        match self {
+            Self::Time(_) => field == Field::Time,
+            Self::Length(_) => field.group() == Some(Group::Position),
+            Self::Angle(_) => matches!(field.group(), Some(Group::Rotation | Group::PitchYawRoll)),
         }
-        let length = text.parse().map(Self::Length);
-        length.or_else(|_| text.parse().map(Self::Time)).or_else(|_| text.parse().map(Self::Angle)).ok()
     }
 }
+
+/// A column's index, and what it holds.
+pub type Column = (usize, Title);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Title {
@@ -63,31 +83,38 @@ pub fn normalised(title: &str) -> String {
     title.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-impl Title {
-    pub fn read(title: &str) -> Option<Self> {
-        if title.len() > 64 {
-            return None;
-        } else if let Some((field, doubt)) = field_of(&normalised(title)) {
-            let is_seconds = field == Field::Time && normalised(title).starts_with("sec");
-            return Some(Self { field, unit: is_seconds.then_some(Unit::Time(TimeUnit { per_second: 1.0 })), doubt });
-        }
-        title.char_indices().skip(1).filter(|(at, _)| title.len() - at <= LONGEST_UNIT + 2).find_map(|(at, _)| {
-            let (name, unit) = title.split_at(at);
+/// The ways to read a title: whole, then as a name before each unit that it may end in.
+pub fn readings(title: &str) -> Vec<(&str, Option<Unit>)> {
+    let title = title.trim_end_matches(AROUND_UNIT);
+    // No title ends in a digit, and most cells that are tried do.
+    if title.ends_with(|c: char| c.is_ascii_digit()) {
+        return Vec::new();
+    }
+    let start = title.ceil_char_boundary(title.len().saturating_sub(LONGEST_UNIT));
+    let end = title[start..].to_ascii_lowercase();
+    let letters = end.char_indices().rev().take_while(|&(_, c)| c.is_alphabetic() || c == '°');
+    let mut readings: Vec<_> =
+        letters.filter_map(|(at, _)| Some((&title[..start + at], Some(Unit::named(&end[at..])?)))).collect();
+    readings.push((title, None));
+    readings.reverse();
+    readings
+}
 
-            let name = normalised(name);
-            // As in `time in seconds`.
-            let (field, doubt) = field_of(&name).or_else(|| field_of(name.strip_suffix("in")?))?;
-            let unit = Unit::read(unit.trim_start_matches(['_', '-', '/', '.', ' ']))?;
-            let fits = match (field, unit) {
-                (Field::Time, Unit::Time(_)) => true,
-                (Field::Component(group, _) | Field::Vector(group), Unit::Length(_)) => group == Group::Position,
-                (Field::Component(group, _) | Field::Vector(group), Unit::Angle(_)) => {
-                    matches!(group, Group::Rotation | Group::PitchYawRoll)
-                }
-                _ => false,
-            };
-            fits.then_some(Self { field, unit: Some(unit), doubt })
-        })
+impl Title {
+    /// The doubt of what the user says, which outranks any title.
+    pub const CERTAIN: u8 = 0;
+
+    pub fn read(title: &str) -> Option<Self> {
+        readings(title).into_iter().find_map(|(name, unit)| Self::named(name, unit))
+    }
+
+    /// From one of a title's [`readings`].
+    pub fn named(name: &str, unit: Option<Unit>) -> Option<Self> {
+        let name = (name.len() <= LONGEST_TITLE).then(|| normalised(name))?;
+        // As in `time in seconds`.
+        let (field, doubt) = field_of(&name).or_else(|| field_of(unit.and(name.strip_suffix("in"))?))?;
+        let unit = unit.or((field == Field::Time && name.starts_with("sec")).then_some(Unit::Time(TimeUnit::SECOND)));
+        unit.is_none_or(|unit| unit.fits(field)).then_some(Self { field, unit, doubt: Self::CERTAIN + 1 + doubt })
     }
 }
 
@@ -100,8 +127,13 @@ fn field_of(title: &str) -> Option<(Field, u8)> {
         | "simtime" | "datetime" | "temps" | "zeit" => (Field::Time, 2),
         "frame" | "framenumber" | "frameindex" | "framecount" => (Field::Frame, 0),
         "name" | "actor" | "object" | "actorname" | "objectname" | "vehiclename" => (Field::Name, 0),
-        "gameobject" | "entity" | "entityname" | "body" | "nom" | "objet" | "childframeid" => (Field::Name, 1),
+        "gameobject" | "entity" | "entityname" | "body" | "nom" | "objet" | "objekt" | "childframeid" => {
+            (Field::Name, 1)
+        }
         "objectid" | "actorid" | "entityid" => (Field::Name, 2),
+        "tracker" | "robot" => (Field::Name, 3),
+        "joint" | "bone" => (Field::Name, 4),
+        "device" => (Field::Name, 5),
         "entitytype" => (Field::EntityType, 0),
         "pitch" => (angle(0), 0),
         "yaw" => (angle(1), 0),
@@ -145,75 +177,24 @@ fn group_of(stem: &str) -> Option<Group> {
     })
 }
 
-/// `--columns`: titles of the user's own for some columns.
-#[derive(Debug, Clone, Default)]
-pub struct ColumnMap {
-    /// A usual title, and the column that it stands for: its title, or its number from 1.
-    pairs: Vec<(String, String)>,
-}
-
-impl FromStr for ColumnMap {
-    type Err = Error;
-
-    /// `x=East,y=North`, or `time,x,y,-,z` for every column in order.
-    fn from_str(text: &str) -> Result<Self> {
-        let mut pairs = Vec::new();
-        for (item, number) in text.split(',').map(str::trim).zip(1..) {
-            let (usual, column) = match item.split_once('=').map(|(left, right)| (left.trim(), right.trim())) {
-                None if matches!(item, "" | "-" | "_") => continue,
-                None => (item, format!("{number}")),
-                Some((column, usual)) if Title::read(column).is_none() && Title::read(usual).is_some() => {
-                    (usual, column.into())
-                }
-                Some((usual, column)) => (usual, column.into()),
-            };
-            if Title::read(usual).is_none() {
-                return Err(Error::new(format!("{usual:?} is no part of a pose")).with_help(
-                    "write PART=COLUMN with time, frame, name, entity_type, x, y, z, qx, qy, qz, qw, pitch, yaw, roll, \
-                     rot_x, rot_y, rot_z, sx, sy, sz, or position, rotation and scale for whole vectors",
-                ));
+/// Keeps the least doubtful column of each field, and fails on a tie.
+pub fn one_each(mut columns: Vec<Column>, titles: &[String]) -> Result<Vec<Column>> {
+    columns.sort_by_key(|(_, title)| title.doubt);
+    let mut kept = Vec::<Column>::new();
+    for (index, title) in columns {
+        match kept.iter().find(|(_, other)| other.field == title.field) {
+            None => kept.push((index, title)),
+            Some(&(first, other)) if other.doubt == title.doubt => {
+                let (one, two) = (excerpt(&titles[first]), excerpt(&titles[index]));
+                return Err(Error::new(format!(
+                    "the columns {} ({one}) and {} ({two}) claim the same value",
+                    first + 1,
+                    index + 1
+                ))
+                .with_help(format!("choose one, as in --columns {}={}", normalised(&one), first + 1)));
             }
-            pairs.push((usual.into(), column));
+            Some(_) => {}
         }
-        Ok(Self { pairs })
     }
-}
-
-impl ColumnMap {
-    pub fn is_empty(&self) -> bool {
-        self.pairs.is_empty()
-    }
-
-    /// Whether it can describe a table that has no titles.
-    pub fn is_by_number(&self) -> bool {
-        !self.is_empty() && self.pairs.iter().all(|(_, column)| column.parse::<usize>().is_ok())
-    }
-
-    /// Whether it names this title.
-    pub fn mentions(&self, title: &str) -> bool {
-        self.pairs.iter().any(|(_, column)| column.eq_ignore_ascii_case(title))
-    }
-
-    /// For each column, what the user says that it is.
-    pub fn apply(&self, titles: &[String]) -> Result<Vec<Option<Title>>> {
-        let mut mapped = vec![None; titles.len()];
-        for (usual, column) in &self.pairs {
-            let by_title = titles.iter().position(|title| title == column);
-            let by_title = by_title.or_else(|| titles.iter().position(|title| normalised(title) == normalised(column)));
-            let by_number = || column.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < titles.len());
-            let index = by_title.or_else(by_number).ok_or_else(|| {
-                let error = Error::new(format!("--columns names the column {column:?}, which the table lacks"));
-                match text::nearest(column, titles.iter().map(String::as_str).filter(|title| title.len() <= 64)) {
-                    Some(nearest) => error.with_help(format!("did you mean {nearest:?}?")),
-                    None => error.with_help(format!("give a title, or a number from 1 to {}", titles.len())),
-                }
-            })?;
-            // A unit in the table's own title, as in `East [mm]`, still counts.
-            let own_unit = titles[index].rfind(['[', '(', '_']).map(|at| format!("{usual} {}", &titles[index][at..]));
-            let with_unit = own_unit.and_then(|title| Title::read(&title)).filter(|title| title.unit.is_some());
-            mapped[index] =
-                Title::read(usual).map(|title| Title { unit: title.unit.or(with_unit.and_then(|t| t.unit)), ..title });
-        }
-        Ok(mapped)
-    }
+    Ok(kept)
 }

@@ -1,0 +1,134 @@
+//! A JSON value as titles and cells. Values stay text borrowed from the line, since a tree of
+//! them takes over twenty times its size.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::formats::text::pose::Fault;
+use crate::formats::text::report::Skip;
+use crate::formats::text::table::MOST_COLUMNS;
+use crate::model::{Error, limits};
+
+/// Nesting repeats a key in every title below it, so the longest is bounded.
+const TITLE_BYTES: usize = 256;
+/// A longer list is no vector.
+const LIST_BYTES: usize = 1024;
+
+type Each<'f, 'a> = &'f mut dyn FnMut(Option<Cow<'a, str>>, &'a str) -> Result<(), Fault>;
+
+/// Passes on each key and unparsed value of an object, or each item of a list.
+pub fn each_member<'a>(json: &'a str, each: Each<'_, 'a>) -> Result<(), Fault> {
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    let outcome = deserializer.deserialize_any(Members(each));
+    outcome.and_then(|outcome| deserializer.end().map(|()| outcome)).unwrap_or(Err(Fault::Skip(Skip::NotJson)))
+}
+
+struct Members<'f, 'a>(Each<'f, 'a>);
+
+impl<'a> Visitor<'a> for Members<'_, 'a> {
+    type Value = Result<(), Fault>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or a list")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut outcome = Ok(());
+        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            outcome = outcome.and_then(|()| (self.0)(text_of(key.get()), value.get()));
+        }
+        Ok(outcome)
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut outcome = Ok(());
+        while let Some(item) = list.next_element::<&RawValue>()? {
+            outcome = outcome.and_then(|()| (self.0)(None, item.get()));
+        }
+        Ok(outcome)
+    }
+}
+
+/// What a JSON string holds; `None` for any other value.
+pub fn text_of(json: &str) -> Option<Cow<'_, str>> {
+    let inner = json.strip_prefix('"')?.strip_suffix('"')?;
+    let unescaped = inner.contains('\\').then(|| serde_json::from_str::<String>(json).ok()).flatten();
+    Some(unescaped.map_or(inner.trim().into(), |text| text.trim().to_string().into()))
+}
+
+#[derive(Clone, Default)]
+pub struct Flat<'a> {
+    pub titles: Vec<String>,
+    pub cells: Vec<Cow<'a, str>>,
+}
+
+impl<'a> Flat<'a> {
+    /// Adds the member `key` of the object that has this title and depth.
+    pub fn add_member(&mut self, title: &str, key: &str, json: &'a str, depth: usize) -> Result<(), Fault> {
+        let is_wrapper = ["pose", "transform", "header"].iter().any(|wrapper| key.eq_ignore_ascii_case(wrapper));
+        let title = match title {
+            _ if title.len() + key.len() >= TITLE_BYTES => return Ok(()),
+            _ if is_wrapper && json.starts_with('{') => title.into(),
+            "" => key.into(),
+            _ => format!("{title}.{key}"),
+        };
+        self.add(title, json, depth + 1)
+    }
+
+    pub fn add(&mut self, title: String, json: &'a str, depth: usize) -> Result<(), Fault> {
+        let cell = match json.as_bytes() {
+            [b'{', ..] => return self.add_object(&title, json, depth),
+            b"null" => "".into(),
+            [b'[', ..] if json.len() > LIST_BYTES => "[...]".into(),
+            // JSON has no NaN, so writers put null in its place. A space would suggest decimal commas.
+            [b'[', ..] if json.contains([' ', '\t', '"', 'n']) => {
+                json.replace("null", "nan").replace([' ', '\t', '"'], "").into()
+            }
+            _ => text_of(json).unwrap_or(json.into()),
+        };
+        if self.cells.len() == MOST_COLUMNS {
+            return Err(Fault::Fatal(Error::new(format!("the line is above the limit of {MOST_COLUMNS} keys"))));
+        }
+        self.titles.push(title);
+        self.cells.push(cell);
+        Ok(())
+    }
+
+    fn add_object(&mut self, title: &str, json: &'a str, depth: usize) -> Result<(), Fault> {
+        if depth >= limits::NESTING {
+            let cause = format!("the JSON nests deeper than the limit of {}", limits::NESTING);
+            return Err(Fault::Fatal(Error::new(cause)));
+        }
+        let start = self.cells.len();
+        each_member(json, &mut |key, value| self.add_member(title, &key.unwrap_or_default(), value, depth))?;
+        self.join_stamp(start);
+        Ok(())
+    }
+
+    /// ROS gives a time as whole seconds and nanoseconds.
+    fn join_stamp(&mut self, start: usize) {
+        if self.cells.len() != start + 2 {
+            return;
+        }
+        let find = |keys: &[&str]| {
+            let index = (start..start + 2).find(|&index| keys.iter().any(|key| self.titles[index].ends_with(key)))?;
+            Some((index, self.cells[index].parse::<f64>().ok()?))
+        };
+        if let Some(((whole, seconds), (rest, nanoseconds))) =
+            find(&[".sec", ".secs"]).zip(find(&[".nanosec", ".nsec", ".nsecs"]))
+        {
+            self.cells[whole] = (seconds + nanoseconds / 1e9).to_string().into();
+            self.cells.remove(rest);
+            self.titles.remove(rest);
+        }
+    }
+
+    /// Keeps the columns whose titles and cells pass.
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&str, &str) -> bool) {
+        let pairs = std::mem::take(&mut self.titles).into_iter().zip(std::mem::take(&mut self.cells));
+        (self.titles, self.cells) = pairs.filter(|(title, cell)| is_kept(title, cell)).unzip();
+    }
+}
