@@ -79,7 +79,7 @@ fn a_wrong_camera_is_refused_with_its_place() {
     let folder = folder();
     for (change, words) in [
         ("width=5000", "limit of 1280"),
-        ("appearance=absent.json", "absent.json: cannot read"),
+        ("appearance=absent.json", "absent.json: cannot open"),
         (r#"appearance={"rules": [{"color": "rde"}]}"#, "appearance.rules[0].color"),
     ] {
         let change = format!("objects.robot.devices.eye.{change}");
