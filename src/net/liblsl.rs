@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender, TrySendError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use lsl::local_clock;
@@ -10,7 +10,7 @@ use lsl::{ExPushable, Pullable, StreamInfo, StreamInlet, StreamOutlet};
 
 use super::discovery::CONNECT_TIMEOUT;
 use super::{BUFFER_BYTES, Found, Pulled, Received};
-use crate::model::{ChannelFormat, Error, Header, Result, Stop, Values};
+use crate::model::{ChannelFormat, Error, Header, Result, Stop, Values, lock};
 use crate::spec::rewrite_info;
 
 /// The oldest liblsl that the specification allows, as `library_version` counts.
@@ -85,10 +85,6 @@ struct Status {
     offset_s: Option<f64>,
     dropped: u64,
     waiting: usize,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Connection {

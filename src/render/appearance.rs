@@ -1,13 +1,11 @@
 //! The appearance file: rules that say, by name, what objects look like.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::Color;
-use crate::model::{Error, Result, Shape, Transform, limits, text};
+use crate::model::{Error, Result, Shape, Transform, file, limits, text};
 
 const RULES: usize = 1_000;
 const SHAPES_PER_RULE: usize = 64;
@@ -74,10 +72,7 @@ struct Written {
 
 impl Appearance {
     pub fn load(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(limits::APPEARANCE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::from(error).at(path.display()))?;
+        let bytes = file::read_up_to(path, limits::APPEARANCE_BYTES)?;
         Self::parse(&bytes, &path.display().to_string())
     }
 

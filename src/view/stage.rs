@@ -1,11 +1,11 @@
 //! What the pages are shown: set by whoever runs the stream, read by each connection.
 
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Extent, Header, Message, Packet, Result, Transform};
+use crate::model::{Extent, Header, Message, Packet, Result, Transform, lock};
 use crate::render::Appearance;
 
 /// A stream that can be looked at.
@@ -129,31 +129,31 @@ impl Stage {
     /// Replaces the stream. Returns its number.
     pub fn present(&self, title: &str, header: &Header, show: Arc<dyn Show>) -> u64 {
         let stream = Stream { title: title.into(), header: Arc::new(header.clone()), show };
-        let mut set = self.lock();
+        let mut set = lock(&self.set);
         set.stream = Some(stream);
         set.stream_number += 1;
         set.stream_number
     }
 
     pub fn is_presenting(&self, stream_number: u64) -> bool {
-        self.lock().stream_number == stream_number
+        lock(&self.set).stream_number == stream_number
     }
 
     pub fn announce(&self, state: State, status: impl Into<String>) {
-        let mut set = self.lock();
+        let mut set = lock(&self.set);
         (set.state, set.status) = (state, status.into());
     }
 
     /// Says that the run is over, unless something worse has been said.
     pub fn end(&self) {
-        let mut set = self.lock();
+        let mut set = lock(&self.set);
         if set.state != State::Failed {
             (set.state, set.status) = (State::Ended, "The command has ended.".into());
         }
     }
 
     pub fn note(&self, change: impl FnOnce(&mut Notes)) {
-        let mut set = self.lock();
+        let mut set = lock(&self.set);
         let mut notes = Notes::clone(&set.notes);
         change(&mut notes);
         if notes != *set.notes {
@@ -163,14 +163,10 @@ impl Stage {
 
     /// Lets pages drag objects.
     pub fn send_moves_to(&self, moves: SyncSender<Packet>) {
-        self.lock().moves = Some(moves);
+        lock(&self.set).moves = Some(moves);
     }
 
     pub(super) fn set(&self) -> Set {
-        self.lock().clone()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Set> {
-        self.set.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.set).clone()
     }
 }

@@ -1,7 +1,9 @@
 //! The samples that one receiver has yet to be sent.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use crate::model::lock;
 
 /// Bounded in bytes as well as by the receiver's own wish, so a frozen receiver costs a fixed
 /// amount. Samples are shared, so several frozen ones cost no more.
@@ -28,7 +30,7 @@ impl Backlog {
 
     /// Adds a sample, and returns how many of the oldest had to go.
     pub fn push(&self, sample: Arc<[u8]>) -> u64 {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         state.bytes += sample.len();
         state.samples.push_back(sample);
         let mut dropped = 0;
@@ -43,7 +45,7 @@ impl Backlog {
 
     /// Waits for the next sample; `None` once closed.
     pub fn pop(&self) -> Option<Arc<[u8]>> {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         state.is_sending = false;
         let is_idle = |state: &mut State| state.samples.is_empty() && !state.is_closed;
         let mut state = self.changed.wait_while(state, is_idle).unwrap_or_else(PoisonError::into_inner);
@@ -55,17 +57,13 @@ impl Backlog {
 
     /// The samples not yet handed to the network.
     pub fn unsent(&self) -> u64 {
-        let state = self.state();
+        let state = lock(&self.state);
         state.samples.len() as u64 + u64::from(state.is_sending)
     }
 
     pub fn close(&self) {
-        self.state().is_closed = true;
+        lock(&self.state).is_closed = true;
         self.changed.notify_one();
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::net::{Shutdown, TcpListener, TcpStream, UdpSocket};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ use labstream_net::{StreamInfo, config, info};
 use super::backlog::Backlog;
 use super::feed::Feed;
 use super::{local_clock, sockets};
-use crate::model::{Error, Header, Result, Stop, Values};
+use crate::model::{Error, Header, Result, Stop, Values, lock};
 use crate::net::BUFFER_BYTES;
 
 const MOST_CONNECTIONS: usize = 256;
@@ -85,7 +85,7 @@ impl Server {
     }
 
     fn backlogs(&self) -> Vec<Arc<Backlog>> {
-        self.shared.clients().values().filter_map(|client| client.backlog.clone()).collect()
+        lock(&self.shared.clients).values().filter_map(|client| client.backlog.clone()).collect()
     }
 
     pub fn has_receivers(&self) -> bool {
@@ -118,7 +118,7 @@ impl Drop for Server {
         self.shared.stop.request();
         // Joined, so that the ports are free and no client is added after this.
         self.listeners.drain(..).for_each(|listener| drop(listener.join()));
-        for client in std::mem::take(&mut *self.shared.clients()).into_values() {
+        for client in std::mem::take(&mut *lock(&self.shared.clients)).into_values() {
             let _ = client.socket.shutdown(Shutdown::Both);
             client.backlog.inspect(|backlog| backlog.close());
         }
@@ -126,10 +126,6 @@ impl Drop for Server {
 }
 
 impl Shared {
-    fn clients(&self) -> MutexGuard<'_, BTreeMap<usize, Client>> {
-        self.clients.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn answer(&self, socket: &UdpSocket) {
         let mut datagram = vec![0; 64 << 10];
         while !self.stop.is_requested() {
@@ -145,14 +141,14 @@ impl Shared {
     fn accept(self: Arc<Self>, listener: &TcpListener) {
         while !self.stop.is_requested() {
             match listener.accept() {
-                Ok((socket, _)) if self.clients().len() < MOST_CONNECTIONS => {
+                Ok((socket, _)) if lock(&self.clients).len() < MOST_CONNECTIONS => {
                     let (shared, socket) = (Arc::clone(&self), Arc::new(socket));
                     let key = Arc::as_ptr(&socket).addr();
-                    self.clients().insert(key, Client { socket: Arc::clone(&socket), backlog: None });
+                    lock(&self.clients).insert(key, Client { socket: Arc::clone(&socket), backlog: None });
                     thread::spawn(move || {
                         // However a client leaves, it concerns nobody else.
                         let _ = shared.serve(key, &socket);
-                        shared.clients().remove(&key);
+                        lock(&shared.clients).remove(&key);
                     });
                 }
                 _ => thread::sleep(POLL),
@@ -164,7 +160,7 @@ impl Shared {
         socket.set_nonblocking(false)?;
         let Some(most_samples) = self.feed.greet(socket)? else { return Ok(()) };
         let backlog = Arc::new(Backlog::new(most_samples, BUFFER_BYTES));
-        match self.clients().get_mut(&key) {
+        match lock(&self.clients).get_mut(&key) {
             Some(client) => client.backlog = Some(Arc::clone(&backlog)),
             None => return Ok(()),
         }

@@ -9,14 +9,17 @@ use std::sync::Mutex;
 use file::Settings;
 
 use super::backend;
-use crate::model::Result;
+use crate::model::file::read_up_to;
+use crate::model::{Error, Result, lock};
+
+const FILE_BYTES: usize = 1 << 20;
 
 static DIFFERENCE: Mutex<Option<String>> = Mutex::new(None);
 
 /// Fixes this process's LSL settings. Call it once, before anything else in this module.
 pub fn configure(local: bool, peers: &[String]) -> Result<()> {
     // LSL would fall back to its defaults in silence, and so reach a network that the file keeps it from.
-    let loaded = path().map(|path| load(&path).map_err(|error| error.at(path.display()))).transpose();
+    let loaded = path().map(|path| load(&path)).transpose();
     let loaded =
         loaded.map_err(|error| error.with_help("mend this LSL settings file, or point LSLAPICFG at another"))?;
     backend::configure(&adjusted(loaded.unwrap_or_default(), local, peers))
@@ -24,7 +27,7 @@ pub fn configure(local: bool, peers: &[String]) -> Result<()> {
 
 /// Once: where liblsl reads the file otherwise than we do, which can hide its streams and ours from each other.
 pub(super) fn take_difference() -> Option<String> {
-    DIFFERENCE.lock().ok()?.take()
+    lock(&DIFFERENCE).take()
 }
 
 /// The file that liblsl would read.
@@ -37,10 +40,12 @@ fn path() -> Option<PathBuf> {
 }
 
 fn load(path: &Path) -> Result<Settings> {
-    let (settings, difference) = file::parse(&std::fs::read(path)?)?;
-    if let (Some(difference), Ok(mut kept)) = (difference, DIFFERENCE.lock()) {
-        *kept = Some(format!("{}: {difference}, so other LSL programs may use other settings", path.display()));
+    let (bytes, name) = (read_up_to(path, FILE_BYTES)?, path.display());
+    if bytes.len() > FILE_BYTES {
+        return Err(Error::new(format!("a settings file is limited to {} MiB", FILE_BYTES >> 20)).at(name));
     }
+    let (settings, difference) = file::parse(&bytes).map_err(|error| error.at(&name))?;
+    *lock(&DIFFERENCE) = difference.map(|how| format!("{name}: {how}, so other LSL programs may use other settings"));
     Ok(settings)
 }
 
@@ -78,6 +83,13 @@ mod tests {
     fn config(local: bool, peers: &[String]) -> Config {
         let lab = b"[lab]\nKnownPeers = {a, b}\nSessionID=room 2\n[multicast]\nAddressesOverride={239.1.1.1}";
         Config::from_ini(&Ini::parse(&adjusted(file::parse(lab).unwrap().0, local, peers)).unwrap(), "")
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_refused_and_not_cut() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, vec![b'\n'; FILE_BYTES + 1]).unwrap();
+        assert!(load(file.path()).unwrap_err().message().contains("1 MiB"));
     }
 
     #[test]
