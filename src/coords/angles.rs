@@ -4,7 +4,7 @@ use super::Frame;
 
 impl Frame {
     /// The quaternion (x, y, z, w), in this frame, of turns in degrees about its X, Y and Z.
-    pub(crate) fn euler(self, degrees: [f64; 3]) -> [f64; 4] {
+    pub fn euler(self, degrees: [f64; 3]) -> [f64; 4] {
         let [x, y, z] = degrees;
         // Unreal's roll and pitch turn against its axes.
         let degrees = if self == Self::Unreal { [-x, -y, z] } else { degrees };
@@ -20,7 +20,7 @@ impl Frame {
     }
 
     /// Likewise, for turns about the frame's sideways, vertical and forward axes.
-    pub(crate) fn pitch_yaw_roll(self, degrees: [f64; 3]) -> [f64; 4] {
+    pub fn pitch_yaw_roll(self, degrees: [f64; 3]) -> [f64; 4] {
         self.euler(self.size_from_stream(degrees))
     }
 }

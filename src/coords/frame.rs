@@ -7,7 +7,6 @@ use crate::model::Error;
 
 /// A convention for axes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Frame {
     /// X right, Y up, Z forward; also Unity's.
     #[default]
@@ -26,7 +25,7 @@ pub enum Frame {
 
 impl Frame {
     /// Every spelling; the first of each frame is its own name.
-    pub(crate) const NAMES: [(&str, Self); 9] = [
+    pub const NAMES: [(&str, Self); 9] = [
         ("stream", Self::Stream),
         ("unity", Self::Stream),
         ("unreal", Self::Unreal),
@@ -38,7 +37,7 @@ impl Frame {
         ("blender", Self::Blender),
     ];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         Self::NAMES.iter().find(|(_, frame)| *frame == self).map_or("", |(name, _)| name)
     }
 
@@ -55,21 +54,21 @@ impl Frame {
     }
 
     /// -1 for a right-handed frame, where the same turn has the opposite axis.
-    pub(crate) fn handedness(self) -> f64 {
+    pub fn handedness(self) -> f64 {
         if matches!(self, Self::Stream | Self::Unreal) { 1.0 } else { -1.0 }
     }
 
     /// How many of this frame's usual length units make a metre.
-    pub(crate) fn units_per_metre(self) -> f64 {
+    pub fn units_per_metre(self) -> f64 {
         if self == Self::Unreal { 100.0 } else { 1.0 }
     }
 
     /// A position, velocity or direction along the stream's axes. The unit is left alone.
-    pub(crate) fn vector_to_stream(self, vector: [f64; 3]) -> [f64; 3] {
+    pub fn vector_to_stream(self, vector: [f64; 3]) -> [f64; 3] {
         self.axes().map(|(axis, sign)| vector[axis] * sign)
     }
 
-    pub(crate) fn vector_from_stream(self, vector: [f64; 3]) -> [f64; 3] {
+    pub fn vector_from_stream(self, vector: [f64; 3]) -> [f64; 3] {
         let mut own = [0.0; 3];
         for ((axis, sign), value) in self.axes().into_iter().zip(vector) {
             own[axis] = value * sign;
@@ -78,22 +77,22 @@ impl Frame {
     }
 
     /// A quaternion (x, y, z, w) in the stream's frame.
-    pub(crate) fn rotation_to_stream(self, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
+    pub fn rotation_to_stream(self, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
         let [x, y, z] = self.vector_to_stream([x, y, z]).map(|value| value * self.handedness());
         [x, y, z, w]
     }
 
-    pub(crate) fn rotation_from_stream(self, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
+    pub fn rotation_from_stream(self, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
         let [x, y, z] = self.vector_from_stream([x, y, z]).map(|value| value * self.handedness());
         [x, y, z, w]
     }
 
     /// A scale or a box's size along the stream's axes: these have no direction.
-    pub(crate) fn size_to_stream(self, size: [f64; 3]) -> [f64; 3] {
+    pub fn size_to_stream(self, size: [f64; 3]) -> [f64; 3] {
         self.axes().map(|(axis, _)| size[axis])
     }
 
-    pub(crate) fn size_from_stream(self, size: [f64; 3]) -> [f64; 3] {
+    pub fn size_from_stream(self, size: [f64; 3]) -> [f64; 3] {
         let mut own = [0.0; 3];
         for ((axis, _), value) in self.axes().into_iter().zip(size) {
             own[axis] = value;

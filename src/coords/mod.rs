@@ -11,6 +11,6 @@ mod resample;
 mod tests;
 
 pub(crate) use axes::{Axes, Foreign, LengthUnit};
-pub use frame::Frame;
+pub(crate) use frame::Frame;
 pub(crate) use interpolate::interpolate;
 pub(crate) use resample::{Resampler, slack_s};

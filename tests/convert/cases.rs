@@ -52,7 +52,7 @@ fn a_dry_run_prints_the_summary_and_writes_nothing() {
         "unreal (cm)",
         "object (Neutral)",
         "60 Hz",
-        "0.483 s",
+        "0.500 s, 30 frames",
         "1 line with a value that is not finite",
         "log:12: ",
     ] {

@@ -107,6 +107,16 @@ fn json_lines_carry_a_robots_messages_between_the_frames() {
 }
 
 #[test]
+fn frames_that_are_left_out_for_their_times_are_counted() {
+    let folder = Folder::new();
+    write_tape(&folder, &["A"], &[0.0, 1.0, 1.0, 0.5, 0.75, f64::NAN, 2.0].map(|time_s| (time_s, AWKWARD)));
+    for (file, words) in [("run.glb", "leaves out 4 frames"), ("run.mcap", "leaves out 1 frame")] {
+        let ran = folder.exits(0, &["convert", "run.ptape", file]);
+        assert!(ran.stderr.contains(words), "{ran:?}");
+    }
+}
+
+#[test]
 fn an_output_is_replaced_only_by_force_and_needs_a_known_format() {
     let folder = Folder::new();
     write_tape(&folder, &["A", "B"], &[(0.0, AWKWARD)]);

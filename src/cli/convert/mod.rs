@@ -128,7 +128,7 @@ fn convert_files(args: &Args) -> Result<()> {
         if is_piped { "standard output".into() } else { path.display().to_string() }
     });
     let mut sink = format.writer(out, &header, axes).map_err(|error| error.at(&place))?;
-    let mut summary = Summary::new(&inputs, report, header);
+    let mut summary = Summary::new(&inputs, report, header, format);
     copy(&mut *source, (!args.dry_run).then_some(&mut *sink), trim, &mut summary, &place)?;
     drop(sink);
     console::warn_of(&mut *source);
@@ -141,7 +141,7 @@ fn convert_files(args: &Args) -> Result<()> {
     let written = output.map(|_| {
         format!("{place}: {}, frame {axes}{}", format.name(), if args.dry_run { " (not written)" } else { "" })
     });
-    summary.print(written, format, is_piped)
+    summary.print(written, is_piped)
 }
 
 impl Args {

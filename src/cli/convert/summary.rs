@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::cli::console;
+use crate::cli::info::duration_s;
 use crate::formats::text::{Report, STANDARD_INPUT, some_of};
 use crate::model::text::counted;
 use crate::model::{Event, Extent, Header, Result, Values};
@@ -16,10 +17,15 @@ pub struct Summary {
     messages: u64,
     /// Samples with a value that is not finite.
     unsound: u64,
+    format: Format,
+    /// Samples whose times the format cannot hold.
+    mistimed: u64,
+    /// The first finite time, and the latest of glTF's 32-bit ones, which count from it.
+    keys_s: Option<(f64, f32)>,
 }
 
 impl Summary {
-    pub fn new(inputs: &[&Path], report: Report, header: Header) -> Self {
+    pub fn new(inputs: &[&Path], report: Report, header: Header, format: Format) -> Self {
         let name =
             |path: &&Path| if *path == Path::new("-") { STANDARD_INPUT.into() } else { path.display().to_string() };
         Self {
@@ -29,6 +35,9 @@ impl Summary {
             header,
             messages: 0,
             unsound: 0,
+            format,
+            mistimed: 0,
+            keys_s: None,
         }
     }
 
@@ -36,6 +45,7 @@ impl Summary {
         match event {
             Event::Sample(sample) => {
                 self.extent.include(sample.time_s);
+                self.mistimed += u64::from(!self.holds_time(sample.time_s));
                 if let Values::Float32(values) = sample.values {
                     self.unsound += u64::from(values.iter().fold(false, |any, value| any | !value.is_finite()));
                 }
@@ -45,8 +55,21 @@ impl Summary {
         }
     }
 
+    fn holds_time(&mut self, time_s: f64) -> bool {
+        match self.format {
+            Format::Gltf if time_s.is_finite() => {
+                let (first_s, latest_s) = self.keys_s.get_or_insert((time_s, f32::NEG_INFINITY));
+                let key_s = (time_s - *first_s) as f32;
+                key_s.is_finite() && key_s > std::mem::replace(latest_s, latest_s.max(key_s))
+            }
+            Format::Gltf | Format::Mcap => time_s.is_finite(),
+            _ => true,
+        }
+    }
+
     /// On standard error if standard output `is_taken` by the data.
-    pub fn print(self, written: Option<String>, format: Format, is_taken: bool) -> Result<()> {
+    pub fn print(self, written: Option<String>, is_taken: bool) -> Result<()> {
+        let format = self.format;
         self.report.warnings.iter().for_each(console::warn);
         let lost: u64 =
             self.report.skipped.iter().filter(|(reason, _)| reason.is_loss()).map(|(_, skipped)| skipped.count).sum();
@@ -60,7 +83,12 @@ impl Summary {
                 format.name()
             ));
         }
-        let rows = self.rows(written, format).into_iter();
+        if self.mistimed > 0 {
+            let rule = if format == Format::Gltf { "finite and rise" } else { "finite" };
+            let frames = counted(self.mistimed, "frame");
+            console::warn(format!("{}'s times must be {rule}, which leaves out {frames}", format.name()));
+        }
+        let rows = self.rows(written).into_iter();
         let lines: Vec<_> =
             rows.map(|(heading, text)| format!("{heading:10}{}", text.replace('\n', "\n          "))).collect();
         if is_taken {
@@ -70,8 +98,8 @@ impl Summary {
         console::say(lines.join("\n"))
     }
 
-    fn rows(&self, written: Option<String>, format: Format) -> Vec<(&'static str, String)> {
-        let Self { report, header, extent, .. } = self;
+    fn rows(&self, written: Option<String>) -> Vec<(&'static str, String)> {
+        let Self { report, header, extent, format, .. } = self;
         let mut rows = vec![("input", self.inputs.clone()), ("format", report.formats.join(", "))];
         if header.objects.is_empty() {
             rows.push((
@@ -85,10 +113,7 @@ impl Summary {
             rows.push(("objects", format!("{}: {}", header.objects.len(), some_of(names))));
         }
         rows.push(("rate", console::rate(header.rate_hz)));
-        rows.push((
-            "duration",
-            format!("{:.3} s, {}", extent.last_s - extent.first_s, counted(extent.frames, "frame")),
-        ));
+        rows.push(("duration", format!("{:.3} s, {}", duration_s(header, *extent), counted(extent.frames, "frame"))));
         rows.push(("source id", header.source_id.clone()));
         if self.messages > 0 {
             let is_kept = matches!(format, Format::Tape | Format::JsonLines) || written.is_none();

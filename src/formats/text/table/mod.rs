@@ -26,6 +26,7 @@ use super::lines::{Line, Lines};
 use super::number::Numbers;
 use super::report::{Skip, excerpt};
 use super::{Collector, ReadOptions};
+use crate::model::file::has_extension;
 use crate::model::{Error, Result, limits};
 
 /// How many lines a quoted cell may span before its quote is taken for a stray one.
@@ -37,8 +38,8 @@ pub fn is_known_title(title: &str) -> bool {
 
 /// Whether the user surely means a table.
 pub fn is_expected(file: &str, options: &ReadOptions) -> bool {
-    let extension = Path::new(file).extension().unwrap_or_default();
-    !options.columns.is_empty() || ["csv", "tsv", "tum"].iter().any(|table| extension.eq_ignore_ascii_case(table))
+    let is_table = ["csv", "tsv", "tum"].iter().any(|extension| has_extension(Path::new(file), extension));
+    is_table || !options.columns.is_empty()
 }
 
 pub fn no_titles(first_line: &str, options: &ReadOptions) -> Error {
