@@ -1,11 +1,11 @@
-//! A run of events that is compressed on its own. It takes and returns bytes, and does no I/O.
+//! Gathers a run of events, and compresses it on its own. It returns bytes, and does no I/O.
 
 use std::num::Wrapping;
 
 use bincode::{Decode, Encode};
 
-use super::column::{self, Method, Word};
-use super::container::{self, Summary, inflate};
+use super::column;
+use super::container::{self, Summary};
 use super::rows;
 use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample, Values, limits};
 
@@ -19,7 +19,6 @@ const FEWEST_BYTES: usize = 32 << 10;
 /// A short column is mostly its start. This many frames of the widest stream just fit the limit.
 const FEWEST_FRAMES: usize = 80;
 const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTES);
-const MOST_FRAMES: u32 = 65_536;
 
 /// An event other than a sample. The order of the variants is part of the file format.
 #[derive(Encode, Decode)]
@@ -49,7 +48,7 @@ pub struct Chunk {
     bytes: Vec<u8>,
     ends: Vec<u32>,
     /// Encoded pairs: the number of this chunk's samples before an aside, and the aside.
-    pub asides: Vec<u8>,
+    asides: Vec<u8>,
 }
 
 impl Chunk {
@@ -66,13 +65,7 @@ impl Chunk {
         self.asides.clear();
     }
 
-    /// Like `clear`, before a `decode`: the values are left, to spare zeroing them again.
-    pub fn forget(&mut self) {
-        self.times.clear();
-        self.asides.clear();
-    }
-
-    pub fn frames(&self) -> usize {
+    fn frames(&self) -> usize {
         self.times.len()
     }
 
@@ -93,16 +86,6 @@ impl Chunk {
         Summary { frames: self.frames() as u32, first_s: time(self.times.first()), last_s: time(self.times.last()) }
     }
 
-    pub fn sample(&self, frame: usize) -> Sample<'_> {
-        let values = if self.format == ChannelFormat::Float32 {
-            Values::Float32(&self.floats[frame * self.channels..][..self.channels])
-        } else {
-            let start = frame.checked_sub(1).map_or(0, |before| self.ends[before]);
-            Values::Bytes(&self.bytes[start as usize..self.ends[frame] as usize])
-        };
-        Sample { time_s: self.times[frame], values }
-    }
-
     pub fn push(&mut self, event: Event<'_>) -> Result<()> {
         let aside = match event {
             Event::Sample(sample) => return self.push_sample(sample),
@@ -117,7 +100,7 @@ impl Chunk {
     }
 
     fn push_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
-        self.check_shape(values)?;
+        check_shape(self.format, self.channels, values)?;
         match values {
             Values::Float32(floats) => self.floats.extend(floats),
             Values::Bytes(bytes) => {
@@ -128,17 +111,6 @@ impl Chunk {
         }
         self.times.push(time_s);
         Ok(())
-    }
-
-    fn check_shape(&self, values: Values<'_>) -> Result<()> {
-        let has_each_channel = match self.format.width() {
-            Some(width) => values.bytes().len() == width * self.channels,
-            None => values.strings().count() == self.channels,
-        };
-        if has_each_channel && matches!(values, Values::Float32(_)) == (self.format == ChannelFormat::Float32) {
-            return Ok(());
-        }
-        Err(Error::new(format!("a sample does not hold the header's {} {} values", self.channels, self.format.name())))
     }
 
     /// The payload of this chunk's record.
@@ -161,42 +133,17 @@ impl Chunk {
         }
         Ok(payload)
     }
+}
 
-    /// Replaces this chunk's content with a record's. After an error it holds nothing of use.
-    pub fn decode(&mut self, mut payload: &[u8]) -> Result<()> {
-        let inconsistent = || Error::new("a chunk's parts do not agree");
-        let summary: Summary = container::decode(&mut payload)?;
-        let frames = summary.frames as usize;
-        let is_float = self.format == ChannelFormat::Float32;
-        let columns = if is_float && frames > 0 { self.channels } else { 0 };
-        if summary.frames > MOST_FRAMES || frames * columns * 4 > limits::CHUNK_BYTES {
-            return Err(container::too_large((frames * columns.max(2) * 4) as u64, limits::CHUNK_BYTES));
-        }
-        let mut section = |limit: usize| {
-            let packed: Vec<u8> = container::decode(&mut payload)?;
-            if packed.is_empty() { Ok(packed) } else { inflate(&packed, limit) }
-        };
-        let (methods, ends): (Vec<Method>, _) = container::decode(&mut &*section(FULL_BYTES)?)?;
-        self.ends = ends;
-        self.asides = section(limits::CHUNK_BYTES)?;
-        self.bytes = section(limits::CHUNK_BYTES)?;
-        let time_planes = (0..8).map(|_| section(frames)).collect::<Result<Vec<_>>>()?;
-        let planes = (0..4).map(|_| section(frames * columns)).collect::<Result<Vec<_>>>()?;
-        let has_ends = self.ends.len() == if is_float { 0 } else { frames }
-            && self.ends.is_sorted()
-            && self.ends.last().map_or(0, |&end| end as usize) == self.bytes.len();
-        if methods.len() != 1 + columns || !has_ends {
-            return Err(inconsistent());
-        }
-
-        let mut times = vec![Wrapping(0u64); frames];
-        column::decode(methods[0], &mut time_planes.iter().map(Vec::as_slice).collect::<Vec<_>>(), &mut times)?;
-        self.times = times.into_iter().map(Word::float).collect();
-        self.floats.resize(frames * columns, 0.0);
-        let mut planes: Vec<_> = planes.iter().map(Vec::as_slice).collect();
-        rows::decode(&methods[1..], &mut planes, bytemuck::cast_slice_mut(&mut self.floats))?;
-        (0..frames).try_for_each(|frame| self.check_shape(self.sample(frame).values))
+pub fn check_shape(format: ChannelFormat, channels: usize, values: Values<'_>) -> Result<()> {
+    let has_each_channel = match format.width() {
+        Some(width) => values.bytes().len() == width * channels,
+        None => values.strings().count() == channels,
+    };
+    if has_each_channel && matches!(values, Values::Float32(_)) == (format == ChannelFormat::Float32) {
+        return Ok(());
     }
+    Err(Error::new(format!("a sample does not hold the header's {channels} {} values", format.name())))
 }
 
 /// An event that would take a nearly full chunk past the limit could not be read back.

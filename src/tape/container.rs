@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
+use zstd::bulk::Decompressor;
 
 use crate::model::{Error, Provenance, Result, Scene, limits};
 
@@ -101,15 +102,20 @@ pub fn decode<T: Decode<()>>(bytes: &mut &[u8]) -> Result<T> {
     Ok(value)
 }
 
-/// Inflates one zstd frame, which must declare a size within `limit`.
-pub fn inflate(frame: &[u8], limit: usize) -> Result<Vec<u8>> {
+/// Replaces `out` with the content of one zstd frame, which must declare a size within `limit`.
+pub fn inflate(decompressor: &mut Decompressor<'_>, frame: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<()> {
     let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten();
     let size = size.ok_or_else(|| Error::new("compressed data does not declare its size"))?;
     if size > limit as u64 {
         return Err(too_large(size, limit));
     }
-    zstd::bulk::decompress(frame, size as usize)
-        .map_err(|error| Error::new(format!("compressed data is broken: {error}")))
+    out.clear();
+    out.reserve_exact(size as usize);
+    match decompressor.decompress_to_buffer(frame, out) {
+        Ok(length) if length as u64 == size => Ok(()),
+        Ok(_) => Err(Error::new("compressed data is longer than it declares")),
+        Err(error) => Err(Error::new(format!("compressed data is broken: {error}"))),
+    }
 }
 
 pub fn too_large(size: u64, limit: usize) -> Error {

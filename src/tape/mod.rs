@@ -8,6 +8,7 @@ mod curve;
 mod reader;
 mod records;
 mod rows;
+mod unpacked;
 mod writer;
 
 pub(crate) use container::MAGIC;

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::chunk::{Aside, Chunk};
 use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry};
 use super::records::Records;
+use super::unpacked::Unpacked;
 use crate::model::text::counted;
 use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, file};
 
@@ -23,13 +23,7 @@ pub struct Reader<R = BufReader<File>> {
     digests: Option<Digests>,
     is_complete: bool,
     warnings: Vec<String>,
-    chunk: Chunk,
-    /// How far `chunk` has been read: samples, and bytes of asides.
-    frame: usize,
-    aside_offset: usize,
-    /// The next aside with the frame that it precedes, and the one last handed out.
-    next_aside: Option<(u32, Aside)>,
-    aside: Aside,
+    chunk: Unpacked,
 }
 
 impl Reader {
@@ -49,16 +43,12 @@ impl<R: Read + Seek> Reader<R> {
             body: records.offset..records.input.seek(SeekFrom::End(0))?,
             records,
             name: name.into(),
-            chunk: Chunk::new(&header),
+            chunk: Unpacked::new(&header)?,
             header,
             index: Vec::new(),
             digests: None,
             is_complete: true,
             warnings: Vec::new(),
-            frame: 0,
-            aside_offset: 0,
-            next_aside: None,
-            aside: Aside::Gap,
         };
         if reader.read_trailer().is_err() {
             reader.rebuild_index()?;
@@ -121,23 +111,9 @@ impl<R: Read + Seek> Reader<R> {
         }
     }
 
-    fn drop_chunk(&mut self) {
-        self.chunk.forget();
-        (self.frame, self.aside_offset, self.next_aside) = (0, 0, None);
-    }
-
     /// Reads one record, which leaves a chunk to hand out if it is one.
     fn read_record(&mut self) -> Result<()> {
-        self.drop_chunk();
-        if self.records.next()? == CHUNK {
-            self.chunk.decode(&self.records.payload)?;
-            // Checked now, so that a chunk is handed out whole or not at all.
-            let mut asides = self.chunk.asides.as_slice();
-            while !asides.is_empty() {
-                container::decode::<(u32, Aside)>(&mut asides)?;
-            }
-        }
-        Ok(())
+        if self.records.next()? == CHUNK { self.chunk.load(&self.records.payload) } else { Ok(()) }
     }
 }
 
@@ -147,30 +123,13 @@ impl<R: Read + Seek> Source for Reader<R> {
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        loop {
-            let mut asides = &self.chunk.asides[self.aside_offset..];
-            if self.next_aside.is_none() && !asides.is_empty() {
-                self.next_aside = Some(container::decode(&mut asides)?);
-                self.aside_offset = self.chunk.asides.len() - asides.len();
-            }
-            let has_samples = self.frame < self.chunk.frames();
-            if let Some((_, aside)) =
-                self.next_aside.take_if(|(frame, _)| *frame as usize <= self.frame || !has_samples)
-            {
-                self.aside = aside;
-                return Ok(Some(self.aside.event()));
-            } else if has_samples {
-                self.frame += 1;
-                return Ok(Some(Event::Sample(self.chunk.sample(self.frame - 1))));
-            }
+        while self.chunk.is_spent() && self.records.offset < self.body.end {
             let offset = self.records.offset;
-            if offset >= self.body.end {
-                return Ok(None);
-            } else if let Err(cause) = self.read_record() {
-                self.drop_chunk();
+            if let Err(cause) = self.read_record() {
                 self.end_at(offset, &cause);
             }
         }
+        self.chunk.next_event()
     }
 
     fn extent(&self) -> Option<Extent> {
@@ -181,7 +140,7 @@ impl<R: Read + Seek> Source for Reader<R> {
         let sampled = self.index.iter().filter(|entry| entry.summary.frames > 0);
         let entry = sampled.take_while(|entry| entry.summary.first_s <= time_s).skip(1).last();
         let offset = entry.map_or(self.body.start, |entry| entry.offset);
-        self.drop_chunk();
+        self.chunk.clear();
         self.records.go_to(offset)
     }
 

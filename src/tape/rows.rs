@@ -38,33 +38,57 @@ pub fn encode(rows: &[Bits], channels: usize, planes: &mut [Vec<u8>; 4]) -> Vec<
     methods
 }
 
-/// Fills `rows`, which has a value for each method in each frame.
-pub fn decode(methods: &[Method], planes: &mut [&[u8]], rows: &mut [Bits]) -> Result<()> {
-    let Some(frames) = rows.len().checked_div(methods.len()) else { return Ok(()) };
-    let constant =
-        |method: &Method| if let Method::Constant(bits) = method { Some(Wrapping(*bits as u32)) } else { None };
-    let constants: Vec<_> = methods.iter().map(|method| constant(method).unwrap_or_default()).collect();
-    rows.chunks_exact_mut(methods.len()).for_each(|row| row.copy_from_slice(&constants));
+/// Gives a chunk's rows back one at a time, in one row that stays in the cache.
+#[derive(Default)]
+pub struct Restorer {
+    row: Vec<Bits>,
+    moving: Vec<usize>,
+    /// One for each block of moving channels.
+    lanes: Vec<Lanes<BLOCK>>,
+    /// Each frame's blocks, one frame after the other, and the next to restore.
+    residuals: Vec<[Bits; BLOCK]>,
+    next: usize,
+    columns: Vec<Bits>,
+}
 
-    let moving: Vec<usize> = (0..methods.len()).filter(|&channel| constant(&methods[channel]).is_none()).collect();
-    let mut columns = vec![Wrapping(0); BLOCK * stride(frames)];
-    for block in moving.chunks(BLOCK) {
-        let mut points = [0; BLOCK];
-        for (lane, (&channel, column)) in block.iter().zip(columns.chunks_exact_mut(stride(frames))).enumerate() {
-            column::decode(methods[channel], planes, &mut column[..frames])?;
-            if let Method::Curve { points: own } = methods[channel] {
-                points[lane] = own.into();
+impl Restorer {
+    /// Takes a chunk's channels from the front of `planes`.
+    pub fn load(&mut self, methods: &[Method], planes: &mut [&[u8]], frames: usize) -> Result<()> {
+        let constant = |method: Method| if let Method::Constant(bits) = method { Some(bits as u32) } else { None };
+        self.row = methods.iter().map(|&method| Wrapping(constant(method).unwrap_or_default())).collect();
+        self.moving = (0..methods.len()).filter(|&channel| constant(methods[channel]).is_none()).collect();
+        let blocks = self.moving.len().div_ceil(BLOCK);
+        self.residuals.resize(frames * blocks, Default::default());
+        self.columns.resize(BLOCK * stride(frames), Wrapping(0));
+        self.lanes.clear();
+        self.next = 0;
+        for (index, block) in self.moving.chunks(BLOCK).enumerate() {
+            let mut points = [0; BLOCK];
+            let columns = self.columns.chunks_exact_mut(stride(frames));
+            for ((&channel, column), points) in block.iter().zip(columns).zip(&mut points) {
+                column::decode(methods[channel], planes, &mut column[..frames])?;
+                if let Method::Curve { points: own } = methods[channel] {
+                    *points = own.into();
+                }
+            }
+            self.lanes.push(Lanes::new(points));
+            let columns: [&[Bits]; BLOCK] =
+                std::array::from_fn(|lane| &self.columns[lane * stride(frames)..][..frames]);
+            for (frame, residuals) in (0..frames).zip(self.residuals.chunks_exact_mut(blocks)) {
+                residuals[index] = std::array::from_fn(|lane| columns[lane][frame]);
             }
         }
-        let mut lanes = Lanes::new(points);
-        let columns: [&[Bits]; BLOCK] = std::array::from_fn(|lane| &columns[lane * stride(frames)..][..frames]);
-        for (frame, row) in (0..frames).zip(rows.chunks_exact_mut(methods.len())) {
-            let mut values = std::array::from_fn(|lane| columns[lane][frame]);
-            lanes.restore(&mut values);
-            block.iter().zip(values).for_each(|(&channel, bits)| row[channel] = bits);
-        }
+        Ok(())
     }
-    Ok(())
+
+    /// Call it once for each frame.
+    pub fn next_row(&mut self) -> &[f32] {
+        let residuals = &mut self.residuals[self.next..][..self.lanes.len()];
+        self.next += residuals.len();
+        self.lanes.iter_mut().zip(&mut *residuals).for_each(|(lanes, block)| lanes.restore(block));
+        self.moving.iter().zip(residuals.as_flattened()).for_each(|(&channel, &bits)| self.row[channel] = bits);
+        bytemuck::cast_slice(&self.row)
+    }
 }
 
 /// Columns lie a cache line further apart than their length, which is often a power of two and

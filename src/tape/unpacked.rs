@@ -1,0 +1,137 @@
+//! Decodes a chunk, and hands out its events in order. It takes bytes, and does no I/O.
+
+use std::num::Wrapping;
+
+use zstd::bulk::Decompressor;
+
+use super::chunk::{Aside, check_shape};
+use super::column::{self, Method, Word};
+use super::container::{self, Summary};
+use super::rows::Restorer;
+use crate::model::{ChannelFormat, Error, Event, Header, Result, Sample, Values, limits};
+
+const MOST_FRAMES: u32 = 65_536;
+/// Ample for a method for each of the most channels.
+const DIRECTORY_BYTES: usize = 4 << 20;
+
+/// Its buffers serve one chunk after another, since fresh memory costs as much as decoding.
+pub struct Unpacked {
+    format: ChannelFormat,
+    channels: usize,
+    decompressor: Decompressor<'static>,
+    times: Vec<f64>,
+    /// The samples of a `float32` stream.
+    planes: [Vec<u8>; 4],
+    rows: Restorer,
+    /// The samples of any other stream, and where each ends.
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+    /// Encoded pairs: the number of this chunk's samples before an aside, and the aside.
+    asides: Vec<u8>,
+    /// How far it has been read: samples, and bytes of asides.
+    frame: usize,
+    aside_offset: usize,
+    /// The next aside with the frame that it precedes, and the one last handed out.
+    next_aside: Option<(u32, Aside)>,
+    aside: Aside,
+}
+
+impl Unpacked {
+    pub fn new(header: &Header) -> Result<Self> {
+        let (times, planes, rows, bytes, ends, asides) = Default::default();
+        Ok(Self {
+            format: header.format,
+            channels: header.channel_count,
+            decompressor: Decompressor::new()?,
+            times,
+            planes,
+            rows,
+            bytes,
+            ends,
+            asides,
+            frame: 0,
+            aside_offset: 0,
+            next_aside: None,
+            aside: Aside::Gap,
+        })
+    }
+
+    /// Drops the events that are left.
+    pub fn clear(&mut self) {
+        self.times.clear();
+        self.asides.clear();
+        (self.frame, self.aside_offset, self.next_aside) = (0, 0, None);
+    }
+
+    /// Takes a record's payload. All of it is checked now, so a chunk is handed out whole or not at all.
+    pub fn load(&mut self, payload: &[u8]) -> Result<()> {
+        self.clear();
+        self.decode(payload).inspect_err(|_| self.clear())
+    }
+
+    fn decode(&mut self, mut payload: &[u8]) -> Result<()> {
+        let summary: Summary = container::decode(&mut payload)?;
+        let (frames, is_float) = (summary.frames as usize, self.format == ChannelFormat::Float32);
+        let columns = if is_float && frames > 0 { self.channels } else { 0 };
+        if summary.frames > MOST_FRAMES || frames * columns * 4 > limits::CHUNK_BYTES {
+            return Err(container::too_large((frames * columns.max(2) * 4) as u64, limits::CHUNK_BYTES));
+        }
+        let mut section = |limit: usize, out: &mut Vec<u8>| {
+            let packed: Vec<u8> = container::decode(&mut payload)?;
+            out.clear();
+            if packed.is_empty() { Ok(()) } else { container::inflate(&mut self.decompressor, &packed, limit, out) }
+        };
+        let (mut directory, mut time_planes): (_, [_; 8]) = Default::default();
+        section(DIRECTORY_BYTES, &mut directory)?;
+        section(limits::CHUNK_BYTES, &mut self.asides)?;
+        section(limits::CHUNK_BYTES, &mut self.bytes)?;
+        time_planes.iter_mut().try_for_each(|plane| section(frames, plane))?;
+        self.planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
+
+        let (methods, ends): (Vec<Method>, Vec<u32>) = container::decode(&mut &*directory)?;
+        let has_ends = ends.len() == if is_float { 0 } else { frames }
+            && ends.is_sorted()
+            && ends.last().map_or(0, |&end| end as usize) == self.bytes.len();
+        if methods.len() != 1 + columns || !has_ends {
+            return Err(Error::new("a chunk's parts do not agree"));
+        }
+        self.ends = ends;
+        let mut times = vec![Wrapping(0u64); frames];
+        column::decode(methods[0], &mut time_planes.each_ref().map(Vec::as_slice), &mut times)?;
+        self.times.extend(times.into_iter().map(Word::float));
+        self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
+
+        let mut asides = self.asides.as_slice();
+        while !asides.is_empty() {
+            container::decode::<(u32, Aside)>(&mut asides)?;
+        }
+        (0..self.ends.len()).try_for_each(|frame| check_shape(self.format, self.channels, self.bytes_of(frame)))
+    }
+
+    fn bytes_of(&self, frame: usize) -> Values<'_> {
+        let start = frame.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Values::Bytes(&self.bytes[start as usize..self.ends[frame] as usize])
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.frame == self.times.len() && self.aside_offset == self.asides.len() && self.next_aside.is_none()
+    }
+
+    pub fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        let mut asides = &self.asides[self.aside_offset..];
+        if self.next_aside.is_none() && !asides.is_empty() {
+            self.next_aside = Some(container::decode(&mut asides)?);
+            self.aside_offset = self.asides.len() - asides.len();
+        }
+        let (frame, time_s) = (self.frame, self.times.get(self.frame).copied());
+        if let Some((_, aside)) = self.next_aside.take_if(|(due, _)| *due as usize <= frame || time_s.is_none()) {
+            self.aside = aside;
+            return Ok(Some(self.aside.event()));
+        }
+        let Some(time_s) = time_s else { return Ok(None) };
+        self.frame += 1;
+        let is_float = self.format == ChannelFormat::Float32;
+        let values = if is_float { Values::Float32(self.rows.next_row()) } else { self.bytes_of(frame) };
+        Ok(Some(Event::Sample(Sample { time_s, values })))
+    }
+}
