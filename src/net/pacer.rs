@@ -7,10 +7,15 @@ use crate::model::Stop;
 
 /// The longest sleep, so that a stop is noticed.
 const LONGEST_SLEEP_S: f64 = 0.1;
+/// A sleep ends about this late, so the end of a wait is spent watching the clock instead…
+const SPIN_S: f64 = 0.0003;
+/// …but never more than this share of it, which bounds the cost at any rate.
+const SPIN_SHARE: f64 = 0.02;
 
 pub trait Clock {
     fn now_s(&self) -> f64;
     fn sleep(&mut self, duration: Duration);
+    fn spin(&mut self);
 }
 
 pub struct LslClock;
@@ -22,6 +27,10 @@ impl Clock for LslClock {
 
     fn sleep(&mut self, duration: Duration) {
         std::thread::sleep(duration);
+    }
+
+    fn spin(&mut self) {
+        std::hint::spin_loop();
     }
 }
 
@@ -39,16 +48,20 @@ impl Pacer {
 }
 
 impl<C: Clock> Pacer<C> {
-    /// Sleeps until `elapsed_s` after the start and returns that deadline on the LSL clock, or
-    /// `None` if stopped first. It does not spin: that would gain 0.1 ms for a quarter of a core.
+    /// Waits until `elapsed_s` after the start and returns that deadline on the LSL clock, or
+    /// `None` if stopped first.
     pub fn wait_until(&mut self, elapsed_s: f64, stop: &Stop) -> Option<f64> {
         let deadline_s = self.start_s + elapsed_s;
+        let spin_s = ((deadline_s - self.clock.now_s()) * SPIN_SHARE).min(SPIN_S);
         while !stop.is_requested() {
             let left_s = deadline_s - self.clock.now_s();
             if left_s <= 0.0 {
                 return Some(deadline_s);
+            } else if left_s > spin_s {
+                self.clock.sleep(Duration::from_secs_f64((left_s - spin_s).min(LONGEST_SLEEP_S)));
+            } else {
+                self.clock.spin();
             }
-            self.clock.sleep(Duration::from_secs_f64(left_s.min(LONGEST_SLEEP_S)));
         }
         None
     }
@@ -58,32 +71,60 @@ impl<C: Clock> Pacer<C> {
 mod tests {
     use super::*;
 
-    /// Oversleeps by 3 ms each time.
-    struct LateClock(f64);
+    struct FakeClock {
+        now_s: f64,
+        oversleep_s: f64,
+        spun_s: f64,
+    }
 
-    impl Clock for LateClock {
+    impl Clock for FakeClock {
         fn now_s(&self) -> f64 {
-            self.0
+            self.now_s
         }
 
         fn sleep(&mut self, duration: Duration) {
-            self.0 += duration.as_secs_f64() + 0.003;
+            self.now_s += duration.as_secs_f64() + self.oversleep_s;
         }
+
+        fn spin(&mut self) {
+            (self.now_s, self.spun_s) = (self.now_s + 1e-6, self.spun_s + 1e-6);
+        }
+    }
+
+    fn pacer(oversleep_s: f64) -> Pacer<FakeClock> {
+        Pacer { clock: FakeClock { now_s: 500.0, oversleep_s, spun_s: 0.0 }, start_s: 500.0 }
+    }
+
+    /// The clock after ten seconds of frames.
+    fn paced(rate_hz: u32, oversleep_s: f64) -> FakeClock {
+        let mut pacer = pacer(oversleep_s);
+        let due = (0..=10 * rate_hz).map(|frame| f64::from(frame) / f64::from(rate_hz));
+        let stamps: Vec<_> = due.map(|elapsed_s| pacer.wait_until(elapsed_s, &Stop::default())).collect();
+        assert_eq!(stamps.last(), Some(&Some(510.0)));
+        pacer.clock
     }
 
     #[test]
     fn lateness_does_not_add_up() {
-        let mut pacer = Pacer { clock: LateClock(500.0), start_s: 500.0 };
-        let stamps: Vec<_> =
-            (0..=6000).map(|frame| pacer.wait_until(f64::from(frame) / 60.0, &Stop::default())).collect();
-        assert_eq!(stamps[6000], Some(600.0));
-        assert!((600.0..600.0031).contains(&pacer.clock.0), "{}", pacer.clock.0);
+        assert!((510.0..510.0031).contains(&paced(60, 0.003).now_s));
+    }
+
+    #[test]
+    fn a_usual_oversleep_makes_no_frame_late() {
+        assert!((510.0..510.000_002).contains(&paced(60, 0.0002).now_s));
+    }
+
+    #[test]
+    fn spinning_takes_a_small_share_of_the_time_at_any_rate() {
+        for rate_hz in [1, 60, 1000, 10_000] {
+            assert!(paced(rate_hz, 1e-6).spun_s < 0.21, "{rate_hz} Hz");
+        }
     }
 
     #[test]
     fn a_stop_ends_the_wait() {
         let stop = Stop::default();
         stop.request();
-        assert_eq!(Pacer { clock: LateClock(0.0), start_s: 0.0 }.wait_until(1e6, &stop), None);
+        assert_eq!(pacer(0.0).wait_until(1e6, &stop), None);
     }
 }
