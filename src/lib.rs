@@ -1,6 +1,23 @@
 //! Simulate, record, validate, convert and replay Lab Streaming Layer "Transforms" streams.
 //!
 //! Everything is a [`Source`] or a [`Sink`] of one stream: a [`Header`], then [`Event`]s.
+//!
+//! ```
+//! use posetape::{Event, Header, Object, Receiver, Sink, Source, Transform, tape};
+//!
+//! let header = Header::transforms("Demo", 60.0, vec![Object::new("Ball", "Target")])?;
+//! let ball = Transform { position: [0.0, 1.5, 0.0], ..Transform::IDENTITY };
+//! let mut file = Vec::new();
+//! let mut writer = tape::Writer::new(&mut file, &header)?;
+//! writer.write(Event::sample(0.0, &ball.channels()))?;
+//! writer.finish()?;
+//!
+//! let mut reader = tape::Reader::new(std::io::Cursor::new(file), "the demo")?;
+//! let mut receiver = Receiver::new(reader.header())?;
+//! let Some(Event::Sample(sample)) = reader.next_event()? else { unreachable!() };
+//! assert_eq!(receiver.exact(sample.values), [ball]);
+//! # Ok::<(), posetape::Error>(())
+//! ```
 
 // Much of the crate is there for the command line, which a library user may leave out.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -12,12 +12,10 @@ fn names(folder: &Folder) -> Vec<String> {
 #[test]
 fn every_command_has_examples_completions_and_a_man_page() {
     let folder = Folder::new();
-    let (help, completions) = (folder.ok(&["--help"]), folder.ok(&["completions", "fish"]));
+    let (commands, completions) = (crate::commands(&folder), folder.ok(&["completions", "fish"]));
     folder.ok(&["man", "pages"]);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
-    assert!(commands.len() > 15, "{help}");
-    for command in commands.into_iter().filter(|command| !["help", ""].contains(command)) {
+    assert!(commands.len() > 15, "{commands:?}");
+    for command in &commands {
         assert!(folder.ok(&[command, "--help"]).contains(&format!("  posetape {command}")), "{command}");
         assert!(completions.contains(&format!("-a \"{command}\"")), "{command}");
         assert!(folder.read(&format!("pages/posetape-{command}.1")).len() > 200, "{command}");

@@ -5,8 +5,17 @@ mod layers;
 mod links;
 #[path = "../support/mod.rs"]
 mod support;
+mod surface;
 
 use std::path::{Path, PathBuf};
+
+/// The subcommands that `--help` lists.
+fn commands(folder: &support::Folder) -> Vec<String> {
+    let help = folder.ok(&["--help"]);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["help", ""].contains(name)).map(String::from).collect()
+}
 
 /// Every file with this extension under a folder.
 fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
