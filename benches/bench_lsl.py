@@ -22,6 +22,16 @@ player = PlayerLSL(mne.io.RawArray(np.ones((100, 6000)), info, verbose="error"),
 player.start()
 time.sleep(1000)
 """
+# What LSL itself adds: liblsl's outlet, pushed to on the dot by a sender that only watches the clock.
+PUNCTUAL = """
+import itertools, sys, numpy as np, pylsl
+outlet = pylsl.StreamOutlet(pylsl.StreamInfo(sys.argv[1], "Transforms", 100, 60, "float32", sys.argv[1]))
+sample, start = np.ones((1, 100), np.float32), pylsl.local_clock()
+for frame in itertools.count():
+    while pylsl.local_clock() < start + frame / 60:
+        pass
+    outlet.push_chunk(sample, start + frame / 60)
+"""
 EMITTER = """
 import sys, time, numpy as np, peers, pylsl
 objects, rate, count = map(int, sys.argv[2:])
@@ -89,7 +99,9 @@ def replaying(binary: Path, folder: Path) -> list[Row]:
                 its_median >= 20 * median and its_worst >= 5 * worst and share < 0.05,
             )
         )
-    return rows
+    least, least_worst, _, _ = lateness("punctual", sys.executable, "-c", PUNCTUAL, "punctual")
+    floor = f"pylsl, spinning on a whole core: median {least:.2f} ms, p99 {least_worst:.2f} ms"
+    return [*rows, Row("replay at 60 Hz: the receiver's own delay", f"median {median:.2f} ms", floor, "", None)]
 
 
 def recording(binary: Path, folder: Path, objects: int, rate: int) -> Row:

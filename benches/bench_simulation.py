@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+import tape_reader
 import zstandard
 
 import mujoco_scenes
@@ -54,6 +55,11 @@ class Bench:
     def first_and_last_positions(self) -> np.ndarray:
         lines = measure(self.binary, "convert", self.file, "-").stdout.splitlines()
         return np.loadtxt([lines[1], lines[-1]], delimiter=",")[:, 1:].reshape(2, -1, 10)[:, :, :3]
+
+    def moves(self) -> int:
+        """How many of the file's poses differ from the same object's in the frame before."""
+        values = tape_reader.read(self.file)[2]
+        return np.count_nonzero((values[1:] != values[:-1]).reshape(-1, 10).any(axis=1))
 
     def plain_zstd_bytes(self) -> int:
         """The size of the file's rows of a timestamp and the values, under zstd level 3."""
@@ -109,7 +115,8 @@ class Bench:
             heights.append([ends[:, 1], runs["defaults"][1]])
         mean, top = np.mean(heights, axis=(0, 2)), np.max(heights, axis=2).mean(axis=0)
         # Cubes that touch sleep together, so each cube of a larger pile stays awake for longer.
-        awake, whole = ([self.simulate("pile", "-n", n, "--duration", s) for n in (200, 2000)] for s in (2, 10))
+        awake = [self.simulate("pile", "-n", n, "--duration", 2) for n in (200, 2000)]
+        whole, moves = zip(*((self.simulate("pile", "-n", n), self.moves()) for n in (200, 2000)), strict=True)
         return [
             *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", ours_s, theirs_s, bare_s, 2.5),
             Row(
@@ -120,7 +127,7 @@ class Bench:
                 mean[0] >= 0.99 * mean[1] and top[0] >= 0.99 * top[1],
             ),
             scaling("`pile`, 200 to 2,000 cubes, the first 2 s", *awake),
-            scaling("`pile`, 200 to 2,000 cubes, until all sleep", *whole),
+            scaling(f"`pile`, 200 to 2,000 cubes, until all sleep ({moves[1] / moves[0]:.1f}x the moves)", *whole),
         ]
 
     def table(self) -> list[Row]:

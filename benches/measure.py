@@ -2,15 +2,12 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-# For the pylsl emitter and receiver of the tests.
-sys.path.append(str(ROOT / "tests" / "interop"))
 
 
 @dataclass
@@ -19,7 +16,8 @@ class Row:
     ours: str
     peer: str
     goal: str
-    met: bool
+    # None for a figure that has no goal.
+    met: bool | None
 
 
 @dataclass

@@ -13,7 +13,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+# For the tests' environment, pylsl peers and .ptape reader.
+sys.path += [str(ROOT / "tests"), str(ROOT / "tests" / "interop")]
 
 
 def prepare() -> None:
@@ -32,10 +33,8 @@ def measure(names: list[str]) -> None:
     for name in names or everything:
         with tempfile.TemporaryDirectory() as folder:
             for row in importlib.import_module(f"bench_{name}").run(Path(os.environ["POSETAPE"]), Path(folder)):
-                print(
-                    f"| {row.work} | {row.ours} | {row.peer} | {row.goal} | {'yes' if row.met else '**no**'} |",
-                    flush=True,
-                )
+                met = "" if row.met is None else "yes" if row.met else "**no**"
+                print(f"| {row.work} | {row.ours} | {row.peer} | {row.goal} | {met} |", flush=True)
 
 
 if sys.argv[1:2] == ["--prepared"]:
