@@ -9,17 +9,18 @@ use crate::cli::{console, signals};
 use crate::model::file::has_extension;
 use crate::model::{Error, Event, Result, limits};
 use crate::spec::validate::saved;
+use crate::spec::xml;
 
 pub fn judge(path: &Path, args: &Args) -> Result<Verdict> {
     let input = path.display().to_string();
     // A pipe can be read only once, and its start decides who reads it.
     let spooled = spool(path).map_err(|error| Error::from(error).at(&input))?;
     let path = spooled.as_deref().unwrap_or(path);
-    if let Some(xml) = read_if_xml(path).map_err(|error| error.at(&input))? {
+    if let Some(saved_xml) = read_if_xml(path).map_err(|error| error.at(&input))? {
         if args.calibration {
             return Err(Error::new("a saved header has no samples for --calibration to follow").at(&input));
         }
-        let report = saved::judge(&xml).map_err(|error| error.at(&input))?.report();
+        let report = saved::judge(&saved_xml).map_err(|error| error.at(&input))?.report();
         return Ok(Verdict { input, name: None, report, remarks: Vec::new(), strict: args.strict });
     }
     let mut source = args.input.open(path)?;
@@ -69,7 +70,7 @@ fn read_if_xml(path: &Path) -> Result<Option<Vec<u8>>> {
     // UTF-16 takes two bytes for each of the header's.
     let most = 2 * limits::HEADER_BYTES as u64;
     if file.metadata()?.len() > most {
-        return Err(Error::new(format!("the header is above the limit of {} MiB", limits::HEADER_BYTES >> 20)));
+        return Err(xml::too_large());
     }
     file.take(most).read_to_end(&mut bytes)?;
     Ok(Some(bytes))

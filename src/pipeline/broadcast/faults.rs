@@ -89,7 +89,7 @@ impl Injector {
     fn break_header(&mut self) -> Result<()> {
         let text = String::from_utf8_lossy(&self.header.xml).into_owned();
         let info = xml::parse(&text)?;
-        let channels = info.child("desc").map(|desc| desc.items("channels", "channel")).unwrap_or_default();
+        let channels = info.desc_items("channels", "channel");
         let cuts = channels.iter().enumerate().filter_map(|(index, channel)| match channel.child("object") {
             _ if self.missing == Some(index) => Some(&channel.span),
             Some(object) if self.faults.contains(&Fault::FallbackHeader) => Some(&object.span),
