@@ -33,6 +33,17 @@ fn a_session_is_chosen_by_number_or_as_the_last_or_all_are_joined() {
 }
 
 #[test]
+fn a_rate_invents_no_motion_between_joined_sessions() {
+    let folder = Folder::new();
+    folder.write("Game.log", "[0001.00][ 1]LogTemp: A_1 X=100 Y=0 Z=0\n[0101.00][ 2]LogTemp: A_1 X=900 Y=0 Z=0\n");
+    let table = Table::of(&folder, "Game.log", &["--session", "all", "--rate", "0.04"]);
+    assert_eq!(table.column("A_1_PosZ"), [1.0, 1.0, 1.0, 1.0, 9.0]);
+    folder.ok(&["convert", "Game.log", "run.ptape", "--session", "all"]);
+    assert_eq!(folder.json(&["info", "run.ptape", "--json"])["gaps"], 1);
+    folder.ok(&["validate", "run.ptape"]);
+}
+
+#[test]
 fn a_fault_in_another_session_does_not_matter() {
     let folder = Folder::new();
     folder.write("Game.log", LOG.replace("X=200 Y=0 Z=0", "Scale X=0 Y=0 Z=0"));

@@ -164,11 +164,14 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    /// Moves a session that starts at `time_s` after the one that it joins, if it is not already.
+    /// Marks a gap before a session that starts at `time_s`, and moves it after the one that it
+    /// joins, if it is not already.
     pub fn join_at(&mut self, time_s: f64) {
-        if let Some(last_s) = self.take.last_s.filter(|&last_s| time_s + self.shift_s <= last_s) {
+        let Some(last_s) = self.take.last_s else { return };
+        if time_s + self.shift_s <= last_s {
             self.shift_s = last_s + 1.0 / self.options.rate_hz.unwrap_or(DEFAULT_RATE_HZ) - time_s;
         }
+        self.take.tracks.gaps_after_s.push(last_s);
     }
 
     /// Forgets every pose so far.

@@ -14,6 +14,7 @@ mod options;
 mod pose;
 mod report;
 mod sessions;
+mod spooled;
 mod table;
 mod time;
 mod timing;
@@ -29,8 +30,8 @@ pub(crate) use log::{Pattern, read_pose};
 pub(crate) use options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
 pub(crate) use report::{Report, Skip, some_of};
 pub(crate) use sessions::SessionChoice;
+pub(crate) use spooled::Spooled;
 pub(crate) use table::ColumnMap;
-pub(crate) use tracks::Spooled;
 
 use crate::model::{Error, Result};
 

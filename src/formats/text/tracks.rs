@@ -1,4 +1,4 @@
-//! Poses spooled object by object, and the stream that merges them by time.
+//! Poses spooled object by object, and merged again by time.
 //!
 //! Keeping objects apart lets them come in any order, as in a table sorted by name or in one file
 //! per object, while memory stays flat.
@@ -7,9 +7,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use tempfile::SpooledTempFile;
 
+use super::Spooled;
 use super::pose::{Parts, Update};
 use super::timing::Timing;
-use crate::model::{Error, Event, Extent, Header, Result, Source, Transform};
+use crate::model::{Error, Header, Result, Transform};
 
 /// What all the objects' buffers may hold together, in records.
 const BUFFERED_RECORDS: usize = 16 << 10;
@@ -69,6 +70,8 @@ pub struct Track {
 
 pub struct Tracks {
     pub tracks: Vec<Track>,
+    /// The last time of each session that another was joined to.
+    pub gaps_after_s: Vec<f64>,
     spool: SpooledTempFile,
     spooled_bytes: u64,
     is_sorted: bool,
@@ -76,7 +79,13 @@ pub struct Tracks {
 
 impl Default for Tracks {
     fn default() -> Self {
-        Self { tracks: Vec::new(), spool: SpooledTempFile::new(1 << 20), spooled_bytes: 0, is_sorted: true }
+        Self {
+            tracks: Vec::new(),
+            gaps_after_s: Vec::new(),
+            spool: SpooledTempFile::new(1 << 20),
+            spooled_bytes: 0,
+            is_sorted: true,
+        }
     }
 }
 
@@ -144,15 +153,11 @@ impl Tracks {
             }
             timing.add(time_s);
         }
-        let channels = vec![[0.0; 10]; self.tracks.len()];
-        let mut stream =
-            Spooled { header: header(&timing)?, tracks: self, extent: timing.extent, seek_times, channels };
-        stream.seek(f64::NEG_INFINITY)?;
-        Ok(stream)
+        Spooled::new(header(&timing)?, self, timing.extent, seek_times)
     }
 
     /// Puts every track just before its first record at or after `time_s`.
-    fn go_to(&mut self, time_s: f64) -> Result<()> {
+    pub fn go_to(&mut self, time_s: f64) -> Result<()> {
         for track in &mut self.tracks {
             track.next_block = track.blocks.partition_point(|block| block.first_s < time_s).saturating_sub(1);
             track.known = track.first;
@@ -165,12 +170,16 @@ impl Tracks {
         Ok(())
     }
 
+    /// The time of the next sample.
+    #[inline]
+    pub fn next_s(&self) -> Option<f64> {
+        self.tracks.iter().filter_map(Track::peek).map(|next| next.time_s()).reduce(f64::min)
+    }
+
     /// Passes the records of the next sample to `each`, with their ranks, and returns its time.
     #[inline]
-    fn advance(&mut self, mut each: impl FnMut(usize, &Track)) -> Result<Option<f64>> {
-        let Some(time_s) = self.tracks.iter().filter_map(Track::peek).map(|next| next.time_s()).reduce(f64::min) else {
-            return Ok(None);
-        };
+    pub fn advance(&mut self, mut each: impl FnMut(usize, &Track)) -> Result<Option<f64>> {
+        let Some(time_s) = self.next_s() else { return Ok(None) };
         for (rank, track) in self.tracks.iter_mut().enumerate() {
             if let Some(record) = track.peek().filter(|record| record.time_s() == time_s) {
                 track.known.take(&record.known(), Parts::MAX);
@@ -212,38 +221,5 @@ impl Track {
         self.buffer.resize(block.records, [0; 13]);
         spool.seek(SeekFrom::Start(block.offset)).map_err(spool_error)?;
         spool.read_exact(bytemuck::cast_slice_mut(self.buffer.as_flattened_mut())).map_err(spool_error)
-    }
-}
-
-/// The stream of a log or a table.
-pub struct Spooled {
-    header: Header,
-    tracks: Tracks,
-    extent: Extent,
-    seek_times: Vec<f64>,
-    channels: Vec<[f32; 10]>,
-}
-
-impl Source for Spooled {
-    fn header(&self) -> &Header {
-        &self.header
-    }
-
-    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        let time_s = self.tracks.advance(|rank, track| self.channels[rank] = track.known.transform.channels())?;
-        Ok(time_s.map(|time_s| Event::sample(time_s, self.channels.as_flattened())))
-    }
-
-    fn extent(&self) -> Option<Extent> {
-        Some(self.extent)
-    }
-
-    fn seek(&mut self, time_s: f64) -> Result<()> {
-        let before = &self.seek_times[..self.seek_times.partition_point(|&seek_s| seek_s <= time_s)];
-        self.tracks.go_to(before.last().copied().unwrap_or(f64::NEG_INFINITY))?;
-        for (channels, track) in self.channels.iter_mut().zip(&self.tracks.tracks) {
-            *channels = track.known.transform.channels();
-        }
-        Ok(())
     }
 }

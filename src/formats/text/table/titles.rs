@@ -83,7 +83,7 @@ pub fn normalised(title: &str) -> String {
     title.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The ways to read a title: whole, then as a name before each unit that it may end in.
+/// The ways to read a title, likeliest first: whole, or as a name before a unit.
 pub fn readings(title: &str) -> Vec<(&str, Option<Unit>)> {
     let title = title.trim_end_matches(AROUND_UNIT);
     // No title ends in a digit, and most cells that are tried do.
@@ -97,6 +97,10 @@ pub fn readings(title: &str) -> Vec<(&str, Option<Unit>)> {
         letters.filter_map(|(at, _)| Some((&title[..start + at], Some(Unit::named(&end[at..])?)))).collect();
     readings.push((title, None));
     readings.reverse();
+    // A unit that stands apart is surely one, while `ts` and `times` are words of their own.
+    readings.sort_by_key(|&(name, unit)| {
+        unit.is_none() || (name.ends_with(char::is_alphanumeric) && !title.ends_with('°'))
+    });
     readings
 }
 
@@ -122,7 +126,7 @@ fn field_of(title: &str) -> Option<(Field, u8)> {
     let angle = |index| Field::Component(Group::PitchYawRoll, index);
     Some(match title {
         "time" => (Field::Time, 0),
-        "timestamp" | "t" => (Field::Time, 1),
+        "timestamp" | "t" | "times" | "timestamps" => (Field::Time, 1),
         "seconds" | "secs" | "sec" | "ts" | "stamp" | "elapsed" | "elapsedtime" | "gametime" | "worldtime"
         | "simtime" | "datetime" | "temps" | "zeit" => (Field::Time, 2),
         "frame" | "framenumber" | "frameindex" | "framecount" => (Field::Frame, 0),
@@ -197,4 +201,28 @@ pub fn one_each(mut columns: Vec<Column>, titles: &[String]) -> Result<Vec<Colum
         }
     }
     Ok(kept)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unit_is_read_only_where_it_fits() {
+        for (title, unit) in [
+            ("x[MM]", "mm"),
+            ("Time in seconds", "s"),
+            ("t_µs", "us"),
+            ("Yaw（°）", "deg"),
+            ("roll°", "deg"),
+            ("xin", "in"),
+        ] {
+            assert_eq!(Title::read(title).unwrap().unit, Unit::read(unit), "{title}");
+        }
+        assert_eq!(Title::read("t [s]").unwrap().unit, Unit::read("s"));
+        assert_eq!(Title::read("time_stamps").map(|title| (title.field, title.unit)), Some((Field::Time, None)));
+        for title in ["x (m/s)", "yaw_mm", "time (m)", "x_min", "x1", "éééééééém", "m", ""] {
+            assert_eq!(Title::read(title), None, "{title}");
+        }
+    }
 }
