@@ -25,10 +25,18 @@ pub struct Message<'a> {
 /// What a stretch of words says.
 #[derive(Debug, Clone)]
 pub struct Meaning {
-    role: Option<Role>,
-    has_words: bool,
+    label: Label,
     pub naming: Naming,
     pub name: String,
+}
+
+/// What those words say of a vector that follows them.
+#[derive(Debug, Clone, Copy, Default)]
+struct Label {
+    role: Option<Role>,
+    has_words: bool,
+    /// They hold a name such as `Enemy_2`, which no quantity has.
+    has_numbered_name: bool,
 }
 
 /// Reads messages. A log says the same few words on every frame, so each text is studied once.
@@ -77,7 +85,9 @@ impl MessageReader {
         }
         let index = self.known[usize::from(is_print_string)].get(text).copied().unwrap_or_else(|| {
             let ((role, has_words), mut name) = (role_in(text), String::new());
-            let meaning = Meaning { role, has_words, naming: name_in(text, is_print_string, &mut name), name };
+            let naming = name_in(text, is_print_string, &mut name);
+            let has_numbered_name = name.contains(|c: char| c.is_ascii_digit());
+            let meaning = Meaning { label: Label { role, has_words, has_numbered_name }, naming, name };
             self.known[usize::from(is_print_string)].insert(text.into(), self.texts.len());
             self.texts.push(Known { text: text.into(), is_print_string, meaning, next: 0 });
             self.texts.len() - 1
@@ -96,16 +106,14 @@ impl MessageReader {
             if count > MOST_SHAPES {
                 return Err(Skip::Unclear);
             }
-            let label = &text[label_start..range.start];
-            let (role, has_words) = match shape {
+            let label = match shape {
                 Shape::Vector(_) | Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_) => {
-                    let meaning = self.meaning(label, false);
-                    (meaning.role, meaning.has_words)
+                    self.meaning(&text[label_start..range.start], false).label
                 }
-                _ => (None, false),
+                _ => Label::default(),
             };
             end = range.end;
-            if found.add(shape, role, has_words, is_unreal_log) {
+            if found.add(shape, label, is_unreal_log) {
                 let is_listed = matches!(shape, Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_));
                 is_unreal = is_unreal || is_unreal_log || (!is_listed && is_spelt_as_by_unreal(&text[range.clone()]));
                 (start, label_start) = (start.or(Some(range.start)), end);
@@ -126,10 +134,11 @@ fn is_spelt_as_by_unreal(shape: &str) -> bool {
 impl Candidates {
     /// Returns false for numbers that are no vector after all.
     #[inline]
-    fn add(&mut self, shape: Shape, role: Option<Role>, has_words: bool, is_unreal_log: bool) -> bool {
+    fn add(&mut self, shape: Shape, label: Label, is_unreal_log: bool) -> bool {
         fn set<T>(slot: &mut Option<T>, value: T) -> bool {
             slot.replace(value).is_some()
         }
+        let Label { role, has_words, has_numbered_name } = label;
         let is_listed = matches!(shape, Shape::Triple(_) | Shape::Bare(_));
         let is_twice = match (shape, role) {
             (Shape::Incomplete, _) => self.leave(Skip::Incomplete),
@@ -155,7 +164,7 @@ impl Candidates {
                 // Position, rotation and scale with no word between them.
                 None if self.pose.rotation.is_some() && !has_words => set(&mut self.pose.scale, vector),
                 None => {
-                    self.has_second_unlabelled |= self.pose.position.is_none() || !has_words;
+                    self.has_second_unlabelled |= self.pose.position.is_none() || !has_words || has_numbered_name;
                     false
                 }
             },

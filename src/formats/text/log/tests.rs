@@ -112,6 +112,7 @@ fn what_is_no_pose_is_counted_by_reason() {
         ("LogTemp: A_1 X=0 Y=0 Z=0 W=0", Skip::ZeroQuaternion),
         ("LogTemp: A_1 X=9 Y=9 Z=9", Skip::Replaced),
         ("LogTemp: A_1 went from X=1 Y=2 Z=3 to X=4 Y=5 Z=6", Skip::Unclear),
+        ("LogTemp: A_1 is at X=1 Y=2 Z=3 and B_2 X=4 Y=5 Z=6", Skip::Unclear),
         ("LogTemp: A_1 Rotation: (0, 90, 0)", Skip::Unclear),
         ("LogTemp: Mouse X=640 Y=480", Skip::Incomplete),
         ("LogTemp: A_1 LinearVelocity X=1 Y=2 Z=3", Skip::OtherVector),
