@@ -25,6 +25,7 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
         "scenario" => scenario(bytes),
         "packet" => packet(bytes),
+        "settings" => crate::net::fuzz_settings(bytes),
         _ => panic!("there is no target {target}"),
     }
 }

@@ -29,7 +29,7 @@ mod coords;
 #[cfg(feature = "sim")]
 pub mod devices;
 mod formats;
-#[cfg(all(feature = "sim", any(fuzzing, test)))]
+#[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
 #[doc(hidden)]
 pub mod fuzz;
 #[cfg(feature = "sim")]

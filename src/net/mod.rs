@@ -22,6 +22,8 @@ use native as backend;
 pub use outlet::Outlet;
 pub use pacer::Pacer;
 pub use settings::configure;
+#[cfg(any(fuzzing, test))]
+pub use settings::fuzz as fuzz_settings;
 
 /// The most that waits in memory for a slow reader, on either side of a connection.
 const BUFFER_BYTES: usize = 48 << 20;

@@ -74,6 +74,14 @@ fn adjusted(mut settings: Settings, local: bool, peers: &[String]) -> String {
     given.map(|(key, value)| format!("[{} = {value}\n", key.replacen('.', "]\n", 1))).collect()
 }
 
+/// Whatever file we accept, the back end must accept what we make of it.
+#[cfg(any(fuzzing, test))]
+pub fn fuzz(bytes: &[u8]) {
+    if let Ok((settings, _)) = file::parse(bytes) {
+        labstream_net::config::Ini::parse(&adjusted(settings, false, &[])).expect("adjusted settings read");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use labstream_net::config::{Config, Ini};
