@@ -66,8 +66,8 @@ fn say_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 fn written(result: io::Result<()>) -> Result<()> {
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::from(error).at("standard output")),
+    match result.map_err(Error::from) {
+        Err(error) if !error.is_closed_pipe() => Err(error.at("standard output")),
         _ => Ok(()),
     }
 }

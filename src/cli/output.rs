@@ -11,20 +11,21 @@ use crate::model::{Error, Result};
 
 /// An output that appears under its name only once it is whole. `-` is standard output.
 pub struct Staged {
+    /// As the user wrote it.
     path: PathBuf,
-    /// `None` when writing straight to standard output, a device or a pipe.
-    temporary: Option<TempPath>,
+    /// With the file that it will replace. `None` when writing straight to standard output, a device or a pipe.
+    temporary: Option<(TempPath, PathBuf)>,
     force: bool,
 }
 
 impl Staged {
     /// Returns what to write to, unbuffered. Drop that before [`Self::commit`].
     pub fn create(path: &Path, force: bool) -> Result<(Self, Box<dyn Write + Send>)> {
-        let staged = |path: &Path, temporary| Self { path: path.into(), temporary, force };
+        let staged = |temporary| Self { path: path.into(), temporary, force };
         if path == Path::new("-") {
-            return Ok((staged(path, None), Box::new(io::stdout())));
+            return Ok((staged(None), Box::new(io::stdout())));
         } else if is_device(path) {
-            return Ok((staged(path, None), Box::new(create_in_place(path, force)?)));
+            return Ok((staged(None), Box::new(create_in_place(path, force)?)));
         }
         refuse_existing(path, force)?;
         // Replace what a link points to, not the link.
@@ -41,15 +42,15 @@ impl Staged {
             })
             .map_err(|error| cannot_create(path, &error))?
             .into_parts();
-        Ok((staged(&target, Some(temporary)), Box::new(file)))
+        Ok((staged(Some((temporary, target))), Box::new(file)))
     }
 
     /// Gives the file its name.
     pub fn commit(self) -> Result<()> {
-        let Some(temporary) = self.temporary else { return Ok(()) };
+        let Some((temporary, target)) = self.temporary else { return Ok(()) };
         signals::exit_if_aborted();
         refuse_existing(&self.path, self.force)?;
-        temporary.persist(&self.path).map_err(|failure| cannot_create(&self.path, &failure.error))
+        temporary.persist(target).map_err(|failure| cannot_create(&self.path, &failure.error))
     }
 }
 
@@ -70,7 +71,9 @@ pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
 }
 
 fn is_device(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    // Windows has no metadata for its null device.
+    (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
+        || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 fn cannot_create(path: &Path, error: &io::Error) -> Error {

@@ -52,7 +52,10 @@ impl Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self { closed_pipe: error.kind() == io::ErrorKind::BrokenPipe, ..Self::new(error) }
+        /// Windows' other word for it, which the standard library does not know.
+        const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+        let is_unconnected = cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED);
+        Self { closed_pipe: error.kind() == io::ErrorKind::BrokenPipe || is_unconnected, ..Self::new(error) }
     }
 }
 

@@ -55,6 +55,14 @@ fn a_closed_pipe_is_no_error_and_keeps_the_verdict() {
     }
 }
 
+#[test]
+fn the_null_device_takes_an_output_and_leaves_no_file() {
+    let folder = Folder::new();
+    let is_windows = cfg!(windows) || std::env::var("POSETAPE_COMMAND").is_ok_and(|command| command.ends_with(".exe"));
+    folder.ok(&["simulate", "--duration", "1", "-o", if is_windows { "NUL" } else { "/dev/null" }]);
+    assert_eq!(names(&folder), [""; 0]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {
