@@ -57,7 +57,9 @@ impl Staged {
 /// Creates a file under its own name at once, for a recording, which must survive a crash.
 pub fn create_in_place(path: &Path, force: bool) -> Result<File> {
     refuse_existing(path, force)?;
-    File::create(path).map_err(|error| cannot_create(path, &error))
+    // Windows can refuse to truncate a device.
+    let file = if is_device(path) { File::options().write(true).open(path) } else { File::create(path) };
+    file.map_err(|error| cannot_create(path, &error))
 }
 
 pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
@@ -77,10 +79,7 @@ fn is_device(path: &Path) -> bool {
 }
 
 fn cannot_create(path: &Path, error: &io::Error) -> Error {
-    let cause = if error.kind() == io::ErrorKind::NotFound {
-        "its folder does not exist".into()
-    } else {
-        error.kind().to_string()
-    };
+    let cause =
+        if error.kind() == io::ErrorKind::NotFound { "its folder does not exist".into() } else { error.to_string() };
     Error::new(format!("cannot create the file: {cause}")).at(path.display())
 }

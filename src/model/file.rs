@@ -18,7 +18,7 @@ pub fn open(path: &Path) -> Result<File> {
     }
     File::open(path).map_err(|error| {
         let is_absent = error.kind() == io::ErrorKind::NotFound;
-        let cause = if is_absent { "it does not exist".into() } else { error.kind().to_string() };
+        let cause = if is_absent { "it does not exist".into() } else { error.to_string() };
         Error::new(format!("cannot open the file: {cause}")).at(path.display())
     })
 }
