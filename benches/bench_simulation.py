@@ -114,9 +114,6 @@ class Bench:
                 theirs_s[settings] += spent_s
             heights.append([ends[:, 1], runs["defaults"][1]])
         mean, top = np.mean(heights, axis=(0, 2)), np.max(heights, axis=2).mean(axis=0)
-        # Cubes that touch sleep together, so each cube of a larger pile stays awake for longer.
-        awake = [self.simulate("pile", "-n", n, "--duration", 2) for n in (200, 2000)]
-        whole, moves = zip(*((self.simulate("pile", "-n", n), self.moves()) for n in (200, 2000)), strict=True)
         return [
             *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", ours_s, theirs_s, bare_s, 2.5),
             Row(
@@ -126,9 +123,15 @@ class Bench:
                 "as high, within 1%",
                 mean[0] >= 0.99 * mean[1] and top[0] >= 0.99 * top[1],
             ),
-            scaling("`pile`, 200 to 2,000 cubes, the first 2 s", *awake),
-            scaling(f"`pile`, 200 to 2,000 cubes, until all sleep ({moves[1] / moves[0]:.1f}x the moves)", *whole),
+            self.larger_pile("the first 2 s", 2),
+            self.larger_pile("10 s", 10),
         ]
+
+    def larger_pile(self, span: str, duration_s: int) -> Row:
+        """Cubes that touch sleep together, so each cube of a larger pile stays awake for longer."""
+        runs = [(self.simulate("pile", "-n", n, "--duration", duration_s), self.moves()) for n in (200, 2000)]
+        (small, few), (large, many) = runs
+        return scaling(f"`pile`, 200 to 2,000 cubes, {span} ({many / few:.1f}x the moving poses)", small, large)
 
     def table(self) -> list[Row]:
         ours_s = self.simulate(TABLE).cpu_s

@@ -1,6 +1,7 @@
 """What every benchmark shares: one row of the table, and the cost of a command."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -35,19 +36,25 @@ def measure(*command: object, cores: int | None = None, repeats: int = 1, cwd: P
     return min((measure_once([*pin, *map(str, command)], cwd) for _ in range(repeats)), key=lambda cost: cost.wall_s)
 
 
+def children_cpu_s() -> float:
+    """GNU time rounds down to 10 ms, which is a tenth of the shortest runs."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure_once(command: list[str], cwd: Path | None) -> Cost:
     # Through GNU time, because a child of this process would start with this process's peak memory.
     with tempfile.NamedTemporaryFile("r") as report:
-        start = time.perf_counter()
+        start, before_s = time.perf_counter(), children_cpu_s()
         done = subprocess.run(
-            ["/usr/bin/time", "-o", report.name, "-f", "%U %S %M", *command],
+            ["/usr/bin/time", "-o", report.name, "-f", "%M", *command],
             cwd=cwd,
             capture_output=True,
             text=True,
             check=False,
         )
-        wall_s = time.perf_counter() - start
+        wall_s, cpu_s = time.perf_counter() - start, children_cpu_s() - before_s
         if done.returncode != 0:
             raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
-        user_s, system_s, peak_kib = map(float, report.read().split())
-    return Cost(wall_s, user_s + system_s, peak_kib / 1024, done.stdout, done.stderr)
+        peak_kib = float(report.read())
+    return Cost(wall_s, cpu_s, peak_kib / 1024, done.stdout, done.stderr)
