@@ -6,6 +6,7 @@ Times are CPU time on one core, the least of a few runs, and include writing the
 import json
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +17,7 @@ import zstandard
 import mujoco_scenes
 from measure import ROOT, Cost, Row, measure
 
-REPEATS = 3
+REPEATS = 5
 PILE_SEEDS = range(3)
 TABLE = Path(__file__).with_name("table.json")
 XDF_SAMPLES_TAG = 3
@@ -76,13 +77,25 @@ class Bench:
                     size += len(compressor.compress(rows[:, 1:].tobytes()))
         return size + len(compressor.flush())
 
-    def bare(self, scene: str, starts: np.ndarray, scenario: Path) -> np.ndarray:
-        """The bare loop's time at the engine's default settings, and at the scenario's."""
+    def race(self, scene: str, scenario: Path, seed: int, mujoco: Callable[[np.ndarray, str], float]) -> np.ndarray:
+        """The least times: ours, the bare loop's at the engine's settings and at ours, and MuJoCo's at each of its.
+
+        They take turns, so that a slow spell of the machine falls on all of them.
+        """
+        ours = [self.binary, "simulate", scenario, "--seed", seed, "-o", self.file, "--force"]
+        measure(*ours)
+        # The table and the two robots come before the pucks.
+        starts = self.first_and_last_positions()[0, 3 if scene == "table" else 0 :]
         np.savetxt(self.file.with_name("starts"), starts)
         solver = {"length_scale": 1, "sleep_speed": 0.005, **json.loads(scenario.read_text())["solver"]}
         settings = [solver[name] for name in ("substeps", "length_scale", "sleep_speed", "sleep_after_s")]
-        command = [self.bare_rapier, scene, self.file.with_name("starts")]
-        return np.array([cheapest(*command).cpu_s, cheapest(*command, *settings).cpu_s])
+        bare = [self.bare_rapier, scene, self.file.with_name("starts")]
+
+        def one_round() -> list[float]:
+            commands = [measure(*command, cores=1).cpu_s for command in (ours, bare, [*bare, *settings])]
+            return commands + [mujoco(starts, own) for own in mujoco_scenes.SETTINGS]
+
+        return np.min([one_round() for _ in range(REPEATS)], axis=0)
 
     def wander(self) -> list[Row]:
         short, hour = (self.simulate("-n", 100, "--duration", seconds) for seconds in (360, 3600))
@@ -103,19 +116,14 @@ class Bench:
         ]
 
     def pile(self) -> list[Row]:
-        ours_s, bare_s, heights = 0.0, np.zeros(2), []
-        theirs_s = dict.fromkeys(mujoco_scenes.SETTINGS, 0.0)
+        scenario, times_s, heights = ROOT / "scenarios" / "pile.json", 0.0, []
         for seed in PILE_SEEDS:
-            ours_s += self.simulate("pile", "--seed", seed).cpu_s
+            times_s += self.race("pile", scenario, seed, lambda starts, own: mujoco_scenes.pile(starts, own)[0])
             starts, ends = self.first_and_last_positions()
-            bare_s += self.bare("pile", starts, ROOT / "scenarios" / "pile.json")
-            runs = {settings: mujoco_scenes.pile(starts, settings) for settings in theirs_s}
-            for settings, (spent_s, _) in runs.items():
-                theirs_s[settings] += spent_s
-            heights.append([ends[:, 1], runs["defaults"][1]])
+            heights.append([ends[:, 1], mujoco_scenes.pile(starts, "defaults")[1]])
         mean, top = np.mean(heights, axis=(0, 2)), np.max(heights, axis=2).mean(axis=0)
         return [
-            *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", ours_s, theirs_s, bare_s, 2.5),
+            *against_peers(f"`pile`, {len(PILE_SEEDS)} seeds", times_s, 2.5),
             Row(
                 "`pile`, height of the cubes at the end",
                 f"mean {mean[0]:.3f} m, top {top[0]:.3f} m",
@@ -134,10 +142,7 @@ class Bench:
         return scaling(f"`pile`, 200 to 2,000 cubes, {span} ({many / few:.1f}x the moving poses)", small, large)
 
     def table(self) -> list[Row]:
-        ours_s = self.simulate(TABLE).cpu_s
-        pucks = self.first_and_last_positions()[0, 3:]
-        theirs_s = {settings: mujoco_scenes.table(pucks, settings) for settings in mujoco_scenes.SETTINGS}
-        return against_peers("table scene", ours_s, theirs_s, self.bare("table", pucks, TABLE), 1.5)
+        return against_peers("table scene", self.race("table", TABLE, 0, mujoco_scenes.table), 1.5)
 
     def eurobot(self) -> Row:
         speed = 300 / sum(self.simulate("eurobot", "--seed", seed).cpu_s for seed in range(3))
@@ -150,7 +155,8 @@ def scaling(work: str, small: Cost, large: Cost) -> Row:
     return Row(work, f"{ratio:.1f}x the time, {small.peak_mib:.0f} to {large.peak_mib:.0f} MiB", "", "12x", ratio <= 12)
 
 
-def against_peers(work: str, ours_s: float, mujoco_s: dict[str, float], bare_s: np.ndarray, goal: float) -> list[Row]:
+def against_peers(work: str, times_s: np.ndarray, goal: float) -> list[Row]:
+    ours_s, bare_s, mujoco_s = times_s[0], times_s[1:3], dict(zip(mujoco_scenes.SETTINGS, times_s[3:], strict=True))
     ratio = min(mujoco_s.values()) / ours_s
     mujoco = "MuJoCo: " + ", ".join(f"{settings} {spent_s:.2f} s" for settings, spent_s in mujoco_s.items())
     bare = f"bare rapier loop, writing nothing: {bare_s[0]:.2f} s ({bare_s[1]:.2f} s at our settings)"
