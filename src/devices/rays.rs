@@ -7,11 +7,8 @@ use crate::link::DeviceInfo;
 use crate::model::Packet;
 use crate::sim::math::{Pose, Vec2, Vec3};
 
-/// The measured distance along a direction of a device at `pose`, if anything is in range.
-fn cast(context: &mut Context<'_>, pose: Pose, direction: Vec3, range: f64) -> Option<f64> {
-    let (origin, direction) = (pose.translation.into(), (pose.rotation * direction).into());
-    let hit = context.world.ray(origin, direction, range as f32, Some(context.robot))?;
-    Some(context.measure(hit.distance.into()).clamp(0.0, range))
+fn measured(context: &mut Context<'_>, distance: f32, range: f64) -> f64 {
+    context.measure(distance.into()).clamp(0.0, range)
 }
 
 pub struct Distance {
@@ -24,7 +21,10 @@ impl Device for Distance {
     }
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
-        let distance = cast(context, context.pose(), Vec3::Z, self.range);
+        let Pose { translation, rotation, .. } = context.pose();
+        let ahead = rotation * Vec3::Z;
+        let hit = context.world.ray(translation.into(), ahead.into(), self.range as f32, Some(context.robot));
+        let distance = hit.map(|hit| measured(context, hit.distance, self.range));
         reading.with("distance", distance.unwrap_or(self.range)).with("hit", distance.is_some())
     }
 }
@@ -59,11 +59,12 @@ impl Device for Lidar {
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
         let (pose, mut ranges) = (context.pose(), Vec::with_capacity(self.directions.len() * size_of::<f32>()));
-        for &direction in &self.directions {
+        let directions: Vec<_> = self.directions.iter().map(|&direction| pose.rotation * direction).collect();
+        for distance in context.world.fan(pose.translation, &directions, self.range as f32, context.robot) {
             let range = if context.drops_out() {
                 0.0
             } else {
-                cast(context, pose, direction, self.range).unwrap_or(self.range)
+                distance.map_or(self.range, |distance| measured(context, distance, self.range))
             };
             ranges.extend((range as f32).to_le_bytes());
         }

@@ -22,9 +22,13 @@ const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTE
 
 /// An event other than a sample. The order of the variants is part of the file format.
 #[derive(Encode, Decode)]
-pub enum Aside {
-    Message(Message),
-    ClockOffset { time_s: f64, offset_s: f64 },
+pub enum Aside<M = Message> {
+    /// Borrowed when it is written.
+    Message(M),
+    ClockOffset {
+        time_s: f64,
+        offset_s: f64,
+    },
     Gap,
 }
 
@@ -89,7 +93,7 @@ impl Chunk {
     pub fn push(&mut self, event: Event<'_>) -> Result<()> {
         let aside = match event {
             Event::Sample(sample) => return self.push_sample(sample),
-            Event::Message(message) => Aside::Message(message.clone()),
+            Event::Message(message) => Aside::Message(message),
             Event::ClockOffset { time_s, offset_s } => Aside::ClockOffset { time_s, offset_s },
             Event::Gap => Aside::Gap,
             Event::Idle => return Ok(()),

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::played::{GRAVITY, Played, assert_near, cuboid, fixed, play, with};
 
-/// The default settings, and the coarser ones of the built-in scenarios.
+/// The default settings, and the coarser ones of the built-in scenarios and the benchmark.
 fn with_each_solver(duration_s: f64, objects: Value, check: impl Fn(&Played)) {
-    for name in ["calibration", "pile", "eurobot"] {
-        let text = std::fs::read(crate::support::project(&format!("scenarios/{name}.json"))).unwrap();
+    for name in ["scenarios/calibration", "scenarios/pile", "scenarios/eurobot", "benches/table"] {
+        let text = std::fs::read(crate::support::project(&format!("{name}.json"))).unwrap();
         let solver = serde_json::from_slice::<Value>(&text).unwrap().get("solver").cloned().unwrap_or(json!({}));
         println!("solver {solver}");
         check(&play(

@@ -86,6 +86,7 @@ impl<'a> Builder<'a> {
                 script::Scripted::new(spec, rig, &world, space_of(file)).map_err(|error| within(&error, path))?;
             script.into_iter().for_each(|script| seats.assign(seat, Box::new(script)));
         }
+        let has_outside_controllers = !self.controllers.is_empty();
         for (robot, controller) in self.controllers {
             seats.assign(seats.find(&robot)?, controller);
         }
@@ -110,6 +111,7 @@ impl<'a> Builder<'a> {
             message,
             digester,
             is_digesting: true,
+            has_outside_controllers,
             is_over: false,
         })
     }

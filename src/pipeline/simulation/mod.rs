@@ -52,6 +52,7 @@ pub struct Simulation {
     message: Option<Message>,
     digester: Digester,
     is_digesting: bool,
+    has_outside_controllers: bool,
     is_over: bool,
 }
 
@@ -90,8 +91,8 @@ impl Simulation {
 
     /// Spares hashing everything twice when a sink does it. [`Self::digests`] is then of no use.
     pub(crate) fn leave_digests_to_sink(&mut self) {
-        // Controllers are told the digest at the end.
-        self.is_digesting = self.run.has_robots();
+        // They are told the digest at the end. Scripts have no use for it.
+        self.is_digesting = self.has_outside_controllers;
     }
 
     fn frame_time_s(&self) -> f64 {

@@ -50,10 +50,6 @@ impl Run {
         self.world.tick() == self.last_tick
     }
 
-    pub fn has_robots(&self) -> bool {
-        !self.rigs.is_empty()
-    }
-
     pub fn scores(&self) -> Vec<(String, f64)> {
         self.rigs.iter().zip(&self.scores).map(|(rig, &score)| (rig.info.name.clone(), score)).collect()
     }

@@ -1,6 +1,6 @@
 //! What behaviours and sensors may ask of the world. Solid shapes are where the last tick left them.
 
-use rapier3d::prelude::{Collider, ColliderHandle, ContactPair, QueryFilter, Ray};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, QueryFilter, Ray};
 
 use super::World;
 use super::bodies::{engine_shape, object_of};
@@ -9,6 +9,8 @@ use crate::sim::math::{Pose, Vec2, Vec3, Vec3Swizzles, part_pose, pose_of};
 
 /// Surfaces closer than this, times the solver's length scale, are touching.
 const TOUCHING: f32 = 0.001;
+/// Up to this many, trying each shape beats searching the tree.
+const FEW_SHAPES: usize = 8;
 
 /// Where a ray meets a solid shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,6 +47,25 @@ impl World {
             cast(collider(leaf).filter(|&collider| !is_own(collider))?, &ray, nearest)
         })?;
         Some(Hit { object: object_of(collider(leaf)?), distance })
+    }
+
+    /// The distances that [`Self::ray`] finds along several directions from one origin. A level fan often
+    /// passes over all but a few shapes, and trying those in turn is quicker than a search for each ray.
+    pub(crate) fn fan(&self, origin: Vec3, directions: &[Vec3], range: f32, from: usize) -> Vec<Option<f32>> {
+        let ends = directions.iter().map(|direction| origin + *direction * range);
+        let bounds = ends.fold(Aabb::new(origin, origin), |own, end| Aabb::new(own.mins.min(end), own.maxs.max(end)));
+        let near = self.physics.intersect_aabb_conservative(bounds, QueryFilter::new()).map(|(_, collider)| collider);
+        let others = near.filter(|collider| !object_of(collider).is_some_and(|own| self.belongs_to(own, from)));
+        let shapes: Vec<_> = others.take(FEW_SHAPES + 1).collect();
+        let distance = |direction: &Vec3| {
+            if shapes.len() > FEW_SHAPES {
+                return Some(self.ray(origin.into(), (*direction).into(), range, Some(from))?.distance);
+            }
+            let ray = Ray::new(origin, direction.try_normalize()?);
+            let nearest = shapes.iter().fold(range, |nearest, shape| cast(shape, &ray, nearest).unwrap_or(nearest));
+            (nearest < range).then_some(nearest)
+        };
+        directions.iter().map(distance).collect()
     }
 
     /// The objects with a solid shape whose origin is in this volume, in the stream's order.
