@@ -95,29 +95,29 @@ mod tests {
         Pacer { clock: FakeClock { now_s: 500.0, oversleep_s, spun_s: 0.0 }, start_s: 500.0 }
     }
 
-    /// The clock after ten seconds of frames.
+    /// The clock after 100 seconds of frames.
     fn paced(rate_hz: u32, oversleep_s: f64) -> FakeClock {
         let mut pacer = pacer(oversleep_s);
-        let due = (0..=10 * rate_hz).map(|frame| f64::from(frame) / f64::from(rate_hz));
+        let due = (0..=100 * rate_hz).map(|frame| f64::from(frame) / f64::from(rate_hz));
         let stamps: Vec<_> = due.map(|elapsed_s| pacer.wait_until(elapsed_s, &Stop::default())).collect();
-        assert_eq!(stamps.last(), Some(&Some(510.0)));
+        assert_eq!(stamps.last(), Some(&Some(600.0)));
         pacer.clock
     }
 
     #[test]
     fn lateness_does_not_add_up() {
-        assert!((510.0..510.0031).contains(&paced(60, 0.003).now_s));
+        assert!((600.0..600.0031).contains(&paced(60, 0.003).now_s));
     }
 
     #[test]
     fn a_usual_oversleep_makes_no_frame_late() {
-        assert!((510.0..510.000_002).contains(&paced(60, 0.0002).now_s));
+        assert!((600.0..600.000_002).contains(&paced(60, 0.0002).now_s));
     }
 
     #[test]
     fn spinning_takes_a_small_share_of_the_time_at_any_rate() {
         for rate_hz in [1, 60, 1000, 10_000] {
-            assert!(paced(rate_hz, 1e-6).spun_s < 0.21, "{rate_hz} Hz");
+            assert!(paced(rate_hz, 1e-6).spun_s < 2.1, "{rate_hz} Hz");
         }
     }
 

@@ -91,7 +91,7 @@ impl Simulation {
 
     /// Spares hashing everything twice when a sink does it. [`Self::digests`] is then of no use.
     pub(crate) fn leave_digests_to_sink(&mut self) {
-        // They are told the digest at the end. Scripts have no use for it.
+        // Outside controllers are told the digest at the end. Scripts have no use for it.
         self.is_digesting = self.has_outside_controllers;
     }
 
