@@ -1,5 +1,6 @@
 //! The ports and the interfaces that LSL's settings allow.
 
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -28,6 +29,12 @@ pub fn families() -> impl Iterator<Item = IpAddr> {
     let families =
         [(config.allow_ipv4, Ipv4Addr::UNSPECIFIED.into()), (config.allow_ipv6, Ipv6Addr::UNSPECIFIED.into())];
     families.into_iter().filter_map(|(is_allowed, any)| is_allowed.then_some(any))
+}
+
+/// What came of each of [`families`] that works, or the first error if none does.
+pub fn working<T>(outcomes: impl Iterator<Item = io::Result<T>>) -> io::Result<Vec<T>> {
+    let (worked, failed): (Vec<_>, Vec<_>) = outcomes.partition(Result::is_ok);
+    if worked.is_empty() { failed } else { worked }.into_iter().collect()
 }
 
 /// The ports that firewalls are opened for, beside the discovery port.

@@ -23,11 +23,10 @@ pub fn resolve() -> Result<Vec<(String, Address)>> {
     // A peer that is switched off may have no address either.
     let peers = config::get().known_peers.iter().filter_map(|peer| (peer.as_str(), 0).to_socket_addrs().ok());
     let peers: &[SocketAddr] = &peers.flatten().collect::<Vec<_>>();
-    let (asked, failed): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
+    let rounds = std::thread::scope(|scope| {
         let rounds: Vec<_> = network::families().map(|any| scope.spawn(move || round(any, peers))).collect();
-        rounds.into_iter().filter_map(|round| round.join().ok()).partition(Result::is_ok)
+        network::working(rounds.into_iter().filter_map(|round| round.join().ok()))
     });
-    let rounds: io::Result<Vec<_>> = if asked.is_empty() { failed } else { asked }.into_iter().collect();
     let answers = rounds.map_err(|error| Error::from(error).at("cannot look for LSL streams"))?.into_iter().flatten();
     let mut seen = BTreeSet::new();
     Ok(answers.filter(|(_, address)| seen.insert(address.info.uid.clone())).collect())

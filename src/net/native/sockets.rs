@@ -20,8 +20,7 @@ pub struct Sockets {
 
 /// The sockets of each version of IP that is allowed and works.
 pub fn open() -> io::Result<Vec<Sockets>> {
-    let (opened, failed): (Vec<_>, Vec<_>) = network::families().map(open_on).partition(Result::is_ok);
-    if opened.is_empty() { failed } else { opened }.into_iter().collect()
+    network::working(network::families().map(open_on))
 }
 
 fn open_on(any: IpAddr) -> io::Result<Sockets> {

@@ -43,7 +43,7 @@ impl World {
         let ray = Ray::new(origin.into(), Vec3::from(direction).try_normalize()?);
         let collider = |leaf| self.physics.colliders.get_unknown_gen(leaf).map(|(collider, _)| collider);
         let (leaf, distance) = self.physics.query_pipeline().bvh.cast_ray(&ray, range, |leaf, nearest| {
-            let is_own = |collider| from.zip(object_of(collider)).is_some_and(|(from, own)| self.belongs_to(own, from));
+            let is_own = |collider| from.is_some_and(|from| self.is_shape_of(collider, from));
             cast(collider(leaf).filter(|&collider| !is_own(collider))?, &ray, nearest)
         })?;
         Some(Hit { object: object_of(collider(leaf)?), distance })
@@ -55,7 +55,7 @@ impl World {
         let ends = directions.iter().map(|direction| origin + *direction * range);
         let bounds = ends.fold(Aabb::new(origin, origin), |own, end| Aabb::new(own.mins.min(end), own.maxs.max(end)));
         let near = self.physics.intersect_aabb_conservative(bounds, QueryFilter::new()).map(|(_, collider)| collider);
-        let others = near.filter(|collider| !object_of(collider).is_some_and(|own| self.belongs_to(own, from)));
+        let others = near.filter(|collider| !self.is_shape_of(collider, from));
         let shapes: Vec<_> = others.take(FEW_SHAPES + 1).collect();
         let distance = |direction: &Vec3| {
             if shapes.len() > FEW_SHAPES {
@@ -101,6 +101,10 @@ impl World {
     pub(crate) fn belongs_to(&self, object: usize, owner: usize) -> bool {
         let mut chain = std::iter::successors(Some(object), |&own| self.carrier(own));
         chain.any(|own| own == owner || self.entities[own].machine == Some(owner))
+    }
+
+    fn is_shape_of(&self, collider: &Collider, owner: usize) -> bool {
+        object_of(collider).is_some_and(|object| self.belongs_to(object, owner))
     }
 
     /// The height of an object's solid shapes, as it stands now.
