@@ -7,11 +7,11 @@ use crate::coords::Frame;
 use crate::formats::text::{self, Input, ReadOptions};
 use crate::formats::xdf;
 use crate::model::{Event, Packet, Source};
-use crate::pipeline::simulation::Simulation;
 use crate::scenario::Scenario;
-use crate::spec::validate::{Validator, saved};
+use crate::simulation::Simulation;
 use crate::spec::{self, Receiver};
 use crate::tape;
+use crate::validate::{Validator, saved};
 
 /// Feeds `bytes` to the parser with this name.
 pub fn parse(target: &str, bytes: &[u8]) {
@@ -25,7 +25,7 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
         "scenario" => scenario(bytes),
         "packet" => packet(bytes),
-        "settings" => crate::net::fuzz_settings(bytes),
+        "settings" => crate::lsl::fuzz_settings(bytes),
         _ => panic!("there is no target {target}"),
     }
 }

@@ -32,20 +32,28 @@ mod formats;
 #[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
 #[doc(hidden)]
 pub mod fuzz;
+mod inspect;
 #[cfg(feature = "sim")]
 pub mod link;
-mod model;
 #[cfg(feature = "lsl")]
-mod net;
+mod lsl;
+mod model;
 pub mod pipeline;
+#[cfg(feature = "view")]
+mod plot;
 #[cfg(any(feature = "sim", feature = "view"))]
 mod render;
 #[cfg(feature = "sim")]
 pub mod scenario;
 #[cfg(feature = "sim")]
 pub mod sim;
+#[cfg(feature = "sim")]
+pub mod simulation;
 mod spec;
 pub mod tape;
+#[cfg(feature = "sim")]
+mod trials;
+mod validate;
 #[cfg(feature = "view")]
 mod view;
 

@@ -2,9 +2,9 @@
 
 use super::lsl_options::LslOptions;
 use super::{console, signals};
+use crate::lsl::broadcast::{Broadcast, Fault, Plan, Timeline};
 use crate::model::text::counted;
 use crate::model::{Header, Result};
-use crate::pipeline::broadcast::{Broadcast, Fault, Plan, Timeline};
 use crate::spec;
 
 #[derive(clap::Args, Clone)]

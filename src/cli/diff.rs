@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::input::InputOptions;
 use super::{Outcome, console, parse};
+use crate::inspect::diff::{self, Comparison, Difference, Quantity, Tolerances};
 use crate::model::text::counted;
 use crate::model::{Header, Result};
-use crate::pipeline::diff::{self, Comparison, Difference, Quantity, Tolerances};
 
 /// Compare two files, and name the first and the largest differences
 ///

@@ -8,10 +8,10 @@ use super::scenario_options::{ScenarioOptions, object_count};
 use super::view::ViewOptions;
 use super::{Outcome, console, signals};
 use crate::link::Pace;
+use crate::lsl::broadcast::{Broadcast, Timeline};
 use crate::model::{Error, Result, Sink, Source, Stop};
-use crate::pipeline::broadcast::{Broadcast, Timeline};
-use crate::pipeline::simulation::Simulation;
-use crate::pipeline::watch::Live;
+use crate::simulation::Simulation;
+use crate::view::Live;
 
 /// Stream a scenario live over LSL
 ///

@@ -10,8 +10,8 @@ use crate::formats::text::{
     TimeUnit,
 };
 use crate::formats::xdf::Timestamps;
+use crate::formats::{self, Opened};
 use crate::model::{Result, Source};
-use crate::pipeline::files::{self, Opened};
 
 /// How to read a file.
 #[derive(clap::Args, Debug, Clone, Default)]
@@ -131,5 +131,5 @@ impl InputOptions {
 pub fn open_all(paths: &[&Path], options: &ReadOptions) -> Result<Opened> {
     let size = |path: &&Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
     let bar = LazyCell::new(|| console::progress(paths.iter().map(size).sum(), "bytes"));
-    files::open(paths, options, &|bytes| bar.inc(bytes))
+    formats::open(paths, options, &|bytes| bar.inc(bytes))
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::parse;
+use crate::lsl::{self, Inlet, Query};
 use crate::model::Result;
-use crate::net::{self, Inlet, Query};
 use crate::spec::STREAM_TYPE;
 
 /// Where LSL looks. The file that `LSLAPICFG` names is honoured too.
@@ -22,7 +22,7 @@ pub struct LslOptions {
 impl LslOptions {
     /// Call once, before opening an outlet.
     pub fn apply(&self) -> Result<()> {
-        net::configure(self.local, &self.peer)
+        lsl::configure(self.local, &self.peer)
     }
 }
 

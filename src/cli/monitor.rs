@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::lsl_options::LslOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, output, parse, signals};
+use crate::link::monitor::{Audience, Monitor, WideningFile};
 use crate::link::{Heard, Listener, Poses};
+use crate::lsl::{Outlet, local_clock};
 use crate::model::file::has_extension;
 use crate::model::text::counted;
 use crate::model::{Error, Event, Header, Object, Result, Sink, Values};
-use crate::net::{Outlet, local_clock};
-use crate::pipeline::monitor::{Audience, Monitor, WideningFile};
-use crate::pipeline::watch::{Feed, Live};
 use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
+use crate::view::{Feed, Live};
 
 /// Show, stream or record a real robot's packets, with no simulation
 #[derive(clap::Args)]

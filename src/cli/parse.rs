@@ -1,6 +1,7 @@
 //! Parsers for the numbers that options take, so that a wrong one is refused before any work.
 
 use crate::model::limits;
+use crate::model::limits::OPTION_NUMBER;
 
 type Parsed = Result<f64, String>;
 
@@ -17,11 +18,9 @@ pub fn rate(text: &str) -> Parsed {
     limits::check_rate(rate_hz).map(|()| rate_hz).map_err(|error| error.to_string())
 }
 
-/// Bounded, so that every value fits a `Duration` and a tick count.
 fn number(text: &str, range: &str, is_in_range: fn(f64) -> bool) -> Parsed {
-    const LARGEST: f64 = 1e9;
     match text.trim().parse::<f64>() {
-        Ok(value) if value > LARGEST => Err(format!("the limit is {LARGEST}")),
+        Ok(value) if value > OPTION_NUMBER => Err(format!("the limit is {OPTION_NUMBER}")),
         Ok(value) if is_in_range(value) => Ok(value),
         _ => Err(format!("expected a number {range}, written like 1.5")),
     }

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use super::input::InputOptions;
 use super::output::Staged;
 use super::{Outcome, console, view};
+use crate::model::limits::PLOT_PIXELS;
 use crate::model::{Error, Result};
-use crate::pipeline::watch::{self, Plotted};
-use crate::render::plot::{Format, Theme};
-
-const PIXELS: std::ops::RangeInclusive<u32> = 200..=8192;
+use crate::plot::draw::{Format, Theme};
+use crate::plot::{self, Plotted};
 
 /// Draw paths, positions, speeds and sample intervals as a PNG or an SVG; with two files, their difference
 #[derive(clap::Args)]
@@ -63,7 +62,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let objects: Vec<_> = files.iter().flat_map(|(_, source)| source.header().objects.clone()).collect();
     appearance.unused_rules(&objects).iter().for_each(console::warn);
     let bar = console::progress(files[0].1.extent().map(|extent| extent.frames), "frames");
-    let figure = watch::chart(&mut files, &args.panels, &appearance, &|| bar.inc(1));
+    let figure = plot::chart(&mut files, &args.panels, &appearance, &|| bar.inc(1));
     bar.finish_and_clear();
     files.iter_mut().for_each(|(_, source)| console::warn_of(&mut **source));
     let image = figure?.render(format, args.size, if args.dark { &Theme::DARK } else { &Theme::LIGHT })?;
@@ -85,8 +84,8 @@ fn format_of(path: &Path) -> Result<Format> {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let length = |text: &str| text.trim().parse().ok().filter(|pixels| PIXELS.contains(pixels));
-    text.split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([length(width)?, length(height)?]))
-        .ok_or_else(|| format!("expected a size like 1600x1000, each from {} to {}", PIXELS.start(), PIXELS.end()))
+    let length = |text: &str| text.trim().parse().ok().filter(|pixels| PLOT_PIXELS.contains(pixels));
+    text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([length(width)?, length(height)?])).ok_or_else(
+        || format!("expected a size like 1600x1000, each from {} to {}", PLOT_PIXELS.start(), PLOT_PIXELS.end()),
+    )
 }

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console, output, parse, signals};
+use crate::formats::recording::Recording;
+use crate::lsl::Inlet;
 use crate::model::text::counted;
 use crate::model::{Event, Result, Sink, Source};
-use crate::net::Inlet;
-use crate::pipeline::recording::Recording;
-use crate::spec::validate::cadence::Cadence;
+use crate::validate::cadence::Cadence;
 
 /// Record a live stream, valid or not
 ///

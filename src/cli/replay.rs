@@ -7,8 +7,8 @@ use indicatif::ProgressBar;
 use super::broadcast_options::{self, BroadcastOptions, say_sent};
 use super::input::InputOptions;
 use super::{Outcome, console, parse, signals};
+use crate::lsl::broadcast::{Broadcast, Preview, Timeline};
 use crate::model::{Error, Event, Result, Sink, Source, limits};
-use crate::pipeline::broadcast::{Broadcast, Preview, Timeline};
 
 /// Stream a file to LSL at its own rate
 #[derive(clap::Args)]

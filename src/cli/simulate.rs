@@ -8,14 +8,14 @@ use super::output::Staged;
 use super::scenario_options::ScenarioOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, parse};
+use crate::formats::Format;
 use crate::link::Pace;
+use crate::lsl::Pacer;
 use crate::model::text::counted;
 use crate::model::{Error, Event, Result, Sink, Source, Stop};
-use crate::net::Pacer;
-use crate::pipeline::files::Format;
-use crate::pipeline::simulation::Simulation;
-use crate::pipeline::watch::Live;
+use crate::simulation::Simulation;
 use crate::tape;
+use crate::view::Live;
 
 /// Run a scenario as fast as possible into a file, and print its digest
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console};
+use crate::lsl::Found;
 use crate::model::Result;
-use crate::net::Found;
 
 /// List the LSL streams in reach, of any type
 #[derive(clap::Args)]

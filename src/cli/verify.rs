@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Outcome, console};
 use crate::model::text::counted;
 use crate::model::{Result, Source};
-use crate::pipeline::simulation::verify::{check_content, simulate_again};
+use crate::simulation::verify::{check_content, simulate_again};
 use crate::tape::Reader;
 
 /// Check a .ptape's checksums; if it was simulated, simulate it again and compare bit for bit

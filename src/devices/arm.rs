@@ -6,18 +6,18 @@ use super::rig::Site;
 use super::{Context, Device};
 use crate::link::DeviceInfo;
 use crate::model::{Packet, Result, Shape};
-use crate::scenario::{Arm, JointKind};
+use crate::scenario::{ArmSpec, JointKind};
 use crate::sim::math::{Pose, Vec3, part, turn};
 use crate::sim::{Joint, JointSpec};
 
-pub struct Pusher {
-    spec: Arm,
+pub struct Arm {
+    spec: ArmSpec,
     joint: Joint,
     goal: f64,
 }
 
-impl Pusher {
-    pub fn new(spec: &Arm, site: &mut Site<'_>) -> Result<Self> {
+impl Arm {
+    pub fn new(spec: &ArmSpec, site: &mut Site<'_>) -> Result<Self> {
         let (size, base) = (site.space.size(spec.size), site.world.pose(site.robot) * site.mount);
         let bar = part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0));
         let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass, base)?;
@@ -37,7 +37,7 @@ impl Pusher {
     }
 }
 
-impl Device for Pusher {
+impl Device for Arm {
     fn info(&self, name: &str) -> DeviceInfo {
         DeviceInfo::new(name, "arm")
             .with_limited_input("position", self.spec.max)

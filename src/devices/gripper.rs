@@ -3,18 +3,18 @@
 use super::{Context, Device, flag};
 use crate::link::{DeviceInfo, ValueType};
 use crate::model::{Packet, Result, Shape};
-use crate::scenario::Gripper;
+use crate::scenario::GripperSpec;
 use crate::sim::math::Space;
 
-pub struct Jaws {
-    spec: Gripper,
+pub struct Gripper {
+    spec: GripperSpec,
     zone: Shape,
     is_closed: bool,
     held: Vec<usize>,
 }
 
-impl Jaws {
-    pub fn new(spec: &Gripper, space: Space) -> Self {
+impl Gripper {
+    pub fn new(spec: &GripperSpec, space: Space) -> Self {
         Self { spec: spec.clone(), zone: space.shape(spec.zone.shape), is_closed: false, held: Vec::new() }
     }
 
@@ -28,7 +28,7 @@ impl Jaws {
     }
 }
 
-impl Device for Jaws {
+impl Device for Gripper {
     fn info(&self, name: &str) -> DeviceInfo {
         let info = DeviceInfo::new(name, "gripper").with_input("close", ValueType::Bool);
         info.with_detail("capacity", i64::from(self.spec.capacity))

@@ -13,10 +13,12 @@ mod gripper;
 mod legs;
 mod rays;
 mod rig;
+mod script;
 mod sensors;
 mod wheels;
 
 pub(crate) use rig::{Rig, Supplied};
+pub(crate) use script::Scripted;
 
 use crate::link::{DeviceInfo, ValueType};
 use crate::model::{Packet, Result, Transform, Value};
@@ -28,7 +30,7 @@ use crate::sim::{Random, World};
 /// physics, [`observe`](Self::observe) and, at the device's rate, [`read`](Self::read).
 ///
 /// A scenario declares a device of your own with the type `custom`, and
-/// [`Builder::device`](crate::pipeline::simulation::Builder::device) supplies it.
+/// [`Builder::device`](crate::simulation::Builder::device) supplies it.
 pub trait Device: Send {
     /// Its kind, and the variables that its commands may hold. `name` is the scenario's for it.
     fn info(&self, name: &str) -> DeviceInfo;

@@ -166,9 +166,9 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
         }
         DeviceKind::Odometry {} => Box::new(sensors::Odometry),
         DeviceKind::Carried {} => Box::new(sensors::Carried),
-        DeviceKind::Gripper(spec) => Box::new(gripper::Jaws::new(spec, site.space)),
+        DeviceKind::Gripper(spec) => Box::new(gripper::Gripper::new(spec, site.space)),
         DeviceKind::Conveyor(spec) => Box::new(conveyor::Line::new(spec, site)),
-        DeviceKind::Arm(spec) => Box::new(arm::Pusher::new(spec, site)?),
+        DeviceKind::Arm(spec) => Box::new(arm::Arm::new(spec, site)?),
         DeviceKind::Custom {} => {
             supplied.remove(&(site.world.name(site.robot).into(), site.name.into())).ok_or_else(|| {
                 let error = Error::new("only a program that supplies this device can run the scenario").at("type");

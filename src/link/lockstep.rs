@@ -9,11 +9,10 @@ use super::connection::Connection;
 use super::protocol::{self, Reporter};
 use super::server::Ticket;
 use super::{Clock, Controller, Flow, Turn};
+use crate::model::limits::STEP_BYTES;
+use crate::model::limits::STEP_LINES;
 use crate::model::{Digest, Error, Packet, Result};
 
-/// What a program may send between two steps, all of which is held until the tick runs.
-const STEP_LINES: u64 = 100_000;
-const STEP_BYTES: u64 = 8 << 20;
 /// What a program that sends ahead may leave unread before time waits for it.
 const BACKLOG_BYTES: usize = 64 << 20;
 

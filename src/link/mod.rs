@@ -7,6 +7,7 @@ mod free_running;
 mod lines;
 mod listener;
 mod lockstep;
+pub(crate) mod monitor;
 mod poses;
 mod protocol;
 mod robot;

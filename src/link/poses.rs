@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 
 use super::{DeviceInfo, ValueType};
 use crate::coords::Frame;
+use crate::model::limits::POSE_NAME_CHARS;
 use crate::model::{Error, Header, Object, Packet, Result, Transform, limits};
 
 const QUATERNION: [&str; 4] = ["qx", "qy", "qz", "qw"];
 const ENTITY_TYPE: &str = "Neutral";
-/// The longest name that the specification allows.
-const NAME_CHARS: usize = 64;
 
 /// The objects so far, in the order in which they appeared, and the last transform of each.
 #[derive(Default)]
@@ -26,8 +25,8 @@ impl Poses {
         let object = Object::new(name, entity_type.unwrap_or(ENTITY_TYPE));
         if self.indices.contains_key(name) {
             return Err(Error::new(format!("two objects are named {name:?}")));
-        } else if name.chars().count().max(object.entity_type.chars().count()) > NAME_CHARS {
-            return Err(Error::new(format!("a name or type is above the limit of {NAME_CHARS} characters")));
+        } else if name.chars().count().max(object.entity_type.chars().count()) > POSE_NAME_CHARS {
+            return Err(Error::new(format!("a name or type is above the limit of {POSE_NAME_CHARS} characters")));
         }
         limits::check_objects(self.objects.len() + 1)?;
         // Refused now, since later it would spoil the header of every object.

@@ -1,24 +1,85 @@
 //! Every stated limit. Past one, a command refuses quickly and names it.
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "one list, whichever features are on"))]
+
 use super::{Error, Result};
 
+// Streams.
 pub const OBJECTS: usize = 10_000;
 pub const CHANNELS: usize = OBJECTS * 10;
+pub const RATE_HZ: f64 = 10_000.0;
 pub const HEADER_BYTES: usize = 64 << 20;
 /// How deep XML or JSON may nest.
 pub const NESTING: usize = 64;
 /// Three times what a header of the most objects needs; it bounds the parsed tree.
 pub const XML_ELEMENTS: usize = 2_000_000;
+/// More comes only from a wrong timestamp or unit, and would fill a disk.
+pub const RESAMPLED_FRAMES: u64 = 1_000_000_000;
+
+// Recordings.
+/// One record, as stored.
+pub const RECORD_BYTES: usize = 128 << 20;
+/// The samples of one chunk, once decompressed.
+pub const CHUNK_BYTES: usize = 32 << 20;
+pub const CHUNK_FRAMES: u32 = 65_536;
+/// In one file.
+pub const STREAMS: usize = 4096;
+
+// Logs and tables.
 pub const TEXT_LINE_BYTES: usize = 16 << 20;
-pub const LINK_LINE_BYTES: usize = 64 << 10;
-pub const RATE_HZ: f64 = 10_000.0;
+/// Room for the most channels, and as many other columns again.
+pub const COLUMNS: usize = 2 * CHANNELS;
+/// An object's name or entity type.
+pub const NAME_BYTES: usize = 1024;
+
+// Scenarios.
+/// Several times what the most objects need. It bounds the parsed tree, which is far larger.
+pub const SCENARIO_BYTES: usize = 16 << 20;
+/// The bound of every real without one of its own: sums and products of these stay finite.
+pub const SCENARIO_REAL: f64 = 1e6;
+/// Each of these scatters its members among all earlier objects, which takes time.
+pub const GROUPS: usize = 256;
+/// Shapes, behaviours and waypoints in all, once groups are multiplied out.
+pub const PIECES: usize = 250_000;
+pub const OBJECT_SHAPES: usize = 256;
+/// One object's behaviours, or its devices.
+pub const OBJECT_PARTS: usize = 64;
+pub const WAYPOINTS: usize = 100_000;
+pub const SCRIPT_STEPS: usize = 10_000;
+pub const SCORING_RULES: usize = 256;
+/// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
+pub const CLOSE_PAIRS: usize = 500_000;
+
+// The robot link.
 /// Link or viewer connections at once.
 pub const CONNECTIONS: usize = 64;
-/// One record of a recording, as stored.
-pub const RECORD_BYTES: usize = 128 << 20;
-/// The samples of one chunk of a recording, once decompressed.
-pub const CHUNK_BYTES: usize = 32 << 20;
+pub const LINK_LINE_BYTES: usize = 64 << 10;
+/// What a program may send between two steps, all of which is held until the tick runs.
+pub const STEP_LINES: u64 = 100_000;
+pub const STEP_BYTES: u64 = 8 << 20;
+/// The longest name that the specification allows.
+pub const POSE_NAME_CHARS: usize = 64;
+
+// LSL.
+pub const LSL_SETTINGS_BYTES: usize = 1 << 20;
+/// To one outlet at once.
+pub const LSL_CONNECTIONS: usize = 256;
+pub const LSL_REQUEST_BYTES: u64 = 64 << 10;
+/// Queries are evaluated by recursion, which these two keep within a thread's stack.
+pub const QUERY_BYTES: usize = 4 << 10;
+pub const QUERY_OPERATORS: usize = 256;
+
+// Appearance, plots and the viewer.
 pub const APPEARANCE_BYTES: usize = 1 << 20;
+pub const APPEARANCE_RULES: usize = 1_000;
+pub const SHAPES_PER_RULE: usize = 64;
+/// The width or the height.
+pub const PLOT_PIXELS: std::ops::RangeInclusive<u32> = 200..=8192;
+pub const VIEWER_REQUEST_BYTES: usize = 64 << 10;
+pub const VIEWER_MESSAGE_BYTES: usize = 64 << 10;
+
+/// A number given to an option, so that it fits a `Duration` and a tick count.
+pub const OPTION_NUMBER: f64 = 1e9;
 
 pub fn check_appearance(bytes: usize) -> Result<()> {
     if bytes > APPEARANCE_BYTES {

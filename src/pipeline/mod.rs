@@ -1,19 +1,13 @@
-//! Joins sources, sinks and controllers. May import any module but `cli`.
+//! Moves a stream from a source into sinks.
 
-#[cfg(feature = "lsl")]
-pub(crate) mod broadcast;
-mod copy;
-pub(crate) mod diff;
-pub(crate) mod files;
-#[cfg(feature = "sim")]
-pub(crate) mod monitor;
-pub(crate) mod recording;
-#[cfg(feature = "sim")]
-pub mod simulation;
-#[cfg(feature = "sim")]
-pub(crate) mod trials;
-#[cfg(feature = "view")]
-pub(crate) mod watch;
+pub(crate) mod resample;
+pub(crate) mod retime;
+mod run;
+pub(crate) mod select;
 
-pub use copy::copy;
-pub(crate) use copy::copy_while;
+pub use run::copy;
+pub(crate) use run::copy_while;
+
+#[cfg(feature = "sim")]
+#[doc(inline)]
+pub use crate::simulation;

@@ -5,16 +5,15 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Color;
+use crate::model::limits::APPEARANCE_RULES;
+use crate::model::limits::SHAPES_PER_RULE;
 use crate::model::{Error, Result, Shape, Transform, file, limits, text};
-
-const RULES: usize = 1_000;
-const SHAPES_PER_RULE: usize = 64;
 
 /// Rules in order: where several match an object, the later ones win, field by field.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with the field `rules`")]
 pub struct Appearance {
-    #[serde(deserialize_with = "at_most::<RULES, _, _>")]
+    #[serde(deserialize_with = "at_most::<APPEARANCE_RULES, _, _>")]
     pub(super) rules: Vec<Rule>,
 }
 
@@ -176,7 +175,7 @@ mod tests {
 
     #[test]
     fn too_many_rules_are_refused() {
-        let file = format!(r#"{{"rules": [{}{{}}]}}"#, "{},".repeat(RULES));
+        let file = format!(r#"{{"rules": [{}{{}}]}}"#, "{},".repeat(APPEARANCE_RULES));
         assert!(Appearance::parse(file.as_bytes(), "a").unwrap_err().message().contains("limit of 1000"));
     }
 

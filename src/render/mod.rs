@@ -1,13 +1,11 @@
-//! Pictures without a display: what objects look like, camera images and plots. May import `model`.
+//! Pictures without a display: what objects look like, and camera images. May import `model`.
 
 mod appearance;
 #[cfg(feature = "sim")]
 pub(crate) mod camera;
 mod color;
 mod look;
-mod placement;
-#[cfg(feature = "view")]
-pub(crate) mod plot;
+pub(crate) mod placement;
 
 pub(crate) use appearance::Appearance;
 pub(crate) use color::Color;

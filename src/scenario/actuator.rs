@@ -69,7 +69,8 @@ impl Default for Legs {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Gripper {
+#[schemars(rename = "Gripper")]
+pub struct GripperSpec {
     /// It takes dynamic objects that reach into this.
     pub zone: Zone,
     /// How many it can hold.
@@ -117,7 +118,8 @@ pub struct Conveyor {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Arm {
+#[schemars(rename = "Arm")]
+pub struct ArmSpec {
     /// How it moves.
     pub joint: JointKind,
     /// The link is a box that reaches forward from the device's position.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Region, Triple, is_default, ratio, yes};
+use crate::model::limits;
 
 /// What an object does on every tick.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -70,7 +71,7 @@ pub struct Wander {
 #[schemars(inline, deny_unknown_fields)]
 pub struct Waypoints {
     /// Visited in order, from where the object starts.
-    #[schemars(length(min = 1, max = 100_000))]
+    #[schemars(length(min = 1, max = limits::WAYPOINTS))]
     pub points: Vec<Waypoint>,
     /// The mean speed to a point that has no travel_s.
     #[serde(default = "ratio::<1, 1>")]

@@ -2,12 +2,9 @@
 
 use super::file::{File, Region};
 use super::{BehaviourSpec, DeviceKind, DeviceSpec, Group, JointKind, Motion, ObjectSpec, Step};
+use crate::model::limits::GROUPS;
+use crate::model::limits::PIECES;
 use crate::model::{ENTITY_TYPES, Error, Result, limits};
-
-/// Each of these scatters its members among all earlier objects, which takes time.
-const GROUPS: usize = 256;
-/// Shapes, behaviours and waypoints in all, once groups are multiplied out.
-const PIECES: usize = 250_000;
 
 pub fn check(file: &File) -> Result<()> {
     each(&file.objects, "objects", |object| check_object(object, file))?;

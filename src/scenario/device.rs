@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Triple, count, is_default, ratio};
-use super::{Arm, CameraSpec, Conveyor, Gripper, Legs, Motors, ShapeSpec};
+use super::{ArmSpec, CameraSpec, Conveyor, GripperSpec, Legs, Motors, ShapeSpec};
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -126,11 +126,11 @@ pub enum DeviceKind {
     /// The list of what the robot carries.
     Carried {},
     /// Takes objects from a zone, carries them and releases them.
-    Gripper(Gripper),
+    Gripper(GripperSpec),
     /// A belt that moves what touches it, stores it at its far end and ejects it.
     Conveyor(Conveyor),
     /// One motorised link that slides or swings.
-    Arm(Arm),
+    Arm(ArmSpec),
     /// A device that a Rust program supplies.
     Custom {},
 }
@@ -148,7 +148,7 @@ impl DeviceKind {
     pub fn zone(&self) -> Option<Zone> {
         match *self {
             Self::Contact { zone } => zone,
-            Self::Elements { zone, .. } | Self::Gripper(Gripper { zone, .. }) => Some(zone),
+            Self::Elements { zone, .. } | Self::Gripper(GripperSpec { zone, .. }) => Some(zone),
             _ => None,
         }
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ObjectSpec, Rule};
 use crate::coords::Frame;
+use crate::model::limits;
 
 pub type Triple = [f64; 3];
 
@@ -49,11 +50,11 @@ pub struct File {
     pub duration_s: f64,
     /// Samples per second in the output. It never changes the motion.
     #[serde(default = "ratio::<60, 1>")]
-    #[schemars(range(min = 0.000001, max = 10_000))]
+    #[schemars(range(min = 0.000001, max = limits::OBJECTS))]
     pub rate_hz: f64,
     /// Simulation steps per second.
     #[serde(default = "ratio::<240, 1>")]
-    #[schemars(range(min = 10, max = 10_000))]
+    #[schemars(range(min = 10, max = limits::OBJECTS))]
     pub tick_hz: f64,
     /// The downward acceleration.
     #[serde(default = "ratio::<981, 100>")]
@@ -66,11 +67,11 @@ pub struct File {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ground: Option<Ground>,
     /// In the stream's order.
-    #[schemars(length(min = 1, max = 10_000))]
+    #[schemars(length(min = 1, max = limits::OBJECTS))]
     pub objects: Vec<ObjectSpec>,
     /// A robot's score is the sum over its rules.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 256))]
+    #[schemars(length(max = limits::SCORING_RULES))]
     pub scoring: Vec<Rule>,
 }
 

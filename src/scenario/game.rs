@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Region, Triple, is_default, ratio};
+use crate::model::limits;
 
 /// Which objects are meant: those that match every field given.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -71,7 +72,7 @@ pub enum Counted {
 #[schemars(deny_unknown_fields)]
 pub struct Script {
     /// Done one after the other.
-    #[schemars(length(min = 1, max = 10_000))]
+    #[schemars(length(min = 1, max = limits::SCRIPT_STEPS))]
     pub steps: Vec<Step>,
     /// After the last step, start again.
     #[serde(default)]

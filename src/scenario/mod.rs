@@ -20,7 +20,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use actuator::{Arm, Conveyor, Gripper, JointKind, Legs, Motors};
+pub(crate) use actuator::{ArmSpec, Conveyor, GripperSpec, JointKind, Legs, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
 pub(crate) use check::{check_name, within};
@@ -31,10 +31,8 @@ pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
 pub(crate) use schema::unknown;
 
 use crate::model::file::read_up_to;
+use crate::model::limits::SCENARIO_BYTES;
 use crate::model::{Error, Result, text};
-
-/// Several times what the most objects need. It bounds the parsed tree, which is far larger.
-const FILE_BYTES: usize = 16 << 20;
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".json")))),*] };
@@ -61,7 +59,7 @@ impl Scenario {
     /// The scenario in this file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let mut scenario = Self::parse(&read_up_to(path, FILE_BYTES)?, &name)?;
+        let mut scenario = Self::parse(&read_up_to(path, SCENARIO_BYTES)?, &name)?;
         let folder = path.parent().unwrap_or(path);
         camera::inline_appearances(&mut scenario.file, folder).map_err(|error| error.at(name))?;
         Ok(scenario)
@@ -69,8 +67,8 @@ impl Scenario {
 
     /// The scenario in this JSON text, in any usual encoding. Errors start with `name`.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
-        if bytes.len() > FILE_BYTES {
-            return Err(Error::new(format!("a scenario is limited to {} MiB", FILE_BYTES >> 20)).at(name));
+        if bytes.len() > SCENARIO_BYTES {
+            return Err(Error::new(format!("a scenario is limited to {} MiB", SCENARIO_BYTES >> 20)).at(name));
         }
         Self::from_json(&json::parse(&text::decode(bytes), name)?, name)
     }

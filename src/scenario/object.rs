@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{Region, Triple, is_default, ratio};
 use super::{BehaviourSpec, DeviceSpec, Script};
+use crate::model::limits;
 
 /// One object, or with `group` many alike. An object with devices is a robot.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -36,7 +37,7 @@ pub struct ObjectSpec {
     pub scale: Triple,
     /// One, or several for a compound. Without any, nothing can touch or detect it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 256))]
+    #[schemars(length(max = limits::OBJECT_SHAPES))]
     pub shapes: Vec<PartSpec>,
     /// By default prescribed if it has no solid shape or a behaviour steers it, and else dynamic.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -68,14 +69,14 @@ pub struct ObjectSpec {
     pub carried_by: Option<String>,
     /// Run in this order on every tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 64))]
+    #[schemars(length(max = limits::OBJECT_PARTS))]
     pub behaviours: Vec<BehaviourSpec>,
     /// Makes many of this object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
     /// Its sensors and actuators.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 64))]
+    #[schemars(length(max = limits::OBJECT_PARTS))]
     pub devices: Vec<DeviceSpec>,
     /// What the robot does when no program drives it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -8,11 +8,9 @@ use std::sync::LazyLock;
 use serde_json::{Map, Value};
 
 use super::file::File;
+use crate::model::limits::SCENARIO_REAL;
 use crate::model::text::nearest;
 use crate::model::{Error, Result};
-
-/// The bound of every real without one of its own: sums and products of these stay finite.
-const LARGEST: f64 = 1e6;
 
 pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let mut schema = schemars::schema_for!(File).to_value();
@@ -24,8 +22,8 @@ fn bound_reals(schema: &mut Value) {
     match schema {
         Value::Object(keywords) => {
             if keywords.get("format").is_some_and(|format| format == "double") {
-                keywords.entry("minimum").or_insert((-LARGEST).into());
-                keywords.entry("maximum").or_insert(LARGEST.into());
+                keywords.entry("minimum").or_insert((-SCENARIO_REAL).into());
+                keywords.entry("maximum").or_insert(SCENARIO_REAL.into());
             }
             keywords.values_mut().for_each(bound_reals);
         }

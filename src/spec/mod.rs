@@ -1,10 +1,9 @@
-//! The Transforms specification: writing a header, reading one, and judging a stream.
+//! The Transforms specification: writing a header and reading one.
 //! May import `model`.
 
 mod desc;
 mod info;
 mod receiver;
-pub(crate) mod validate;
 pub(crate) mod xml;
 
 pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE, check_text, derive_source_id};

@@ -22,7 +22,7 @@ const _: () = assert!(FEWEST_FRAMES * limits::CHANNELS * 4 <= limits::CHUNK_BYTE
 
 /// An event other than a sample. The order of the variants is part of the file format.
 #[derive(Encode, Decode)]
-pub enum Aside<M = Message> {
+pub enum OtherEvent<M = Message> {
     /// Borrowed when it is written.
     Message(M),
     ClockOffset {
@@ -32,7 +32,7 @@ pub enum Aside<M = Message> {
     Gap,
 }
 
-impl Aside {
+impl OtherEvent {
     pub fn event(&self) -> Event<'_> {
         match *self {
             Self::Message(ref message) => Event::Message(message),
@@ -51,14 +51,14 @@ pub struct Chunk {
     /// The samples of any other stream, and where each ends.
     bytes: Vec<u8>,
     ends: Vec<u32>,
-    /// Encoded pairs: the number of this chunk's samples before an aside, and the aside.
-    asides: Vec<u8>,
+    /// Encoded pairs: the number of this chunk's samples before another event, and that event.
+    others: Vec<u8>,
 }
 
 impl Chunk {
     pub fn new(header: &Header) -> Self {
         let (format, channels) = (header.format, header.channel_count);
-        Self { format, channels, times: vec![], floats: vec![], bytes: vec![], ends: vec![], asides: vec![] }
+        Self { format, channels, times: vec![], floats: vec![], bytes: vec![], ends: vec![], others: vec![] }
     }
 
     pub fn clear(&mut self) {
@@ -66,7 +66,7 @@ impl Chunk {
         self.floats.clear();
         self.bytes.clear();
         self.ends.clear();
-        self.asides.clear();
+        self.others.clear();
     }
 
     fn frames(&self) -> usize {
@@ -74,7 +74,7 @@ impl Chunk {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.times.is_empty() && self.asides.is_empty()
+        self.times.is_empty() && self.others.is_empty()
     }
 
     pub fn is_full(&self, chunks_before: usize) -> bool {
@@ -82,7 +82,7 @@ impl Chunk {
         self.frames() >= FULL_FRAMES
             || (self.frames() >= FIRST_FRAMES << chunks_before.min(8) && float_bytes >= FEWEST_BYTES)
             || (self.frames() >= FEWEST_FRAMES && float_bytes >= FULL_BYTES)
-            || self.bytes.len() + self.asides.len() >= FULL_BYTES
+            || self.bytes.len() + self.others.len() >= FULL_BYTES
     }
 
     pub fn summary(&self) -> Summary {
@@ -91,16 +91,16 @@ impl Chunk {
     }
 
     pub fn push(&mut self, event: Event<'_>) -> Result<()> {
-        let aside = match event {
+        let other = match event {
             Event::Sample(sample) => return self.push_sample(sample),
-            Event::Message(message) => Aside::Message(message),
-            Event::ClockOffset { time_s, offset_s } => Aside::ClockOffset { time_s, offset_s },
-            Event::Gap => Aside::Gap,
+            Event::Message(message) => OtherEvent::Message(message),
+            Event::ClockOffset { time_s, offset_s } => OtherEvent::ClockOffset { time_s, offset_s },
+            Event::Gap => OtherEvent::Gap,
             Event::Idle => return Ok(()),
         };
-        let before = self.asides.len();
-        container::encode(&(self.frames() as u32, aside), &mut self.asides);
-        check_event_size(self.asides.len() - before).inspect_err(|_| self.asides.truncate(before))
+        let before = self.others.len();
+        container::encode(&(self.frames() as u32, other), &mut self.others);
+        check_event_size(self.others.len() - before).inspect_err(|_| self.others.truncate(before))
     }
 
     fn push_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
@@ -131,7 +131,7 @@ impl Chunk {
         container::encode(&self.summary(), &mut payload);
         let mut compressor = zstd::bulk::Compressor::new(1)?;
         // Apart, so that each plane gets an entropy table of its own.
-        for section in [&directory, &self.asides, &self.bytes].into_iter().chain(&time_planes).chain(&planes) {
+        for section in [&directory, &self.others, &self.bytes].into_iter().chain(&time_planes).chain(&planes) {
             let packed = if section.is_empty() { Vec::new() } else { compressor.compress(section)? };
             container::encode(&packed, &mut payload);
         }

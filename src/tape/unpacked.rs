@@ -4,13 +4,13 @@ use std::num::Wrapping;
 
 use zstd::bulk::Decompressor;
 
-use super::chunk::{Aside, check_shape};
+use super::chunk::{OtherEvent, check_shape};
 use super::column::{self, Method, Word};
 use super::container::{self, Summary};
 use super::rows::Restorer;
+use crate::model::limits::CHUNK_FRAMES;
 use crate::model::{ChannelFormat, Error, Event, Header, Result, Sample, Values, limits};
 
-const MOST_FRAMES: u32 = 65_536;
 /// Ample for a method for each of the most channels.
 const DIRECTORY_BYTES: usize = 4 << 20;
 
@@ -26,19 +26,19 @@ pub struct Unpacked {
     /// The samples of any other stream, and where each ends.
     bytes: Vec<u8>,
     ends: Vec<u32>,
-    /// Encoded pairs: the number of this chunk's samples before an aside, and the aside.
-    asides: Vec<u8>,
-    /// How far it has been read: samples, and bytes of asides.
+    /// Encoded pairs: the number of this chunk's samples before another event, and that event.
+    others: Vec<u8>,
+    /// How far it has been read: samples, and bytes of other events.
     frame: usize,
-    aside_offset: usize,
-    /// The next aside with the frame that it precedes, and the one last handed out.
-    next_aside: Option<(u32, Aside)>,
-    aside: Aside,
+    other_offset: usize,
+    /// The next other event with the frame that it precedes, and the one last handed out.
+    next_other: Option<(u32, OtherEvent)>,
+    other: OtherEvent,
 }
 
 impl Unpacked {
     pub fn new(header: &Header) -> Result<Self> {
-        let (times, planes, rows, bytes, ends, asides) = Default::default();
+        let (times, planes, rows, bytes, ends, others) = Default::default();
         Ok(Self {
             format: header.format,
             channels: header.channel_count,
@@ -48,19 +48,19 @@ impl Unpacked {
             rows,
             bytes,
             ends,
-            asides,
+            others,
             frame: 0,
-            aside_offset: 0,
-            next_aside: None,
-            aside: Aside::Gap,
+            other_offset: 0,
+            next_other: None,
+            other: OtherEvent::Gap,
         })
     }
 
     /// Drops the events that are left.
     pub fn clear(&mut self) {
         self.times.clear();
-        self.asides.clear();
-        (self.frame, self.aside_offset, self.next_aside) = (0, 0, None);
+        self.others.clear();
+        (self.frame, self.other_offset, self.next_other) = (0, 0, None);
     }
 
     /// Takes a record's payload. All of it is checked now, so a chunk is handed out whole or not at all.
@@ -73,7 +73,7 @@ impl Unpacked {
         let summary: Summary = container::decode(&mut payload)?;
         let (frames, is_float) = (summary.frames as usize, self.format == ChannelFormat::Float32);
         let columns = if is_float && frames > 0 { self.channels } else { 0 };
-        if summary.frames > MOST_FRAMES || frames * columns * 4 > limits::CHUNK_BYTES {
+        if summary.frames > CHUNK_FRAMES || frames * columns * 4 > limits::CHUNK_BYTES {
             return Err(container::too_large((frames * columns.max(2) * 4) as u64, limits::CHUNK_BYTES));
         }
         let mut section = |limit: usize, out: &mut Vec<u8>| {
@@ -83,7 +83,7 @@ impl Unpacked {
         };
         let (mut directory, mut time_planes): (_, [_; 8]) = Default::default();
         section(DIRECTORY_BYTES, &mut directory)?;
-        section(limits::CHUNK_BYTES, &mut self.asides)?;
+        section(limits::CHUNK_BYTES, &mut self.others)?;
         section(limits::CHUNK_BYTES, &mut self.bytes)?;
         time_planes.iter_mut().try_for_each(|plane| section(frames, plane))?;
         self.planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
@@ -101,9 +101,9 @@ impl Unpacked {
         self.times.extend(times.into_iter().map(Word::float));
         self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
 
-        let mut asides = self.asides.as_slice();
-        while !asides.is_empty() {
-            container::decode::<(u32, Aside)>(&mut asides)?;
+        let mut others = self.others.as_slice();
+        while !others.is_empty() {
+            container::decode::<(u32, OtherEvent)>(&mut others)?;
         }
         (0..self.ends.len()).try_for_each(|frame| check_shape(self.format, self.channels, self.bytes_of(frame)))
     }
@@ -114,19 +114,19 @@ impl Unpacked {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.frame == self.times.len() && self.aside_offset == self.asides.len() && self.next_aside.is_none()
+        self.frame == self.times.len() && self.other_offset == self.others.len() && self.next_other.is_none()
     }
 
     pub fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        let mut asides = &self.asides[self.aside_offset..];
-        if self.next_aside.is_none() && !asides.is_empty() {
-            self.next_aside = Some(container::decode(&mut asides)?);
-            self.aside_offset = self.asides.len() - asides.len();
+        let mut others = &self.others[self.other_offset..];
+        if self.next_other.is_none() && !others.is_empty() {
+            self.next_other = Some(container::decode(&mut others)?);
+            self.other_offset = self.others.len() - others.len();
         }
         let (frame, time_s) = (self.frame, self.times.get(self.frame).copied());
-        if let Some((_, aside)) = self.next_aside.take_if(|(due, _)| *due as usize <= frame || time_s.is_none()) {
-            self.aside = aside;
-            return Ok(Some(self.aside.event()));
+        if let Some((_, other)) = self.next_other.take_if(|(due, _)| *due as usize <= frame || time_s.is_none()) {
+            self.other = other;
+            return Ok(Some(self.other.event()));
         }
         let Some(time_s) = time_s else { return Ok(None) };
         self.frame += 1;

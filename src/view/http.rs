@@ -1,12 +1,12 @@
 //! One HTTP request: a file of the page, or the opening of its WebSocket.
 
+use crate::model::limits::VIEWER_REQUEST_BYTES;
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use super::{assets, guard};
 
-const REQUEST_BYTES: usize = 64 << 10;
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 
 /// Nothing but our own files may load or run, and no other page may frame ours.
@@ -44,7 +44,7 @@ pub fn reply_to(bytes: &[u8], own_name: &str) -> Option<Reply> {
     let mut request = httparse::Request::new(&mut headers);
     match request.parse(bytes) {
         Ok(httparse::Status::Complete(_)) => {}
-        Ok(_) if bytes.len() < REQUEST_BYTES => return None,
+        Ok(_) if bytes.len() < VIEWER_REQUEST_BYTES => return None,
         Ok(_) => return refuse("431 Request Header Fields Too Large", "A request is limited to 64 KiB."),
         Err(_) => return refuse("400 Bad Request", "This is posetape's viewer, which speaks plain HTTP."),
     }
@@ -113,6 +113,6 @@ mod tests {
     #[test]
     fn an_unfinished_request_is_awaited_only_up_to_the_limit() {
         assert_eq!(status("GET / HTTP/1.1\r\nHost: loc"), None);
-        assert_eq!(status(&format!("GET /{}", "a".repeat(REQUEST_BYTES))).unwrap(), "431");
+        assert_eq!(status(&format!("GET /{}", "a".repeat(VIEWER_REQUEST_BYTES))).unwrap(), "431");
     }
 }

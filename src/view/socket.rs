@@ -7,9 +7,9 @@ use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
 
 use super::{Stage, wire};
+use crate::model::limits::VIEWER_MESSAGE_BYTES;
 use crate::model::{Error, Result};
 
-const QUESTION_BYTES: usize = 64 << 10;
 /// A browser may run a hidden page only once a minute.
 const SILENCE: Duration = Duration::from_secs(150);
 
@@ -17,8 +17,8 @@ pub fn converse(stream: TcpStream, stage: &Stage) -> Result<()> {
     stream.set_read_timeout(Some(SILENCE))?;
     let config = WebSocketConfig::default()
         .read_buffer_size(4096)
-        .max_message_size(Some(QUESTION_BYTES))
-        .max_frame_size(Some(QUESTION_BYTES));
+        .max_message_size(Some(VIEWER_MESSAGE_BYTES))
+        .max_frame_size(Some(VIEWER_MESSAGE_BYTES));
     let mut socket = WebSocket::from_raw_socket(stream, Role::Server, Some(config));
     loop {
         if let Message::Text(question) = socket.read().map_err(Error::new)? {

@@ -12,8 +12,8 @@ use super::output::{Staged, refuse_existing};
 use super::{Outcome, console, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::read_pose;
+use crate::formats::{Format, Opened, Trim};
 use crate::model::{Error, Event, Header, Result, Sink, Source};
-use crate::pipeline::files::{Format, Opened, Trim};
 use crate::spec::{derive_source_id, rewrite_info};
 
 /// Convert logs, tables and recordings between formats and frames.

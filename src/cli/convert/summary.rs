@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::cli::console;
 use crate::cli::info::duration_s;
+use crate::formats::Format;
 use crate::formats::text::{Report, STANDARD_INPUT, some_of};
 use crate::model::text::counted;
 use crate::model::{Event, Extent, Header, Result, Values};
-use crate::pipeline::files::Format;
 
 pub struct Summary {
     pub extent: Extent,

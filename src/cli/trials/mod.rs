@@ -14,9 +14,9 @@ use super::scenario_options::ScenarioOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, parse, signals};
 use crate::model::{Error, Result, Sink, Stop};
-use crate::pipeline::trials::{self, Played, Seeds, Setup, Shard};
-use crate::pipeline::watch::Live;
 use crate::tape::Writer;
+use crate::trials::{self, Played, Seeds, Setup, Shard};
+use crate::view::Live;
 
 /// Past this many, warnings and failures are no longer printed one by one.
 const WARNINGS: usize = 20;

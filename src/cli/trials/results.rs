@@ -9,7 +9,7 @@ use crate::cli::output::{self, Staged};
 use crate::cli::{console, signals};
 use crate::model::text::counted;
 use crate::model::{Error, Result};
-use crate::pipeline::trials::{self, Seeds, Setup, Summary};
+use crate::trials::{self, Seeds, Setup, Summary};
 
 /// Written line by line, so that an interruption loses only the trials under way.
 pub struct Results {

@@ -8,8 +8,8 @@ use super::{Args, Verdict, validator_for};
 use crate::cli::{console, signals};
 use crate::model::file::has_extension;
 use crate::model::{Error, Event, Result, limits};
-use crate::spec::validate::saved;
 use crate::spec::xml;
+use crate::validate::saved;
 
 pub fn judge(path: &Path, args: &Args) -> Result<Verdict> {
     let input = path.display().to_string();

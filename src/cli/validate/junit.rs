@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use crate::model::text::printable;
-use crate::spec::validate::FAMILIES;
+use crate::validate::FAMILIES;
 
 /// XML 1.0 has no way at all to write control characters or these two.
 fn escaped(text: &str) -> String {
@@ -33,12 +33,12 @@ pub fn render(Verdict { input, report, remarks, strict, .. }: &Verdict) -> Strin
         cases += &format!("    <testcase classname=\"{class}\" name=\"{}\">{body}</testcase>\n", rule.name);
     }
     let hints = report.hints.iter().map(|hint| format!("hint: {}\n", hint.message));
-    let asides: String = hints.chain(remarks.iter().map(|remark| format!("remark: {remark}\n"))).collect();
+    let notes: String = hints.chain(remarks.iter().map(|remark| format!("remark: {remark}\n"))).collect();
     let counts = format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\"");
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"posetape validate\" {counts}>\n  \
          <testsuite name=\"{}\" {counts}>\n{cases}    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
         escaped(input),
-        escaped(&asides),
+        escaped(&notes),
     )
 }

@@ -2,10 +2,10 @@
 
 use super::{Args, Verdict, validator_for};
 use crate::cli::console;
+use crate::lsl::local_clock;
 use crate::model::text::counted;
 use crate::model::{Error, Event, Result, Source};
-use crate::net::local_clock;
-use crate::spec::validate::FIRST_SAMPLE_S;
+use crate::validate::FIRST_SAMPLE_S;
 
 const LIVE_S: f64 = 5.0;
 /// Long enough for a person to perform the test.

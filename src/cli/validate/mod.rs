@@ -12,7 +12,7 @@ use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console, parse, signals};
 use crate::model::{Header, Result};
-use crate::spec::validate::{Report, Validator};
+use crate::validate::{Report, Validator};
 
 const EXAMPLES: &str = "\
 Examples:

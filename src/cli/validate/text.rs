@@ -4,7 +4,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::Verdict;
 use crate::model::text::{counted, printable};
-use crate::spec::validate::{Finding, Severity, Status};
+use crate::validate::{Finding, Severity, Status};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();

@@ -10,11 +10,11 @@ pub use options::{ViewOptions, appearance};
 use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console, signals};
+use crate::formats::Opened;
 use crate::model::{Error, Result, Source, Stop};
-use crate::pipeline::files::Opened;
-use crate::pipeline::watch::{self, Live};
 use crate::spec::Receiver;
 use crate::view::State;
+use crate::view::{self, Live};
 
 /// Look at a file or a live stream in the browser, in 3D and from above
 #[derive(clap::Args)]
@@ -76,7 +76,7 @@ fn show_file(live: &Live, input: &InputOptions, path: &Path, file: Opened, stop:
     let reopen = || input.open(path);
     // Text would be parsed all over again, and a pipe cannot be.
     let reopen = (file.is_recording && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
-    watch::show_file(live, &title, file.source, reopen, stop, &|warning| console::warn(warning))?;
+    view::show_file(live, &title, file.source, reopen, stop, &|warning| console::warn(warning))?;
     while !stop.is_requested() {
         std::thread::sleep(Duration::from_millis(50));
     }
@@ -96,5 +96,5 @@ fn show_stream(live: &Live, stream: &StreamOptions, stop: &Stop) -> Result<()> {
     }
     let inlet = search.join().map_err(|_| Error::new("the search for the stream failed"))??;
     console::note(format!("Showing the stream {:?} at that address; Ctrl-C ends.", inlet.header().name));
-    watch::show_stream(live, inlet, stop, &|warning| console::warn(warning))
+    view::show_stream(live, inlet, stop, &|warning| console::warn(warning))
 }

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::cli::console;
 use crate::model::Result;
-use crate::pipeline::watch::Live;
 use crate::render::Appearance;
+use crate::view::Live;
 
 /// How long a run waits for the browser that it started, so that its beginning is seen.
 const BROWSER_START: Duration = Duration::from_secs(5);

@@ -6,9 +6,8 @@ use std::str::FromStr;
 use wildmatch::WildMatch;
 
 use super::report::{excerpt, some_of};
+use crate::model::limits::NAME_BYTES;
 use crate::model::{ENTITY_TYPES, Error, Object, Result, limits};
-
-const NAME_BYTES: usize = 1024;
 
 /// `PATTERN=TYPE`: the entity type of the objects whose names match.
 #[derive(Debug, Clone)]

@@ -10,7 +10,6 @@ mod jsonl;
 mod lines;
 mod log;
 mod number;
-mod options;
 mod pose;
 mod report;
 mod sessions;
@@ -22,12 +21,12 @@ mod tracks;
 
 use std::io::Read;
 
+pub(crate) use super::options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
 use collector::Collector;
 pub(crate) use directory::{EntityRule, Selection};
 pub(crate) use follow::Follower;
 use lines::Lines;
 pub(crate) use log::{Pattern, read_pose};
-pub(crate) use options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
 pub(crate) use report::{Report, Skip, some_of};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;

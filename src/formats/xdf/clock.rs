@@ -19,9 +19,9 @@ struct Segment {
 
 /// The emitter's clock over a whole recording. Without offsets it changes no timestamp.
 #[derive(Debug, Default)]
-pub struct Clock(Vec<Segment>);
+pub struct ClockFit(Vec<Segment>);
 
-impl Clock {
+impl ClockFit {
     pub fn fit(offsets: &[Offset]) -> Self {
         let time_jumps = jumps(&steps(offsets, |offset| offset.time_s), 5.0, 5.0);
         let offset_jumps = jumps(&steps(offsets, |offset| offset.offset_s), 10.0, 1.0);

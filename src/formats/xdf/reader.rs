@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::chunk::{BOUNDARY, CLOCK_OFFSET, Fault, Input, MAGIC, SAMPLES};
-use super::clock::{self, Clock};
+use super::clock::{self, ClockFit};
 use super::survey::{Mark, Stream, Survey};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Error, Event, Extent, Header, Result, Sample, Source, Values};
@@ -28,7 +28,7 @@ pub struct Reader<R> {
     id: u32,
     header: Header,
     timestamps: Timestamps,
-    clock: Clock,
+    clock: ClockFit,
     /// The first sample after each clock reset, with the clock's segment from there on.
     resets: Vec<(u64, usize)>,
     extent: Extent,
@@ -108,7 +108,7 @@ impl<R: Read + Seek> Reader<R> {
             floats: vec![0.0; header.channel_count],
             header,
             timestamps,
-            clock: Clock::fit(&offsets),
+            clock: ClockFit::fit(&offsets),
             resets: Vec::new(),
             extent,
             marks,

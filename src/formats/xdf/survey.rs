@@ -8,11 +8,11 @@ use super::chunk::{
     CLOCK_OFFSET, FILE_HEADER, Fault, Head, Input, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, WRITER,
 };
 use super::clock::Offset;
+use crate::model::limits::STREAMS;
 use crate::model::text::counted;
 use crate::model::{Error, Extent, Header, Result};
 use crate::spec::{self, xml};
 
-const MOST_STREAMS: usize = 4096;
 /// How far a seek may have to read on from a [`Mark`].
 const MARK_SPACING_BYTES: u64 = 1 << 20;
 
@@ -115,8 +115,8 @@ impl Survey {
         if let Some(known) = self.streams.get(&id) {
             let is_same = Some(&known.header.xml) == xml.as_ref();
             return if is_same { Ok(()) } else { Err(Error::new(format!("stream {id} has two different headers"))) };
-        } else if self.streams.len() + self.unreadable.len() == MOST_STREAMS {
-            return Err(Error::new(format!("the file is above the limit of {MOST_STREAMS} streams")));
+        } else if self.streams.len() + self.unreadable.len() == STREAMS {
+            return Err(Error::new(format!("the file is above the limit of {STREAMS} streams")));
         }
         match xml.ok_or_else(xml::too_large).and_then(spec::read_header) {
             Ok(header) => {

@@ -7,6 +7,7 @@ use rapier3d::prelude::{
 };
 
 use super::{Entity, World};
+use crate::model::limits::CLOSE_PAIRS;
 use crate::model::{Error, Result, Shape, Transform, limits};
 use crate::scenario::{File, Motion, check_name};
 use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
@@ -14,8 +15,6 @@ use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
 /// The `user_data` of the ground's collider. Any other's is the index of its object.
 const GROUND: u128 = u128::MAX;
 const STIFFEST_HZ: f64 = 120.0;
-/// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
-const CLOSE_PAIRS: usize = 500_000;
 
 pub(super) fn object_of(collider: &Collider) -> Option<usize> {
     (collider.user_data != GROUND).then_some(collider.user_data as usize)

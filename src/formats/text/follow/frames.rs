@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::tail::Tail;
 use crate::formats::text::directory::Directory;
 use crate::formats::text::lines::{Line, Lines};
-use crate::formats::text::log::{Clock, Parsed, Parser};
+use crate::formats::text::log::{LogClock, Parsed, Parser};
 use crate::formats::text::pose::{Fault, Parts, Update};
 use crate::formats::text::report::Skip;
 use crate::formats::text::{ReadOptions, Report, UNNAMED};
@@ -38,7 +38,7 @@ struct State {
     options: ReadOptions,
     declared: Vec<String>,
     parser: Parser,
-    clock: Clock,
+    clock: LogClock,
     directory: Directory,
     /// Each object's transform, with the parts that the current frame has given.
     objects: Vec<Update>,
@@ -60,7 +60,7 @@ impl LiveFrames {
             name,
             options: options.clone(),
             declared: declared.to_vec(),
-            clock: Clock::default(),
+            clock: LogClock::default(),
             directory: Directory::default(),
             objects: Vec::new(),
             open: None,
@@ -120,7 +120,7 @@ impl LiveFrames {
             return Ok(state.close());
         } else if is_replaced {
             state.report.warn(format!("{} was started anew, and is read from its beginning", state.name));
-            (state.parser, state.clock) = (Parser::new(&state.options, UNNAMED.into())?, Clock::default());
+            (state.parser, state.clock) = (Parser::new(&state.options, UNNAMED.into())?, LogClock::default());
             self.lines = Lines::growing(Tail::new(state.path.clone()), &state.name);
             return Ok(Progress::Busy);
         }

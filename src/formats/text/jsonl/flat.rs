@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::formats::text::pose::Fault;
 use crate::formats::text::report::Skip;
-use crate::formats::text::table::MOST_COLUMNS;
+use crate::model::limits::COLUMNS;
 use crate::model::{Error, limits};
 
 /// Nesting repeats a key in every title below it, so the longest is bounded.
@@ -89,8 +89,8 @@ impl<'a> Flat<'a> {
             }
             _ => text_of(json).unwrap_or(json.into()),
         };
-        if self.cells.len() == MOST_COLUMNS {
-            return Err(Fault::Fatal(Error::new(format!("the line is above the limit of {MOST_COLUMNS} keys"))));
+        if self.cells.len() == COLUMNS {
+            return Err(Fault::Fatal(Error::new(format!("the line is above the limit of {COLUMNS} keys"))));
         }
         self.titles.push(title);
         self.cells.push(cell);

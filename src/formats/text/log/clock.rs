@@ -9,7 +9,7 @@ const PAUSE_S: f64 = 60.0;
 const FRAME_S: f64 = 1.0;
 
 #[derive(Debug, Default)]
-pub struct Clock {
+pub struct LogClock {
     /// The first stamp of the current frame.
     frame: Option<Stamp>,
     /// Of the current frame, in its session.
@@ -17,7 +17,7 @@ pub struct Clock {
     is_restarted: bool,
 }
 
-impl Clock {
+impl LogClock {
     pub fn restart(&mut self) {
         self.is_restarted = true;
     }

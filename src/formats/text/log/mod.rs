@@ -14,7 +14,7 @@ pub(super) mod words;
 
 use std::io::Read;
 
-pub(super) use clock::Clock;
+pub(super) use clock::LogClock;
 use message::MessageReader;
 pub(super) use parser::{Parsed, Parser};
 pub(crate) use pattern::Pattern;
@@ -60,7 +60,7 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
 /// Gives each pose its moment.
 #[derive(Default)]
 struct Frames {
-    clock: Clock,
+    clock: LogClock,
     moment: Option<Moment>,
     /// The first pose without a time, and how many there are, until one with a time comes.
     untimed: Option<(u64, String, u64)>,
@@ -109,7 +109,7 @@ impl Frames {
         }
         collector.start_again();
         (0..count).for_each(|_| collector.skip(Skip::Untimed, first));
-        self.clock = Clock::default();
+        self.clock = LogClock::default();
         Ok(())
     }
 }

@@ -5,7 +5,6 @@ use std::cell::Cell;
 
 use super::dialect::Dialect;
 use super::object::{ObjectColumns, read_number};
-use super::split::MOST_COLUMNS;
 use super::titles::{Field, Title, Unit, one_each};
 use super::wide;
 use crate::coords::{Axes, Frame, LengthUnit};
@@ -14,6 +13,7 @@ use crate::formats::text::pose::Fault;
 use crate::formats::text::report::{Skip, excerpt};
 use crate::formats::text::time::clock_s;
 use crate::formats::text::{ReadOptions, TimeUnit};
+use crate::model::limits::COLUMNS;
 use crate::model::{Error, Result, limits};
 
 #[derive(Debug)]
@@ -40,9 +40,9 @@ pub struct Row<'a> {
 
 impl Layout {
     pub fn new(titles: &[String], options: &ReadOptions) -> Result<Self> {
-        if titles.len() > MOST_COLUMNS {
+        if titles.len() > COLUMNS {
             return Err(Error::new(format!(
-                "the table is above the limit of {MOST_COLUMNS} columns, or {} objects",
+                "the table is above the limit of {COLUMNS} columns, or {} objects",
                 limits::OBJECTS
             )));
         }

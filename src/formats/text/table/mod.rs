@@ -19,7 +19,6 @@ use detect::{is_blank, is_comment};
 use dialect::Dialect;
 pub(super) use layout::Layout;
 pub(super) use rows::{Columns, Rows};
-pub(super) use split::MOST_COLUMNS;
 use split::split;
 
 use super::lines::{Line, Lines};

@@ -6,16 +6,14 @@
 
 use std::borrow::Cow;
 
-use crate::model::limits;
+use crate::model::limits::COLUMNS;
 
 /// The separators that are tried, in order. A space stands for any run of spaces and tabs.
 pub const SEPARATORS: [u8; 5] = *b"\t;,| ";
 const LONGEST_VECTOR: usize = 400;
-/// Room for the most channels, and as many other columns again.
-pub const MOST_COLUMNS: usize = 2 * limits::CHANNELS;
 
 /// The trimmed cells; `None` if a quote is left open, for the next line to close. Past
-/// [`MOST_COLUMNS`], the rest of the line is one cell.
+/// [`COLUMNS`], the rest of the line is one cell.
 pub fn split(line: &str, separator: u8) -> Option<Vec<Cow<'_, str>>> {
     let is_padding = |c: char| c.is_whitespace() && (separator == b' ' || c != char::from(separator));
     let end_of = |text: &str| match separator {
@@ -27,7 +25,7 @@ pub fn split(line: &str, separator: u8) -> Option<Vec<Cow<'_, str>>> {
     loop {
         rest = rest.trim_start_matches(is_padding);
         let (quoted, from) = match rest.as_bytes() {
-            _ if cells.len() == MOST_COLUMNS => (None, rest.len()),
+            _ if cells.len() == COLUMNS => (None, rest.len()),
             [b'"', ..] => unquote(rest).map(|(text, length)| (Some(text), length))?,
             [b'(' | b'[', ..] | [b'V' | b'R', b'(', ..] => {
                 let close = rest.bytes().take(LONGEST_VECTOR).position(|byte| byte == b')' || byte == b']');

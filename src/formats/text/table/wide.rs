@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::titles::{Column, Field, Group, Title, one_each, readings};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::export::is_formula;
+use crate::formats::csv::is_formula;
 use crate::formats::text::log::words::{Role, role_in};
 use crate::model::{COMPONENTS, Result, limits};
 

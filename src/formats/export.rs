@@ -1,0 +1,75 @@
+//! What the writers of other programs' formats share.
+
+use crate::coords::{Axes, Foreign};
+use crate::model::{ChannelFormat, Header, Result, Values};
+use crate::spec::Receiver;
+
+pub(super) const BUFFER_BYTES: usize = 256 << 10;
+
+/// Turns samples into transforms along the axes of an export.
+pub(super) struct Expresser {
+    receiver: Receiver,
+    axes: Axes,
+}
+
+impl Expresser {
+    pub(super) fn new(header: &Header, axes: Axes) -> Result<Self> {
+        let receiver = Receiver::new(header).map_err(|error| {
+            error.with_help("such a stream converts to .ptape, XDF, CSV or JSON Lines, in no other frame")
+        })?;
+        Ok(Self { receiver, axes })
+    }
+
+    /// The values as they are, right or wrong.
+    pub(super) fn exact(&mut self, values: Values<'_>) -> impl Iterator<Item = Foreign> {
+        self.receiver.exact(values).iter().map(|transform| self.axes.express(transform))
+    }
+
+    /// The values as a receiver shows them; `None` for a transform that is not finite.
+    pub(super) fn shown(&mut self, values: Values<'_>) -> impl Iterator<Item = Option<Foreign>> {
+        let expressed = self.receiver.shown(values).iter().map(|transform| self.axes.express(transform));
+        expressed.map(|foreign| foreign.values().iter().all(|&value| (value as f32).is_finite()).then_some(foreign))
+    }
+}
+
+/// One value of a stream of any format.
+pub(super) enum Channel<'a> {
+    Single(f32),
+    Double(f64),
+    Integer(i64),
+    Text(&'a [u8]),
+}
+
+/// Passes each value of a sample to `each`, with no digit lost.
+#[inline]
+pub(super) fn for_each_channel(format: ChannelFormat, values: Values<'_>, each: impl FnMut(Channel<'_>)) {
+    fn read<const N: usize>(
+        bytes: &[u8],
+        read: impl Fn([u8; N]) -> Channel<'static>,
+        mut each: impl FnMut(Channel<'_>),
+    ) {
+        bytes.as_chunks::<N>().0.iter().for_each(|&bytes| each(read(bytes)));
+    }
+    let bytes = values.bytes();
+    match format {
+        ChannelFormat::Float32 => read(bytes, |bytes| Channel::Single(f32::from_le_bytes(bytes)), each),
+        ChannelFormat::Double64 => read(bytes, |bytes| Channel::Double(f64::from_le_bytes(bytes)), each),
+        ChannelFormat::Int8 => read(bytes, |bytes| Channel::Integer(i8::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int16 => read(bytes, |bytes| Channel::Integer(i16::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int32 => read(bytes, |bytes| Channel::Integer(i32::from_le_bytes(bytes).into()), each),
+        ChannelFormat::Int64 => read(bytes, |bytes| Channel::Integer(i64::from_le_bytes(bytes)), each),
+        ChannelFormat::String => values.strings().map(Channel::Text).for_each(each),
+    }
+}
+
+/// Appends `text` as a JSON string.
+pub(super) fn push_json_text(json: &mut Vec<u8>, text: &str) {
+    serde_json::to_writer(json, text).expect("a vector takes any bytes");
+}
+
+/// Appends the shortest text that reads back to the same bits.
+pub(super) fn push_number(text: &mut Vec<u8>, value: impl ryu::Float) {
+    let mut buffer = ryu::Buffer::new();
+    let digits = buffer.format(value);
+    text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+}

@@ -1,0 +1,48 @@
+//! The TUM trajectory format, which evo and most SLAM tools read: one object, a pose per line.
+
+use std::io::{BufWriter, Write};
+
+use super::export::{BUFFER_BYTES, Expresser, push_number};
+use crate::coords::Axes;
+use crate::model::{Error, Event, Header, Result, Sink};
+
+pub struct TumWriter<W: Write> {
+    out: BufWriter<W>,
+    expresser: Expresser,
+    line: Vec<u8>,
+}
+
+impl<W: Write> TumWriter<W> {
+    pub fn new(out: W, header: &Header, axes: Axes) -> Result<Self> {
+        let expresser = Expresser::new(header, axes)?;
+        if let [first, _, ..] = &header.objects[..] {
+            return Err(Error::new(format!(
+                "a TUM file holds one object, and the stream has {}",
+                header.objects.len()
+            ))
+            .with_help(format!("choose one, as in --only {}", first.name)));
+        }
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+        writeln!(out, "# frame: {axes}\n# timestamp tx ty tz qx qy qz qw")?;
+        Ok(Self { out, expresser, line: Vec::new() })
+    }
+}
+
+impl<W: Write> Sink for TumWriter<W> {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        let Event::Sample(sample) = event else { return Ok(()) };
+        let Some(Some(transform)) = self.expresser.shown(sample.values).next() else { return Ok(()) };
+        self.line.clear();
+        push_number(&mut self.line, sample.time_s);
+        for value in transform.position.into_iter().chain(transform.rotation) {
+            self.line.push(b' ');
+            push_number(&mut self.line, value as f32);
+        }
+        self.line.push(b'\n');
+        Ok(self.out.write_all(&self.line)?)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+}

@@ -1,0 +1,3 @@
+//! Describes and compares streams.
+
+pub(crate) mod diff;

@@ -1,0 +1,115 @@
+//! Reads a recording once, and keeps of it only what a plot can show.
+
+use crate::model::{Event, Header, Result, Source, Transform};
+use crate::pipeline::retime::SteadyTime;
+use crate::plot::draw::{Path, Series};
+use crate::spec::Receiver;
+
+/// Slices of the time axis, shared among the objects.
+const SLICES: usize = 60_000;
+const MOST_SLICES_PER_LINE: usize = 2_000;
+
+/// Reads samples one at a time, counting time from the first.
+pub struct Tracer<'a> {
+    source: &'a mut dyn Source,
+    receiver: Receiver,
+    clock: SteadyTime,
+    first_s: f64,
+    stamp_s: f64,
+    /// The sample before the latest, and the latest.
+    pub samples: [(f64, Vec<Transform>); 2],
+    pub trace: Trace,
+}
+
+pub struct Trace {
+    pub header: Header,
+    pub frames: u64,
+    pub duration_s: f64,
+    pub objects: Vec<Track>,
+    /// Between timestamps as they are, so a step back shows.
+    pub intervals_ms: Series,
+    pub is_retimed: bool,
+}
+
+#[derive(Clone)]
+pub struct Track {
+    pub first: Transform,
+    pub has_moved: bool,
+    pub path: Path,
+    pub position: [Series; 3],
+    pub speed: Series,
+}
+
+pub fn slices_for(objects: usize) -> usize {
+    (SLICES / objects.max(1)).clamp(16, MOST_SLICES_PER_LINE)
+}
+
+pub fn distance(a: &Transform, b: &Transform) -> f64 {
+    (0..3).map(|axis| (f64::from(a.position[axis]) - f64::from(b.position[axis])).powi(2)).sum::<f64>().sqrt()
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(source: &'a mut dyn Source) -> Result<Self> {
+        let header = source.header().clone();
+        let slices = slices_for(header.objects.len());
+        let track = Track {
+            first: Transform::IDENTITY,
+            has_moved: false,
+            path: Path::new(4 * slices),
+            position: std::array::from_fn(|_| Series::new(slices)),
+            speed: Series::new(slices),
+        };
+        let (receiver, clock) = (Receiver::new(&header)?, SteadyTime::new(&header));
+        let (objects, intervals_ms) = (vec![track; header.objects.len()], Series::new(MOST_SLICES_PER_LINE));
+        let trace = Trace { header, frames: 0, duration_s: 0.0, objects, intervals_ms, is_retimed: false };
+        Ok(Self { source, receiver, clock, first_s: 0.0, stamp_s: 0.0, samples: Default::default(), trace })
+    }
+
+    /// Reads one more sample, if there is one.
+    pub fn advance(&mut self) -> Result<bool> {
+        let mut follows_gap = false;
+        let sample = loop {
+            match self.source.next_event()? {
+                Some(Event::Sample(sample)) => break sample,
+                Some(event) => follows_gap |= event == Event::Gap,
+                None => return Ok(false),
+            }
+        };
+        let (trace, clock_s) = (&mut self.trace, self.clock.advance(sample.time_s));
+        let is_first = trace.frames == 0;
+        self.first_s = if is_first { clock_s } else { self.first_s };
+        let time_s = clock_s - self.first_s;
+        let interval_s = sample.time_s - std::mem::replace(&mut self.stamp_s, sample.time_s);
+        (trace.frames, trace.duration_s) = (trace.frames + 1, time_s);
+        trace.is_retimed |= clock_s != sample.time_s;
+        self.samples.swap(0, 1);
+        let [(_, before), (now_s, now)] = &mut self.samples;
+        *now_s = time_s;
+        self.receiver.shown(sample.values).clone_into(now);
+        if !is_first {
+            trace.intervals_ms.push(time_s, interval_s * 1e3);
+        }
+        for (rank, (track, transform)) in trace.objects.iter_mut().zip(&*now).enumerate() {
+            if follows_gap {
+                track.place(time_s, [f32::NAN; 3]);
+            }
+            track.place(time_s, transform.position);
+            match before.get(rank) {
+                None => track.first = *transform,
+                Some(_) if follows_gap || interval_s <= 0.0 => track.speed.push(time_s, f64::NAN),
+                Some(before) => track.speed.push(time_s, distance(before, transform) / interval_s),
+            }
+            track.has_moved |= transform.position != track.first.position;
+        }
+        Ok(true)
+    }
+}
+
+impl Track {
+    fn place(&mut self, time_s: f64, position: [f32; 3]) {
+        self.path.push([position[0].into(), position[2].into()]);
+        for (series, value) in self.position.iter_mut().zip(position) {
+            series.push(time_s, value.into());
+        }
+    }
+}

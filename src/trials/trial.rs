@@ -1,0 +1,186 @@
+//! One trial: a seed, the robots' programs, and what came of them.
+
+use std::time::{Duration, Instant};
+
+use super::Line;
+use super::program::Program;
+use crate::link::{Pace, RobotInfo, Server};
+use crate::model::{Error, Event, Header, Result, Sink, Source, Stop};
+use crate::scenario::Scenario;
+use crate::simulation::{ENGINE_VERSION, Simulation};
+
+/// How long a program may go on after `end`, to save what it has learnt.
+const TIME_TO_EXIT: Duration = Duration::from_secs(5);
+/// How long an exit and what the program did to its socket may take to be seen together.
+const SETTLE: Duration = Duration::from_millis(500);
+
+/// What every trial of a run shares.
+pub struct Setup {
+    scenario: Scenario,
+    /// Whose score is the trial's.
+    scored: Option<String>,
+    /// Each outside robot, and its program's command line.
+    outside: Vec<(RobotInfo, String)>,
+    timeout: Duration,
+    pub fingerprint: String,
+}
+
+/// A trial that is over.
+pub struct Played {
+    pub line: Line,
+    pub warnings: Vec<String>,
+    /// The end of what the programs printed.
+    pub output: Vec<u8>,
+    /// The sinks were given the whole match, and finished.
+    pub is_whole: bool,
+}
+
+impl Played {
+    /// The last lines that the programs printed, quoted to follow a message.
+    pub fn last_words(&self) -> String {
+        let output = String::from_utf8_lossy(&self.output);
+        let lines: Vec<_> = output.trim_end().lines().collect();
+        let quote = |line: &&str| format!("\n  | {}", line.chars().take(200).collect::<String>());
+        lines[lines.len().saturating_sub(4)..].iter().map(quote).collect()
+    }
+}
+
+/// A trial under way. Its fields drop in this order, so the sockets close without waiting.
+struct Trial {
+    programs: Vec<Program>,
+    server: Option<Server>,
+    simulation: Simulation,
+}
+
+impl Setup {
+    /// `programs` holds no command line, one for all of `robots`, or one for each.
+    pub fn new(mut scenario: Scenario, robots: &[String], programs: &[String], timeout: Duration) -> Result<Self> {
+        // A scenario that cannot start is refused once, not for each seed.
+        Simulation::new(&scenario)?;
+        let all = Simulation::builder(&scenario).robots()?;
+        let chosen = match robots {
+            [] if programs.is_empty() => all.first().into_iter().cloned().collect(),
+            [] => RobotInfo::choose(&all, &[])?,
+            _ => robots.chunks(1).map(|name| RobotInfo::choose(&all, name)).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        if let Some((_, twice)) = robots.iter().enumerate().find(|(index, name)| robots[..*index].contains(name)) {
+            return Err(Error::new(format!("--robot {twice} is given twice")));
+        } else if (programs.len() > 1 && programs.len() != chosen.len()) || (programs.is_empty() && chosen.len() > 1) {
+            return Err(Error::new("the numbers of --robot and --program do not go together")
+                .with_help("give one --program for all the robots, or one for each"));
+        }
+        let scored = chosen.first().map(|robot| robot.name.clone());
+        let outside: Vec<_> = chosen.into_iter().zip(programs.iter().cycle().cloned()).collect();
+        // Not the command lines: their paths differ between the machines that share a run.
+        let outside_names: Vec<_> = outside.iter().map(|(robot, _)| &robot.name).collect();
+        scenario.set_seed(0);
+        let identity = serde_json::json!([ENGINE_VERSION, scenario.to_json(), scored, outside_names]);
+        let fingerprint = blake3::hash(identity.to_string().as_bytes()).to_hex()[..16].into();
+        Ok(Self { scenario, scored, outside, timeout, fingerprint })
+    }
+
+    /// Plays one seed into the sinks that `open` makes. Only their failure, or a stop, is an error.
+    pub fn play(
+        &self,
+        seed: u64,
+        stop: &Stop,
+        open: impl FnOnce(&Header) -> Result<Vec<Box<dyn Sink>>>,
+    ) -> Result<Played> {
+        let setup = self.fingerprint.clone();
+        let line = Line { seed, score: None, scores: Default::default(), digest: None, setup, error: None };
+        let mut played = Played { line, warnings: Vec::new(), output: Vec::new(), is_whole: false };
+        let mut trial = match self.begin(seed) {
+            Ok(trial) => trial,
+            Err(error) => {
+                played.line.error = Some(error.message().into());
+                return Ok(played);
+            }
+        };
+        let mut sinks = open(trial.simulation.header())?;
+        let fault = self.run(&mut trial, &mut sinks, stop)?;
+        played.is_whole = fault.is_none();
+        sinks.iter_mut().try_for_each(|sink| sink.finish())?;
+        let Trial { programs, server, mut simulation } = trial;
+        if let Some(fault) = server.as_ref().and_then(Server::failure).cloned().or(fault) {
+            let endings = self.dismiss(programs, SETTLE, &mut played.output);
+            played.line.error = Some(format!("{}{endings}", fault.message()));
+            return Ok(played);
+        }
+        let scores = simulation.scores();
+        played.line.score = scores.iter().find(|(name, _)| Some(name) == self.scored.as_ref()).map(|own| own.1);
+        played.line.scores = scores.into_iter().map(|(name, score)| (name, score.into())).collect();
+        played.line.digest = Some(simulation.digests().samples.to_string());
+        played.warnings = simulation.take_warnings();
+        // This delivers the last replies, without which a program would not end.
+        drop(simulation);
+        let endings = self.dismiss(programs, TIME_TO_EXIT.min(self.timeout), &mut played.output);
+        if !endings.is_empty() {
+            played.warnings.push(format!("the match was played to its end{endings}{}", played.last_words()));
+        }
+        Ok(played)
+    }
+
+    /// Ends the programs, and returns words on those that failed by themselves within `patience`.
+    fn dismiss(&self, programs: Vec<Program>, patience: Duration, output: &mut Vec<u8>) -> String {
+        let mut endings = String::new();
+        for (mut program, (robot, _)) in programs.into_iter().zip(&self.outside) {
+            if let Some(status) = program.status(patience).filter(|status| !status.success()) {
+                endings += &format!("; {}'s program ended with {status}", robot.name);
+            }
+            output.extend(program.finish());
+        }
+        endings
+    }
+
+    fn begin(&self, seed: u64) -> Result<Trial> {
+        let mut scenario = self.scenario.clone();
+        scenario.set_seed(seed);
+        let mut builder = Simulation::builder(&scenario);
+        if self.outside.is_empty() {
+            return Ok(Trial { programs: Vec::new(), server: None, simulation: builder.build()? });
+        }
+        let robots = self.outside.iter().map(|(robot, _)| robot.clone()).collect();
+        let (server, controllers) = Server::open("0", robots, Pace::Lockstep, self.timeout)?;
+        let mut programs = Vec::new();
+        for ((robot, command_line), controller) in self.outside.iter().zip(controllers) {
+            builder = builder.controller(&robot.name, controller);
+            programs.push(Program::start(command_line, server.address(), &robot.name, seed)?);
+        }
+        Ok(Trial { programs, server: Some(server), simulation: builder.build()? })
+    }
+
+    /// Returns why the match was cut short, if it was.
+    fn run(&self, trial: &mut Trial, sinks: &mut [Box<dyn Sink>], stop: &Stop) -> Result<Option<Error>> {
+        let mut absent_since = None;
+        loop {
+            if stop.is_requested() {
+                return Err(Error::new("interrupted"));
+            }
+            // With no recording to complete, a match that a program has left is of no use.
+            if let Some(failure) = trial.server.as_ref().and_then(Server::failure).filter(|_| sinks.is_empty()) {
+                return Ok(Some(failure.clone()));
+            }
+            match trial.simulation.next_event() {
+                Ok(Some(Event::Idle)) => {}
+                Ok(Some(event)) => {
+                    sinks.iter_mut().try_for_each(|sink| sink.write(event))?;
+                    continue;
+                }
+                other => return Ok(other.err()),
+            }
+            let Some(server) = &trial.server else { continue };
+            let absent =
+                trial.programs.iter_mut().enumerate().position(|(index, program)| {
+                    !server.has_program(index) && program.status(Duration::ZERO).is_some()
+                });
+            match absent {
+                Some(index) if absent_since.get_or_insert_with(Instant::now).elapsed() > SETTLE => {
+                    let error = Error::new("the program ended without saying hello");
+                    return Ok(Some(error.at(format!("robot {}", self.outside[index].0.name))));
+                }
+                Some(_) => {}
+                None => absent_since = None,
+            }
+        }
+    }
+}
