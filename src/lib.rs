@@ -28,7 +28,7 @@ pub mod cli;
 mod coords;
 #[cfg(feature = "sim")]
 pub mod devices;
-mod formats;
+pub mod formats;
 #[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
 #[doc(hidden)]
 pub mod fuzz;

@@ -9,7 +9,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::model::text::{counted, printable};
-use crate::model::{Error, Header, Result, Source};
+use crate::model::{Error, ErrorKind, Header, Result, Source};
 
 /// Every bar, so that a message can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -67,7 +67,7 @@ fn say_bytes(bytes: &[u8]) -> Result<()> {
 
 fn written(result: io::Result<()>) -> Result<()> {
     match result.map_err(Error::from) {
-        Err(error) if !error.is_closed_pipe() => Err(error.at("standard output")),
+        Err(error) if error.kind() != ErrorKind::ClosedPipe => Err(error.at("standard output")),
         _ => Ok(()),
     }
 }

@@ -6,7 +6,7 @@ use super::input::InputOptions;
 use super::{Outcome, console, parse};
 use crate::inspect::diff::{self, Comparison, Difference, Quantity, Tolerances};
 use crate::model::text::counted;
-use crate::model::{Header, Result};
+use crate::model::{Header, Result, Source};
 
 /// Compare two files, and name the first and the largest differences
 ///
@@ -38,10 +38,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (a, b) = (args.input.open_with_report(&args.a)?, args.input.open_with_report(&args.b)?);
-    let (are_recordings, mut a, mut b) = (a.is_recording && b.is_recording, a.source, b.source);
-    console::warn_of(&mut *a);
-    console::warn_of(&mut *b);
+    let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
+    let are_recordings = a.is_recording && b.is_recording;
+    console::warn_of(&mut a);
+    console::warn_of(&mut b);
     if let Some(mismatch) = diff::mismatch(a.header(), b.header()) {
         console::say(format!("the files differ in {mismatch}"))?;
         return Ok(Outcome::Found);
@@ -49,10 +49,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
     let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
     let bar = console::progress(a.extent().map(|extent| extent.frames), "frames");
-    let comparison = diff::compare(&mut *a, &mut *b, tolerances, || bar.inc(1))?;
+    let comparison = diff::compare(&mut a, &mut b, tolerances, || bar.inc(1))?;
     drop(bar);
-    console::warn_of(&mut *a);
-    console::warn_of(&mut *b);
+    console::warn_of(&mut a);
+    console::warn_of(&mut b);
 
     let mut findings = findings(&comparison);
     match retyped(a.header(), b.header()) {

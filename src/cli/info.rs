@@ -1,15 +1,16 @@
 //! `posetape info`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::input::InputOptions;
+use super::observer::Terminal;
 use super::{Outcome, console};
+use crate::inspect::Summary;
 use crate::model::text::counted;
-use crate::model::{Digester, Digests, Event, Extent, Header, MessageKind, Result, Source};
-use crate::pipeline::copy_while;
+use crate::model::{Header, Result, Source};
+use crate::pipeline;
 
 /// Describe a file
 #[derive(clap::Args)]
@@ -33,70 +34,28 @@ pub struct Args {
 
 const OBJECTS_LISTED: usize = 20;
 
-/// What reading the whole file found, since only that shows whether it is whole.
-struct Content {
-    extent: Extent,
-    digests: Digests,
-    is_complete: bool,
-    gaps: u64,
-    clock_offsets: u64,
-    messages: u64,
-    scores: BTreeMap<String, f64>,
-}
-
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut source = args.input.open(&args.file)?;
-    let content = (!args.xml).then(|| read(&mut *source)).transpose()?;
-    console::warn_of(&mut *source);
-    match content {
-        None => console::say_document(&source.header().xml)?,
-        Some(content) if args.json => console::say_json(&to_json(source.header(), &content))?,
-        Some(content) => console::say_table(&to_rows(&args.file, source.header(), &content))?,
+    let mut file = args.input.open(&args.file)?;
+    if args.xml {
+        console::warn_of(&mut file);
+        console::say_document(&file.header().xml)?;
+        return Ok(Outcome::Done);
+    }
+    // The whole file is read, since only that shows whether it is whole.
+    let mut summary = Summary::new(file.header());
+    let mut terminal = Terminal::new(&file, "frames");
+    pipeline::run(&mut file, &mut [&mut summary], &mut terminal)?;
+    drop(terminal);
+    if args.json {
+        console::say_json(&to_json(file.header(), &summary, file.is_complete()))?;
+    } else {
+        console::say_table(&to_rows(&args.file, file.header(), &summary, file.is_complete()))?;
     }
     Ok(Outcome::Done)
 }
 
-fn read(source: &mut dyn Source) -> Result<Content> {
-    let mut digester = Digester::new(source.header());
-    let (mut extent, mut scores) = (Extent::default(), BTreeMap::new());
-    let (mut gaps, mut clock_offsets, mut messages) = (0, 0, 0);
-    let bar = console::progress(source.extent().map(|extent| extent.frames), "frames");
-    copy_while(source, &mut [], |event| {
-        digester.add(event);
-        match event {
-            Event::Sample(sample) => {
-                extent.include(sample.time_s);
-                bar.set_position(extent.frames);
-            }
-            Event::Message(message) => {
-                messages += 1;
-                let score = message.packet.real("score").filter(|_| message.kind == MessageKind::Score);
-                scores.extend(score.map(|score| (message.robot.clone(), score)));
-            }
-            Event::ClockOffset { .. } => clock_offsets += 1,
-            Event::Gap => gaps += 1,
-            Event::Idle => {}
-        }
-        true
-    })?;
-    Ok(Content {
-        extent,
-        digests: digester.digests(),
-        is_complete: source.is_complete(),
-        gaps,
-        clock_offsets,
-        messages,
-        scores,
-    })
-}
-
-/// From the first frame to the end of the last one's period, so that it is what `--duration` asked for.
-pub(super) fn duration_s(header: &Header, extent: Extent) -> f64 {
-    let period_s = if header.rate_hz > 0.0 && extent.frames > 0 { 1.0 / header.rate_hz } else { 0.0 };
-    ((extent.last_s - extent.first_s + period_s) * 1e9).round() / 1e9
-}
-
-fn to_json(header: &Header, content: &Content) -> serde_json::Value {
+fn to_json(header: &Header, summary: &Summary, is_complete: bool) -> serde_json::Value {
+    let digests = summary.digests();
     json!({
         "name": header.name,
         "type": header.stream_type,
@@ -104,26 +63,27 @@ fn to_json(header: &Header, content: &Content) -> serde_json::Value {
         "channel_format": header.format.name(),
         "channel_count": header.channel_count,
         "rate": header.rate_hz,
-        "frames": content.extent.frames,
-        "first_timestamp": (content.extent.frames > 0).then_some(content.extent.first_s),
-        "last_timestamp": (content.extent.frames > 0).then_some(content.extent.last_s),
-        "duration": duration_s(header, content.extent),
-        "digest": content.digests.samples.to_string(),
-        "readings_digest": content.digests.readings.map(|digest| digest.to_string()),
-        "complete": content.is_complete,
-        "gaps": content.gaps,
-        "clock_offsets": content.clock_offsets,
-        "messages": content.messages,
-        "scores": content.scores,
+        "frames": summary.extent.frames,
+        "first_timestamp": (summary.extent.frames > 0).then_some(summary.extent.first_s),
+        "last_timestamp": (summary.extent.frames > 0).then_some(summary.extent.last_s),
+        "duration": summary.duration_s(),
+        "digest": digests.samples.to_string(),
+        "readings_digest": digests.readings.map(|digest| digest.to_string()),
+        "complete": is_complete,
+        "gaps": summary.gaps,
+        "clock_offsets": summary.clock_offsets,
+        "messages": summary.messages,
+        "scores": summary.scores,
         "seed": header.provenance.as_ref().map(|provenance| provenance.seed),
         "engine_version": header.provenance.as_ref().map(|provenance| provenance.engine_version),
         "objects": header.objects,
     })
 }
 
-fn to_rows(file: &Path, header: &Header, content: &Content) -> Vec<[String; 2]> {
+fn to_rows(file: &Path, header: &Header, summary: &Summary, is_complete: bool) -> Vec<[String; 2]> {
+    let digests = summary.digests();
     let nonzero = |count: u64| (count > 0).then(|| count.to_string());
-    let scores: Vec<_> = content.scores.iter().map(|(robot, score)| format!("{robot} {score}")).collect();
+    let scores: Vec<_> = summary.scores.iter().map(|(robot, score)| format!("{robot} {score}")).collect();
     let facts = [
         ("file", Some(file.display().to_string())),
         ("name", Some(header.name.clone())),
@@ -131,18 +91,18 @@ fn to_rows(file: &Path, header: &Header, content: &Content) -> Vec<[String; 2]> 
         ("source id", Some(header.source_id.clone())),
         ("channels", Some(format!("{} {}", header.channel_count, header.format.name()))),
         ("rate", Some(console::rate(header.rate_hz))),
-        ("frames", Some(content.extent.frames.to_string())),
-        ("duration", Some(format!("{:.3} s", duration_s(header, content.extent)))),
-        ("complete", Some(if content.is_complete { "yes" } else { "no" }.into())),
-        ("digest", Some(content.digests.samples.to_string())),
-        ("readings digest", content.digests.readings.map(|digest| digest.to_string())),
+        ("frames", Some(summary.extent.frames.to_string())),
+        ("duration", Some(format!("{:.3} s", summary.duration_s()))),
+        ("complete", Some(if is_complete { "yes" } else { "no" }.into())),
+        ("digest", Some(digests.samples.to_string())),
+        ("readings digest", digests.readings.map(|digest| digest.to_string())),
         (
             "simulated",
             header.provenance.as_ref().map(|run| format!("seed {}, engine {}", run.seed, run.engine_version)),
         ),
-        ("marked gaps", nonzero(content.gaps)),
-        ("clock offsets", nonzero(content.clock_offsets)),
-        ("robot messages", nonzero(content.messages)),
+        ("marked gaps", nonzero(summary.gaps)),
+        ("clock offsets", nonzero(summary.clock_offsets)),
+        ("robot messages", nonzero(summary.messages)),
         ("scores", (!scores.is_empty()).then(|| scores.join(", "))),
         ("objects", Some(header.objects.len().to_string())),
     ];

@@ -5,13 +5,11 @@ use std::path::Path;
 
 use super::{console, parse};
 use crate::coords::{Frame, LengthUnit};
-use crate::formats::text::{
-    AngleUnit, ColumnMap, DecimalMark, EntityRule, Follower, Pattern, ReadOptions, Selection, SessionChoice, Skip,
-    TimeUnit,
-};
+use crate::formats::text::{AngleUnit, ColumnMap, DecimalMark, Pattern, ReadOptions, SessionChoice, TimeUnit};
 use crate::formats::xdf::Timestamps;
-use crate::formats::{self, Opened};
-use crate::model::{Result, Source};
+use crate::formats::{self, Input};
+use crate::model::Result;
+use crate::pipeline::selection::{EntityRule, Selection};
 
 /// How to read a file.
 #[derive(clap::Args, Debug, Clone, Default)]
@@ -83,27 +81,9 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// Opens a file of any format, and warns of whatever was lost in reading it. `-` is standard
-    /// input. The source can seek and knows its extent.
-    pub fn open(&self, path: &Path) -> Result<Box<dyn Source + Send>> {
-        Ok(self.open_with_report(path)?.source)
-    }
-
-    pub fn open_with_report(&self, path: &Path) -> Result<Opened> {
-        let opened = open_all(&[path], &self.read_options()?)?;
-        let report = &opened.report;
-        let unit = (self.unit.is_some() && !report.is_unit_used).then_some("--unit");
-        for flag in report.unused_options.iter().copied().chain(unit) {
-            console::note(format!("{flag} is for logs and tables, and does not apply to {}", path.display()));
-        }
-        report.skipped_lines(Skip::is_loss).for_each(|line| console::warn(format!("skipped {line}")));
-        report.warnings.iter().for_each(console::warn);
-        Ok(opened)
-    }
-
-    /// Follows a log that is still being written. `objects` are in its stream from the start.
-    pub fn follow(&self, path: &Path, objects: &[String]) -> Result<Follower> {
-        Follower::new(path, &self.read_options()?, objects)
+    /// Opens a file of any format. `-` is standard input.
+    pub fn open(&self, path: &Path) -> Result<Input> {
+        open_all(&[path], &self.read_options()?)
     }
 
     pub fn read_options(&self) -> Result<ReadOptions> {
@@ -128,8 +108,8 @@ impl InputOptions {
 }
 
 /// Opens or merges files, with a bar while their text is read.
-pub fn open_all(paths: &[&Path], options: &ReadOptions) -> Result<Opened> {
+pub fn open_all(paths: &[&Path], options: &ReadOptions) -> Result<Input> {
     let size = |path: &&Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
     let bar = LazyCell::new(|| console::progress(paths.iter().map(size).sum(), "bytes"));
-    formats::open(paths, options, &|bytes| bar.inc(bytes))
+    formats::merge(paths, options, &|bytes| bar.inc(bytes))
 }

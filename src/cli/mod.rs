@@ -5,13 +5,14 @@ mod console;
 mod convert;
 mod diff;
 mod emit;
+mod given;
 mod info;
 mod input;
 mod link_options;
 mod lsl_options;
 mod manual;
 mod monitor;
-mod output;
+mod observer;
 mod parse;
 mod plot;
 mod record;
@@ -28,7 +29,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Simulate, record, validate, convert and replay LSL Transforms streams, the same bits everywhere.
 #[derive(Parser)]
@@ -78,7 +79,10 @@ enum Outcome {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let mut definition = Cli::command();
+    let matches = definition.get_matches_mut();
+    given::remember(&definition, &matches);
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     signals::install();
     let outcome = match command {
         Command::Simulate(args) => simulate::run(args),
@@ -103,7 +107,7 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Found) => ExitCode::from(1),
-        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) if error.kind() == crate::ErrorKind::ClosedPipe => ExitCode::SUCCESS,
         Err(error) => {
             console::error(&error);
             ExitCode::from(2)

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::lsl_options::LslOptions;
 use super::view::ViewOptions;
-use super::{Outcome, console, output, parse, signals};
+use super::{Outcome, console, parse, signals};
+use crate::formats::staged as output;
 use crate::link::monitor::{Audience, Monitor, WideningFile};
 use crate::link::{Heard, Listener, Poses};
 use crate::lsl::{Outlet, local_clock};

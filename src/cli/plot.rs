@@ -4,8 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::input::InputOptions;
-use super::output::Staged;
 use super::{Outcome, console, view};
+use crate::formats::staged::Staged;
+use crate::model::Source;
 use crate::model::limits::PLOT_PIXELS;
 use crate::model::{Error, Result};
 use crate::plot::draw::{Format, Theme};
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut files = Vec::new();
     for path in paths {
         let name = path.file_name().filter(|_| !is_ambiguous).unwrap_or(path.as_os_str());
-        files.push((name.to_string_lossy().into_owned(), args.input.open(path)?));
+        files.push((name.to_string_lossy().into_owned(), Box::new(args.input.open(path)?) as Box<dyn Source + Send>));
     }
     let objects: Vec<_> = files.iter().flat_map(|(_, source)| source.header().objects.clone()).collect();
     appearance.unused_rules(&objects).iter().for_each(console::warn);

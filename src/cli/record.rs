@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::lsl_options::StreamOptions;
-use super::{Outcome, console, output, parse, signals};
+use super::{Outcome, console, parse, signals};
 use crate::formats::recording::Recording;
 use crate::lsl::Inlet;
 use crate::model::text::counted;
@@ -37,8 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    Recording::check_name(&args.output)?;
-    output::refuse_existing(&args.output, args.force)?;
+    Recording::check(&args.output, args.force)?;
     let mut inlet = args.stream.connect()?;
     let stop = signals::end_gracefully();
     let end = args.duration.map(|duration_s| Instant::now() + Duration::from_secs_f64(duration_s));
@@ -47,7 +46,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     record(&mut inlet, &args.output, args.force, is_over)?;
     // Later files are never replaced: nobody named them.
-    let mut later = (2..).map(|number| Recording::numbered(&args.output, number)).filter(|path| !path.exists());
+    let mut later = std::iter::repeat_with(|| Recording::next_path(&args.output));
     while let Some(path) = inlet.advance().then(|| later.next()).flatten() {
         record(&mut inlet, &path, false, is_over)?;
     }
@@ -56,7 +55,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 /// Writes one file, until it is over or the structure changes.
 fn record(inlet: &mut Inlet, path: &Path, force: bool, is_over: impl Fn(&Inlet) -> bool) -> Result<()> {
-    let mut recording = Recording::new(output::create_in_place(path, force)?, path, inlet.header())?;
+    let mut recording = Recording::create(path, inlet.header(), force)?;
     console::note(format!("recording {} to {}; Ctrl-C stops", console::stream(inlet.header()), path.display()));
     let bar = console::progress(None, "samples");
     let (mut cadence, mut samples, mut restarts) = (Cadence::default(), 0u64, 0u64);

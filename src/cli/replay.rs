@@ -61,11 +61,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 /// One stream after another, since a new object needs a new stream (section 9).
 fn follow(args: &Args) -> Result<()> {
-    let mut log = args.input.follow(&args.file, &args.objects)?;
+    let mut log = crate::formats::Follower::new(&args.file, &args.input.read_options()?, &args.objects)?;
     let stop = signals::end_gracefully();
     log.take_warnings().into_iter().for_each(console::warn);
     let mut options = args.broadcast.clone();
-    while log.next_stream(&stop)? {
+    while log.next_event()?.is_some() && !stop.is_requested() {}
+    while !stop.is_requested() && log.next_stream()? {
         console::warn_of(&mut log);
         let mut broadcast = options.open(log.header(), "followed", None, args.seed)?;
         let mut send_all = || {
@@ -84,7 +85,7 @@ fn follow(args: &Args) -> Result<()> {
 }
 
 fn replay(args: &Args) -> Result<()> {
-    let mut source = args.input.open(&args.file)?;
+    let mut source = Box::new(args.input.open(&args.file)?);
     let preview = Preview::of(&mut *source)?;
     console::warn_of(&mut *source);
     let mut header = source.header().clone();

@@ -1,20 +1,17 @@
 //! `posetape simulate`.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::link_options::LinkOptions;
-use super::output::Staged;
 use super::scenario_options::ScenarioOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, parse};
-use crate::formats::Format;
+use crate::formats::{self, OutputFormat, WriteOptions};
 use crate::link::Pace;
 use crate::lsl::Pacer;
 use crate::model::text::counted;
-use crate::model::{Error, Event, Result, Sink, Source, Stop};
+use crate::model::{Event, Result, Sink, Source, Stop};
 use crate::simulation::Simulation;
-use crate::tape;
 use crate::view::Live;
 
 /// Run a scenario as fast as possible into a file, and print its digest
@@ -51,10 +48,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let scenario = args.options.load(&args.scenario)?;
     let is_piped = args.output.as_deref() == Some(Path::new("-"));
-    if is_piped && io::stdout().is_terminal() {
-        return Err(Error::new("a .ptape is not text for a terminal").with_help("name a file, or redirect the output"));
-    }
-    let (staged, out) = args.output.as_deref().map(|path| Staged::create(path, args.force)).transpose()?.unzip();
+    let path = args.output.as_deref();
+    let format = path.and_then(OutputFormat::of).map_or_else(|| "ptape".parse(), Ok)?;
+    let writing = WriteOptions { format: Some(format), force: args.force, ..WriteOptions::default() };
+    path.map(|path| writing.check(path)).transpose()?;
     let builder = Simulation::builder(&scenario);
     let robots = if args.link.is_on() { builder.robots()? } else { Vec::new() };
     let (link, controllers) =
@@ -62,31 +59,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut simulation =
         controllers.into_iter().fold(builder, |builder, (robot, own)| builder.controller(&robot, own)).build()?;
 
-    let path = args.output.as_deref().unwrap_or(Path::new(""));
-    let at_path = |error: Error| error.at(path.display());
-    let (mut tape, mut export) = (None, None);
-    match (out, Format::of(path).ok().filter(|&format| format != Format::Tape && !is_piped)) {
-        (None, _) => {}
-        (Some(out), Some(format)) => {
-            export = Some(format.writer(out, simulation.header(), format.axes(None, None)?).map_err(at_path)?);
-        }
-        (Some(out), None) => {
-            tape = Some(tape::Writer::new(out, simulation.header()).map_err(at_path)?);
-            simulation.leave_digests_to_sink();
-        }
+    let mut file = path.map(|path| formats::create(path, simulation.header(), &writing)).transpose()?;
+    if file.as_ref().is_some_and(|file| file.stored_digests().is_some()) {
+        simulation.leave_digests_to_sink();
     }
-    let mut file = tape.as_mut().map(|tape| tape as &mut dyn Sink).or(export.as_deref_mut().map(|own| own as _));
     let live = args.view.start()?;
     if args.speed.is_some() {
         link.wait_for_robots(&Stop::default())?;
     }
-    play(&mut simulation, live.as_ref(), args.speed, |event| {
-        file.iter_mut().try_for_each(|file| file.write(event)).map_err(at_path)
-    })?;
-    file.map_or(Ok(()), Sink::finish).map_err(at_path)?;
-    let digest = tape.map_or_else(|| simulation.digests(), |tape| tape.digests()).samples;
-    drop(export);
-    staged.map_or(Ok(()), Staged::commit)?;
+    play(&mut simulation, live.as_ref(), args.speed, |event| file.iter_mut().try_for_each(|file| file.write(event)))?;
+    file.iter_mut().try_for_each(Sink::finish)?;
+    let digest = file.and_then(|file| file.stored_digests()).unwrap_or_else(|| simulation.digests()).samples;
 
     summarise(&simulation, scenario.seed());
     if is_piped {

@@ -3,9 +3,25 @@
 use std::io::{BufWriter, Write};
 
 use super::export::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_number};
+use super::table::{Format, Writer};
 use crate::coords::Axes;
+use crate::coords::Frame;
 use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sink};
 use crate::spec::xml;
+
+pub static FORMAT: Format = Format {
+    name: "CSV",
+    words: &["csv"],
+    reader: None,
+    writer: Some(Writer {
+        frame: Frame::Stream,
+        has_other_axes: true,
+        is_text: true,
+        keeps_messages: false,
+        survives_a_crash: false,
+        create: |out, header, axes| Ok(Box::new(CsvWriter::new(out, header, axes)?)),
+    }),
+};
 
 /// Writes any stream in the stream's frame, and a Transforms stream in any other.
 pub struct CsvWriter<W: Write> {

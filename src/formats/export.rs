@@ -1,6 +1,7 @@
 //! What the writers of other programs' formats share.
 
 use crate::coords::{Axes, Foreign};
+use crate::model::text::counted;
 use crate::model::{ChannelFormat, Header, Result, Values};
 use crate::spec::Receiver;
 
@@ -10,6 +11,10 @@ pub(super) const BUFFER_BYTES: usize = 256 << 10;
 pub(super) struct Expresser {
     receiver: Receiver,
     axes: Axes,
+    /// Samples in which [`Self::shown`] met a pose that is not finite.
+    unsound: u64,
+    /// Samples that the writer left out for their times.
+    pub mistimed: u64,
 }
 
 impl Expresser {
@@ -17,7 +22,7 @@ impl Expresser {
         let receiver = Receiver::new(header).map_err(|error| {
             error.with_help("such a stream converts to .ptape, XDF, CSV or JSON Lines, in no other frame")
         })?;
-        Ok(Self { receiver, axes })
+        Ok(Self { receiver, axes, unsound: 0, mistimed: 0 })
     }
 
     /// The values as they are, right or wrong.
@@ -27,8 +32,27 @@ impl Expresser {
 
     /// The values as a receiver shows them; `None` for a transform that is not finite.
     pub(super) fn shown(&mut self, values: Values<'_>) -> impl Iterator<Item = Option<Foreign>> {
-        let expressed = self.receiver.shown(values).iter().map(|transform| self.axes.express(transform));
-        expressed.map(|foreign| foreign.values().iter().all(|&value| (value as f32).is_finite()).then_some(foreign))
+        let (axes, transforms) = (self.axes, self.receiver.shown(values));
+        let expressed = transforms.iter().map(move |transform| {
+            let foreign = axes.express(transform);
+            foreign.values().iter().all(|&value| (value as f32).is_finite()).then_some(foreign)
+        });
+        self.unsound += u64::from(expressed.clone().any(|transform| transform.is_none()));
+        expressed
+    }
+
+    /// Warnings on what has been left out of `format`, whose times must be `time_rule`.
+    pub(super) fn losses(&self, format: &str, time_rule: &str) -> Vec<String> {
+        let mut losses = Vec::new();
+        if self.unsound > 0 {
+            let samples = counted(self.unsound, "sample");
+            losses.push(format!("{format} cannot hold the poses that are not finite, in {samples}; they are left out"));
+        }
+        if self.mistimed > 0 {
+            let frames = counted(self.mistimed, "frame");
+            losses.push(format!("{format}'s times must be {time_rule}, which leaves out {frames}"));
+        }
+        losses
     }
 }
 

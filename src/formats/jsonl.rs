@@ -6,8 +6,24 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::export::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_json_text, push_number};
+use super::table::{Format, Writer};
 use crate::coords::Axes;
+use crate::coords::Frame;
 use crate::model::{ChannelFormat, Event, Header, Message, Result, Sample, Sink, Value};
+
+pub static FORMAT: Format = Format {
+    name: "JSON Lines",
+    words: &["jsonl", "ndjson"],
+    reader: None,
+    writer: Some(Writer {
+        frame: Frame::Stream,
+        has_other_axes: true,
+        is_text: true,
+        keeps_messages: true,
+        survives_a_crash: false,
+        create: |out, header, axes| Ok(Box::new(JsonlWriter::new(out, header, axes)?)),
+    }),
+};
 
 pub struct JsonlWriter<W: Write> {
     out: BufWriter<W>,

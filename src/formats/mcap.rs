@@ -9,8 +9,24 @@ use mcap::{McapError, WriteOptions};
 use serde_json::{Value as Json, json};
 
 use super::export::{BUFFER_BYTES, Expresser, push_json_text, push_number};
+use super::table::{Format, Writer};
 use crate::coords::Axes;
+use crate::coords::Frame;
 use crate::model::{Error, Event, Header, Result, Sink};
+
+pub static FORMAT: Format = Format {
+    name: "MCAP",
+    words: &["mcap"],
+    reader: None,
+    writer: Some(Writer {
+        frame: Frame::Ros,
+        has_other_axes: true,
+        is_text: false,
+        keeps_messages: false,
+        survives_a_crash: false,
+        create: |out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes)?)),
+    }),
+};
 
 pub struct McapWriter<W: Write> {
     /// `None` once finished.
@@ -23,6 +39,7 @@ pub struct McapWriter<W: Write> {
     /// MCAP's times cannot be negative, so a stream that starts below zero is moved up to it.
     origin_s: Option<f64>,
     message: Vec<u8>,
+    warnings: Vec<String>,
 }
 
 impl<W: Write> McapWriter<W> {
@@ -52,7 +69,16 @@ impl<W: Write> McapWriter<W> {
         let metadata = metadata.into_iter().map(|(key, value)| (key.into(), value)).collect();
         writer.write_metadata(&Metadata { name: "posetape".into(), metadata }).map_err(error)?;
         let (writer, links) = (Some(writer), links.collect());
-        Ok(Self { writer, channel_id, sequence: 0, expresser, links, origin_s: None, message: Vec::new() })
+        Ok(Self {
+            writer,
+            channel_id,
+            sequence: 0,
+            expresser,
+            links,
+            origin_s: None,
+            message: Vec::new(),
+            warnings: Vec::new(),
+        })
     }
 }
 
@@ -60,6 +86,7 @@ impl<W: Write> Sink for McapWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let (Event::Sample(sample), Some(writer)) = (event, &mut self.writer) else { return Ok(()) };
         if !sample.time_s.is_finite() {
+            self.expresser.mistimed += 1;
             return Ok(());
         }
         let time_ns = nanoseconds(sample.time_s, *self.origin_s.get_or_insert(sample.time_s.min(0.0)))?;
@@ -88,7 +115,12 @@ impl<W: Write> Sink for McapWriter<W> {
         writer.write_to_known_channel(&header, message).map_err(error)
     }
 
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
     fn finish(&mut self) -> Result<()> {
+        self.warnings = self.expresser.losses(FORMAT.name, "finite");
         let Some(mut writer) = self.writer.take() else { return Ok(()) };
         writer.finish().map_err(error)?;
         Ok(writer.into_inner().flush()?)

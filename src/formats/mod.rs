@@ -1,13 +1,28 @@
-//! Files of every format.
+//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`,
+//! `pipeline`, and `validate` for its measures of cadence.
+//!
+//! ```no_run
+//! use posetape::formats::{self, ReadOptions, WriteOptions};
+//! use posetape::{Source, pipeline};
+//!
+//! let mut table = formats::open("poses.csv", &ReadOptions::default().with("from", "unreal")?)?;
+//! let mut xdf = formats::create("poses.xdf", table.header(), &WriteOptions::default())?;
+//! let mut warnings = Vec::new();
+//! pipeline::run(&mut table, &mut [&mut xdf], &mut warnings)?;
+//! # Ok::<(), posetape::Error>(())
+//! ```
 
-pub(crate) mod csv;
+mod create;
+mod csv;
 mod export;
 mod gltf;
 mod jsonl;
 mod mcap;
 mod open;
 pub(crate) mod options;
+mod ptape;
 pub(crate) mod recording;
+pub(crate) mod staged;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -15,5 +30,10 @@ pub(crate) mod text;
 mod tum;
 pub(crate) mod xdf;
 
-pub(crate) use open::{Opened, open};
-pub(crate) use table::{Format, Trim};
+pub use create::{Output, WriteOptions, create};
+pub(crate) use open::Peeked;
+pub use open::{Input, merge, open};
+pub use options::ReadOptions;
+pub use recording::Recording;
+pub(crate) use table::OutputFormat;
+pub use text::Follower;

@@ -1,143 +1,167 @@
 //! Opens files by content, then by extension.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-use crate::formats::text::{self, Input, ReadOptions, Report, STANDARD_INPUT, SessionChoice};
-use crate::formats::xdf;
-use crate::model::file::{self, has_extension};
-use crate::model::{Error, Result, Source};
-use crate::pipeline::resample::Resampled;
-use crate::pipeline::select::Selected;
-use crate::tape;
+use super::ReadOptions;
+use super::table::{Format, Reader};
+use super::text::{self, Report, STANDARD_INPUT, Skip};
+use crate::model::{Error, Result, Source, delegate, file};
+use crate::pipeline::Resampled;
+use crate::spec::binding_warning;
 
-/// A source that can seek and knows its extent, and how it was read.
-pub struct Opened {
-    pub source: Box<dyn Source + Send>,
-    pub report: Report,
-    /// It is a .ptape or an XDF: its header was stored, not inferred, and it opens without being read through.
-    pub is_recording: bool,
+/// Enough to tell a file's format.
+const START_BYTES: u64 = 4096;
+
+/// A file of any format, as a source that can seek and knows its extent. Its first warnings are
+/// those on what was lost in reading it.
+pub struct Input {
+    source: Box<dyn Source + Send>,
+    pub(crate) report: Report,
+    /// Its header was stored, not inferred, and it opens without being read through.
+    pub(crate) is_recording: bool,
+    pub(crate) warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Tape,
-    Xdf,
-    Text,
-}
+impl Source for Input {
+    delegate!(self => self.source; header, next_event, extent, seek, is_complete, is_ordered);
 
-/// A file whose first bytes have been looked at.
-struct Peeked {
-    name: String,
-    kind: Kind,
-    start: Vec<u8>,
-    /// `Err` for what can be read only once, such as a pipe.
-    rest: Result<File, Box<dyn Read>>,
-}
-
-/// Opens one file, or merges several logs or tables. `-` is standard input.
-/// `on_read` is told of the bytes of text as they are read.
-pub fn open(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Opened> {
-    let mut opened = match paths {
-        [path] => match Peeked::new(path)? {
-            peeked if peeked.kind == Kind::Text => open_text([peeked.into_text(on_read)], false, options)?,
-            peeked => peeked.open_recording(options)?,
-        },
-        _ => open_text(paths.iter().map(|path| Peeked::new(path)?.into_text(on_read)), true, options)?,
-    };
-    if let Some(rate_hz) = options.rate_hz.filter(|_| !opened.report.is_rate_used) {
-        opened.source = Box::new(Resampled::new(opened.source, rate_hz)?);
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.warnings.drain(..).chain(self.source.take_warnings()).collect()
     }
-    Ok(opened)
+}
+
+/// Opens a recording, an engine log or a table. `-` is standard input.
+pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
+    Peeked::new(path.as_ref())?.open(options, &drop)
+}
+
+/// Opens one file, or merges several logs or tables into one stream. `on_read` is told of the bytes
+/// of text as they are read.
+pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
+    if let [path] = paths {
+        return Peeked::new(path)?.open(options, on_read);
+    }
+    let texts = paths.iter().map(|path| Peeked::new(path)?.into_text(on_read));
+    open_text(texts, "the merged files", true, options)
 }
 
 fn open_text<'a>(
-    inputs: impl IntoIterator<Item = Result<Input<'a>>>,
+    texts: impl IntoIterator<Item = Result<text::Input<'a>>>,
+    name: &str,
     is_merge: bool,
     options: &ReadOptions,
-) -> Result<Opened> {
-    let (source, report) = text::read(inputs, is_merge, options)?;
-    Ok(Opened { source: Box::new(source), report, is_recording: false })
+) -> Result<Input> {
+    let (source, mut report) = text::read(texts, is_merge, options)?;
+    report.unused_options = options.unused_by_text();
+    let mut source: Box<dyn Source + Send> = Box::new(source);
+    if let Some(rate_hz) = options.rate_hz.filter(|_| !report.is_rate_used) {
+        source = Box::new(Resampled::new(source, rate_hz)?);
+    }
+    Ok(Input::new(source, report, false, name))
+}
+
+impl Input {
+    fn new(source: Box<dyn Source + Send>, report: Report, is_recording: bool, name: &str) -> Self {
+        let unused = report.unused_options.iter().map(|flag| format!("{flag} does not apply to {name}"));
+        let skipped = report.skipped_lines(Skip::is_loss).map(|line| format!("skipped {line}"));
+        let warnings = unused.chain(skipped).chain(report.warnings.iter().cloned()).collect();
+        Self { source, report, is_recording, warnings }
+    }
+}
+
+/// A file whose first bytes have been looked at.
+pub struct Peeked {
+    pub name: String,
+    /// `None` for text.
+    pub format: Option<&'static Format>,
+    pub start: Vec<u8>,
+    rest: Rest,
+}
+
+enum Rest {
+    File(File),
+    /// It can be read only once.
+    Pipe(Box<dyn Read>),
 }
 
 impl Peeked {
-    fn new(path: &Path) -> Result<Self> {
-        let is_standard_input = path == Path::new("-");
-        let name = if is_standard_input { STANDARD_INPUT.into() } else { path.display().to_string() };
-        let mut rest: Result<File, Box<dyn Read>> = if is_standard_input {
-            Err(Box::new(io::stdin()))
+    pub fn new(path: &Path) -> Result<Self> {
+        let (name, mut rest) = if path == Path::new("-") {
+            (STANDARD_INPUT.to_string(), Rest::Pipe(Box::new(io::stdin())))
         } else {
             let file = file::open(path)?;
-            if path.is_file() { Ok(file) } else { Err(Box::new(file)) }
+            (path.display().to_string(), if path.is_file() { Rest::File(file) } else { Rest::Pipe(Box::new(file)) })
         };
         let reader: &mut dyn Read = match &mut rest {
-            Ok(file) => file,
-            Err(pipe) => pipe,
+            Rest::File(file) => file,
+            Rest::Pipe(pipe) => pipe,
         };
         let mut start = Vec::new();
-        reader.take(tape::MAGIC.len() as u64).read_to_end(&mut start).map_err(|error| Error::from(error).at(&name))?;
-        let kind = match &start[..] {
-            start if start.starts_with(tape::MAGIC) => Kind::Tape,
-            start if start.starts_with(xdf::MAGIC) => Kind::Xdf,
-            _ if has_extension(path, "ptape") => Kind::Tape,
-            _ if has_extension(path, "xdf") => Kind::Xdf,
-            _ => Kind::Text,
-        };
-        Ok(Self { name, kind, start, rest })
+        reader.take(START_BYTES).read_to_end(&mut start).map_err(|error| Error::from(error).at(&name))?;
+        Ok(Self { name, format: Format::of_binary(&start, path), start, rest })
     }
 
-    fn into_text(self, on_read: &dyn Fn(u64)) -> Result<Input<'_>> {
-        if self.kind != Kind::Text {
-            return Err(Error::new("only logs and tables can be merged")
-                .at(self.name)
-                .with_help("convert it to CSV first"));
-        }
-        let rest = self.rest.map_or_else(|pipe| pipe, |file| Box::new(file));
-        Ok(Input { name: self.name, bytes: Box::new(Cursor::new(self.start).chain(Counted { input: rest, on_read })) })
+    /// The whole file, from its first byte.
+    pub fn into_bytes(self) -> impl Read {
+        let rest = match self.rest {
+            Rest::File(file) => Box::new(file),
+            Rest::Pipe(pipe) => pipe,
+        };
+        Cursor::new(self.start).chain(rest)
     }
 
-    fn open_recording(self, options: &ReadOptions) -> Result<Opened> {
-        let Self { name, kind, start, rest } = self;
-        let spool = |pipe| {
-            let mut file = tempfile::tempfile()?;
-            io::copy(&mut Cursor::new(start).chain(pipe), &mut file).map(|_| file)
+    pub fn open(self, options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
+        let name = self.name.clone();
+        let Some(Format { name: format, reader: Some(Reader::Binary { magic, options: used, open }), .. }) =
+            self.format
+        else {
+            return open_text([self.into_text(on_read)], &name, false, options);
         };
-        let file = rest.or_else(spool).and_then(|mut file| file.rewind().map(|()| file));
-        let file = file.map_err(|error| Error::from(error).at(&name))?;
-        let (format, mut source): (_, Box<dyn Source + Send>) = match kind {
-            Kind::Xdf => {
-                ("XDF", Box::new(xdf::Reader::new(file, &name, options.stream.as_deref(), options.timestamps)?))
-            }
-            _ => (".ptape", Box::new(tape::Reader::new(BufReader::new(file), &name)?)),
-        };
+        let file = self.into_file(magic).map_err(|error| Error::from(error).at(&name))?;
         let mut report = Report { formats: vec![format], ..Report::default() };
-        // Not an error, since `diff` reads a recording and a table with the same options.
-        let text_options = [
-            ("--from", options.frame.is_some_and(|frame| frame != crate::coords::Frame::Stream)),
-            ("--columns", !options.columns.is_empty()),
-            ("--pattern", options.pattern.is_some()),
-            ("--session", options.session != SessionChoice::Only),
-            ("--time-unit", options.time_unit.is_some()),
-            ("--fix-scale", options.fix_scale),
-        ];
-        report.unused_options =
-            text_options.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag).collect();
-        if !options.selection.is_empty() {
-            let (selected, warnings) = Selected::new(source, &options.selection).map_err(|error| error.at(&name))?;
-            (source, report.warnings) = (Box::new(selected), warnings);
+        report.unused_options = options.unused_by_recording(used);
+        let source = open(file, &name, options, &mut report)?;
+        report.warnings.extend(binding_warning(source.header()).map(|warning| format!("{name}: {warning}")));
+        let source = options.adapt(source).map_err(|error| error.at(&name))?;
+        Ok(Input::new(source, report, true, &name))
+    }
+
+    fn into_text(self, on_read: &dyn Fn(u64)) -> Result<text::Input<'_>> {
+        let name = self.name.clone();
+        if self.format.is_some() {
+            return Err(Error::new("only logs and tables can be merged").at(name).with_help("convert it to CSV first"));
         }
-        Ok(Opened { source, report, is_recording: true })
+        Ok(text::Input { name, bytes: Box::new(Counted { input: self.into_bytes(), on_read }) })
+    }
+
+    /// A pipe is copied to a temporary file, since a binary format's reader seeks.
+    fn into_file(self, magic: &[u8]) -> io::Result<File> {
+        let mut file = match self.rest {
+            Rest::File(file) => file,
+            Rest::Pipe(_) => {
+                // The start alone is enough to be refused, and a device may never end.
+                let most = if self.start.starts_with(magic) { u64::MAX } else { START_BYTES };
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut self.into_bytes().take(most), &mut copy)?;
+                copy
+            }
+        };
+        file.rewind()?;
+        Ok(file)
     }
 }
 
-struct Counted<'a> {
-    input: Box<dyn Read>,
+struct Counted<'a, R> {
+    input: R,
     on_read: &'a dyn Fn(u64),
 }
 
-impl Read for Counted<'_> {
+impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.input.read(buffer).inspect(|&count| (self.on_read)(count as u64))
+        let count = self.input.read(buffer)?;
+        (self.on_read)(count as u64);
+        Ok(count)
     }
 }

@@ -2,34 +2,122 @@
 
 use std::str::FromStr;
 
-use super::text::{ColumnMap, Pattern, Selection, SessionChoice};
+use super::text::{ColumnMap, Pattern, SessionChoice};
+use super::xdf::Timestamps;
 use crate::coords::{Frame, LengthUnit};
-use crate::formats::xdf::Timestamps;
-use crate::model::Error;
+use crate::model::{Error, Result, Source, limits};
+use crate::pipeline::selection::{Selection, wildcard};
+use crate::pipeline::{Resampled, Selected};
 
 /// How to read a file. The default trusts the file, and refuses what it leaves open.
+///
+/// ```
+/// let options = posetape::formats::ReadOptions::default().with("from", "unreal")?.with("only", "Head,Hand*")?;
+/// # Ok::<(), posetape::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
-    /// The stream to take from an XDF file.
-    pub stream: Option<String>,
-    pub timestamps: Option<Timestamps>,
-    pub frame: Option<Frame>,
-    pub unit: Option<LengthUnit>,
+    /// The stream to take from a file of several.
+    pub(crate) stream: Option<String>,
+    pub(crate) timestamps: Option<Timestamps>,
+    pub(crate) frame: Option<Frame>,
+    pub(crate) unit: Option<LengthUnit>,
     /// `unit` describes the output instead, if the input turns out to be in the stream's own terms.
-    pub unit_may_be_outputs: bool,
-    pub time_unit: Option<TimeUnit>,
-    pub angle_unit: Option<AngleUnit>,
-    pub decimal: Option<DecimalMark>,
-    pub columns: ColumnMap,
-    pub pattern: Option<Pattern>,
-    pub selection: Selection,
-    pub session: SessionChoice,
+    pub(crate) unit_may_be_outputs: bool,
+    pub(crate) time_unit: Option<TimeUnit>,
+    pub(crate) angle_unit: Option<AngleUnit>,
+    pub(crate) decimal: Option<DecimalMark>,
+    pub(crate) columns: ColumnMap,
+    pub(crate) pattern: Option<Pattern>,
+    pub(crate) selection: Selection,
+    pub(crate) session: SessionChoice,
     /// The rate of an input without times; any other is resampled to it.
-    pub rate_hz: Option<f64>,
+    pub(crate) rate_hz: Option<f64>,
     /// Make a mirrored or zero scale positive.
-    pub fix_scale: bool,
+    pub(crate) fix_scale: bool,
     /// Keep values and times that a valid stream could not hold.
-    pub keep_invalid: bool,
+    pub(crate) keep_invalid: bool,
+}
+
+impl ReadOptions {
+    /// Sets a reading option of the command, named without its dashes, to a value spelt as the
+    /// command takes it. A switch takes `true` or `false`.
+    pub fn with(mut self, option: &str, value: &str) -> Result<Self> {
+        self.set(option, value).map_err(|error| error.at(format!("--{option}")))?;
+        Ok(self)
+    }
+
+    fn set(&mut self, option: &str, value: &str) -> Result<()> {
+        match option {
+            "stream" => self.stream = Some(value.into()),
+            "timestamps" => self.timestamps = Some(value.parse()?),
+            "from" => self.frame = Some(value.parse()?),
+            "unit" => self.unit = Some(value.parse()?),
+            "time-unit" => self.time_unit = Some(value.parse()?),
+            "angle-unit" => self.angle_unit = Some(value.parse()?),
+            "decimal" => self.decimal = Some(value.parse()?),
+            "columns" => self.columns = value.parse()?,
+            "pattern" => self.pattern = Some(value.parse()?),
+            "only" => self.selection.only.extend(value.split(',').map(wildcard)),
+            "exclude" => self.selection.exclude.extend(value.split(',').map(wildcard)),
+            "entity" => {
+                for rule in value.split(',') {
+                    self.selection.entities.push(rule.parse()?);
+                }
+            }
+            "session" => self.session = value.parse()?,
+            "rate" => {
+                let rate_hz = value.trim().parse().map_err(Error::new)?;
+                limits::check_rate(rate_hz)?;
+                self.rate_hz = Some(rate_hz);
+            }
+            "fix-scale" => self.fix_scale = value.parse().map_err(Error::new)?,
+            "keep-invalid" => self.keep_invalid = value.parse().map_err(Error::new)?,
+            _ => return Err(Error::new("there is no such reading option")),
+        }
+        Ok(())
+    }
+
+    /// The flags of the options that are set, of those that only some formats have a use for.
+    fn format_options(&self) -> Vec<&'static str> {
+        given([
+            ("--stream", self.stream.is_some()),
+            ("--timestamps", self.timestamps.is_some()),
+            ("--from", self.frame.is_some_and(|frame| frame != Frame::Stream)),
+            ("--unit", self.unit.is_some()),
+            ("--time-unit", self.time_unit.is_some()),
+            ("--angle-unit", self.angle_unit.is_some()),
+            ("--decimal", self.decimal.is_some()),
+            ("--columns", !self.columns.is_empty()),
+            ("--pattern", self.pattern.is_some()),
+            ("--session", self.session != SessionChoice::Only),
+            ("--fix-scale", self.fix_scale),
+        ])
+    }
+
+    pub(crate) fn unused_by_text(&self) -> Vec<&'static str> {
+        self.format_options().into_iter().filter(|flag| ["--stream", "--timestamps"].contains(flag)).collect()
+    }
+
+    /// For a live stream, or a binary format that has a use for the options in `used`.
+    pub(crate) fn unused_by_recording(&self, used: &[&str]) -> Vec<&'static str> {
+        self.format_options().into_iter().filter(|flag| !used.contains(flag)).collect()
+    }
+
+    /// Chooses the objects and the rate of a recording or a live stream.
+    pub(crate) fn adapt<'a>(&self, mut source: Box<dyn Source + Send + 'a>) -> Result<Box<dyn Source + Send + 'a>> {
+        if !self.selection.is_empty() {
+            source = Box::new(Selected::by(source, self.selection.clone())?);
+        }
+        if let Some(rate_hz) = self.rate_hz {
+            source = Box::new(Resampled::new(source, rate_hz)?);
+        }
+        Ok(source)
+    }
+}
+
+fn given<const N: usize>(options: [(&'static str, bool); N]) -> Vec<&'static str> {
+    options.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag).collect()
 }
 
 /// A unit of time.

@@ -3,89 +3,105 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::formats::xdf;
-use crate::model::file::has_extension;
+use super::staged::{create_in_place, refuse_existing};
+use super::{OutputFormat, WriteOptions};
 use crate::model::{Error, Event, Header, Result, Sink};
-use crate::tape;
 
 /// Half of the second that a crash may lose; the other half is for the disk.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
 
-/// A sink that puts everything on the disk twice a second. Pass it [`Event::Idle`] too.
+/// A .ptape or an XDF file, written under its own name and put on the disk twice a second.
 pub struct Recording {
-    writer: Writer,
-    path: PathBuf,
+    writer: Box<dyn Sink>,
+    name: String,
     /// When the oldest event that is not on the disk came.
     unflushed_since: Option<Instant>,
-}
-
-enum Writer {
-    Tape(Box<tape::Writer<Durable>>),
-    Xdf(Box<xdf::Writer<Durable>>),
+    /// Why the file system cannot sync, once it has said so.
+    unsynced: Arc<OnceLock<String>>,
+    has_warned: bool,
 }
 
 impl Recording {
-    /// Refuses the name of a format that a crash would leave unreadable, before anything is waited for.
-    pub fn check_name(path: &Path) -> Result<()> {
-        if path.extension().is_none() || has_extension(path, "ptape") || has_extension(path, "xdf") {
-            return Ok(());
+    /// Starts the file, whose extension chooses the format. `-` is a .ptape on standard output.
+    pub fn create(path: impl AsRef<Path>, header: &Header, replace: bool) -> Result<Self> {
+        let path = path.as_ref();
+        Self::check(path, replace)?;
+        if path == Path::new("-") {
+            return Self::over(Box::new(io::stdout()), Arc::default(), path, header);
         }
-        Err(Error::new("a recording is a .ptape or an .xdf file")
-            .at(path.display())
-            .with_help("record to a .ptape, then use `posetape convert`"))
-    }
-
-    /// The name of file `number` of a recording whose structure changed: `run.ptape`, `run-2.ptape`.
-    pub fn numbered(path: &Path, number: u32) -> PathBuf {
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{number}."));
-        name.push(path.extension().unwrap_or("ptape".as_ref()));
-        path.with_file_name(name)
-    }
-
-    /// `file` is the one at `path`, whose extension chooses the format.
-    pub fn new(file: File, path: &Path, header: &Header) -> Result<Self> {
-        let writer = if has_extension(path, "xdf") {
-            xdf::Writer::new(Durable(file), header).map(|writer| Writer::Xdf(Box::new(writer)))
-        } else {
-            tape::Writer::new(Durable(file), header).map(|writer| Writer::Tape(Box::new(writer)))
-        };
-        let writer = writer.map_err(|error| error.at(path.display()))?;
-        let mut recording = Self { writer, path: path.into(), unflushed_since: None };
-        recording.flush()?;
+        let recording = Self::in_file(create_in_place(path, replace)?, path, header)?;
         // A new name is on the disk only once its folder is. Windows cannot open a folder, and need not.
-        let folder = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok());
-        folder.inspect(|folder| drop(folder.sync_all()));
+        if let Some(folder) = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok()) {
+            let _ = folder.sync_all();
+        }
         Ok(recording)
     }
 
-    fn sink(&mut self) -> &mut dyn Sink {
-        match &mut self.writer {
-            Writer::Tape(writer) => &mut **writer,
-            Writer::Xdf(writer) => &mut **writer,
+    /// Refuses what [`Self::create`] would, before anything is waited for.
+    pub(crate) fn check(path: &Path, replace: bool) -> Result<()> {
+        let format = Some(format_of(path)?);
+        if path == Path::new("-") {
+            WriteOptions { format, ..WriteOptions::default() }.check(path)?;
+            return Ok(());
         }
+        refuse_existing(path, replace)
     }
 
-    pub fn flush(&mut self) -> Result<()> {
-        self.unflushed_since = None;
-        match &mut self.writer {
-            Writer::Tape(writer) => writer.flush(),
-            Writer::Xdf(writer) => writer.flush(),
+    /// Where a recording goes on when its stream comes back with another structure: the first of
+    /// `run-2.ptape`, `run-3.ptape` and so on that does not exist.
+    pub fn next_path(first: &Path) -> PathBuf {
+        let numbered = |number: u64| {
+            let mut name = first.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{number}."));
+            name.push(first.extension().unwrap_or("ptape".as_ref()));
+            first.with_file_name(name)
+        };
+        (2..).map(numbered).find(|path| !path.exists()).expect("the numbers do not end")
+    }
+
+    /// `file` is, or will be, the one at `path`.
+    pub(crate) fn in_file(file: File, path: &Path, header: &Header) -> Result<Self> {
+        let unsynced = Arc::default();
+        // A pipe or a device has nothing to sync, and says so with an error.
+        if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            return Self::over(Box::new(file), unsynced, path, header);
         }
-        .map_err(|error| self.failure(error))
+        let durable = Durable { file, sync: File::sync_data, unsynced: Arc::clone(&unsynced) };
+        Self::over(Box::new(durable), unsynced, path, header)
+    }
+
+    fn over(out: Box<dyn Write + Send>, unsynced: Arc<OnceLock<String>>, path: &Path, header: &Header) -> Result<Self> {
+        let name = if path == Path::new("-") { "standard output".into() } else { path.display().to_string() };
+        let format = format_of(path)?;
+        let writer = (format.writer.create)(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
+        let mut recording = Self { writer, name, unflushed_since: None, unsynced, has_warned: false };
+        recording.flush()?;
+        Ok(recording)
     }
 
     fn failure(&self, error: Error) -> Error {
-        error.at(self.path.display()).with_help("the file still opens, and holds what came before its last second")
+        error.at(&self.name).with_help("the file still opens, and holds what came before its last second")
     }
+}
+
+fn format_of(path: &Path) -> Result<OutputFormat> {
+    if path.extension().is_none() {
+        return "ptape".parse();
+    }
+    OutputFormat::of(path).filter(|format| format.writer.survives_a_crash).ok_or_else(|| {
+        Error::new("a recording is a .ptape or an .xdf file")
+            .at(path.display())
+            .with_help("record to a .ptape, then use `posetape convert`")
+    })
 }
 
 impl Sink for Recording {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        if !matches!(event, Event::Idle) {
-            self.sink().write(event).map_err(|error| self.failure(error))?;
+        if !matches!(event, Event::Idle | Event::Lost) {
+            self.writer.write(event).map_err(|error| self.failure(error))?;
             self.unflushed_since.get_or_insert_with(Instant::now);
         }
         if self.unflushed_since.is_some_and(|since| since.elapsed() >= FLUSH_INTERVAL) {
@@ -94,21 +110,93 @@ impl Sink for Recording {
         Ok(())
     }
 
+    fn flush(&mut self) -> Result<()> {
+        self.unflushed_since = None;
+        self.writer.flush().map_err(|error| self.failure(error))
+    }
+
     fn finish(&mut self) -> Result<()> {
-        self.sink().finish().map_err(|error| self.failure(error))
+        self.writer.finish().map_err(|error| self.failure(error))
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        let Some(cause) = self.unsynced.get().filter(|_| !self.has_warned) else { return Vec::new() };
+        self.has_warned = true;
+        vec![format!(
+            "{}: this file system cannot sync ({cause}), so a power cut may lose more than a second",
+            self.name
+        )]
     }
 }
 
-/// A file whose `flush` outlasts a loss of power.
-struct Durable(File);
+/// A file whose `flush` outlasts a loss of power, where the file system allows it.
+struct Durable {
+    file: File,
+    sync: fn(&File) -> io::Result<()>,
+    unsynced: Arc<OnceLock<String>>,
+}
 
 impl Write for Durable {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        self.file.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        // A pipe or a device has nothing to synchronise, and says so with an error.
-        if self.0.metadata()?.is_file() { self.0.sync_data() } else { Ok(()) }
+        if self.unsynced.get().is_some() {
+            return Ok(());
+        }
+        match (self.sync)(&self.file) {
+            Err(error) if is_unsupported(&error) => {
+                self.unsynced.get_or_init(|| error.to_string());
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// Any other failure of a sync, such as a full disk, means that data is lost.
+fn is_unsupported(error: &io::Error) -> bool {
+    // The standard library has no kind for these: ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED, or
+    // ENOTTY and ENOTSUP, with which macOS refuses a full sync on a share.
+    let codes: &[i32] = if cfg!(windows) {
+        &[1, 50]
+    } else if cfg!(target_vendor = "apple") {
+        &[25, 45]
+    } else {
+        &[]
+    };
+    matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Object, Source, Transform};
+
+    fn record(path: &Path, sync: fn(&File) -> io::Result<()>) -> Result<Vec<String>> {
+        let header = Header::transforms("S", 1.0, vec![Object::new("A", "")])?;
+        let unsynced = Arc::default();
+        let durable = Durable { file: File::create(path)?, sync, unsynced: Arc::clone(&unsynced) };
+        let mut recording = Recording::over(Box::new(durable), unsynced, path, &header)?;
+        let mut warnings = Vec::new();
+        for time_s in [0.0, 1.0] {
+            recording.write(Event::sample(time_s, &Transform::IDENTITY.channels()))?;
+            recording.flush()?;
+            warnings.extend(recording.take_warnings());
+        }
+        recording.finish()?;
+        Ok(warnings)
+    }
+
+    #[test]
+    fn a_file_system_without_sync_gets_one_warning_and_a_failed_sync_is_an_error() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("run.ptape");
+        let warnings = record(&path, |_| Err(io::ErrorKind::Unsupported.into())).unwrap();
+        assert!(warnings.len() == 1 && warnings[0].contains("cannot sync"), "{warnings:?}");
+        assert_eq!(crate::tape::Reader::open(&path).unwrap().extent().unwrap().frames, 2);
+        assert!(record(&path, |_| Err(io::ErrorKind::StorageFull.into())).is_err());
     }
 }

@@ -1,125 +1,130 @@
-//! The formats that can be written, and the part of a stream that goes into one.
+//! The table of formats. A new format has a file of its own, which describes it, and one line here.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::{csv::CsvWriter, gltf::GltfWriter, jsonl::JsonlWriter, mcap::McapWriter, tum::TumWriter};
-use crate::coords::{Axes, Frame, LengthUnit, slack_s};
-use crate::formats::xdf;
-use crate::model::{Error, Event, Header, Result, Sink};
-use crate::tape;
+use super::text::{Collector, Lines, Report};
+use super::{ReadOptions, csv, gltf, jsonl, mcap, ptape, tum, xdf};
+use crate::coords::{Axes, Frame, LengthUnit};
+use crate::model::file::has_extension;
+use crate::model::{Error, Header, Result, Sink, Source};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Tape,
-    Xdf,
-    Csv,
-    JsonLines,
-    Tum,
-    Mcap,
-    Gltf,
+/// Text that none of these recognises goes to the general reader of logs, tables and JSON Lines.
+static FORMATS: &[&Format] =
+    &[&ptape::FORMAT, &xdf::FORMAT, &csv::FORMAT, &jsonl::FORMAT, &tum::FORMAT, &mcap::FORMAT, &gltf::FORMAT];
+
+pub struct Format {
+    /// As messages call it.
+    pub name: &'static str,
+    /// Its names for `--format`, the usual one first. Each is an extension too.
+    pub words: &'static [&'static str],
+    pub reader: Option<Reader>,
+    pub writer: Option<Writer>,
 }
 
-impl FromStr for Format {
-    type Err = Error;
+pub type OpenBinary = fn(File, &str, &ReadOptions, &mut Report) -> Result<Box<dyn Source + Send>>;
+pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
+pub type Create = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
 
-    fn from_str(text: &str) -> Result<Self> {
-        Ok(match text.to_lowercase().as_str() {
-            "ptape" => Self::Tape,
-            "xdf" => Self::Xdf,
-            "csv" => Self::Csv,
-            "jsonl" | "ndjson" => Self::JsonLines,
-            "tum" | "txt" => Self::Tum,
-            "mcap" => Self::Mcap,
-            "glb" => Self::Gltf,
-            _ => return Err(Error::new("expected ptape, xdf, csv, jsonl, tum, mcap or glb")),
-        })
-    }
+pub enum Reader {
+    /// Known by its first bytes, and failing that by its extension. Its source can seek.
+    Binary {
+        magic: &'static [u8],
+        /// The reading options that it uses itself. Choosing objects and a rate is done for it.
+        options: &'static [&'static str],
+        /// Takes the file and the name to call it by.
+        open: OpenBinary,
+    },
+    /// Known by its path and its first lines.
+    Text { matches: fn(&str, &[String]) -> bool, read: ReadText },
+}
+
+pub struct Writer {
+    pub frame: Frame,
+    /// Whether it may be written in another frame or unit.
+    pub has_other_axes: bool,
+    pub is_text: bool,
+    pub keeps_messages: bool,
+    /// A file that was cut opens up to its last [`Sink::flush`].
+    pub survives_a_crash: bool,
+    pub create: Create,
 }
 
 impl Format {
-    /// By the extension; standard output takes CSV.
-    pub fn of(path: &Path) -> Result<Self> {
-        let extension =
-            if path == Path::new("-") { "csv".into() } else { path.extension().unwrap_or_default().to_string_lossy() };
-        extension.parse().map_err(|_| {
-            Error::new("the name does not say which format to write")
-                .at(path.display())
-                .with_help("end it in .ptape, .xdf, .csv, .jsonl, .tum, .mcap or .glb, or pass --format")
+    /// The binary format of a file that starts like this.
+    pub fn of_binary(start: &[u8], path: &Path) -> Option<&'static Self> {
+        let binary = FORMATS.iter().filter_map(|&format| match format.reader {
+            Some(Reader::Binary { magic, .. }) => Some((format, magic)),
+            _ => None,
+        });
+        let by_content = binary.clone().find(|(_, magic)| start.starts_with(magic));
+        let by_name = || binary.clone().find(|(format, _)| format.has_extension(path));
+        by_content.or_else(by_name).map(|(format, _)| format)
+    }
+
+    /// The reader of a text format that has a header of its own.
+    pub fn text_reader(path: &str, head: &[String]) -> Option<ReadText> {
+        FORMATS.iter().find_map(|format| match format.reader {
+            Some(Reader::Text { matches, read }) if matches(path, head) => Some(read),
+            _ => None,
         })
     }
 
+    fn has_extension(&self, path: &Path) -> bool {
+        self.words.iter().any(|word| has_extension(path, word))
+    }
+}
+
+/// A format that can be written.
+#[derive(Clone, Copy)]
+pub struct OutputFormat {
+    pub format: &'static Format,
+    pub writer: &'static Writer,
+}
+
+impl OutputFormat {
+    fn all() -> impl Iterator<Item = Self> {
+        FORMATS.iter().filter_map(|&format| Some(Self { format, writer: format.writer.as_ref()? }))
+    }
+
+    /// The usual word of each, after `prefix`.
+    pub fn list(prefix: &str) -> String {
+        Self::all().map(|own| format!("{prefix}{}", own.format.words[0])).collect::<Vec<_>>().join(", ")
+    }
+
+    /// By the extension.
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::all().find(|own| own.format.has_extension(path))
+    }
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Tape => ".ptape",
-            Self::Xdf => "XDF",
-            Self::Csv => "CSV",
-            Self::JsonLines => "JSON Lines",
-            Self::Tum => "TUM",
-            Self::Mcap => "MCAP",
-            Self::Gltf => "glTF",
-        }
-    }
-
-    pub fn is_text(self) -> bool {
-        matches!(self, Self::Csv | Self::JsonLines | Self::Tum)
-    }
-
-    /// Whether it can hold a value that is not finite.
-    pub fn keeps_any_value(self) -> bool {
-        !matches!(self, Self::Tum | Self::Mcap | Self::Gltf)
+        self.format.name
     }
 
     /// The axes to write in: the format's usual ones, unless others are asked for and allowed.
     pub fn axes(self, frame: Option<Frame>, unit: Option<LengthUnit>) -> Result<Axes> {
-        let usual = match self {
-            Self::Tum | Self::Mcap => Frame::Ros,
-            Self::Gltf => Frame::Gltf,
-            _ => Frame::Stream,
-        };
-        let (axes, usual) = (Axes::new(frame.unwrap_or(usual), unit), Axes::new(usual, None));
-        if axes != usual && matches!(self, Self::Tape | Self::Xdf | Self::Gltf) {
+        let (axes, usual) = (Axes::new(frame.unwrap_or(self.writer.frame), unit), Axes::new(self.writer.frame, None));
+        if axes != usual && !self.writer.has_other_axes {
             return Err(Error::new(format!("{} is always in the frame {usual}, never {axes}", self.name()))
                 .with_help("write CSV, JSON Lines, TUM or MCAP to choose a frame or a unit"));
         }
         Ok(axes)
     }
+}
 
-    pub fn writer(self, out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
-        Ok(match self {
-            Self::Tape => Box::new(tape::Writer::new(out, header)?),
-            Self::Xdf => Box::new(xdf::Writer::new(out, header)?),
-            Self::Csv => Box::new(CsvWriter::new(out, header, axes)?),
-            Self::JsonLines => Box::new(JsonlWriter::new(out, header, axes)?),
-            Self::Tum => Box::new(TumWriter::new(out, header, axes)?),
-            Self::Mcap => Box::new(McapWriter::new(out, header, axes)?),
-            Self::Gltf => Box::new(GltfWriter::new(out, header)?),
-        })
+impl FromStr for OutputFormat {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = Self::all().find(|own| own.format.words.iter().any(|word| word.eq_ignore_ascii_case(text)));
+        found.ok_or_else(|| Error::new(format!("expected one of {}", Self::list(""))))
     }
 }
 
-/// A stretch of a stream, in seconds from its first sample. The end is left out.
-#[derive(Debug, Clone, Copy)]
-pub struct Trim {
-    pub first_s: f64,
-    pub start_s: Option<f64>,
-    pub end_s: Option<f64>,
-}
-
-impl Trim {
-    pub fn is_whole(self) -> bool {
-        self.start_s.is_none() && self.end_s.is_none()
-    }
-
-    /// Clock offsets are all kept, since the fit of a clock needs them.
-    pub fn keeps(self, event: Event<'_>) -> bool {
-        let time_s = match event {
-            Event::Sample(sample) => sample.time_s,
-            Event::Message(message) => message.time_s,
-            _ => return true,
-        };
-        let elapsed_s = time_s - self.first_s + slack_s(time_s);
-        self.start_s.is_none_or(|start_s| elapsed_s >= start_s) && self.end_s.is_none_or(|end_s| elapsed_s < end_s)
+impl std::fmt::Debug for OutputFormat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
     }
 }

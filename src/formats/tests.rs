@@ -1,6 +1,4 @@
-
 use super::*;
-use crate::formats::text::ReadOptions;
 use crate::model::{Event, Source};
 
 fn next(source: &mut dyn Source) -> Option<(f64, Vec<u8>)> {
@@ -17,15 +15,15 @@ fn seeking_in_a_table_lands_just_before_the_time_on_the_samples_of_a_plain_read(
     std::fs::write(&path, format!("t,name,x,y\n{}", rows.collect::<String>())).unwrap();
     for rate_hz in [None, Some(3.0)] {
         let options = ReadOptions { frame: "unity".parse().ok(), rate_hz, ..ReadOptions::default() };
-        let mut source = open(&[&path], &options, &drop).unwrap().source;
-        let all: Vec<_> = std::iter::from_fn(|| next(&mut *source)).collect();
+        let mut source = open(&path, &options).unwrap();
+        let all: Vec<_> = std::iter::from_fn(|| next(&mut source)).collect();
         assert_eq!(
             source.extent().map(|extent| (extent.frames, extent.last_s)),
             Some((all.len() as u64, all[all.len() - 1].0))
         );
         for time_s in [600.1, 256.0, 9e9, f64::NEG_INFINITY] {
             source.seek(time_s).unwrap();
-            let rest: Vec<_> = std::iter::from_fn(|| next(&mut *source)).collect();
+            let rest: Vec<_> = std::iter::from_fn(|| next(&mut source)).collect();
             let early_s = time_s.clamp(0.0, 750.0) - rest[0].0;
             assert!(all.ends_with(&rest) && (0.0..256.0).contains(&early_s), "{time_s} at {rate_hz:?}");
         }

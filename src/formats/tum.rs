@@ -3,13 +3,30 @@
 use std::io::{BufWriter, Write};
 
 use super::export::{BUFFER_BYTES, Expresser, push_number};
+use super::table::{Format, Writer};
 use crate::coords::Axes;
+use crate::coords::Frame;
 use crate::model::{Error, Event, Header, Result, Sink};
+
+pub static FORMAT: Format = Format {
+    name: "TUM",
+    words: &["tum", "txt"],
+    reader: None,
+    writer: Some(Writer {
+        frame: Frame::Ros,
+        has_other_axes: true,
+        is_text: true,
+        keeps_messages: false,
+        survives_a_crash: false,
+        create: |out, header, axes| Ok(Box::new(TumWriter::new(out, header, axes)?)),
+    }),
+};
 
 pub struct TumWriter<W: Write> {
     out: BufWriter<W>,
     expresser: Expresser,
     line: Vec<u8>,
+    warnings: Vec<String>,
 }
 
 impl<W: Write> TumWriter<W> {
@@ -24,7 +41,7 @@ impl<W: Write> TumWriter<W> {
         }
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         writeln!(out, "# frame: {axes}\n# timestamp tx ty tz qx qy qz qw")?;
-        Ok(Self { out, expresser, line: Vec::new() })
+        Ok(Self { out, expresser, line: Vec::new(), warnings: Vec::new() })
     }
 }
 
@@ -42,7 +59,12 @@ impl<W: Write> Sink for TumWriter<W> {
         Ok(self.out.write_all(&self.line)?)
     }
 
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
     fn finish(&mut self) -> Result<()> {
+        self.warnings = self.expresser.losses(FORMAT.name, "finite");
         Ok(self.out.flush()?)
     }
 }

@@ -9,15 +9,42 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a job could not be done, in words for the person who asked for it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
+    kind: ErrorKind,
     message: String,
     help: Option<String>,
-    closed_pipe: bool,
+}
+
+/// What sort of failure an [`Error`] is, for a program to act on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file, a scenario, a stream or an option is wrong, or is past a limit.
+    InvalidInput,
+    /// There is no such file, or no such stream in reach.
+    NotFound,
+    /// The output exists, and may not be replaced.
+    AlreadyExists,
+    /// The reader of the output went away, as `head` does.
+    ClosedPipe,
+    /// The system could not read, write or connect.
+    Io,
 }
 
 impl Error {
-    /// An error with this cause.
+    /// An error with this cause, of the kind [`ErrorKind::InvalidInput`].
     pub fn new(cause: impl Display) -> Self {
-        Self { message: cause.to_string(), help: None, closed_pipe: false }
+        Self { kind: ErrorKind::InvalidInput, message: cause.to_string(), help: None }
+    }
+
+    /// Gives it another kind.
+    #[must_use]
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// What sort of failure it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     /// Puts a place (a file, `file:line`, a JSON path, a byte offset) before the cause.
@@ -43,11 +70,6 @@ impl Error {
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
     }
-
-    /// The reader of our output went away, as `head` does: no failure of ours.
-    pub(crate) fn is_closed_pipe(&self) -> bool {
-        self.closed_pipe
-    }
 }
 
 impl From<io::Error> for Error {
@@ -55,7 +77,16 @@ impl From<io::Error> for Error {
         /// Windows' other word for it, which the standard library does not know.
         const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
         let is_unconnected = cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED);
-        Self { closed_pipe: error.kind() == io::ErrorKind::BrokenPipe || is_unconnected, ..Self::new(error) }
+        let kind = match error.kind() {
+            _ if is_unconnected => ErrorKind::ClosedPipe,
+            io::ErrorKind::BrokenPipe => ErrorKind::ClosedPipe,
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
+            // Decoders report a file's damage in these two ways.
+            io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => ErrorKind::InvalidInput,
+            _ => ErrorKind::Io,
+        };
+        Self::new(error).with_kind(kind)
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Event<'a> {
     },
     /// The source was lost and came back: the next sample does not follow from the last.
     Gap,
+    /// A live source has gone away. A gap or a sample follows if it comes back. It is never stored.
+    Lost,
     /// A live source has nothing yet. It lets the caller flush or stop, and is never stored.
     Idle,
 }
@@ -47,6 +49,15 @@ impl<'a> Event<'a> {
     /// A `float32` sample.
     pub fn sample(time_s: f64, values: &'a [f32]) -> Self {
         Self::Sample(Sample { time_s, values: Values::Float32(values) })
+    }
+
+    /// The time of a sample or a message.
+    pub(crate) fn time_s(self) -> Option<f64> {
+        match self {
+            Self::Sample(sample) => Some(sample.time_s),
+            Self::Message(message) => Some(message.time_s),
+            _ => None,
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| {
         let is_absent = error.kind() == io::ErrorKind::NotFound;
         let cause = if is_absent { "it does not exist".into() } else { error.to_string() };
-        Error::new(format!("cannot open the file: {cause}")).at(path.display())
+        Error::new(format!("cannot open the file: {cause}")).with_kind(Error::from(error).kind()).at(path.display())
     })
 }
 

@@ -1,10 +1,13 @@
 //! What a stream says of itself before its first sample.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
 
-/// A stream's header. The fields are read from `xml`, which is kept as it was sent.
+/// A stream's header. The fields are read from `xml`, which is kept as it was sent. If a program
+/// changes a field, files and outlets get XML that is written again from the fields.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Header {
@@ -28,9 +31,52 @@ pub struct Header {
     pub(crate) scene: Option<Scene>,
     /// How to simulate these exact samples again. Whatever changes them drops it.
     pub provenance: Option<Provenance>,
+    pub(crate) as_read: AsRead,
+}
+
+/// Hashes of a header's fields as its XML has them. They take no part in comparisons.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct AsRead {
+    pub fields: u64,
+    pub objects: u64,
+}
+
+impl PartialEq for AsRead {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Header {
+    /// The header of a source that does not know its objects yet.
+    pub(crate) fn pending(name: &str, rate_hz: f64) -> Self {
+        Self {
+            name: name.into(),
+            stream_type: String::new(),
+            source_id: String::new(),
+            channel_count: 0,
+            rate_hz,
+            format: ChannelFormat::Float32,
+            objects: Vec::new(),
+            xml: Vec::new(),
+            scene: None,
+            provenance: None,
+            as_read: AsRead::default(),
+        }
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        self.xml.is_empty()
+    }
+
+    /// The hashes of the fields as they are now.
+    pub(crate) fn hashes(&self) -> AsRead {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let shape = (self.channel_count, self.rate_hz.to_bits(), self.format.name());
+        let fields = hasher.hash_one((&self.name, &self.stream_type, &self.source_id, shape));
+        AsRead { fields, objects: hasher.hash_one(&self.objects) }
+    }
+
     /// Whether a sample is ten `float32` values for each object, and nothing else.
     pub(crate) fn has_whole_blocks(&self) -> bool {
         self.format == ChannelFormat::Float32
@@ -40,7 +86,7 @@ impl Header {
 }
 
 /// One entry of a stream's directory of objects.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Object {
     /// Unique in the stream.
     pub name: String,

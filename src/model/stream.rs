@@ -1,6 +1,6 @@
 //! Where streams come from and where they go.
 
-use super::{Error, Event, Header, Result};
+use super::{Digests, Error, Event, Header, Result};
 
 /// A stream being read: a file, a simulation, an LSL inlet.
 pub trait Source {
@@ -32,7 +32,58 @@ pub trait Source {
     fn is_complete(&self) -> bool {
         true
     }
+
+    /// Whether the timestamps are known not to start again, so that a seek finds the one place.
+    fn is_ordered(&self) -> bool {
+        false
+    }
+
+    /// After the last event: goes on with the stream that came back with another structure, if one
+    /// did, and says whether it did. [`Self::header`] is then the new one. A source that does not
+    /// know its objects yet starts with a header of no channels.
+    fn next_stream(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Asks a live source to yield what has already arrived, and then end. Returns whether it will.
+    fn drain(&mut self) -> bool {
+        false
+    }
 }
+
+/// Inside `impl Source`: passes these methods on to the source at `$inner`.
+macro_rules! delegate {
+    ($this:ident => $inner:expr; $($method:ident),+) => { $($crate::model::delegate!(@$method $this $inner);)+ };
+    (@header $this:ident $inner:expr) => { fn header(&$this) -> &$crate::Header { ($inner).header() } };
+    (@next_event $this:ident $inner:expr) => {
+        fn next_event(&mut $this) -> $crate::Result<Option<$crate::Event<'_>>> { ($inner).next_event() }
+    };
+    (@extent $this:ident $inner:expr) => { fn extent(&$this) -> Option<$crate::Extent> { ($inner).extent() } };
+    (@seek $this:ident $inner:expr) => {
+        fn seek(&mut $this, time_s: f64) -> $crate::Result<()> { ($inner).seek(time_s) }
+    };
+    (@take_warnings $this:ident $inner:expr) => {
+        fn take_warnings(&mut $this) -> Vec<String> { ($inner).take_warnings() }
+    };
+    (@is_complete $this:ident $inner:expr) => { fn is_complete(&$this) -> bool { ($inner).is_complete() } };
+    (@is_ordered $this:ident $inner:expr) => { fn is_ordered(&$this) -> bool { ($inner).is_ordered() } };
+    (@next_stream $this:ident $inner:expr) => {
+        fn next_stream(&mut $this) -> $crate::Result<bool> { ($inner).next_stream() }
+    };
+    (@drain $this:ident $inner:expr) => { fn drain(&mut $this) -> bool { ($inner).drain() } };
+}
+pub(crate) use delegate;
+
+/// Lets an adaptor own or borrow a source of any type.
+macro_rules! source_behind {
+    ($($pointer:ty),+) => {$(
+        impl Source for $pointer {
+            delegate!(self => **self; header, next_event, extent, seek, take_warnings, is_complete, is_ordered,
+                next_stream, drain);
+        }
+    )+};
+}
+source_behind!(Box<dyn Source + '_>, Box<dyn Source + Send + '_>, &mut (dyn Source + '_));
 
 /// The size of a finite stream.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -63,4 +114,40 @@ pub trait Sink {
 
     /// Writes whatever is held back. Call it once, last: dropping a sink finishes nothing.
     fn finish(&mut self) -> Result<()>;
+
+    /// In place of [`Self::finish`], after a failure. By default what came before it is kept.
+    fn abort(&mut self) -> Result<()> {
+        self.finish()
+    }
+
+    /// Writes every event so far, in a format that can be read without its end.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// What the user should be told, gathered since the last call: above all, what it left out.
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The stream has come back with another structure. Returns whether this sink goes on with it.
+    fn restart(&mut self, header: &Header) -> Result<bool> {
+        let _ = header;
+        Ok(false)
+    }
+
+    /// The digests that it stores in its file, if it is a format that has them.
+    fn stored_digests(&self) -> Option<Digests> {
+        None
+    }
+
+    /// False while the start of a stream should be held back, as for a receiver to connect.
+    fn is_ready(&self) -> bool {
+        true
+    }
+
+    /// True once it has all that it needs, which ends the run.
+    fn is_done(&self) -> bool {
+        false
+    }
 }

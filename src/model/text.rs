@@ -55,6 +55,22 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The start of a text that may be very long.
+pub fn excerpt(text: &str) -> String {
+    let text = text.trim();
+    text.char_indices().nth(200).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// The first few of a list that may be very long.
+pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(12).map(|item| excerpt(item.as_ref())).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

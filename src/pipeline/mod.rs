@@ -1,12 +1,18 @@
 //! Moves a stream from a source into sinks.
 
-pub(crate) mod resample;
+mod resample;
+pub(crate) mod resets;
 pub(crate) mod retime;
 mod run;
-pub(crate) mod select;
+mod select;
+pub(crate) mod selection;
+mod trim;
 
-pub use run::copy;
-pub(crate) use run::copy_while;
+pub use resample::Resampled;
+pub use run::{Ending, Observer, copy, run};
+pub use select::Selected;
+pub use trim::Trimmed;
+pub(crate) use trim::check_range;
 
 #[cfg(feature = "sim")]
 #[doc(inline)]

@@ -1,53 +1,81 @@
-//! A finite stream at another rate.
+//! A stream at another rate.
 
 use std::collections::VecDeque;
 
-use super::select::derived_header;
-use crate::coords::Resampler;
+use super::resets::Resets;
+use crate::coords::{Resampler, slack_s};
 use crate::model::limits::RESAMPLED_FRAMES;
-use crate::model::{Error, Event, Extent, Header, Message, Result, Source};
+use crate::model::{Error, Event, Extent, Header, Message, Result, Source, delegate};
 use crate::spec::Receiver;
 
-pub struct Resampled {
-    source: Box<dyn Source + Send>,
+/// A live stream that leaps further than this is taken up again where it lands, not filled in.
+const LONGEST_LIVE_FILL_S: f64 = 60.0;
+
+/// A source at a fixed rate: positions and scales are interpolated along lines, rotations along arcs.
+pub struct Resampled<S> {
+    source: S,
     header: Header,
-    extent: Extent,
+    /// `None` for a live source.
+    extent: Option<Extent>,
+    /// The source's clock starts again somewhere, so its own seek cannot be trusted.
+    has_resets: bool,
     receiver: Receiver,
     resampler: Resampler,
-    is_continuous: bool,
-    /// Read ahead of the samples that precede them.
-    messages: VecDeque<Message>,
+    reading: Reading,
     message: Option<Message>,
     channels: Vec<f32>,
     has_ignored: bool,
     warnings: Vec<String>,
 }
 
-impl Resampled {
-    pub fn new(source: Box<dyn Source + Send>, rate_hz: f64) -> Result<Self> {
-        let receiver = Receiver::new(source.header()).map_err(|error| error.at("--rate"))?;
-        let header = derived_header(source.header(), rate_hz, source.header().objects.clone())?;
-        let mut extent = source.extent().unwrap_or_default();
-        let resampler = Resampler::new(rate_hz, extent.first_s);
-        if extent.frames > 0 {
-            let last = resampler.index_at(extent.last_s);
-            if last >= RESAMPLED_FRAMES || !(extent.last_s - extent.first_s).is_finite() {
-                let duration_s = extent.last_s - extent.first_s;
-                return Err(Error::new(format!(
-                    "{duration_s:.3e} s at {rate_hz} Hz are above the limit of {RESAMPLED_FRAMES} frames"
-                ))
-                .with_help("check the first and last times, and their unit"));
+/// What has been read ahead, which a seek forgets.
+struct Reading {
+    resets: Resets,
+    last_s: Option<f64>,
+    follows_gap: bool,
+    /// Where a gap that has not been passed on yet ends.
+    gap_end_s: Option<f64>,
+    /// Those after a gap wait for its end, which tells whether the clock was reset.
+    offsets: VecDeque<(f64, f64)>,
+    messages: VecDeque<Message>,
+}
+
+impl Reading {
+    fn new(header: &Header) -> Self {
+        let (last_s, follows_gap, gap_end_s, offsets, messages) = Default::default();
+        Self { resets: Resets::new(header), last_s, follows_gap, gap_end_s, offsets, messages }
+    }
+}
+
+impl<S: Source> Resampled<S> {
+    /// Sample k is at k / `rate_hz` after the source's first. Across a gap, the last pose is held.
+    pub fn new(mut source: S, rate_hz: f64) -> Result<Self> {
+        let (receiver, header) = describe(source.header(), rate_hz)?;
+        let mut extent = source.extent();
+        let mut has_resets = false;
+        if let Some(extent) = extent.as_mut().filter(|_| !source.is_ordered()) {
+            let shift_s = total_shift_s(&mut source)?;
+            extent.last_s += shift_s;
+            has_resets = shift_s != 0.0;
+        }
+        let resampler = Resampler::new(rate_hz, extent.unwrap_or_default().first_s);
+        if let Some(extent) = extent.as_mut().filter(|extent| extent.frames > 0) {
+            let (last, duration_s) = (resampler.index_at(extent.last_s), extent.last_s - extent.first_s);
+            if last >= RESAMPLED_FRAMES || !duration_s.is_finite() {
+                let cause =
+                    format!("{duration_s:.3e} s at {rate_hz} Hz are above the limit of {RESAMPLED_FRAMES} frames");
+                return Err(Error::new(cause).with_help("check the first and last times, and their unit"));
             }
             (extent.frames, extent.last_s) = (last + 1, resampler.time_of(last));
         }
         Ok(Self {
+            reading: Reading::new(source.header()),
             source,
             header,
             extent,
+            has_resets,
             receiver,
             resampler,
-            is_continuous: true,
-            messages: VecDeque::new(),
             message: None,
             channels: Vec::new(),
             has_ignored: false,
@@ -57,15 +85,28 @@ impl Resampled {
 
     /// Reads until a sample is due or the source ends, or returns an event that needs no sample.
     fn read_ahead(&mut self) -> Result<Option<Event<'static>>> {
+        let reading = &mut self.reading;
         while self.resampler.due_s().is_none() {
-            match self.source.next_event()? {
-                None => break,
-                Some(Event::Sample(sample)) => {
+            if let Some((time_s, offset_s)) = reading.offsets.pop_front_if(|_| !reading.follows_gap) {
+                let shift_s = reading.resets.shift_s();
+                return Ok(Some(Event::ClockOffset { time_s: time_s + shift_s, offset_s: offset_s - shift_s }));
+            }
+            let Some(event) = self.source.next_event()? else { break };
+            let time_s = reading.resets.time_of(event).unwrap_or(f64::NAN);
+            match event {
+                Event::Sample(sample) => {
+                    let is_leap = reading.last_s.is_none_or(|last_s| (time_s - last_s).abs() > LONGEST_LIVE_FILL_S);
+                    if self.extent.is_none() && is_leap && time_s.is_finite() {
+                        self.resampler = Resampler::new(self.header.rate_hz, time_s);
+                    }
                     // A stray time beyond the end would be filled up to.
-                    let is_inside = self.resampler.index_at(sample.time_s) < self.extent.frames;
+                    let is_inside = self.extent.is_none_or(|extent| self.resampler.index_at(time_s) < extent.frames);
                     let transforms = self.receiver.exact(sample.values);
-                    if is_inside && self.resampler.push(sample.time_s, transforms, self.is_continuous) {
-                        self.is_continuous = true;
+                    if is_inside && self.resampler.push(time_s, transforms, !reading.follows_gap) {
+                        reading.last_s = Some(time_s);
+                        if std::mem::take(&mut reading.follows_gap) {
+                            reading.gap_end_s = Some(time_s);
+                        }
                     } else if !std::mem::replace(&mut self.has_ignored, true) {
                         self.warnings.push(format!(
                             "--rate leaves out samples whose times are out of order, first at {} s",
@@ -73,19 +114,39 @@ impl Resampled {
                         ));
                     }
                 }
-                Some(Event::Message(message)) => self.messages.push_back(message.clone()),
-                Some(Event::ClockOffset { time_s, offset_s }) => {
-                    return Ok(Some(Event::ClockOffset { time_s, offset_s }));
-                }
-                Some(Event::Gap) => self.is_continuous = false,
-                Some(Event::Idle) => {}
+                Event::Message(message) => reading.messages.push_back(Message { time_s, ..message.clone() }),
+                Event::ClockOffset { time_s, offset_s } => reading.offsets.push_back((time_s, offset_s)),
+                Event::Gap => reading.follows_gap = true,
+                Event::Lost => return Ok(Some(Event::Lost)),
+                Event::Idle => return Ok(Some(Event::Idle)),
             }
         }
         Ok(None)
     }
 }
 
-impl Source for Resampled {
+fn describe(source: &Header, rate_hz: f64) -> Result<(Receiver, Header)> {
+    let receiver = Receiver::new(source).map_err(|error| error.at("--rate"))?;
+    crate::model::limits::check_rate(rate_hz)?;
+    Ok((receiver, source.derived(rate_hz, source.objects.clone())?))
+}
+
+/// Reads a source through and rewinds it. One that cannot be rewound is taken to have one clock.
+fn total_shift_s(source: &mut impl Source) -> Result<f64> {
+    if source.seek(f64::NEG_INFINITY).is_err() {
+        return Ok(0.0);
+    }
+    let mut resets = Resets::new(source.header());
+    while let Some(event) = source.next_event()? {
+        resets.time_of(event);
+    }
+    source.seek(f64::NEG_INFINITY)?;
+    Ok(resets.shift_s())
+}
+
+impl<S: Source> Source for Resampled<S> {
+    delegate!(self => self.source; is_complete, drain);
+
     fn header(&self) -> &Header {
         &self.header
     }
@@ -95,33 +156,47 @@ impl Source for Resampled {
             return Ok(Some(event));
         }
         let due_s = self.resampler.due_s();
-        self.message = self.messages.pop_front_if(|message| due_s.is_none_or(|due_s| message.time_s <= due_s));
+        let messages = &mut self.reading.messages;
+        self.message = messages.pop_front_if(|message| due_s.is_none_or(|due_s| message.time_s <= due_s));
         if let Some(message) = &self.message {
             return Ok(Some(Event::Message(message)));
         }
-        Ok(due_s.map(|time_s| {
-            self.resampler.take(&mut self.channels);
-            Event::sample(time_s, &self.channels)
-        }))
+        let Some(due_s) = due_s else { return Ok(None) };
+        if self.reading.gap_end_s.take_if(|end_s| due_s >= *end_s - slack_s(*end_s)).is_some() {
+            return Ok(Some(Event::Gap));
+        }
+        self.resampler.take(&mut self.channels);
+        Ok(Some(Event::sample(due_s, &self.channels)))
     }
 
     fn extent(&self) -> Option<Extent> {
-        Some(self.extent)
+        self.extent
     }
 
     fn seek(&mut self, time_s: f64) -> Result<()> {
+        let last_s = self.extent.unwrap_or_default().last_s;
         // One earlier, since `index_at` is generous by a rounding error.
-        let index = self.resampler.index_at(time_s.min(self.extent.last_s)).saturating_sub(1);
+        let index = self.resampler.index_at(time_s.min(last_s)).saturating_sub(1);
         self.resampler.restart(index);
-        self.messages.clear();
-        self.source.seek(if index == 0 { f64::NEG_INFINITY } else { self.resampler.time_of(index) })
+        self.reading = Reading::new(self.source.header());
+        let is_rewind = index == 0 || self.has_resets;
+        self.source.seek(if is_rewind { f64::NEG_INFINITY } else { self.resampler.time_of(index) })
     }
 
     fn take_warnings(&mut self) -> Vec<String> {
         self.warnings.drain(..).chain(self.source.take_warnings()).collect()
     }
 
-    fn is_complete(&self) -> bool {
-        self.source.is_complete()
+    fn is_ordered(&self) -> bool {
+        true
+    }
+
+    fn next_stream(&mut self) -> Result<bool> {
+        let has_next = self.source.next_stream()?;
+        if has_next {
+            (self.receiver, self.header) = describe(self.source.header(), self.header.rate_hz)?;
+            self.reading = Reading::new(self.source.header());
+        }
+        Ok(has_next)
     }
 }

@@ -1,72 +1,83 @@
-//! Some of a recording's objects, with other entity types if wanted.
+//! Some of a stream's objects, with other entity types if wanted.
 
-use crate::formats::text::Selection;
-use crate::model::{Event, Extent, Header, Object, Result, Source};
+use super::selection::Selection;
+use crate::model::{Event, Header, Object, Result, Source, delegate};
 use crate::spec::Receiver;
 
-pub struct Selected {
-    source: Box<dyn Source + Send>,
-    header: Header,
-    receiver: Receiver,
-    /// In the source.
-    ranks: Vec<usize>,
+/// A source with only some of another's objects.
+pub struct Selected<S> {
+    source: S,
+    selection: Selection,
+    choice: Choice,
     channels: Vec<f32>,
 }
 
-/// The header of a conforming stream that takes over from the one described by `source`.
-pub fn derived_header(source: &Header, rate_hz: f64, objects: Vec<Object>) -> Result<Header> {
-    let name = Some(source.name.trim()).filter(|name| !name.is_empty()).unwrap_or(crate::spec::DEFAULT_NAME);
-    Ok(Header { scene: source.scene.clone(), ..Header::transforms(name, rate_hz, objects)? })
+/// What a selection comes to for one header.
+struct Choice {
+    header: Header,
+    receiver: Receiver,
+    /// Of the chosen objects, in the source.
+    indices: Vec<usize>,
+    warnings: Vec<String>,
 }
 
-impl Selected {
-    /// Also returns a warning for each pattern that matches nothing.
-    pub fn new(source: Box<dyn Source + Send>, selection: &Selection) -> Result<(Self, Vec<String>)> {
-        let all = source.header();
-        let receiver = Receiver::new(all)?;
-        let warnings = selection.check(&all.objects.iter().map(|object| &*object.name).collect::<Vec<_>>())?;
-        let ranks: Vec<usize> =
-            (0..all.objects.len()).filter(|&rank| selection.wants(&all.objects[rank].name)).collect();
-        let objects = ranks.iter().map(|&rank| {
-            let Object { name, entity_type } = &all.objects[rank];
-            Object::new(name, selection.entity_type(name).unwrap_or(entity_type))
-        });
-        let mut header = derived_header(all, all.rate_hz, objects.collect())?;
-        if let Some(scene) = &mut header.scene {
-            scene.bodies = ranks.iter().filter_map(|&rank| scene.bodies.get(rank).cloned()).collect();
-            scene.mounts.retain(|mount| selection.wants(&mount.robot));
-        }
-        Ok((Self { source, header, receiver, ranks, channels: Vec::new() }, warnings))
+impl<S: Source> Selected<S> {
+    /// Keeps the objects whose names match one of `patterns`, in which `*` stands for any text.
+    pub fn new(source: S, patterns: &[&str]) -> Result<Self> {
+        let only: Vec<String> = patterns.iter().map(ToString::to_string).collect();
+        Self::by(source, Selection::new(&only, &[], &[]))
+    }
+
+    pub(crate) fn by(source: S, selection: Selection) -> Result<Self> {
+        let choice = Choice::new(source.header(), &selection)?;
+        Ok(Self { source, selection, choice, channels: Vec::new() })
     }
 }
 
-impl Source for Selected {
+impl Choice {
+    fn new(all: &Header, selection: &Selection) -> Result<Self> {
+        let receiver = Receiver::new(all)?;
+        let names: Vec<&str> = all.objects.iter().map(|object| &*object.name).collect();
+        let warnings = selection.check(&names)?;
+        let indices: Vec<usize> = (0..names.len()).filter(|&index| selection.wants(names[index])).collect();
+        let objects = indices.iter().map(|&index| {
+            let Object { name, entity_type } = &all.objects[index];
+            Object::new(name, selection.entity_type(name).unwrap_or(entity_type))
+        });
+        let mut header = all.derived(all.rate_hz, objects.collect())?;
+        if let Some(scene) = &mut header.scene {
+            scene.bodies = indices.iter().filter_map(|&index| scene.bodies.get(index).cloned()).collect();
+            scene.mounts.retain(|mount| selection.wants(&mount.robot));
+        }
+        Ok(Self { header, receiver, indices, warnings })
+    }
+}
+
+impl<S: Source> Source for Selected<S> {
+    delegate!(self => self.source; extent, seek, is_complete, is_ordered, drain);
+
     fn header(&self) -> &Header {
-        &self.header
+        &self.choice.header
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         let event = self.source.next_event()?;
         let Some(Event::Sample(sample)) = event else { return Ok(event) };
-        let transforms = self.receiver.exact(sample.values);
+        let transforms = self.choice.receiver.exact(sample.values);
         self.channels.clear();
-        self.channels.extend(self.ranks.iter().flat_map(|&rank| transforms[rank].channels()));
+        self.channels.extend(self.choice.indices.iter().flat_map(|&index| transforms[index].channels()));
         Ok(Some(Event::sample(sample.time_s, &self.channels)))
     }
 
-    fn extent(&self) -> Option<Extent> {
-        self.source.extent()
-    }
-
-    fn seek(&mut self, time_s: f64) -> Result<()> {
-        self.source.seek(time_s)
-    }
-
     fn take_warnings(&mut self) -> Vec<String> {
-        self.source.take_warnings()
+        self.choice.warnings.drain(..).chain(self.source.take_warnings()).collect()
     }
 
-    fn is_complete(&self) -> bool {
-        self.source.is_complete()
+    fn next_stream(&mut self) -> Result<bool> {
+        let has_next = self.source.next_stream()?;
+        if has_next {
+            self.choice = Choice::new(self.source.header(), &self.selection)?;
+        }
+        Ok(has_next)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::info::{desc_of, write_info};
 use super::xml::{too_large, write_field};
-use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Object, Result, limits, unit_of};
+use crate::model::{COMPONENTS, Error, Header, Object, Result, limits, unit_of};
 
 pub const STREAM_TYPE: &str = "Transforms";
 pub const DEFAULT_NAME: &str = "TransformSim";
@@ -23,25 +23,30 @@ impl Header {
         if rate_hz != 0.0 {
             limits::check_rate(rate_hz)?;
         }
-        let desc = desc(&objects).into_bytes();
-        let mut header = Self {
-            name: name.into(),
-            stream_type: STREAM_TYPE.into(),
-            source_id: String::new(),
-            channel_count: objects.len() * COMPONENTS.len(),
-            rate_hz,
-            format: ChannelFormat::Float32,
-            xml: Vec::new(),
-            objects,
-            scene: None,
-            provenance: None,
-        };
-        header.source_id = source_id(&header, &desc, &[]);
-        header.xml = write_info(&header, &desc);
-        if header.xml.len() > limits::HEADER_BYTES {
+        let desc = desc(&objects);
+        Self { stream_type: STREAM_TYPE.into(), objects, ..Self::pending(name, rate_hz) }.with_desc(&desc)
+    }
+
+    /// A copy that has a `source_id`: its own, or else a derived one.
+    pub(crate) fn with_source_id(&self) -> Self {
+        let mut header = self.clone();
+        if header.source_id.trim().is_empty() {
+            header.source_id = derive_source_id(&header, &[]);
+            header.update_xml();
+        }
+        header
+    }
+
+    /// Completes a header of ten `float32` channels for each object.
+    pub(super) fn with_desc(mut self, desc: &str) -> Result<Self> {
+        self.channel_count = self.objects.len() * COMPONENTS.len();
+        self.source_id = source_id(&self, desc.as_bytes(), &[]);
+        self.xml = write_info(&self, desc.as_bytes());
+        self.as_read = self.hashes();
+        if self.xml.len() > limits::HEADER_BYTES {
             return Err(too_large());
         }
-        Ok(header)
+        Ok(self)
     }
 }
 
@@ -60,7 +65,7 @@ fn source_id(header: &Header, desc: &[u8], content: &[u8]) -> String {
     format!("posetape-{}", &hasher.finalize().to_hex()[..16])
 }
 
-fn check_objects(objects: &[Object]) -> Result<()> {
+pub(super) fn check_objects(objects: &[Object]) -> Result<()> {
     if objects.is_empty() {
         return Err(Error::new("a stream needs at least one object"));
     }
@@ -92,7 +97,7 @@ pub fn check_text(what: &str, text: &str) -> Result<()> {
     Err(Error::new(format!("{what} {text:?} {fault}")))
 }
 
-fn desc(objects: &[Object]) -> String {
+pub(super) fn desc(objects: &[Object]) -> String {
     let mut xml = String::from("<desc>");
     for (field, value) in GLOBAL_FIELDS {
         write_field(&mut xml, field, value);

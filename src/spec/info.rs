@@ -33,12 +33,30 @@ pub fn read_header(xml: Vec<u8>) -> Result<Header> {
         format: required(&info, "channel_format", ChannelFormat::from_name)?,
         objects: objects_of(&info, &stream_type, channel_count),
         stream_type,
-        xml: Vec::new(),
-        scene: None,
-        provenance: None,
+        ..Header::pending("", 0.0)
     };
     limits::check_objects(header.objects.len())?;
-    Ok(Header { xml, ..header })
+    Ok(Header { xml, as_read: header.hashes(), ..header })
+}
+
+impl Header {
+    /// The XML that says what the fields say: the one that was sent, unless a field has been changed.
+    pub(crate) fn current_xml(&self) -> Cow<'_, [u8]> {
+        let now = self.hashes();
+        if now.objects != self.as_read.objects {
+            write_info(self, super::desc::desc(&self.objects).as_bytes()).into()
+        } else if now.fields != self.as_read.fields {
+            rewrite_info(self).into()
+        } else {
+            Cow::Borrowed(&self.xml)
+        }
+    }
+
+    /// Makes the XML agree with fields that have been changed.
+    pub(crate) fn update_xml(&mut self) {
+        self.xml = self.current_xml().into_owned();
+        self.as_read = self.hashes();
+    }
 }
 
 fn required<T>(info: &Element<'_>, field: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
@@ -80,6 +98,16 @@ mod tests {
         let header =
             Header::transforms("a<'b", 59.94, vec![Object::new("R&D", "Civil"), Object::new("é", "")]).unwrap();
         assert_eq!(read_header(header.xml.clone()).unwrap(), header);
+    }
+
+    #[test]
+    fn changed_fields_reach_the_xml() {
+        let mut header = Header::transforms("Old", 60.0, vec![Object::new("A", "Civil")]).unwrap();
+        (header.name, header.rate_hz) = ("New".into(), 30.0);
+        let read = read_header(header.current_xml().into()).unwrap();
+        assert_eq!((&*read.name, read.rate_hz, &*read.objects[0].name), ("New", 30.0, "A"));
+        header.objects[0].name = "B".into();
+        assert_eq!(read_header(header.current_xml().into()).unwrap().objects, [Object::new("B", "Civil")]);
     }
 
     #[test]

@@ -85,6 +85,19 @@ impl Receiver {
     }
 }
 
+/// Warns of channels that the fallback of section 11 leaves over, since its blocks are then likely wrong.
+pub fn binding_warning(header: &Header) -> Option<String> {
+    let left_over = header.channel_count % COMPONENTS.len();
+    let is_by_position = header.objects.first().is_some_and(|object| object.name == "dyn_object_0");
+    (is_by_position && left_over > 0).then(|| {
+        format!(
+            "no channel names its object, so the {} channels are taken ten at a time and {left_over} are left over: \
+             if an object has not exactly ten, its transforms are wrong",
+            header.channel_count
+        )
+    })
+}
+
 fn is_fallback(channels: &[&Element<'_>]) -> bool {
     channels.iter().all(|channel| channel.child("object").is_none())
 }

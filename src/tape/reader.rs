@@ -148,6 +148,11 @@ impl<R: Read + Seek> Source for Reader<R> {
         std::mem::take(&mut self.warnings)
     }
 
+    fn is_ordered(&self) -> bool {
+        let sampled = self.index.iter().filter(|entry| entry.summary.frames > 0);
+        sampled.flat_map(|entry| [entry.summary.first_s, entry.summary.last_s]).is_sorted()
+    }
+
     fn is_complete(&self) -> bool {
         self.is_complete
     }

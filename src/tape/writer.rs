@@ -39,7 +39,8 @@ impl<W: Write> Writer<W> {
             failure: None,
         };
         let head = Head { provenance: header.provenance.clone(), scene: header.scene.clone() };
-        for (tag, text) in [(HEAD, &serde_json::to_vec(&head).map_err(Error::new)?), (INFO, &header.xml)] {
+        let head = serde_json::to_vec(&head).map_err(Error::new)?;
+        for (tag, text) in [(HEAD, &head[..]), (INFO, &header.current_xml())] {
             if text.len() > limits::HEADER_BYTES {
                 return Err(container::too_large(text.len() as u64, limits::HEADER_BYTES));
             }
@@ -105,6 +106,14 @@ impl<W: Write> Sink for Writer<W> {
             }));
         }
         Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Self::flush(self)
+    }
+
+    fn stored_digests(&self) -> Option<Digests> {
+        Some(self.digests())
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -2,19 +2,17 @@
 
 mod summary;
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use summary::Summary;
-
 use super::input::{InputOptions, open_all};
-use super::output::{Staged, refuse_existing};
-use super::{Outcome, console, parse};
+use super::observer::Terminal;
+use super::{Outcome, console, given, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::read_pose;
-use crate::formats::{Format, Opened, Trim};
-use crate::model::{Error, Event, Header, Result, Sink, Source};
-use crate::spec::{derive_source_id, rewrite_info};
+use crate::formats::{self, Input, OutputFormat, WriteOptions};
+use crate::inspect::Summary;
+use crate::model::{Error, Result, Source};
+use crate::pipeline::{self, Trimmed};
 
 /// Convert logs, tables and recordings between formats and frames.
 #[derive(clap::Args)]
@@ -35,7 +33,7 @@ pub struct Args {
 
     /// ptape, xdf, csv, jsonl, tum, mcap or glb [default: by the extension; csv for -]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<OutputFormat>,
 
     /// Start this many seconds after the first sample
     #[arg(long, value_name = "S", value_parser = parse::non_negative)]
@@ -75,6 +73,11 @@ Examples:
   posetape convert run.ptape enemy.tum --only Enemy_00 --start 2 --end 10
   posetape convert --from unreal --pose \"X=100 Y=0 Z=0 P=0 Y=90 R=0\"";
 
+const POSE_OPTIONS: [&str; 9] =
+    ["--pose", "--from", "--unit", "--to", "--to-unit", "--angle-unit", "--decimal", "--fix-scale", "--keep-invalid"];
+/// With one of these, whoever converts a recording expects other numbers than they would get.
+const TEXT_OPTIONS: [&str; 6] = ["--from", "--columns", "--pattern", "--session", "--time-unit", "--fix-scale"];
+
 pub fn run(args: Args) -> Result<Outcome> {
     match &args.pose {
         Some(text) => convert_pose(text, &args),
@@ -84,6 +87,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn convert_pose(text: &str, args: &Args) -> Result<()> {
+    given::only(&POSE_OPTIONS, "to --pose");
     let transform = read_pose(text, &args.input.read_options()?).map_err(|error| error.at("--pose"))?;
     let axes = Axes::new(args.to.unwrap_or_default(), args.to_unit);
     let converted = axes.express(&transform);
@@ -102,46 +106,57 @@ fn convert_pose(text: &str, args: &Args) -> Result<()> {
 
 fn convert_files(args: &Args) -> Result<()> {
     let (inputs, output) = args.paths()?;
-    let format = args.format.map_or_else(|| Format::of(output.unwrap_or(Path::new("-"))), Ok)?;
-    let is_piped = output == Some(Path::new("-")) && !args.dry_run;
-    args.check(format, output.filter(|_| !args.dry_run))?;
-
-    let mut options = args.input.read_options()?;
-    options.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
-    let Opened { mut source, report, .. } = open_all(&inputs, &options)?;
-    if let Some(flag) = report.unused_options.first() {
-        return Err(Error::new(format!(
-            "{flag} is for logs and tables; a recording is always in the stream's own terms"
-        ))
-        .at(inputs[0].display())
-        .with_help(if *flag == "--from" { "to write another frame, pass --to" } else { "leave it out" }));
+    let path = output.unwrap_or(Path::new("-"));
+    let &Args { format, to: frame, to_unit: unit, force, dry_run, .. } = args;
+    let mut writing = WriteOptions { format, frame, unit, force, dry_run };
+    writing.check(path)?;
+    pipeline::check_range(args.start, args.end)?;
+    if dry_run || path == Path::new("-") {
+        given::unused(&["--force"], "when no file is written");
     }
-    let axes = format.axes(args.to, args.to_unit.or(options.unit.filter(|_| !report.is_unit_used)))?;
-    let trim = Trim { first_s: source.extent().unwrap_or_default().first_s, start_s: args.start, end_s: args.end };
-    let header = output_header(source.header(), trim);
 
-    let (staged, out) = match output.filter(|_| !args.dry_run) {
-        Some(path) => Staged::create(path, args.force).map(|(staged, out)| (Some(staged), out))?,
-        None => (None, Box::new(io::sink()) as _),
-    };
-    let place = output.map_or("the output".into(), |path| {
-        if is_piped { "standard output".into() } else { path.display().to_string() }
-    });
-    let mut sink = format.writer(out, &header, axes).map_err(|error| error.at(&place))?;
-    let mut summary = Summary::new(&inputs, report, header, format);
-    copy(&mut *source, (!args.dry_run).then_some(&mut *sink), trim, &mut summary, &place)?;
-    drop(sink);
-    console::warn_of(&mut *source);
-    if summary.extent.frames == 0 && !trim.is_whole() {
-        let duration_s = source.extent().map_or(0.0, |extent| extent.last_s - extent.first_s);
-        return Err(Error::new("no sample lies between --start and --end")
-            .with_help(format!("they count from the first sample, and the last is {duration_s:.3} s after it")));
+    let mut reading = args.input.read_options()?;
+    reading.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
+    let mut input = open_all(&inputs, &reading)?;
+    if !input.report.is_unit_used && writing.unit.is_none() {
+        writing.unit = reading.unit;
+        input.report.unused_options.retain(|flag| *flag != "--unit");
     }
-    staged.map(Staged::commit).transpose()?;
-    let written = output.map(|_| {
-        format!("{place}: {}, frame {axes}{}", format.name(), if args.dry_run { " (not written)" } else { "" })
-    });
-    summary.print(written, is_piped)
+    check_unused(&input, inputs[0])?;
+    // The summary lists the skipped lines.
+    input.warnings.clear();
+    let report = std::mem::take(&mut input.report);
+
+    let mut source = Trimmed::new(input, args.start, args.end)?;
+    let header = source.header().with_source_id();
+    let (format, axes) = writing.check(path)?;
+    let mut file = formats::create(path, &header, &writing)?;
+    let mut summary = Summary::new(&header);
+    let mut terminal = Terminal::new(&source, "frames");
+    pipeline::run(&mut source, &mut [&mut file, &mut summary], &mut terminal)?;
+    drop(terminal);
+
+    let fate = if dry_run { " (not written)" } else { "" };
+    let written = output.map(|_| format!("{}: {}, frame {axes}{fate}", file.name, format.name()));
+    let keeps_messages = format.writer.keeps_messages || output.is_none();
+    let text = summary::Conversion { inputs, report, header, summary, written, keeps_messages }.describe();
+    if path == Path::new("-") && !dry_run {
+        console::note(text);
+        return Ok(());
+    }
+    console::say(text)
+}
+
+fn check_unused(input: &Input, path: &Path) -> Result<()> {
+    for flag in &input.report.unused_options {
+        if input.is_recording && TEXT_OPTIONS.contains(flag) {
+            let cause = format!("{flag} is for logs and tables; a recording is always in the stream's own terms");
+            let help = if *flag == "--from" { "to write another frame, pass --to" } else { "leave it out" };
+            return Err(Error::new(cause).at(path.display()).with_help(help));
+        }
+        console::warn(format!("{flag} does not apply to {}", path.display()));
+    }
+    Ok(())
 }
 
 impl Args {
@@ -154,54 +169,4 @@ impl Args {
         }
         Ok((inputs, output))
     }
-
-    /// Refuses what can be refused before a long read.
-    fn check(&self, format: Format, output: Option<&Path>) -> Result<()> {
-        format.axes(self.to, self.to_unit)?;
-        match output {
-            _ if self.start.zip(self.end).is_some_and(|(start, end)| start >= end) => {
-                Err(Error::new("--start must come before --end"))
-            }
-            Some(path) if path != Path::new("-") => refuse_existing(path, self.force),
-            Some(_) if !format.is_text() && io::stdout().is_terminal() => {
-                Err(Error::new(format!("{} is not text for a terminal", format.name()))
-                    .with_help("name a file, or pipe it on"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-fn output_header(input: &Header, trim: Trim) -> Header {
-    let mut header = input.clone();
-    if !trim.is_whole() {
-        header.provenance = None;
-    }
-    if header.source_id.trim().is_empty() {
-        header.source_id = derive_source_id(&header, &[]);
-        header.xml = rewrite_info(&header);
-    }
-    header
-}
-
-fn copy(
-    source: &mut dyn Source,
-    mut sink: Option<&mut dyn Sink>,
-    trim: Trim,
-    summary: &mut Summary,
-    place: &str,
-) -> Result<()> {
-    let progress = console::progress(source.extent().map(|extent| extent.frames), "frames");
-    let mut frames = 0u64;
-    while let Some(event) = source.next_event()? {
-        if trim.keeps(event) {
-            summary.count(event);
-            sink.iter_mut().try_for_each(|sink| sink.write(event)).map_err(|error| error.at(place))?;
-        }
-        frames += u64::from(matches!(event, Event::Sample(_)));
-        if frames.is_multiple_of(256) {
-            progress.set_position(frames);
-        }
-    }
-    sink.iter_mut().try_for_each(|sink| sink.finish()).map_err(|error| error.at(place))
 }

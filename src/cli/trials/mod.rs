@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use self::results::Results;
 use super::link_options::LinkTimeout;
-use super::output::{self, Staged};
 use super::scenario_options::ScenarioOptions;
 use super::view::ViewOptions;
 use super::{Outcome, console, parse, signals};
+use crate::formats::staged::{self as output, Staged};
 use crate::model::{Error, Result, Sink, Stop};
 use crate::tape::Writer;
 use crate::trials::{self, Played, Seeds, Setup, Shard};
@@ -85,7 +85,6 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let live = args.view.start()?;
     let (mut results, mut summary) = Results::open(&args, seeds, &setup)?;
-    signals::on_abort(trials::end_all_programs);
 
     let jobs = args.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
     let (done, stop, mut warned) = (summary.trials, Stop::default(), BTreeSet::new());

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Args;
-use crate::cli::output::{self, Staged};
 use crate::cli::{console, signals};
+use crate::formats::staged::{self as output, Staged};
 use crate::model::text::counted;
 use crate::model::{Error, Result};
 use crate::trials::{self, Seeds, Setup, Summary};

@@ -10,7 +10,7 @@ pub use options::{ViewOptions, appearance};
 use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console, signals};
-use crate::formats::Opened;
+use crate::formats::Input as Opened;
 use crate::model::{Error, Result, Source, Stop};
 use crate::spec::Receiver;
 use crate::view::State;
@@ -65,18 +65,18 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn open(input: &InputOptions, path: &Path) -> Result<Opened> {
-    let file = input.open_with_report(path)?;
-    Receiver::new(file.source.header()).map_err(|error| error.at(path.display()))?;
+    let file = input.open(path)?;
+    Receiver::new(file.header()).map_err(|error| error.at(path.display()))?;
     Ok(file)
 }
 
 fn show_file(live: &Live, input: &InputOptions, path: &Path, file: Opened, stop: &Stop) -> Result<()> {
     console::note(format!("Showing {} at that address; Ctrl-C ends.", path.display()));
     let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let reopen = || input.open(path);
+    let reopen = || input.open(path).map(|file| Box::new(file) as Box<dyn Source + Send>);
     // Text would be parsed all over again, and a pipe cannot be.
     let reopen = (file.is_recording && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
-    view::show_file(live, &title, file.source, reopen, stop, &|warning| console::warn(warning))?;
+    view::show_file(live, &title, Box::new(file), reopen, stop, &|warning| console::warn(warning))?;
     while !stop.is_requested() {
         std::thread::sleep(Duration::from_millis(50));
     }

@@ -8,8 +8,23 @@ use std::io::{BufWriter, Write};
 use keys::Keys;
 
 use super::export::{BUFFER_BYTES, Expresser};
+use super::table::{Format, Writer};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Object, Result, Sink, Transform};
+
+pub static FORMAT: Format = Format {
+    name: "glTF",
+    words: &["glb"],
+    reader: None,
+    writer: Some(Writer {
+        frame: Frame::Gltf,
+        has_other_axes: false,
+        is_text: false,
+        keeps_messages: false,
+        survives_a_crash: false,
+        create: |out, header, _| Ok(Box::new(GltfWriter::new(out, header)?)),
+    }),
+};
 
 /// Everything is written by `finish`, since the file starts with its sizes.
 pub struct GltfWriter<W: Write> {
@@ -21,6 +36,7 @@ pub struct GltfWriter<W: Write> {
     /// The latest key: its time, then ten values per object.
     row: Vec<f32>,
     keys: Keys,
+    warnings: Vec<String>,
 }
 
 impl<W: Write> GltfWriter<W> {
@@ -34,6 +50,7 @@ impl<W: Write> GltfWriter<W> {
             first_s: None,
             row: [-1.0].into_iter().chain(identities).collect(),
             keys: Keys::default(),
+            warnings: Vec::new(),
         })
     }
 }
@@ -42,11 +59,13 @@ impl<W: Write> Sink for GltfWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let Event::Sample(sample) = event else { return Ok(()) };
         if !sample.time_s.is_finite() {
+            self.expresser.mistimed += 1;
             return Ok(());
         }
         // glTF's times start at 0 and strictly increase.
         let time = (sample.time_s - *self.first_s.get_or_insert(sample.time_s)) as f32;
         if time <= self.row[0] || time.is_infinite() {
+            self.expresser.mistimed += 1;
             return Ok(());
         }
         self.row[0] = time;
@@ -63,7 +82,12 @@ impl<W: Write> Sink for GltfWriter<W> {
         self.keys.push(&self.row)
     }
 
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
     fn finish(&mut self) -> Result<()> {
+        self.warnings = self.expresser.losses(FORMAT.name, "finite and rise");
         self.keys.end()?;
         let first = if self.keys.count == 0 { &self.row } else { &self.keys.first };
         let moving = self.keys.moving_spans();

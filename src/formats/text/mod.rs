@@ -7,31 +7,31 @@ mod collector;
 mod directory;
 mod follow;
 mod jsonl;
-mod lines;
+pub(super) mod lines;
 mod log;
 mod number;
-mod pose;
+pub(super) mod pose;
 mod report;
 mod sessions;
 mod spooled;
 mod table;
 mod time;
 mod timing;
-mod tracks;
+pub(super) mod tracks;
 
 use std::io::Read;
 
 pub(crate) use super::options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
-use collector::Collector;
-pub(crate) use directory::{EntityRule, Selection};
-pub(crate) use follow::Follower;
-use lines::Lines;
+pub(super) use collector::Collector;
+pub use follow::Follower;
+pub(super) use lines::Lines;
 pub(crate) use log::{Pattern, read_pose};
-pub(crate) use report::{Report, Skip, some_of};
+pub(crate) use report::{Report, Skip};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;
 pub(crate) use table::ColumnMap;
 
+use super::table::Format;
 use crate::model::{Error, Result};
 
 /// What `-` is called in messages.
@@ -62,12 +62,14 @@ pub fn read<'a>(
 }
 
 /// Chooses the reader by content, then by extension.
-fn read_one(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
+fn read_one(mut lines: Lines<Box<dyn Read + '_>>, collector: &mut Collector<'_>) -> Result<()> {
     let (options, file) = (collector.options, collector.file.clone());
     let head = lines.head()?;
     let first = head.iter().map(|line| line.trim()).find(|line| !line.is_empty());
     let first = first.ok_or_else(|| Error::new("the file is empty").at(&file))?;
-    if let Some(error) = not_poses(first) {
+    if let Some(read) = Format::text_reader(&file, head) {
+        return read(lines, collector);
+    } else if let Some(error) = not_poses(first) {
         return Err(error.at(&file));
     } else if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) {
         return log::read(lines, collector);

@@ -6,6 +6,7 @@ use super::lines::Line;
 use crate::coords::Axes;
 use crate::model::Error;
 use crate::model::text::counted;
+pub use crate::model::text::{excerpt, some_of};
 
 /// Why a line gave no pose, from the gravest reason to the most harmless.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +80,7 @@ pub struct Report {
     pub is_unit_used: bool,
     /// Whether `--rate` stood in for missing times, so that there is nothing to resample.
     pub is_rate_used: bool,
-    /// Options for logs and tables that were given for a recording.
+    /// Options that were given, and mean nothing for this format.
     pub unused_options: Vec<&'static str>,
     /// Further lines for a summary, each with its heading.
     pub details: Vec<(&'static str, String)>,
@@ -133,21 +134,5 @@ impl Report {
 fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
-    }
-}
-
-/// The start of a text that may be very long.
-pub fn excerpt(text: &str) -> String {
-    let text = text.trim();
-    text.char_indices().nth(200).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))
-}
-
-/// The first few of a list that may be very long.
-pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(12).map(|item| excerpt(item.as_ref())).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }

@@ -41,6 +41,10 @@ impl Source for Spooled {
         Some(self.extent)
     }
 
+    fn is_ordered(&self) -> bool {
+        self.seek_times.is_sorted()
+    }
+
     fn seek(&mut self, time_s: f64) -> Result<()> {
         let before = &self.seek_times[..self.seek_times.partition_point(|&seek_s| seek_s <= time_s)];
         let found_s = before.last().copied().unwrap_or(f64::NEG_INFINITY);

@@ -8,6 +8,28 @@ mod survey;
 mod tests;
 mod writer;
 
-pub use chunk::MAGIC;
 pub use reader::{Reader, Timestamps};
 pub use writer::Writer;
+
+use super::table::{self, Format};
+use crate::coords::Frame;
+
+pub static FORMAT: Format = Format {
+    name: "XDF",
+    words: &["xdf"],
+    reader: Some(table::Reader::Binary {
+        magic: chunk::MAGIC,
+        options: &["--stream", "--timestamps"],
+        open: |file, name, options, _| {
+            Ok(Box::new(Reader::new(file, name, options.stream.as_deref(), options.timestamps)?))
+        },
+    }),
+    writer: Some(table::Writer {
+        frame: Frame::Stream,
+        has_other_axes: false,
+        is_text: false,
+        keeps_messages: false,
+        survives_a_crash: true,
+        create: |out, header, _| Ok(Box::new(Writer::new(out, header)?)),
+    }),
+};

@@ -20,6 +20,18 @@ pub enum Timestamps {
     Synchronized,
 }
 
+impl std::str::FromStr for Timestamps {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "original" => Ok(Self::Original),
+            "synchronized" | "synchronised" => Ok(Self::Synchronized),
+            _ => Err(Error::new("expected original or synchronized")),
+        }
+    }
+}
+
 /// The source of one stream of an XDF file. Damage is skipped, with a warning.
 pub struct Reader<R> {
     input: Input<R>,
@@ -251,6 +263,12 @@ impl<R: Read + Seek> Source for Reader<R> {
 
     fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
+    }
+
+    fn is_ordered(&self) -> bool {
+        let marks = self.marks.iter().map(|mark| self.time_of(mark.frame, mark.first_s));
+        let is_one_clock = self.resets.is_empty() || self.timestamps == Timestamps::Synchronized;
+        is_one_clock && marks.chain([self.extent.last_s]).is_sorted()
     }
 
     fn is_complete(&self) -> bool {

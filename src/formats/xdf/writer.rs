@@ -36,7 +36,7 @@ impl<W: Write> Writer<W> {
         let mut chunks = MAGIC.to_vec();
         let about = format!("<?xml version=\"1.0\"?><info><version>1.0</version><writer>{WRITER}</writer></info>");
         put_chunk(&mut chunks, FILE_HEADER, &[about.as_bytes()]);
-        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &header.xml]);
+        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &header.current_xml()]);
         let mut writer = Self {
             out,
             sample_bytes: header.format.width().map(|width| width * header.channel_count),
@@ -50,13 +50,6 @@ impl<W: Write> Writer<W> {
         };
         writer.write_chunks()?;
         Ok(writer)
-    }
-
-    /// Writes every event so far and flushes the output, so that a crash would lose none of them.
-    pub fn flush(&mut self) -> Result<()> {
-        self.close_samples();
-        self.write_chunks()?;
-        Ok(self.out.flush()?)
     }
 
     fn add_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
@@ -122,9 +115,15 @@ impl<W: Write> Sink for Writer<W> {
             // XDF has no word for a gap. Two boundaries in a row mean nothing to other readers and,
             // unlike a list in the footer, survive a cut.
             Event::Gap => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
-            Event::Message(_) | Event::Idle => {}
+            Event::Message(_) | Event::Lost | Event::Idle => {}
         }
         self.write_chunks()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.close_samples();
+        self.write_chunks()?;
+        Ok(self.out.flush()?)
     }
 
     fn finish(&mut self) -> Result<()> {

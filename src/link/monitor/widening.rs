@@ -21,7 +21,7 @@ impl WideningFile {
     pub fn new(file: File, path: &Path, name: &str, rate_hz: f64) -> Result<Self> {
         // Debug packets may come before any pose, and a header needs an object.
         let header = Header::transforms(name, rate_hz, vec![Object::new("none", "Neutral")])?;
-        Ok(Self { path: path.into(), recording: Some(Recording::new(file, path, &header)?) })
+        Ok(Self { path: path.into(), recording: Some(Recording::in_file(file, path, &header)?) })
     }
 
     /// Takes a header with more objects. In earlier frames they stand where `sample` has them.
@@ -32,7 +32,7 @@ impl WideningFile {
         let folder = target.parent().unwrap_or(Path::new("."));
         let temporary = tempfile::Builder::new().prefix(".posetape-").make_in(folder, |path| File::create_new(path));
         let (file, temporary) = temporary.map_err(here)?.into_parts();
-        let (mut reader, mut wider) = (Reader::open(&self.path)?, Recording::new(file, &self.path, header)?);
+        let (mut reader, mut wider) = (Reader::open(&self.path)?, Recording::in_file(file, &self.path, header)?);
         let mut wide = sample.to_vec();
         while let Some(event) = reader.next_event()? {
             match event {

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use frames::{LiveFrames, Progress};
 
 use super::ReadOptions;
-use crate::model::{Error, Event, Header, Object, Result, Source, Stop, Transform};
+use crate::formats::table::Format;
+use crate::model::file::read_up_to;
+use crate::model::{Error, Event, Header, Result, Source, Transform};
 use crate::spec::DEFAULT_NAME;
 
 const POLL: Duration = Duration::from_millis(5);
@@ -36,7 +38,8 @@ impl Timer for Instant {
     }
 }
 
-/// One stream after another: each ends when the log shows a new object. It yields each sample
+/// An engine log that is still being written, as one stream after another: each ends when the log
+/// shows a new object. It yields each sample
 /// when it is due, timed from when following began.
 pub struct Follower {
     frames: LiveFrames,
@@ -57,38 +60,39 @@ pub struct Follower {
 impl Follower {
     /// The file need not exist yet. `declared` objects are in the stream from the start.
     pub fn new(path: &Path, options: &ReadOptions, declared: &[String]) -> Result<Self> {
-        if path == Path::new("-") || path.is_dir() || super::table::is_expected(&path.to_string_lossy(), options) {
-            return Err(Error::new("only a log file can be followed").at(path.display()));
+        let start = if path.is_file() { read_up_to(path, 64)? } else { Vec::new() };
+        let is_other =
+            Format::of_binary(&start, path).is_some() || super::table::is_expected(&path.to_string_lossy(), options);
+        if path == Path::new("-") || path.is_dir() || is_other {
+            return Err(Error::new("only a log file can be followed")
+                .at(path.display())
+                .with_help("leave --follow out"));
         }
-        let waiting = (!path.exists()).then(|| format!("{} does not exist yet; waiting for it", path.display()));
+        let unused = options.unused_by_text().into_iter();
+        let mut warnings: Vec<_> = unused.map(|flag| format!("{flag} does not apply to {}", path.display())).collect();
+        if !path.exists() {
+            warnings.push(format!("{} does not exist yet; waiting for it", path.display()));
+        }
         Ok(Self {
             frames: LiveFrames::new(path, options, declared)?,
             timer: Box::new(Instant::now()),
             rate_hz: options.rate_hz,
-            header: Header::transforms(DEFAULT_NAME, 0.0, vec![Object::new(super::UNNAMED, "")])?,
+            header: Header::pending(DEFAULT_NAME, 0.0),
             due: None,
             previous: (Duration::ZERO, None),
             channels: Vec::new(),
             tick: 0,
-            warnings: waiting.into_iter().collect(),
+            warnings,
         })
     }
 
-    /// Waits until the objects of the next stream are known, and makes its header. Returns false
-    /// if `stop` comes first.
-    pub fn next_stream(&mut self, stop: &Stop) -> Result<bool> {
-        let mut is_known = false;
-        while self.due.is_none() && !is_known {
-            if stop.is_requested() {
-                return Ok(false);
-            } else if self.read()? == Progress::Waiting {
-                is_known = !self.frames.is_in_frame() && !self.frames.objects().is_empty();
-                self.timer.sleep(POLL);
-            }
+    /// Before the first stream: reads on, and says whether its objects are known.
+    fn knows_objects(&mut self) -> Result<bool> {
+        if self.due.is_some() || self.read()? != Progress::Waiting {
+            return Ok(self.due.is_some());
         }
-        self.header = Header::transforms(DEFAULT_NAME, self.rate_hz.unwrap_or(0.0), self.frames.objects().to_vec())?;
-        self.channels.clear();
-        Ok(!stop.is_requested())
+        self.timer.sleep(POLL);
+        Ok(!self.frames.is_in_frame() && !self.frames.objects().is_empty())
     }
 
     fn read(&mut self) -> Result<Progress> {
@@ -119,6 +123,9 @@ impl Source for Follower {
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        if self.header.is_pending() {
+            return Ok(if self.knows_objects()? { None } else { Some(Event::Idle) });
+        }
         let is_busy = self.due.is_none() && self.read()? != Progress::Waiting;
         if self.due.is_some() && self.frames.objects().len() != self.header.objects.len() {
             return Ok(None);
@@ -141,6 +148,12 @@ impl Source for Follower {
         let Some(tick) = self.next_tick(now).filter(|&tick| tick <= now) else { return Ok(Some(Event::Idle)) };
         self.tick += 1;
         Ok(Some(Event::sample(tick.as_secs_f64(), &self.channels)))
+    }
+
+    fn next_stream(&mut self) -> Result<bool> {
+        self.header = Header::transforms(DEFAULT_NAME, self.rate_hz.unwrap_or(0.0), self.frames.objects().to_vec())?;
+        self.channels.clear();
+        Ok(true)
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -37,7 +37,8 @@ impl Game {
         let declared: Vec<String> = declared.iter().map(ToString::to_string).collect();
         let mut follower = Follower::new(&path, &ReadOptions { rate_hz, ..ReadOptions::default() }, &declared).unwrap();
         follower.timer = Box::new(Duration::ZERO);
-        assert!(follower.next_stream(&Stop::default()).unwrap());
+        while follower.next_event().unwrap().is_some() {}
+        assert!(follower.next_stream().unwrap());
         Self { _folder: folder, path, follower }
     }
 
@@ -100,7 +101,7 @@ fn a_new_object_ends_the_stream_and_the_next_has_another_source_id() {
     game.writes(&(line(2, "A_1", 2) + &line(2, "B_1", 7)));
     assert_eq!(game.forwards(), [[1.0]]);
     assert_eq!(game.follower.next_event().unwrap(), None);
-    assert!(game.follower.next_stream(&Stop::default()).unwrap());
+    assert!(game.follower.next_stream().unwrap());
     assert_ne!(game.follower.header().source_id, first_id);
     assert_eq!(game.forwards(), [[2.0, 7.0]]);
 }

@@ -1,0 +1,43 @@
+//! Says so when an option that was typed has no effect.
+
+use std::sync::OnceLock;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+
+use super::console;
+
+/// Each flag on the command line, with the heading that it has in the help.
+static GIVEN: OnceLock<Vec<(String, String)>> = OnceLock::new();
+
+pub fn remember(command: &Command, matches: &ArgMatches) {
+    let Some((name, matches)) = matches.subcommand() else { return };
+    let mut given = Vec::new();
+    for option in command.find_subcommand(name).into_iter().flat_map(Command::get_arguments) {
+        let is_typed = matches.ids().any(|id| id == option.get_id())
+            && matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
+        if let Some(long) = option.get_long().filter(|_| is_typed) {
+            given.push((format!("--{long}"), option.get_help_heading().unwrap_or_default().to_string()));
+        }
+    }
+    GIVEN.get_or_init(|| given);
+}
+
+/// Warns of each typed option that is among `options`, which are flags or headings of the help.
+/// `when` ends the sentence, as in "to a file".
+pub fn unused(options: &[&str], when: &str) {
+    unused_if(|flag, heading| options.contains(&flag) || options.contains(&heading), when);
+}
+
+/// Likewise of each typed option that is not among `used`.
+pub fn only(used: &[&str], when: &str) {
+    unused_if(|flag, _| !used.contains(&flag), when);
+}
+
+fn unused_if(is_unused: impl Fn(&str, &str) -> bool, when: &str) {
+    for (flag, heading) in GIVEN.get().into_iter().flatten() {
+        if is_unused(flag, heading) {
+            console::warn(format!("{flag} does not apply {when}"));
+        }
+    }
+}

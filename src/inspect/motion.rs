@@ -1,0 +1,50 @@
+//! How far and how fast the objects go, by which a person can tell a wrong unit.
+
+use crate::model::{Header, Sample};
+use crate::spec::Receiver;
+
+pub struct Motion {
+    /// `None` for a stream without objects.
+    receiver: Option<Receiver>,
+    low: [f32; 3],
+    high: [f32; 3],
+    /// Where each object is, and since when. A pose that is held is not a new measurement.
+    last: Vec<([f32; 3], f64)>,
+    pub greatest_speed: Option<(f64, usize)>,
+}
+
+impl Motion {
+    pub fn new(header: &Header) -> Self {
+        let (low, high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+        Self { receiver: Receiver::new(header).ok(), low, high, last: Vec::new(), greatest_speed: None }
+    }
+
+    pub fn add(&mut self, sample: Sample<'_>) {
+        let Some(receiver) = &mut self.receiver else { return };
+        let transforms = receiver.exact(sample.values);
+        self.last.resize(transforms.len(), ([f32::NAN; 3], f64::NAN));
+        for (index, (transform, (before, since_s))) in transforms.iter().zip(&mut self.last).enumerate() {
+            let position = transform.position;
+            if position == *before || !position.iter().all(|value| value.is_finite()) {
+                continue;
+            }
+            self.low = std::array::from_fn(|axis| self.low[axis].min(position[axis]));
+            self.high = std::array::from_fn(|axis| self.high[axis].max(position[axis]));
+            let steps = position.iter().zip(*before).map(|(to, from)| f64::from(*to) - f64::from(from));
+            let speed = steps.map(|step| step * step).sum::<f64>().sqrt() / (sample.time_s - *since_s);
+            if speed.is_finite() && speed > self.greatest_speed.map_or(0.0, |(greatest, _)| greatest) {
+                self.greatest_speed = Some((speed, index));
+            }
+            (*before, *since_s) = (position, sample.time_s);
+        }
+    }
+
+    /// The next sample does not follow from the last.
+    pub fn interrupt(&mut self) {
+        self.last.clear();
+    }
+
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        (self.low[0] <= self.high[0]).then_some([self.low, self.high])
+    }
+}
