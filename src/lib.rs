@@ -19,9 +19,6 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
-// Much of the crate is there for the command line, which a library user may leave out.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -32,15 +29,15 @@ pub mod formats;
 #[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
 #[doc(hidden)]
 pub mod fuzz;
-mod inspect;
+pub mod inspect;
 #[cfg(feature = "sim")]
 pub mod link;
 #[cfg(feature = "lsl")]
-mod lsl;
+pub mod lsl;
 mod model;
 pub mod pipeline;
 #[cfg(feature = "view")]
-mod plot;
+pub mod plot;
 #[cfg(any(feature = "sim", feature = "view"))]
 mod render;
 #[cfg(feature = "sim")]
@@ -52,10 +49,10 @@ pub mod simulation;
 mod spec;
 pub mod tape;
 #[cfg(feature = "sim")]
-mod trials;
-mod validate;
+pub mod trials;
+pub mod validate;
 #[cfg(feature = "view")]
-mod view;
+pub mod view;
 
 pub use model::*;
 pub use spec::Receiver;

@@ -1,10 +1,12 @@
 //! What `emit` and `replay` share: the stream's identity, waiting, and faults.
 
 use super::lsl_options::LslOptions;
+use super::observer::Terminal;
 use super::{console, signals};
-use crate::lsl::broadcast::{Broadcast, Fault, Plan, Timeline};
+use crate::lsl::{Outlet, Playback};
 use crate::model::text::counted;
-use crate::model::{Header, Result};
+use crate::model::{Header, Result, Source};
+use crate::pipeline::Fault;
 use crate::spec;
 
 #[derive(clap::Args, Clone)]
@@ -24,7 +26,7 @@ pub struct BroadcastOptions {
     pub wait: bool,
     /// Get something wrong on purpose, to test a receiver (repeatable)
     #[arg(long, value_delimiter = ',')]
-    fault: Vec<Fault>,
+    pub fault: Vec<Fault>,
     #[command(flatten)]
     pub lsl: LslOptions,
 }
@@ -34,46 +36,36 @@ fn field(text: &str) -> Result<String, String> {
 }
 
 impl BroadcastOptions {
-    /// A chosen source id names one structure; the next gets a derived one.
-    pub fn forget_source_id(&mut self) {
-        self.source_id = None;
+    pub fn playback(&self, fault_seed: u64) -> Playback {
+        let Self { name, stream_type, source_id, fault: faults, .. } = self.clone();
+        Playback { name, stream_type, source_id, faults, fault_seed, ..Playback::default() }
     }
 
-    /// Opens the outlet, and waits for a receiver if asked to. `content` goes into the source id.
-    pub fn open(
-        &self,
-        header: &Header,
-        content: &str,
-        timeline: Option<Timeline>,
-        fault_seed: u64,
-    ) -> Result<Broadcast> {
-        let mut header = header.clone();
-        header.name = self.name.clone().unwrap_or(header.name);
-        header.stream_type = self.stream_type.clone().unwrap_or(header.stream_type);
-        // Faults change the structure, and the seed says how.
-        let faults = if self.fault.is_empty() { String::new() } else { format!("{:?} {fault_seed}", self.fault) };
-        let derived = || spec::derive_source_id(&header, format!("{content}{faults}").as_bytes());
-        header.source_id = self.source_id.clone().unwrap_or_else(derived);
-
-        let stop = signals::end_gracefully();
-        let plan = Plan { timeline, faults: self.fault.clone(), fault_seed, stop, warn: console::warn };
-        let mut broadcast = Broadcast::open(&header, plan)?;
-        console::note(format!("streaming {}; Ctrl-C stops", console::stream(broadcast.header())));
+    /// The outlet for `source`, and the observer that says what it streams.
+    pub fn open(&self, source: &dyn Source) -> Result<(Outlet, Terminal)> {
+        signals::end_gracefully();
+        let (outlet, terminal) = (Outlet::open(source.header())?, Terminal::new(source, "samples"));
         if self.wait {
-            console::note("waiting for a receiver");
-            broadcast.wait_for_receiver();
+            return Ok((outlet.waiting_for_receiver(), terminal.announcing(announce_wait)));
         }
-        Ok(broadcast)
+        Ok((outlet, terminal.announcing(announce)))
     }
 }
 
-/// Ends the last broadcast of this process. Its sockets are left for the exit to close: destroying
-/// a liblsl outlet can crash while a receiver is frozen, or send a stale sample.
-pub fn end(broadcast: Broadcast) {
-    say_sent(&broadcast);
-    std::mem::forget(broadcast);
+fn announce(header: &Header) {
+    console::note(format!("streaming {}; Ctrl-C stops", console::stream(header)));
 }
 
-pub fn say_sent(broadcast: &Broadcast) {
-    console::note(format!("sent {}", counted(broadcast.sent(), "sample")));
+pub fn announce_wait(header: &Header) {
+    announce(header);
+    console::note("waiting for a receiver");
+}
+
+/// The outlet's sockets are left for the exit to close: destroying a liblsl outlet can crash while
+/// a receiver is frozen, or send a stale sample.
+pub fn end(outlet: Outlet, terminal: Terminal) {
+    let samples = terminal.samples;
+    drop(terminal);
+    console::note(format!("sent {}", counted(samples, "sample")));
+    std::mem::forget(outlet);
 }

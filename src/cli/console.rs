@@ -21,6 +21,8 @@ pub fn say(text: impl Display) -> Result<()> {
 
 /// Prints rows with their columns aligned.
 pub fn say_table<const N: usize>(rows: &[[String; N]]) -> Result<()> {
+    let one_line = |cell: &String| printable(cell).replace('\n', "\\n").replace('\t', "\\t");
+    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(one_line)).collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     // Padded by hand, since a width in a format string cannot be as long as a name can.
@@ -67,7 +69,10 @@ fn say_bytes(bytes: &[u8]) -> Result<()> {
 
 fn written(result: io::Result<()>) -> Result<()> {
     match result.map_err(Error::from) {
-        Err(error) if error.kind() != ErrorKind::ClosedPipe => Err(error.at("standard output")),
+        // Nobody is left to read it, after a hang-up either.
+        Err(error) if error.kind() != ErrorKind::ClosedPipe && !super::signals::has_hung_up() => {
+            Err(error.at("standard output"))
+        }
         _ => Ok(()),
     }
 }

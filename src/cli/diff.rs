@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::input::InputOptions;
-use super::{Outcome, console, parse};
-use crate::inspect::diff::{self, Comparison, Difference, Quantity, Tolerances};
+use super::observer::Terminal;
+use super::{Outcome, console, given, parse};
+use crate::inspect::{self, Difference, Quantity, Tolerances};
+use crate::model::Result;
 use crate::model::text::counted;
-use crate::model::{Header, Result, Source};
 
 /// Compare two files, and name the first and the largest differences
 ///
@@ -38,25 +39,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    if args.ignore_time {
+        given::unused(&["--time-tolerance"], "with --ignore-time");
+    }
     let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
-    let are_recordings = a.is_recording && b.is_recording;
-    console::warn_of(&mut a);
-    console::warn_of(&mut b);
-    if let Some(mismatch) = diff::mismatch(a.header(), b.header()) {
+    let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
+    let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
+    let mut terminal = Terminal::new(&a, "frames");
+    let comparison = inspect::diff(&mut a, &mut b, tolerances, &mut terminal)?;
+    drop(terminal);
+    if let Some(mismatch) = &comparison.mismatch {
         console::say(format!("the files differ in {mismatch}"))?;
         return Ok(Outcome::Found);
     }
-    let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
-    let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
-    let bar = console::progress(a.extent().map(|extent| extent.frames), "frames");
-    let comparison = diff::compare(&mut a, &mut b, tolerances, || bar.inc(1))?;
-    drop(bar);
-    console::warn_of(&mut a);
-    console::warn_of(&mut b);
 
-    let mut findings = findings(&comparison);
-    match retyped(a.header(), b.header()) {
-        Some(retyped) if are_recordings => findings.push(retyped),
+    let mut findings = comparison.findings();
+    match &comparison.retyped {
+        Some(retyped) if a.is_recording && b.is_recording => findings.push(retyped.clone()),
         Some(retyped) => console::note(format!("not counted, since a text file's are inferred: {retyped}")),
         None => {}
     }
@@ -69,24 +68,6 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     comparison.largest.iter().try_for_each(|difference| console::say(largest(difference)))?;
     Ok(if findings.is_empty() { Outcome::Done } else { Outcome::Found })
-}
-
-fn findings(comparison: &Comparison) -> Vec<String> {
-    let [a_frames, b_frames] = comparison.frames;
-    let mut findings = Vec::new();
-    if let Some(Difference { frame, place, values: [a, b], .. }) = &comparison.first {
-        findings.push(format!("first at frame {frame}, {place}: {a} against {b}"));
-        findings.push(format!("in {} of {}", comparison.frames_beyond, counted(a_frames.min(b_frames), "frame")));
-    }
-    if a_frames != b_frames {
-        findings.push(format!("in length: {} against {b_frames}", counted(a_frames, "frame")));
-    }
-    findings
-}
-
-fn retyped(a: &Header, b: &Header) -> Option<String> {
-    let (a, b) = a.objects.iter().zip(&b.objects).find(|(a, b)| a.entity_type != b.entity_type)?;
-    Some(format!("the entity type of {}: {:?} against {:?}", a.name, a.entity_type, b.entity_type))
 }
 
 fn largest(Difference { quantity, frame, place, size, .. }: &Difference) -> String {

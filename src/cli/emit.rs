@@ -6,12 +6,11 @@ use super::broadcast_options::{self, BroadcastOptions};
 use super::link_options::LinkOptions;
 use super::scenario_options::{ScenarioOptions, object_count};
 use super::view::ViewOptions;
-use super::{Outcome, console, signals};
+use super::{Outcome, console};
 use crate::link::Pace;
-use crate::lsl::broadcast::{Broadcast, Timeline};
-use crate::model::{Error, Result, Sink, Source, Stop};
+use crate::model::{Error, Result, Source};
+use crate::pipeline;
 use crate::simulation::Simulation;
-use crate::view::Live;
 
 /// Stream a scenario live over LSL
 ///
@@ -59,33 +58,27 @@ pub fn run(mut args: Args) -> Result<Outcome> {
 
     let builder = Simulation::builder(&scenario);
     let builder = if args.options.duration.is_some() { builder } else { builder.endless() };
-    let (link, controllers) = args.link.open(&builder.robots()?, Pace::FreeRunning)?;
-    let mut simulation =
-        controllers.into_iter().fold(builder, |builder, (robot, own)| builder.controller(&robot, own)).build()?;
-    let live = args.view.start()?;
+    let (link, simulation) = args.link.open(builder, Pace::FreeRunning)?;
+    let viewer = args.view.start()?;
 
-    let header = simulation.header();
-    let content = serde_json::to_string(&header.provenance).map_err(Error::new)?;
-    let timeline = Timeline::new(1.0, 1.0 / header.rate_hz, f64::INFINITY);
-    let mut broadcast = args.broadcast.open(header, &content, Some(timeline), scenario.seed())?;
-    let stop = signals::end_gracefully();
+    // An endless run has no provenance, since it cannot be simulated again to its end.
+    let content = match &simulation.header().provenance {
+        Some(provenance) => serde_json::json!(provenance),
+        None => serde_json::json!([scenario.seed(), scenario.to_json()]),
+    };
+    let mover = simulation.mover();
+    let mut source = args.broadcast.playback(scenario.seed()).live(simulation, &content.to_string())?;
+    let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
     if args.broadcast.wait {
-        link.wait_for_robots(&stop)?;
+        // The programs' timeout counts from when the receiver is there.
+        terminal = terminal.announcing(|_| {});
+        broadcast_options::announce_wait(source.header());
+        pipeline::wait_until_ready(&mut source, &mut [&mut outlet], &mut terminal);
+        link.wait_for_robots(&mut terminal)?;
     }
-    play(&mut simulation, &mut broadcast, live.as_ref(), &stop).and(broadcast.finish())?;
-    broadcast_options::end(broadcast);
-    link.outcome().map(|()| Outcome::Done)
-}
-
-fn play(simulation: &mut Simulation, broadcast: &mut Broadcast, live: Option<&Live>, stop: &Stop) -> Result<()> {
-    let mut feed =
-        live.map(|live| live.show(simulation.header())).transpose()?.map(|feed| feed.with_moves(simulation.mover()));
-    let bar = console::progress(simulation.extent().map(|extent| extent.frames), "samples");
-    while let Some(event) = simulation.next_event()?.filter(|_| !stop.is_requested()) {
-        broadcast.write(event)?;
-        feed.iter_mut().try_for_each(|feed| feed.write(event))?;
-        bar.set_position(broadcast.sent());
-        console::warn_of(simulation);
-    }
-    feed.iter_mut().try_for_each(Sink::finish)
+    let mut page = viewer.as_ref().map(|viewer| viewer.show(source.header()).with_moves(mover));
+    pipeline::run(&mut source, &mut [&mut outlet, &mut page], &mut terminal)?;
+    broadcast_options::end(outlet, terminal);
+    link.outcome()?;
+    Ok(Outcome::Done)
 }

@@ -1,5 +1,6 @@
 //! Says so when an option that was typed has no effect.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use clap::parser::ValueSource;
@@ -29,7 +30,13 @@ pub fn unused(options: &[&str], when: &str) {
     unused_if(|flag, heading| options.contains(&flag) || options.contains(&heading), when);
 }
 
-/// Likewise of each typed option that is not among `used`.
+pub fn force_needs_a_file(output: Option<&Path>) {
+    if output.is_none_or(|path| path == Path::new("-")) {
+        unused(&["--force"], "when no file is written");
+    }
+}
+
+/// Warns of each typed option that is not among `used`.
 pub fn only(used: &[&str], when: &str) {
     unused_if(|flag, _| !used.contains(&flag), when);
 }

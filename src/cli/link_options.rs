@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use super::{console, parse};
-use crate::link::{Controller, Pace, RobotInfo, Server};
-use crate::model::{Result, Stop};
+use super::{console, given, parse};
+use crate::link::{Pace, RobotInfo, Server};
+use crate::model::Result;
+use crate::pipeline::Observer;
+use crate::simulation::{Builder, Simulation};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Robot link", about = None, long_about = None)]
@@ -35,29 +37,28 @@ impl LinkTimeout {
 /// The server, if one was asked for.
 pub struct Link(Option<Server>);
 
-/// The controller of each outside robot, by name.
-pub type Controllers = Vec<(String, Box<dyn Controller>)>;
-
 impl LinkOptions {
-    pub fn is_on(&self) -> bool {
-        self.listen.is_some()
-    }
-
-    /// Starts listening for the programs of the chosen ones among `robots`, and says where.
-    pub fn open(&self, robots: &[RobotInfo], pace: Pace) -> Result<(Link, Controllers)> {
-        let Some(address) = &self.listen else { return Ok((Link(None), Vec::new())) };
-        let robots = RobotInfo::choose(robots, &self.robot)?;
+    /// Builds the simulation, with the chosen robots handed to outside programs, and says where those connect.
+    pub fn open(&self, mut builder: Builder<'_>, pace: Pace) -> Result<(Link, Simulation)> {
+        let Some(address) = &self.listen else {
+            given::unused(&["--link-timeout"], "without --listen");
+            return Ok((Link(None), builder.build()?));
+        };
+        let robots = RobotInfo::choose(&builder.robots()?, &self.robot)?;
         let names: Vec<_> = robots.iter().map(|robot| robot.name.clone()).collect();
         let (server, controllers) = Server::open(address, robots, pace, self.timeout.get())?;
         console::note(format!("Listening on {} for {}", server.address(), names.join(", ")));
-        Ok((Link(Some(server)), names.into_iter().zip(controllers).collect()))
+        for (name, controller) in names.iter().zip(controllers) {
+            builder = builder.controller(name, controller);
+        }
+        Ok((Link(Some(server)), builder.build()?))
     }
 }
 
 impl Link {
-    /// Holds back a free-running match until its programs are there, or a stop is requested.
-    pub fn wait_for_robots(&self, stop: &Stop) -> Result<()> {
-        self.0.as_ref().map_or(Ok(()), |server| server.wait_for_robots(stop))
+    /// Holds back a free-running match until its programs are there, or the observer stops.
+    pub fn wait_for_robots(&self, observer: &mut dyn Observer) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |server| server.wait_for_robots(observer))
     }
 
     /// An error if a program dropped out. Ask once the recording is safe.

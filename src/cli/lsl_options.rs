@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::parse;
 use crate::lsl::{self, Inlet, Query};
 use crate::model::Result;
-use crate::spec::STREAM_TYPE;
 
 /// Where LSL looks. The file that `LSLAPICFG` names is honoured too.
 #[derive(clap::Args, Debug, Clone, Default)]
@@ -70,7 +69,6 @@ impl StreamOptions {
     /// Connects to the one stream that matches: by default, the one of type `Transforms`.
     pub fn connect(&self) -> Result<Inlet> {
         self.lsl.apply()?;
-        let by_type = Query { stream_type: Some(STREAM_TYPE.into()), ..Query::default() };
-        Inlet::open(if self.is_given() { self.query() } else { by_type }, self.timeout())
+        Inlet::open(if self.is_given() { self.query() } else { Query::transforms() }, self.timeout())
     }
 }

@@ -1,19 +1,18 @@
 //! `posetape monitor`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use super::lsl_options::LslOptions;
+use super::observer::Terminal;
 use super::view::ViewOptions;
-use super::{Outcome, console, parse, signals};
-use crate::formats::staged as output;
-use crate::link::monitor::{Audience, Monitor, WideningFile};
-use crate::link::{Heard, Listener, Poses};
+use super::{Outcome, console, given, parse, signals};
+use crate::link::{Monitor, MonitorRecording};
 use crate::lsl::{Outlet, local_clock};
-use crate::model::file::has_extension;
 use crate::model::text::counted;
-use crate::model::{Error, Event, Header, Object, Result, Sink, Values};
+use crate::model::{Event, Header, Result, Sink, Source};
+use crate::pipeline;
 use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
-use crate::view::{Feed, Live};
 
 /// Show, stream or record a real robot's packets, with no simulation
 #[derive(clap::Args)]
@@ -61,119 +60,72 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let is_streamed = args.lsl || args.name.is_some();
-    let name = args.name.unwrap_or_else(|| DEFAULT_NAME.into());
-    // A wrong name is refused now, not at the first pose.
-    Header::transforms(&name, args.rate, vec![Object::new("check", "")])?;
-    let mut poses = Poses::default();
-    for object in &args.object {
-        let (name, entity_type) = object.split_once('=').map_or((&**object, None), |(name, own)| (name, Some(own)));
-        poses.declare(name, entity_type).map_err(|error| error.at("--object"))?;
-    }
     if is_streamed {
         args.network.apply()?;
+    } else {
+        given::unused(&["Network"], "without --lsl");
     }
-    let listener = Listener::open(&args.listen, poses)?;
-    let live = args.view.start()?;
-    let stop = signals::end_gracefully();
-    let recording = args.output.as_deref().map(|path| record_to(path, args.force, &name, args.rate)).transpose()?;
-    console::note(format!("Listening on {} for robots", listener.address));
-    if let Some(live) = &live {
-        live.say(format!("Waiting for a pose on {}", listener.address));
+    given::force_needs_a_file(args.output.as_deref());
+    let name = args.name.as_deref().unwrap_or(DEFAULT_NAME);
+    let mut monitor = Monitor::open(&args.listen, name, args.rate)?.with_notes(|note| console::note(note));
+    for object in &args.object {
+        let (name, entity_type) = object.split_once('=').map_or((&**object, None), |(name, own)| (name, Some(own)));
+        monitor.declare(name, entity_type).map_err(|error| error.at("--object"))?;
+    }
+    if let Some(duration_s) = args.duration {
+        monitor = monitor.ending_after(Duration::from_secs_f64(duration_s));
+    }
+    let viewer = args.view.start()?;
+    signals::end_gracefully();
+    let header = monitor.header();
+    let mut file = args.output.map(|path| MonitorRecording::create(path, header, args.force)).transpose()?;
+    let mut page = viewer.as_ref().map(|viewer| viewer.show(header));
+    let mut outlet = is_streamed.then(|| Outlet::open(header)).transpose()?;
+    let mut printer = Printer { is_quiet: args.quiet, is_streamed, packets: 0, objects: 0 };
+    console::note(format!("Listening on {} for robots", monitor.address()));
+    if let Some(viewer) = &viewer {
+        viewer.say(format!("Waiting for a pose on {}", monitor.address()));
+    }
+    if let Some(outlet) = &mut outlet {
+        // The monitor's time is about to start.
+        outlet.write(Event::ClockOffset { time_s: 0.0, offset_s: local_clock() })?;
     }
 
-    let (is_quiet, start_s) = (args.quiet, local_clock());
-    let mut outputs = Outputs { recording, live, is_streamed, is_quiet, start_s, ..Outputs::default() };
-    let frames = args.duration.map_or(u64::MAX, |duration_s| ((duration_s * args.rate).round() as u64).max(1));
-    let ran = Monitor { listener, name, rate_hz: args.rate }.run(frames, &stop, &mut outputs);
-    ran.and(outputs.finish())?;
-    let Outputs { packets, objects, frames, .. } = outputs;
-    console::note(format!(
-        "{}, {}, {}",
-        counted(packets, "packet"),
-        counted(objects, "object"),
-        counted(frames, "frame")
-    ));
+    let mut terminal = Terminal::without_bar();
+    pipeline::run(&mut monitor, &mut [&mut file, &mut outlet, &mut page, &mut printer], &mut terminal)?;
+    let (packets, objects) = (counted(printer.packets, "packet"), counted(printer.objects, "object"));
+    console::note(format!("{packets}, {objects}, {}", counted(terminal.samples, "frame")));
     Ok(Outcome::Done)
 }
 
-fn record_to(path: &Path, force: bool, name: &str, rate_hz: f64) -> Result<WideningFile> {
-    if !has_extension(path, "ptape") || (path.exists() && !path.is_file()) {
-        let error = Error::new("monitor records to an ordinary file whose name ends in .ptape").at(path.display());
-        return Err(error.with_help("`posetape convert` then turns that into any other format"));
-    }
-    WideningFile::new(output::create_in_place(path, force)?, path, name, rate_hz)
-}
-
-#[derive(Default)]
-struct Outputs {
-    recording: Option<WideningFile>,
-    live: Option<Live>,
-    feed: Option<Feed>,
-    is_streamed: bool,
-    outlet: Option<Outlet>,
+struct Printer {
     is_quiet: bool,
-    /// Time zero, on the LSL clock.
-    start_s: f64,
+    is_streamed: bool,
     packets: u64,
     objects: usize,
-    frames: u64,
 }
 
-impl Outputs {
+impl Sink for Printer {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        self.recording.iter_mut().try_for_each(|recording| recording.write(event))?;
-        self.feed.iter_mut().try_for_each(|feed| feed.write(event))
+        let Event::Message(message) = event else { return Ok(()) };
+        self.packets += 1;
+        if self.is_quiet {
+            return Ok(());
+        }
+        console::say(format!("{:.3} {} {}", message.time_s, message.robot.escape_debug(), message.packet))
     }
 
     fn finish(&mut self) -> Result<()> {
-        let recorded = self.recording.iter_mut().try_for_each(Sink::finish);
-        if let Some(outlet) = &mut self.outlet {
-            outlet.finish()?;
-            outlet.take_warnings().iter().for_each(console::warn);
-        }
-        recorded
+        Ok(())
     }
-}
 
-impl Audience for Outputs {
-    fn begin(&mut self, header: &Header, sample: &[f32]) -> Result<()> {
-        self.objects = header.objects.len();
-        self.recording.iter_mut().try_for_each(|recording| recording.widen(header, sample))?;
-        self.feed = self.live.as_ref().map(|live| live.show(header)).transpose()?;
+    fn restart(&mut self, header: &Header) -> Result<bool> {
         if self.is_streamed {
-            if self.outlet.take().is_some() {
-                console::warn("a new object restarts the stream, so receivers must reconnect; --object avoids that");
-            }
-            self.outlet = Some(Outlet::open(header)?);
-            let objects = counted(self.objects, "object");
-            console::note(format!("Streaming {} ({objects}, source id {})", header.name, header.source_id));
+            let advice = if self.objects > 0 { "; --object has it from the start" } else { "" };
+            let objects = counted(header.objects.len(), "object");
+            console::note(format!("Streaming {} ({objects}, source id {}){advice}", header.name, header.source_id));
         }
-        Ok(())
-    }
-
-    fn hear(&mut self, heard: Heard) -> Result<()> {
-        match heard {
-            Heard::Note(text) => console::note(text),
-            Heard::Warning(text) => console::warn(text),
-            Heard::Message(message) => {
-                self.packets += 1;
-                self.write(Event::Message(&message))?;
-                if !self.is_quiet {
-                    console::say(format!("{:.3} {} {}", message.time_s, message.robot.escape_debug(), message.packet))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn frame(&mut self, time_s: f64, sample: &[f32]) -> Result<()> {
-        if sample.is_empty() {
-            return self.write(Event::Idle);
-        }
-        self.frames += 1;
-        if let Some(outlet) = &mut self.outlet {
-            outlet.push(self.start_s + time_s, Values::Float32(sample))?;
-        }
-        self.write(Event::sample(time_s, sample))
+        self.objects = header.objects.len();
+        Ok(true)
     }
 }

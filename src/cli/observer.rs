@@ -23,7 +23,14 @@ impl Terminal {
     }
 
     pub fn counting(length: Option<u64>, unit: &str) -> Self {
-        let bar = console::progress(length, unit);
+        Self::with_bar(console::progress(length, unit))
+    }
+
+    pub fn without_bar() -> Self {
+        Self::with_bar(ProgressBar::hidden())
+    }
+
+    fn with_bar(bar: ProgressBar) -> Self {
         Self { has_bar: !bar.is_hidden(), bar, samples: 0, earlier_samples: 0, on_begin: |_| {} }
     }
 

@@ -1,16 +1,13 @@
 //! `posetape plot`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::input::InputOptions;
-use super::{Outcome, console, view};
-use crate::formats::staged::Staged;
-use crate::model::Source;
+use super::observer::Terminal;
+use super::{Outcome, given};
 use crate::model::limits::PLOT_PIXELS;
-use crate::model::{Error, Result};
-use crate::plot::draw::{Format, Theme};
-use crate::plot::{self, Plotted};
+use crate::model::{Result, Source};
+use crate::plot::{Plot, Plotted};
 
 /// Draw paths, positions, speeds and sample intervals as a PNG or an SVG; with two files, their difference
 #[derive(clap::Args)]
@@ -49,39 +46,22 @@ Examples:
   posetape plot expected.ptape got.xdf -o both.png        Two files and their difference";
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let format = format_of(&args.output)?;
-    let appearance = view::appearance(args.appearance.as_deref())?;
-    let (staged, mut out) = Staged::create(&args.output, args.force)?;
-    let paths: Vec<&PathBuf> = std::iter::once(&args.file).chain(&args.other).collect();
+    let Args { file, other, output, panels, size, dark: is_dark, appearance, force: replace, input } = args;
+    let plot = Plot { panels, size, is_dark, appearance, replace };
+    plot.check(&output)?;
+    given::force_needs_a_file(Some(&output));
     // Two files of one name are told apart by their folders.
-    let is_ambiguous = args.other.as_ref().is_some_and(|other| other.file_name() == args.file.file_name());
+    let is_ambiguous = other.as_ref().is_some_and(|other| other.file_name() == file.file_name());
+    let name =
+        |path: &Path| path.file_name().filter(|_| !is_ambiguous).unwrap_or(path.as_os_str()).display().to_string();
     let mut files = Vec::new();
-    for path in paths {
-        let name = path.file_name().filter(|_| !is_ambiguous).unwrap_or(path.as_os_str());
-        files.push((name.to_string_lossy().into_owned(), Box::new(args.input.open(path)?) as Box<dyn Source + Send>));
+    for path in std::iter::once(&file).chain(&other) {
+        files.push((name(path), input.open(path)?));
     }
-    let objects: Vec<_> = files.iter().flat_map(|(_, source)| source.header().objects.clone()).collect();
-    appearance.unused_rules(&objects).iter().for_each(console::warn);
-    let bar = console::progress(files[0].1.extent().map(|extent| extent.frames), "frames");
-    let figure = plot::chart(&mut files, &args.panels, &appearance, &|| bar.inc(1));
-    bar.finish_and_clear();
-    files.iter_mut().for_each(|(_, source)| console::warn_of(&mut **source));
-    let image = figure?.render(format, args.size, if args.dark { &Theme::DARK } else { &Theme::LIGHT })?;
-    out.write_all(&image).and_then(|()| out.flush()).map_err(|error| Error::from(error).at(args.output.display()))?;
-    drop(out);
-    staged.commit()?;
+    let mut terminal = Terminal::new(&files[0].1, "frames");
+    let mut sources: Vec<_> = files.iter_mut().map(|(name, file)| (&**name, file as &mut dyn Source)).collect();
+    plot.write(&output, &mut sources, &mut terminal)?;
     Ok(Outcome::Done)
-}
-
-fn format_of(path: &Path) -> Result<Format> {
-    match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-        Some("svg") => Ok(Format::Svg),
-        Some("png") => Ok(Format::Png),
-        None if path == Path::new("-") => Ok(Format::Png),
-        _ => {
-            Err(Error::new("a plot is a PNG or an SVG").at(path.display()).with_help("end the name with .png or .svg"))
-        }
-    }
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

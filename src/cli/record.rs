@@ -1,15 +1,17 @@
 //! `posetape record`.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::lsl_options::StreamOptions;
-use super::{Outcome, console, parse, signals};
-use crate::formats::recording::Recording;
+use super::observer::Terminal;
+use super::{Outcome, console, given, parse, signals};
+use crate::formats::Recording;
+use crate::inspect::Continuity;
 use crate::lsl::Inlet;
 use crate::model::text::counted;
-use crate::model::{Event, Result, Sink, Source};
-use crate::validate::cadence::Cadence;
+use crate::model::{Error, Result, Source};
+use crate::pipeline::{self, Ending};
 
 /// Record a live stream, valid or not
 ///
@@ -20,7 +22,7 @@ Examples:
   posetape record -o run.ptape
   posetape record -o run.xdf --name TransformSim --duration 60")]
 pub struct Args {
-    /// The .ptape or .xdf file to write
+    /// The .ptape or .xdf file to write, or - for a .ptape on standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Stop this long after connecting [default: at Ctrl-C]
@@ -38,68 +40,46 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     Recording::check(&args.output, args.force)?;
+    given::force_needs_a_file(Some(&args.output));
     let mut inlet = args.stream.connect()?;
-    let stop = signals::end_gracefully();
-    let end = args.duration.map(|duration_s| Instant::now() + Duration::from_secs_f64(duration_s));
-    let is_over = |inlet: &Inlet| {
-        stop.is_requested() || end.is_some_and(|end| Instant::now() >= end) || (args.until_lost && inlet.is_lost())
-    };
-    record(&mut inlet, &args.output, args.force, is_over)?;
-    // Later files are never replaced: nobody named them.
-    let mut later = std::iter::repeat_with(|| Recording::next_path(&args.output));
-    while let Some(path) = inlet.advance().then(|| later.next()).flatten() {
-        record(&mut inlet, &path, false, is_over)?;
+    signals::end_gracefully();
+    if let Some(duration_s) = args.duration {
+        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
+    }
+    if args.until_lost {
+        inlet = inlet.until_lost();
+    }
+    let mut ending = record(&mut inlet, &args.output, args.force)?;
+    while ending == Ending::Restarted {
+        if is_piped(&args.output) {
+            return Err(Error::new("standard output holds one stream, and this one came back with another structure")
+                .with_help("record to a file, and the next streams get files of their own"));
+        }
+        // Later files are never replaced: nobody named them.
+        ending = record(&mut inlet, &Recording::next_path(&args.output), false)?;
     }
     Ok(Outcome::Done)
 }
 
-/// Writes one file, until it is over or the structure changes.
-fn record(inlet: &mut Inlet, path: &Path, force: bool, is_over: impl Fn(&Inlet) -> bool) -> Result<()> {
-    let mut recording = Recording::create(path, inlet.header(), force)?;
-    console::note(format!("recording {} to {}; Ctrl-C stops", console::stream(inlet.header()), path.display()));
-    let bar = console::progress(None, "samples");
-    let (mut cadence, mut samples, mut restarts) = (Cadence::default(), 0u64, 0u64);
-    let dropped_before = inlet.dropped();
-    // Once it is over: how many of the samples that had arrived by then are still to be written.
-    let mut left = None;
-    loop {
-        left = left.or_else(|| is_over(inlet).then(|| inlet.waiting()));
-        let Some(event) = (left != Some(0)).then(|| inlet.next_event()).transpose()?.flatten() else { break };
-        recording.write(event)?;
-        match event {
-            Event::Sample(sample) => {
-                cadence.add(sample.time_s);
-                samples += 1;
-                bar.set_position(samples);
-                left = left.map(|left| left - 1);
-            }
-            Event::Gap => {
-                cadence.interrupt();
-                restarts += 1;
-            }
-            Event::Idle => left = left.map(|_| 0),
-            _ => {}
-        }
-        console::warn_of(inlet);
-    }
-    drop(bar);
-    console::warn_of(inlet);
-    recording.finish()?;
+fn is_piped(path: &Path) -> bool {
+    path == Path::new("-")
+}
 
-    let gaps = cadence.measures().and_then(|measures| measures.gaps).filter(|_| inlet.header().rate_hz > 0.0);
-    if let Some(gaps) = gaps {
-        console::warn(format!(
-            "{} in the timestamps, the first at sample {}, the longest of {:.3} s",
-            counted(gaps.count, "gap"),
-            gaps.first.sample,
-            gaps.longest_s
-        ));
+/// Writes one file, until it is over or the structure changes.
+fn record(inlet: &mut Inlet, path: &Path, force: bool) -> Result<Ending> {
+    let mut file = Recording::create(path, inlet.header(), force)?;
+    let name = if is_piped(path) { "standard output".into() } else { path.display().to_string() };
+    console::note(format!("recording {} to {name}; Ctrl-C stops", console::stream(inlet.header())));
+    let (mut continuity, dropped_before) = (Continuity::new(inlet.header()), inlet.dropped());
+    let mut terminal = Terminal::counting(None, "samples");
+    let ending = pipeline::run(inlet, &mut [&mut file, &mut continuity], &mut terminal)?;
+    let (samples, restarts) = (counted(terminal.samples, "sample"), counted(continuity.restarts(), "restart"));
+    drop(terminal);
+    let summary = format!("{name}: {samples}, {} dropped, {restarts}", inlet.dropped() - dropped_before);
+    if is_piped(path) {
+        console::note(summary);
+    } else {
+        console::say(summary)?;
     }
-    console::say(format!(
-        "{}: {}, {} dropped, {}",
-        path.display(),
-        counted(samples, "sample"),
-        inlet.dropped() - dropped_before,
-        counted(restarts, "restart")
-    ))
+    Ok(ending)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::parse;
+use crate::formats::staged::refuse_input;
 use crate::model::{Error, Result, limits};
 use crate::scenario::{BUILT_IN, Scenario};
 
@@ -63,9 +64,18 @@ impl ScenarioOptions {
     }
 }
 
+/// Refuses an output that is the scenario's own file.
+pub fn protect(scenario: &Path, output: &Path) -> Result<()> {
+    if is_built_in(scenario) { Ok(()) } else { refuse_input(output, scenario, "scenario") }
+}
+
+fn is_built_in(name: &Path) -> bool {
+    BUILT_IN.iter().any(|(own, _)| name.as_os_str() == *own)
+}
+
 fn open(path: &Path) -> Result<Scenario> {
     let name = path.to_string_lossy();
-    if BUILT_IN.iter().any(|(own, _)| *own == name) {
+    if is_built_in(path) {
         Scenario::built_in(&name)
     } else if path.exists() || name.contains(['.', '/', '\\']) {
         Scenario::open(path)

@@ -1,6 +1,6 @@
 //! Ctrl-C, SIGTERM and a closed terminal: the normal end of a streaming command, and the abortion of any other.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -11,6 +11,8 @@ static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static GRACEFUL: OnceLock<Stop> = OnceLock::new();
 /// Held from an abortion until the exit, so that no other thread goes on to replace a file or report success.
 static ACTING: Mutex<()> = Mutex::new(());
+
+static HAS_HUNG_UP: AtomicBool = AtomicBool::new(false);
 
 const HANG_UP: usize = 1;
 
@@ -71,6 +73,11 @@ pub fn end_gracefully() -> Stop {
     GRACEFUL.get_or_init(Stop::default).clone()
 }
 
+/// Whether the terminal has been closed.
+pub fn has_hung_up() -> bool {
+    HAS_HUNG_UP.load(Ordering::Relaxed)
+}
+
 /// Acts on a signal that has arrived, and says whether a graceful end has been asked for.
 pub fn is_stopped() -> bool {
     if PENDING.load(Ordering::Relaxed) != 0 {
@@ -83,6 +90,7 @@ pub fn is_stopped() -> bool {
 pub fn exit_if_aborted() {
     let _acting = lock(&ACTING);
     let signal = PENDING.swap(0, Ordering::SeqCst);
+    HAS_HUNG_UP.fetch_or(signal == HANG_UP, Ordering::Relaxed);
     match GRACEFUL.get() {
         _ if signal == 0 => {}
         // A closing terminal and its shell each send a hang-up, which is not a person insisting.

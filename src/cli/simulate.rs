@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::link_options::LinkOptions;
-use super::scenario_options::ScenarioOptions;
+use super::observer::Terminal;
+use super::scenario_options::{ScenarioOptions, protect};
 use super::view::ViewOptions;
-use super::{Outcome, console, parse};
+use super::{Outcome, console, given, parse};
 use crate::formats::{self, OutputFormat, WriteOptions};
 use crate::link::Pace;
-use crate::lsl::Pacer;
 use crate::model::text::counted;
-use crate::model::{Event, Result, Sink, Source, Stop};
+use crate::model::{Result, Sink, Source};
+use crate::pipeline::{self, Paced};
 use crate::simulation::Simulation;
-use crate::view::Live;
 
 /// Run a scenario as fast as possible into a file, and print its digest
 #[derive(clap::Args)]
@@ -47,69 +47,54 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let scenario = args.options.load(&args.scenario)?;
-    let is_piped = args.output.as_deref() == Some(Path::new("-"));
     let path = args.output.as_deref();
-    let format = path.and_then(OutputFormat::of).map_or_else(|| "ptape".parse(), Ok)?;
-    let writing = WriteOptions { format: Some(format), force: args.force, ..WriteOptions::default() };
-    path.map(|path| writing.check(path)).transpose()?;
-    let builder = Simulation::builder(&scenario);
-    let robots = if args.link.is_on() { builder.robots()? } else { Vec::new() };
-    let (link, controllers) =
-        args.link.open(&robots, if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep })?;
-    let mut simulation =
-        controllers.into_iter().fold(builder, |builder, (robot, own)| builder.controller(&robot, own)).build()?;
+    given::force_needs_a_file(path);
+    let writing = path.map(|path| writing(path, &args)).transpose()?;
+    let pace = if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep };
+    let (link, mut simulation) = args.link.open(Simulation::builder(&scenario), pace)?;
 
-    let mut file = path.map(|path| formats::create(path, simulation.header(), &writing)).transpose()?;
-    if file.as_ref().is_some_and(|file| file.stored_digests().is_some()) {
+    let create = |(path, writing)| formats::create(path, simulation.header(), &writing);
+    let mut file = path.zip(writing).map(create).transpose()?;
+    if file.stored_digests().is_some() {
         simulation.leave_digests_to_sink();
     }
-    let live = args.view.start()?;
+    let viewer = args.view.start()?;
+    let mut terminal = Terminal::new(&simulation, "frames");
     if args.speed.is_some() {
-        link.wait_for_robots(&Stop::default())?;
+        link.wait_for_robots(&mut terminal)?;
     }
-    play(&mut simulation, live.as_ref(), args.speed, |event| file.iter_mut().try_for_each(|file| file.write(event)))?;
-    file.iter_mut().try_for_each(Sink::finish)?;
-    let digest = file.and_then(|file| file.stored_digests()).unwrap_or_else(|| simulation.digests()).samples;
+    let mut page = viewer.as_ref().map(|viewer| viewer.show(simulation.header()).with_moves(simulation.mover()));
+    let source: &mut dyn Source = &mut simulation;
+    let source: &mut dyn Source = match args.speed {
+        Some(speed) => &mut Paced::new(source, speed),
+        None if page.is_some() => &mut Paced::new(source, 1.0).without_catching_up(),
+        None => source,
+    };
+    pipeline::run(source, &mut [&mut file, &mut page], &mut terminal)?;
+    drop(terminal);
 
     summarise(&simulation, scenario.seed());
-    if is_piped {
+    let digest = file.stored_digests().unwrap_or_else(|| simulation.digests()).samples;
+    if path == Some(Path::new("-")) {
         console::note(digest);
     } else {
         console::say(digest)?;
     }
-    link.outcome().map(|()| Outcome::Done)
+    link.outcome()?;
+    Ok(Outcome::Done)
 }
 
-/// Runs to the end, with whatever shows or paces the run.
-fn play(
-    simulation: &mut Simulation,
-    live: Option<&Live>,
-    speed: Option<f64>,
-    mut write: impl FnMut(Event<'_>) -> Result<()>,
-) -> Result<()> {
-    let feed = live.map(|live| live.show(simulation.header())).transpose()?;
-    let feed = feed.map(|feed| feed.with_moves(simulation.mover()));
-    let mut feed = feed.map(|feed| if speed.is_some() { feed } else { feed.paced(1.0) });
-    let bar = console::progress(simulation.extent().map(|extent| extent.frames), "frames");
-    let (mut pacer, never) = (speed.map(|speed| (Pacer::start(), speed)), Stop::default());
-    while let Some(event) = simulation.next_event()? {
-        let time_s = match event {
-            Event::Sample(sample) => {
-                bar.inc(1);
-                sample.time_s
-            }
-            Event::Message(message) => message.time_s,
-            _ => 0.0,
-        };
-        if let Some((pacer, speed)) = &mut pacer {
-            pacer.wait_until(time_s / *speed, &never);
-        }
-        write(event)?;
-        feed.iter_mut().try_for_each(|feed| feed.write(event))?;
-        console::warn_of(simulation);
+fn writing(path: &Path, args: &Args) -> Result<WriteOptions> {
+    protect(&args.scenario, path)?;
+    let named = OutputFormat::of(path);
+    let format = Some(named.map_or_else(|| "ptape".parse(), Ok)?);
+    let writing = WriteOptions { format, force: args.force, ..WriteOptions::default() };
+    writing.check(path)?;
+    if named.is_none() && path.extension().is_some() {
+        let known = OutputFormat::list(".");
+        console::warn(format!("{}: this will be a .ptape, since the name ends in none of {known}", path.display()));
     }
-    console::warn_of(simulation);
-    feed.iter_mut().try_for_each(Sink::finish)
+    Ok(writing)
 }
 
 fn summarise(simulation: &Simulation, seed: u64) {

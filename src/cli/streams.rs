@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::lsl_options::StreamOptions;
 use super::{Outcome, console};
-use crate::lsl::Found;
+use crate::lsl::StreamInfo;
 use crate::model::Result;
 
 /// List the LSL streams in reach, of any type
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn to_json(found: &Found) -> serde_json::Value {
+fn to_json(found: &StreamInfo) -> serde_json::Value {
     json!({
         "name": found.name,
         "type": found.stream_type,
@@ -52,7 +52,7 @@ fn to_json(found: &Found) -> serde_json::Value {
     })
 }
 
-fn to_row(found: &Found) -> [String; 7] {
+fn to_row(found: &StreamInfo) -> [String; 7] {
     [
         found.name.clone(),
         found.stream_type.clone(),

@@ -76,3 +76,10 @@ mod tests {
         assert_turned(interpolate(&turned(10.0), &turned(330.0), 0.5), -10.0);
     }
 }
+
+/// The angle between two rotations, from their chord, since an arc cosine is blind to small ones.
+pub fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
+    let [a, b] = [a, b].map(|rotation| nalgebra::Vector4::from(rotation.map(f64::from)).normalize());
+    let chord = (a - b).norm().min((a + b).norm());
+    (4.0 * libm::asin(chord / 2.0)).to_degrees()
+}

@@ -12,5 +12,5 @@ mod tests;
 
 pub(crate) use axes::{Axes, Foreign, LengthUnit};
 pub(crate) use frame::Frame;
-pub(crate) use interpolate::interpolate;
+pub(crate) use interpolate::{angle_deg, interpolate};
 pub(crate) use resample::{Resampler, slack_s};

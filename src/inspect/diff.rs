@@ -1,21 +1,33 @@
 //! Compares two streams, frame by frame.
 
-use nalgebra::Vector4;
-
-use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sample, Source, Transform, Values};
+use crate::coords::angle_deg;
+use crate::model::text::counted;
+use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sample, Sink, Source, Transform, Values};
+use crate::pipeline::{self, Observer};
 use crate::spec::Receiver;
 
-/// How far apart two streams may be. `None` asks for the same bits.
+/// How far apart two streams may be. By default values must have the same bits, but q equals -q.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Tolerances {
     /// For each component of a position or a scale, and each channel of a stream without objects.
     pub value: Option<f64>,
+    /// For the angle between two rotations.
     pub angle_deg: Option<f64>,
-    /// For times counted from each first frame; infinite to ignore them.
+    /// For times counted from each first frame: 1 µs by default, and infinite to ignore them.
     pub time_s: f64,
 }
 
+impl Default for Tolerances {
+    fn default() -> Self {
+        Self { value: None, angle_deg: None, time_s: 1e-6 }
+    }
+}
+
+/// What differs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "named for what they are")]
 pub enum Quantity {
     Time,
     Position,
@@ -25,34 +37,63 @@ pub enum Quantity {
     Value,
 }
 
+/// Two values that are not the same.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Difference {
+    /// What they measure.
     pub quantity: Quantity,
+    /// Counted from 0.
     pub frame: u64,
     /// The object and component, the channel, or `time`.
     pub place: String,
     /// In metres, degrees or seconds; infinite where it cannot be measured, as against a NaN.
     pub size: f64,
+    /// Each stream's value, as text.
     pub values: [String; 2],
 }
 
+/// How two streams differ.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Comparison {
+    /// How their objects or channels differ, in which case no sample is compared.
+    pub mismatch: Option<String>,
+    /// The first entity type that differs. A text file's are only inferred, so it is no finding here.
+    pub retyped: Option<String>,
+    /// The length of each.
     pub frames: [u64; 2],
-    /// The first difference beyond its tolerance, and the number of frames that have one.
+    /// The first difference beyond its tolerance.
     pub first: Option<Difference>,
+    /// The number of frames that have one.
     pub frames_beyond: u64,
     /// Of each quantity that differs at all.
     pub largest: Vec<Difference>,
 }
 
+impl Comparison {
+    /// Each way in which they differ beyond the tolerances, in words; none if they are the same.
+    pub fn findings(&self) -> Vec<String> {
+        let [a_frames, b_frames] = self.frames;
+        let mut findings = Vec::from_iter(self.mismatch.iter().map(|mismatch| format!("in {mismatch}")));
+        if let Some(Difference { frame, place, values: [a, b], .. }) = &self.first {
+            findings.push(format!("first at frame {frame}, {place}: {a} against {b}"));
+            findings.push(format!("in {} of {}", self.frames_beyond, counted(a_frames.min(b_frames), "frame")));
+        }
+        if a_frames != b_frames {
+            findings.push(format!("in length: {} against {b_frames}", counted(a_frames, "frame")));
+        }
+        findings
+    }
+}
+
 /// Why the samples of two streams cannot be compared, if they cannot.
-pub fn mismatch(a: &Header, b: &Header) -> Option<String> {
+fn mismatch(a: &Header, b: &Header) -> Option<String> {
     let renamed = a.objects.iter().zip(&b.objects).enumerate().find(|(_, (a, b))| a.name != b.name);
     if a.objects.len() != b.objects.len() {
         Some(format!("the number of objects: {} against {}", a.objects.len(), b.objects.len()))
-    } else if let Some((rank, (a, b))) = renamed {
-        Some(format!("the name of object {rank}: {:?} against {:?}", a.name, b.name))
+    } else if let Some((index, (a, b))) = renamed {
+        Some(format!("the name of object {index}: {:?} against {:?}", a.name, b.name))
     } else if (a.channel_count, a.format) != (b.channel_count, b.format) {
         let channels = |header: &Header| format!("{} {}", header.channel_count, header.format.name());
         Some(format!("the channels: {} against {}", channels(a), channels(b)))
@@ -61,39 +102,80 @@ pub fn mismatch(a: &Header, b: &Header) -> Option<String> {
     }
 }
 
-/// Reads both streams to their ends. They must have no [`mismatch`].
-pub fn compare(
+fn retyped(a: &Header, b: &Header) -> Option<String> {
+    let (a, b) = a.objects.iter().zip(&b.objects).find(|(a, b)| a.entity_type != b.entity_type)?;
+    Some(format!("the entity type of {}: {:?} against {:?}", a.name, a.entity_type, b.entity_type))
+}
+
+/// Reads two streams to their ends, and compares them frame by frame.
+pub fn diff(
     a: &mut dyn Source,
     b: &mut dyn Source,
     tolerances: Tolerances,
-    mut on_frame: impl FnMut(),
+    observer: &mut dyn Observer,
 ) -> Result<Comparison> {
     let header = a.header().clone();
+    let (mismatch, retyped) = (mismatch(&header, b.header()), retyped(&header, b.header()));
+    let comparison = Comparison { mismatch, retyped, ..Comparison::default() };
+    if comparison.mismatch.is_some() {
+        for warning in a.take_warnings().into_iter().chain(b.take_warnings()) {
+            observer.warn(&warning);
+        }
+        return Ok(comparison);
+    }
     // Transforms would hide a stray channel, or the low bits of a double.
-    let mut receivers =
+    let receivers =
         Receiver::new(&header).ok().zip(Receiver::new(b.header()).ok()).filter(|_| header.has_whole_blocks());
-    let mut comparer = Comparer { tolerances, comparison: Comparison::default(), is_beyond: false };
-    let mut first_times = None;
-    while let Some(event) = a.next_event()? {
-        let Event::Sample(left) = event else { continue };
-        with_next_sample(b, |right| {
-            let (a_first_s, b_first_s) = *first_times.get_or_insert((left.time_s, right.time_s));
+    let comparer = Comparer { tolerances, comparison, is_beyond: false };
+    let mut against = Against { other: b, header, receivers, first_times: None, comparer };
+    pipeline::run(a, &mut [&mut against], observer)?;
+    Ok(against.comparer.comparison)
+}
+
+/// The sink of one stream, which reads the other in step with it.
+struct Against<'a> {
+    other: &'a mut dyn Source,
+    header: Header,
+    receivers: Option<(Receiver, Receiver)>,
+    first_times: Option<(f64, f64)>,
+    comparer: Comparer,
+}
+
+impl Sink for Against<'_> {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        let Event::Sample(left) = event else { return Ok(()) };
+        let comparer = &mut self.comparer;
+        with_next_sample(self.other, |right| {
+            let (a_first_s, b_first_s) = *self.first_times.get_or_insert((left.time_s, right.time_s));
             comparer.times(left.time_s - a_first_s, right.time_s - b_first_s);
-            match &mut receivers {
+            match &mut self.receivers {
                 Some((a, b)) => {
                     let pairs = a.exact(left.values).iter().zip(b.exact(right.values));
-                    pairs.zip(&header.objects).for_each(|((a, b), object)| comparer.transforms(&object.name, a, b));
+                    for ((a, b), object) in pairs.zip(&self.header.objects) {
+                        comparer.transforms(&object.name, a, b);
+                    }
                 }
-                None => comparer.channels(header.format, left.values, right.values),
+                None => comparer.channels(self.header.format, left.values, right.values),
             }
             comparer.comparison.frames[1] += 1;
         })?;
         comparer.comparison.frames[0] += 1;
         comparer.comparison.frames_beyond += u64::from(std::mem::take(&mut comparer.is_beyond));
-        on_frame();
+        Ok(())
     }
-    while with_next_sample(b, |_| comparer.comparison.frames[1] += 1)? {}
-    Ok(comparer.comparison)
+
+    fn finish(&mut self) -> Result<()> {
+        while with_next_sample(self.other, |_| self.comparer.comparison.frames[1] += 1)? {}
+        Ok(())
+    }
+
+    fn abort(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.other.take_warnings()
+    }
 }
 
 fn with_next_sample(source: &mut dyn Source, take: impl FnOnce(Sample<'_>)) -> Result<bool> {
@@ -176,11 +258,4 @@ impl Comparer {
 
 fn split(format: ChannelFormat, values: Values<'_>) -> Vec<&[u8]> {
     format.width().map_or_else(|| values.strings().collect(), |width| values.bytes().chunks_exact(width).collect())
-}
-
-/// The angle between two rotations, from their chord, since an arc cosine is blind to small ones.
-pub fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
-    let [a, b] = [a, b].map(|rotation| Vector4::from(rotation.map(f64::from)).normalize());
-    let chord = (a - b).norm().min((a + b).norm());
-    (4.0 * libm::asin(chord / 2.0)).to_degrees()
 }

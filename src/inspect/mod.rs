@@ -1,8 +1,11 @@
-//! Describes a stream, or compares two. May import `model`, `spec` and `pipeline`.
+//! Describes a stream, or compares two. May import `model`, `coords`, `spec` and `pipeline`.
 
-pub(crate) mod diff;
+mod continuity;
+mod diff;
 mod motion;
 mod strays;
 mod summary;
 
+pub use continuity::Continuity;
+pub use diff::{Comparison, Difference, Quantity, Tolerances, diff};
 pub use summary::Summary;

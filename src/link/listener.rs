@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 
 use super::connection::{Connection, Door, is_web_request};
-use super::{Poses, protocol};
+use super::poses::Poses;
+use super::protocol;
 use crate::model::{Message, MessageKind, Packet, Result};
 
 /// What a program's packets are filed under until it says `hello`.

@@ -1,5 +1,6 @@
 //! What drives a robot: the [`Controller`] trait, and the text protocol through which an outside
-//! program is one. May import `model` and `coords`.
+//! program is one. A real robot's packets come through it too. May import `model`, `coords`, `tape`,
+//! `pipeline` and `formats`.
 
 mod connection;
 mod controller;
@@ -7,7 +8,7 @@ mod free_running;
 mod lines;
 mod listener;
 mod lockstep;
-pub(crate) mod monitor;
+mod monitor;
 mod poses;
 mod protocol;
 mod robot;
@@ -16,9 +17,8 @@ mod server;
 mod text;
 
 pub use controller::{Clock, Controller, Flow, Turn};
-pub(crate) use listener::{Heard, Listener};
-pub(crate) use poses::Poses;
+pub use monitor::{Monitor, MonitorRecording};
 pub use robot::{DeviceInfo, RobotInfo, ValueType};
 pub(crate) use seats::Seats;
-pub(crate) use server::{Pace, Server};
+pub use server::{Pace, Server};
 pub(crate) use text::check_device_name;

@@ -10,19 +10,20 @@ use super::free_running::FreeRunning;
 use super::lockstep::Lockstep;
 use super::protocol;
 use super::{Controller, RobotInfo};
-use crate::model::{Error, Packet, Result, Stop};
+use crate::model::{Error, Packet, Result};
+use crate::pipeline::Observer;
 
 /// What moves time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub enum Pace {
     /// The programs' `step` packets.
     Lockstep,
     /// The caller's clock.
     FreeRunning,
 }
 
-/// Listens until it and its controllers are all dropped.
-pub(crate) struct Server(Arc<Shared>);
+/// Hands robots to outside programs over TCP. It listens until it and its controllers are all dropped.
+pub struct Server(Arc<Shared>);
 
 pub(super) struct Shared {
     address: SocketAddr,
@@ -47,7 +48,8 @@ pub(super) struct Ticket {
 }
 
 impl Server {
-    /// Returns a controller for each of `robots`, in their order.
+    /// Listens on `HOST:PORT`, or on a port of loopback, and waits up to `timeout` for each program
+    /// or step. Returns a controller for each of `robots`, in their order.
     pub fn open(
         address: &str,
         robots: Vec<RobotInfo>,
@@ -86,10 +88,10 @@ impl Server {
         self.0.address
     }
 
-    /// Waits until every robot has a program, or a stop is requested.
-    pub fn wait_for_robots(&self, stop: &Stop) -> Result<()> {
+    /// Waits until every robot has a program, or the observer stops.
+    pub fn wait_for_robots(&self, observer: &mut dyn Observer) -> Result<()> {
         let start = Instant::now();
-        while let Some(place) = self.0.vacancy().filter(|_| !stop.is_requested()) {
+        while let Some(place) = self.0.vacancy().filter(|_| !observer.should_stop()) {
             if start.elapsed() > self.0.timeout {
                 return Err(self.0.absence().at(format!("robot {}", place.robot.name)));
             }
@@ -99,7 +101,7 @@ impl Server {
     }
 
     /// Whether a program has said hello for this one of the robots.
-    pub fn has_program(&self, robot: usize) -> bool {
+    pub(crate) fn has_program(&self, robot: usize) -> bool {
         self.0.places[robot].is_taken.load(Ordering::Relaxed)
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::time::{Duration, Instant};
 
 use super::{backend, settings};
-use crate::model::{ChannelFormat, Error, Header, Result, text};
+use crate::model::{ChannelFormat, Error, ErrorKind, Header, Result, text};
 use crate::spec::{self, xml};
 
 /// How long a stream that answered a query may take over each step of a connection.
@@ -16,20 +16,28 @@ const NETWORK_ADVICE: &str = "check that the emitter is running and on the same 
 
 /// A stream that answered a query. An answer has no desc.
 #[derive(Clone)]
-pub struct Found {
+#[non_exhaustive]
+pub struct StreamInfo {
+    /// The stream's name.
     pub name: String,
+    /// `Transforms`, `EEG`, `Markers` and so on.
     pub stream_type: String,
+    /// What lets a receiver recognise a restarted source.
     pub source_id: String,
+    /// The name of the emitter's machine.
     pub host: String,
+    /// Values per sample.
     pub channel_count: usize,
+    /// The nominal rate; 0 for an irregular stream.
     pub rate_hz: f64,
+    /// The type of each value.
     pub format: ChannelFormat,
     /// New with each outlet, so it tells a restarted source from the one before.
-    pub uid: String,
+    pub(crate) uid: String,
     pub(super) address: backend::Address,
 }
 
-impl Found {
+impl StreamInfo {
     fn parse((answer, address): (String, backend::Address)) -> Option<Self> {
         let info = xml::parse(&answer).ok()?;
         let text = |field: &str| info.child_text(field).unwrap_or_default().to_string();
@@ -46,22 +54,24 @@ impl Found {
         })
     }
 
-    /// The whole header.
+    /// Fetches the whole header, as it is sent.
     pub fn header_xml(&self) -> Result<Vec<u8>> {
         self.address.header_xml().map_err(|error| self.unreachable(&error))
     }
 
+    /// Fetches and reads the header.
     pub fn header(&self) -> Result<Header> {
         spec::read_header(self.header_xml()?).map_err(|error| error.at(format!("the stream {:?}", self.name)))
     }
 
     pub(super) fn unreachable(&self, cause: &dyn Display) -> Error {
         Error::new(format!("the stream {:?} was found on {}, but cannot be read: {cause}", self.name, self.host))
+            .with_kind(ErrorKind::Io)
             .with_help("check that the emitter is still running, and that its firewall allows TCP ports 16572 to 16604")
     }
 }
 
-impl Display for Found {
+impl Display for StreamInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} (type {:?}, source id {:?}, on {})", self.name, self.stream_type, self.source_id, self.host)
     }
@@ -70,28 +80,36 @@ impl Display for Found {
 /// Which streams are wanted. They are all asked for and matched here, so a name is never XPath.
 #[derive(Debug, Clone, Default)]
 pub struct Query {
+    /// Only streams with this name.
     pub name: Option<String>,
+    /// Only streams of this type.
     pub stream_type: Option<String>,
+    /// Only streams with this source id.
     pub source_id: Option<String>,
 }
 
 impl Query {
-    fn wishes<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a str, &'a str)> {
+    /// The streams of type `Transforms`, which the specification's receiver looks for.
+    pub fn transforms() -> Self {
+        Self { stream_type: Some(spec::STREAM_TYPE.into()), ..Self::default() }
+    }
+
+    fn wishes<'a>(&'a self, found: &'a StreamInfo) -> impl Iterator<Item = (&'a str, &'a str)> {
         [(&self.name, &found.name), (&self.stream_type, &found.stream_type), (&self.source_id, &found.source_id)]
             .into_iter()
             .filter_map(|(wanted, actual)| Some((wanted.as_deref()?, actual.as_str())))
     }
 
-    pub(super) fn matches(&self, found: &Found) -> bool {
+    pub(super) fn matches(&self, found: &StreamInfo) -> bool {
         self.wishes(found).all(|(wanted, actual)| wanted == actual)
     }
 
-    fn nearly_matches(&self, found: &Found) -> bool {
+    fn nearly_matches(&self, found: &StreamInfo) -> bool {
         self.wishes(found).all(|(wanted, actual)| text::nearest(actual.trim(), [wanted]).is_some())
     }
 
     /// The matching streams, as soon as there is one, or none after `timeout`.
-    pub fn list(&self, timeout: Duration) -> Result<Vec<Found>> {
+    pub fn list(&self, timeout: Duration) -> Result<Vec<StreamInfo>> {
         let mut all = self.search(timeout)?;
         // Once more, since one lost datagram would hide a stream.
         add_answers(&mut all)?;
@@ -101,7 +119,7 @@ impl Query {
     }
 
     /// The one matching stream, and every other in reach.
-    pub(super) fn find(&self, timeout: Duration) -> Result<(Found, Vec<Found>)> {
+    pub(super) fn find(&self, timeout: Duration) -> Result<(StreamInfo, Vec<StreamInfo>)> {
         let (mut matching, others): (Vec<_>, Vec<_>) =
             self.search(timeout)?.into_iter().partition(|found| self.matches(found));
         match matching.len() {
@@ -112,7 +130,7 @@ impl Query {
         }
     }
 
-    fn search(&self, timeout: Duration) -> Result<Vec<Found>> {
+    fn search(&self, timeout: Duration) -> Result<Vec<StreamInfo>> {
         let start = Instant::now();
         let mut all = Vec::new();
         loop {
@@ -124,7 +142,7 @@ impl Query {
         }
     }
 
-    fn nothing_matches(&self, others: &[Found], timeout: Duration) -> Error {
+    fn nothing_matches(&self, others: &[StreamInfo], timeout: Duration) -> Error {
         let (near, far): (Vec<_>, Vec<_>) = others.iter().cloned().partition(|found| self.nearly_matches(found));
         let mut cause = format!("no stream matches {self} after {} s", timeout.as_secs_f64());
         if !near.is_empty() {
@@ -135,7 +153,7 @@ impl Query {
         }
         cause.extend(settings::take_difference().map(|difference| format!("\n  {difference}")));
         let by_name = if others.is_empty() { "" } else { "--name finds a stream of any type; otherwise " };
-        Error::new(cause).with_help(format!("{by_name}{NETWORK_ADVICE}"))
+        Error::new(cause).with_kind(ErrorKind::NotFound).with_help(format!("{by_name}{NETWORK_ADVICE}"))
     }
 }
 
@@ -147,13 +165,14 @@ impl Display for Query {
     }
 }
 
-fn lines(streams: &[Found]) -> String {
+fn lines(streams: &[StreamInfo]) -> String {
     streams.iter().map(|found| format!("\n    {found}")).collect()
 }
 
 /// Every stream that answers one round of queries.
-pub(super) fn in_reach() -> Result<Vec<Found>> {
-    Ok(backend::resolve()?.into_iter().filter_map(Found::parse).collect())
+pub(super) fn in_reach() -> Result<Vec<StreamInfo>> {
+    settings::configure_once()?;
+    Ok(backend::resolve()?.into_iter().filter_map(StreamInfo::parse).collect())
 }
 
 /// A round disturbs every machine in reach, so a long search slows down.
@@ -161,7 +180,7 @@ pub(super) fn pause_after(searched: Duration) -> Duration {
     searched.saturating_sub(Duration::from_secs(5)).div_f64(10.0).min(Duration::from_secs(2))
 }
 
-fn add_answers(all: &mut Vec<Found>) -> Result<()> {
+fn add_answers(all: &mut Vec<StreamInfo>) -> Result<()> {
     for found in in_reach()? {
         if all.iter().all(|known| known.uid != found.uid) {
             all.push(found);

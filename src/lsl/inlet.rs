@@ -3,18 +3,22 @@
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::discovery::{self, Found, Query};
-use super::{Pulled, Received, backend, local_clock};
+use super::discovery::{self, Query, StreamInfo};
+use super::inbox::{Inbox, Pulled, Received, inbox};
+use super::{backend, local_clock};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Event, Header, Result, Sample, Source, Values};
-use crate::spec::desc_of;
+use crate::spec::{binding_warning, desc_of};
 
 const POLL: Duration = Duration::from_millis(50);
 /// After this much silence, ask whether the source is still there: a pulled cable closes nothing.
 const SILENCE: Duration = Duration::from_secs(5);
+/// How long the end waits for samples that were held up, by our own suspension for one.
+const CATCH_UP_S: f64 = 2.0;
 
-/// Yields samples with their original timestamps, clock offsets, and a gap after each restart.
-/// It ends only when the stream comes back with another structure: see [`Self::successor`].
+/// A live stream. It yields samples with their original timestamps, clock offsets, [`Event::Lost`],
+/// and a gap after each restart; [`Event::Idle`] says that no sample is waiting. Its stream ends
+/// when it comes back with another structure: see [`Source::next_stream`].
 pub struct Inlet {
     query: Query,
     /// Streams that were live beside ours, and so cannot be its restart.
@@ -23,6 +27,15 @@ pub struct Inlet {
     successor: Option<Connected>,
     is_closed: bool,
     is_lost: bool,
+    is_loss_told: bool,
+    /// The last event was a sample.
+    is_busy: bool,
+    ends_when_lost: bool,
+    /// When to end, on our LSL clock, and how far that has got.
+    end_s: f64,
+    ending: Option<Ending>,
+    /// The least that our clock has been ahead of a timestamp, which tells when a sample should have come.
+    least_age_s: f64,
     last_sample: Instant,
     last_search: Instant,
     search: Option<JoinHandle<Search>>,
@@ -34,17 +47,26 @@ pub struct Inlet {
     warnings: Vec<String>,
 }
 
+struct Ending {
+    began_s: f64,
+    /// Of the samples that were waiting then.
+    left: usize,
+    is_over: bool,
+}
+
 struct Connected {
-    found: Found,
+    found: StreamInfo,
     header: Header,
     connection: backend::Connection,
+    inbox: Inbox,
 }
 
 impl Connected {
-    fn open(found: Found) -> Result<Self> {
+    fn open(found: StreamInfo) -> Result<Self> {
         let header = found.header()?;
-        let connection = backend::Connection::open(&found).map_err(|error| found.unreachable(&error))?;
-        Ok(Self { found, header, connection })
+        let (courier, inbox) = inbox(found.channel_count);
+        let connection = backend::Connection::open(&found, courier).map_err(|error| found.unreachable(&error))?;
+        Ok(Self { found, header, connection, inbox })
     }
 }
 
@@ -55,7 +77,7 @@ enum Search {
 }
 
 impl Inlet {
-    /// Connects to the one stream that matches.
+    /// Connects to the one stream that matches, looking for it for up to `timeout`.
     pub fn open(query: Query, timeout: Duration) -> Result<Self> {
         let (found, mut others) = query.find(timeout)?;
         // A source that was restarting may have closed since it answered.
@@ -67,10 +89,17 @@ impl Inlet {
         Ok(Self {
             query,
             strangers: others.into_iter().map(|other| other.uid).collect(),
+            warnings: binding_warning(&current.header).into_iter().collect(),
             current,
             successor: None,
             is_closed: false,
             is_lost: false,
+            is_loss_told: false,
+            is_busy: false,
+            ends_when_lost: false,
+            end_s: f64::INFINITY,
+            ending: None,
+            least_age_s: f64::INFINITY,
             last_sample: Instant::now(),
             last_search: Instant::now(),
             search: None,
@@ -78,38 +107,30 @@ impl Inlet {
             offset_s: None,
             dropped_before: 0,
             dropped_told: 0,
-            warnings: Vec::new(),
         })
     }
 
-    /// The source has closed the connection or stopped answering, and is not back yet.
-    pub fn is_lost(&self) -> bool {
-        self.is_lost
+    /// Ends when the source is lost, instead of waiting for it to come back.
+    #[must_use]
+    pub fn until_lost(self) -> Self {
+        Self { ends_when_lost: true, ..self }
+    }
+
+    /// Ends this long from now.
+    #[must_use]
+    pub fn ending_after(self, duration: Duration) -> Self {
+        Self { end_s: local_clock() + duration.as_secs_f64(), ..self }
     }
 
     /// Samples that arrived and were dropped because they were not read in time.
     pub fn dropped(&self) -> u64 {
-        self.dropped_before + self.current.connection.dropped()
-    }
-
-    /// Samples that have arrived and are not read yet.
-    pub fn waiting(&self) -> usize {
-        self.current.connection.waiting()
-    }
-
-    /// Once this source has ended: the header that the stream came back with.
-    pub fn successor(&self) -> Option<&Header> {
-        self.successor.as_ref().map(|successor| &successor.header)
-    }
-
-    /// Goes on with the successor and its header, if there is one.
-    pub fn advance(&mut self) -> bool {
-        self.successor.take().map(|successor| self.switch_to(successor)).is_some()
+        self.dropped_before + self.current.inbox.dropped()
     }
 
     fn switch_to(&mut self, next: Connected) {
         self.dropped_before = self.dropped();
         self.current = next;
+        self.least_age_s = f64::INFINITY;
         (self.is_closed, self.is_lost, self.offset_s, self.last_sample) = (false, false, None, Instant::now());
     }
 
@@ -119,6 +140,7 @@ impl Inlet {
 
     fn lose(&mut self, how: &str) {
         if !std::mem::replace(&mut self.is_lost, true) {
+            self.is_loss_told = false;
             self.tell(&format!("is lost: {how}"));
         }
     }
@@ -137,8 +159,8 @@ impl Inlet {
             if !is_closed && in_reach.iter().any(|found| found.uid == old.uid) {
                 return Search::StillThere;
             }
-            let has_same_id = |found: &Found| !old.source_id.is_empty() && found.source_id == old.source_id;
-            let has_same_name = |found: &Found| (&found.name, &found.host) == (&old.name, &old.host);
+            let has_same_id = |found: &StreamInfo| !old.source_id.is_empty() && found.source_id == old.source_id;
+            let has_same_name = |found: &StreamInfo| (&found.name, &found.host) == (&old.name, &old.host);
             in_reach
                 .into_iter()
                 .filter(|found| query.matches(found) && !strangers.contains(&found.uid))
@@ -174,6 +196,34 @@ impl Inlet {
         }
         Some(Event::Idle)
     }
+
+    /// Puts the next sample that came, or should have come, before the end into `received`.
+    fn pull_remaining(&mut self) -> bool {
+        let inbox = &self.current.inbox;
+        let began = || Ending { began_s: local_clock(), left: inbox.waiting(), is_over: false };
+        let ending = self.ending.get_or_insert_with(began);
+        let is_patient = local_clock() - ending.began_s < CATCH_UP_S;
+        if !ending.is_over
+            && (ending.left > 0 || is_patient)
+            && let Pulled::Sample(received) = inbox.pull(POLL)
+            && (ending.left > 0 || received.time_s + self.least_age_s <= self.end_s)
+            // Timestamps that stand still must not keep it going.
+            && (ending.left > 0 || received.time_s > self.received.time_s)
+        {
+            ending.left = ending.left.saturating_sub(1);
+            self.received = received;
+            return true;
+        }
+        ending.is_over = true;
+        false
+    }
+
+    fn sample(&self) -> Event<'_> {
+        let Received { time_s, floats, bytes } = &self.received;
+        let is_float = self.current.header.format == ChannelFormat::Float32;
+        let values = if is_float { Values::Float32(floats) } else { Values::Bytes(bytes) };
+        Event::Sample(Sample { time_s: *time_s, values })
+    }
 }
 
 fn has_same_structure(a: &Header, b: &Header) -> bool {
@@ -189,6 +239,11 @@ impl Source for Inlet {
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         if self.successor.is_some() {
             return Ok(None);
+        } else if self.is_lost && !self.is_loss_told {
+            self.is_loss_told = true;
+            return Ok(Some(Event::Lost));
+        } else if local_clock() >= self.end_s || (self.is_lost && self.ends_when_lost) {
+            return Ok(self.pull_remaining().then(|| self.sample()));
         } else if self.is_closed {
             std::thread::sleep(POLL);
             return Ok(self.wait());
@@ -199,24 +254,36 @@ impl Source for Inlet {
             self.offset_s = Some(offset_s);
             return Ok(Some(Event::ClockOffset { time_s: local_clock() - offset_s, offset_s }));
         }
-        match self.current.connection.pull(POLL) {
+        if std::mem::take(&mut self.is_busy) && self.current.inbox.waiting() == 0 {
+            return Ok(Some(Event::Idle));
+        }
+        match self.current.inbox.pull(POLL) {
             Pulled::Sample(received) => self.received = received,
             Pulled::Nothing => return Ok(self.wait()),
             Pulled::Closed => {
                 self.is_closed = true;
                 self.last_sample = Instant::now();
                 self.lose("its source closed the connection");
-                return Ok(self.wait());
+                return Ok(Some(Event::Idle));
             }
         }
-        self.last_sample = Instant::now();
+        (self.last_sample, self.is_busy) = (Instant::now(), true);
+        self.least_age_s = self.least_age_s.min(local_clock() - self.received.time_s);
         if std::mem::take(&mut self.is_lost) {
             self.tell("is back");
         }
-        let Received { time_s, floats, bytes } = &self.received;
-        let is_float = self.current.header.format == ChannelFormat::Float32;
-        let values = if is_float { Values::Float32(floats) } else { Values::Bytes(bytes) };
-        Ok(Some(Event::Sample(Sample { time_s: *time_s, values })))
+        Ok(Some(self.sample()))
+    }
+
+    fn next_stream(&mut self) -> Result<bool> {
+        let Some(successor) = self.successor.take().filter(|_| local_clock() < self.end_s) else { return Ok(false) };
+        self.switch_to(successor);
+        Ok(true)
+    }
+
+    fn drain(&mut self) -> bool {
+        self.end_s = self.end_s.min(local_clock());
+        true
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

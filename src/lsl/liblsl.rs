@@ -1,15 +1,14 @@
 //! The other back end: an installed liblsl, through the `lsl` crate.
 
 use std::io::Write;
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender, TrySendError};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, mpsc};
 
-pub use lsl::local_clock;
+pub use ::lsl::local_clock;
 use lsl::{ExPushable, Pullable, StreamInfo, StreamInlet, StreamOutlet};
 
+use super::buffered_samples;
 use super::discovery::CONNECT_TIMEOUT;
-use super::{BUFFER_BYTES, Found, Pulled, Received};
+use super::inbox::{Courier, Received};
 use crate::model::{ChannelFormat, Error, Header, Result, Stop, Values, lock};
 use crate::spec::rewrite_info;
 
@@ -62,10 +61,6 @@ impl Address {
     }
 }
 
-fn buffered_samples(channel_count: usize) -> usize {
-    (BUFFER_BYTES / 8 / channel_count.max(1)).clamp(30, 100_000)
-}
-
 /// liblsl sizes a buffer in seconds, or for an irregular stream in hundreds of samples.
 fn buffer_length(channel_count: usize, rate_hz: f64) -> i32 {
     let per_unit = if rate_hz > 0.0 { rate_hz } else { 100.0 };
@@ -75,23 +70,14 @@ fn buffer_length(channel_count: usize, rate_hz: f64) -> i32 {
 /// A thread pulls without pause, since liblsl discards what it holds when the source closes, and
 /// does not count what it drops.
 pub struct Connection {
-    samples: mpsc::Receiver<Received>,
-    status: Arc<Mutex<Status>>,
+    offset_s: Arc<Mutex<Option<f64>>>,
     stop: Stop,
 }
 
-#[derive(Default)]
-struct Status {
-    offset_s: Option<f64>,
-    dropped: u64,
-    waiting: usize,
-}
-
 impl Connection {
-    pub fn open(found: &Found) -> Result<Self> {
-        let (sender, samples) = mpsc::sync_channel(buffered_samples(found.channel_count));
-        let connection = Self { samples, status: Arc::default(), stop: Stop::default() };
-        let (found, status, stop) = (found.clone(), Arc::clone(&connection.status), connection.stop.clone());
+    pub fn open(found: &super::StreamInfo, courier: Courier) -> Result<Self> {
+        let connection = Self { offset_s: Arc::default(), stop: Stop::default() };
+        let (found, offset_s, stop) = (found.clone(), Arc::clone(&connection.offset_s), connection.stop.clone());
         let (report, opened) = mpsc::channel();
         std::thread::spawn(move || {
             let length = buffer_length(found.channel_count, found.rate_hz);
@@ -100,61 +86,29 @@ impl Connection {
                 .inlet(length)
                 .and_then(|inlet| inlet.open_stream(CONNECT_TIMEOUT.as_secs_f64()).map(|()| inlet));
             let _ = report.send(inlet.as_ref().map(|_| ()).map_err(Error::new));
-            if let Ok(inlet) = inlet {
-                forward(&inlet, found.format, &sender, &status, &stop);
+            let Ok(inlet) = inlet else { return };
+            while !stop.is_requested() {
+                let Ok(received) = pull(&inlet, found.format) else { return };
+                if let Ok(measured_s) = inlet.time_correction(0.0) {
+                    *lock(&offset_s) = Some(measured_s);
+                }
+                if let Some(received) = received {
+                    courier.deliver(received);
+                }
             }
         });
-        opened.recv().map_err(Error::new)?.map(|()| connection)
-    }
-
-    pub(super) fn pull(&mut self, timeout: Duration) -> Pulled {
-        match self.samples.recv_timeout(timeout) {
-            Ok(received) => {
-                lock(&self.status).waiting -= 1;
-                Pulled::Sample(received)
-            }
-            Err(RecvTimeoutError::Timeout) => Pulled::Nothing,
-            Err(RecvTimeoutError::Disconnected) => Pulled::Closed,
-        }
+        opened.recv().map_err(Error::new)??;
+        Ok(connection)
     }
 
     pub fn clock_offset(&self) -> Option<f64> {
-        lock(&self.status).offset_s
-    }
-
-    pub fn dropped(&self) -> u64 {
-        lock(&self.status).dropped
-    }
-
-    pub fn waiting(&self) -> usize {
-        lock(&self.status).waiting
+        *lock(&self.offset_s)
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
         self.stop.request();
-    }
-}
-
-fn forward(
-    inlet: &StreamInlet,
-    format: ChannelFormat,
-    samples: &SyncSender<Received>,
-    status: &Mutex<Status>,
-    stop: &Stop,
-) {
-    while !stop.is_requested() {
-        let Ok(received) = pull(inlet, format) else { return };
-        let offset_s = inlet.time_correction(0.0).ok();
-        let mut status = lock(status);
-        status.offset_s = offset_s.or(status.offset_s);
-        match received.map(|received| samples.try_send(received)) {
-            None => {}
-            Some(Ok(())) => status.waiting += 1,
-            Some(Err(TrySendError::Full(_))) => status.dropped += 1,
-            Some(Err(TrySendError::Disconnected(_))) => return,
-        }
     }
 }
 

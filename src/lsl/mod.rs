@@ -1,19 +1,36 @@
 //! Lab Streaming Layer: finding streams, receiving them and sending them on time.
-//! May import `model` and `spec`.
+//! May import `model`, `spec` and `pipeline`.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//!
+//! use posetape::formats::{self, ReadOptions, Recording};
+//! use posetape::lsl::{Inlet, Outlet, Playback, Query};
+//! use posetape::{Source, pipeline};
+//!
+//! let mut inlet = Inlet::open(Query::transforms(), Duration::from_secs(5))?.until_lost();
+//! let mut file = Recording::create("run.ptape", inlet.header(), false)?;
+//! pipeline::run(&mut inlet, &mut [&mut file], &mut ())?;
+//!
+//! let mut replay = Playback::default().file(formats::open("run.ptape", &ReadOptions::default())?)?;
+//! let mut outlet = Outlet::open(replay.header())?.waiting_for_receiver();
+//! pipeline::run(&mut replay, &mut [&mut outlet], &mut ())?;
+//! # Ok::<(), posetape::Error>(())
+//! ```
 
-pub(crate) mod broadcast;
 mod discovery;
+mod inbox;
 mod inlet;
 #[cfg(feature = "liblsl")]
 mod liblsl;
 #[cfg(not(feature = "liblsl"))]
 mod native;
 mod outlet;
-mod pacer;
+mod playback;
+mod preview;
 mod settings;
 
-pub use backend::local_clock;
-pub use discovery::{Found, Query};
+pub use discovery::{Query, StreamInfo};
 pub use inlet::Inlet;
 // Both back ends offer the same few items, so nothing else here knows which one it has.
 #[cfg(feature = "liblsl")]
@@ -21,32 +38,21 @@ use liblsl as backend;
 #[cfg(not(feature = "liblsl"))]
 use native as backend;
 pub use outlet::Outlet;
-pub use pacer::Pacer;
+pub use playback::Playback;
 pub use settings::configure;
 #[cfg(any(fuzzing, test))]
-pub use settings::fuzz as fuzz_settings;
+pub(crate) use settings::fuzz as fuzz_settings;
 
 /// The most that waits in memory for a slow reader, on either side of a connection.
 const BUFFER_BYTES: usize = 48 << 20;
 
-/// One received sample: its timestamp and its values as [`crate::model::Values`] lays them out.
-#[derive(Default)]
-struct Received {
-    time_s: f64,
-    floats: Vec<f32>,
-    bytes: Vec<u8>,
+/// The time on this machine's LSL clock, in seconds.
+pub fn local_clock() -> f64 {
+    backend::local_clock()
 }
 
-impl Received {
-    fn push_string(&mut self, text: &[u8]) {
-        self.bytes.extend((text.len() as u32).to_le_bytes());
-        self.bytes.extend(text);
-    }
-}
-
-/// What waiting for a sample came to.
-enum Pulled {
-    Sample(Received),
-    Nothing,
-    Closed,
+/// How many samples an inlet or an outlet holds: at least half a second at 60 Hz, even above the
+/// budget in bytes, and not too many, since an outlet reserves room for all that it is asked to hold.
+fn buffered_samples(channel_count: usize) -> usize {
+    (BUFFER_BYTES / 8 / channel_count.max(1)).clamp(30, 100_000)
 }

@@ -5,75 +5,127 @@ use std::time::Duration;
 
 use super::{backend, discovery, local_clock, settings};
 use crate::model::text::counted;
-use crate::model::{Error, Event, Header, Result, Sink, Values};
+use crate::model::{Error, ErrorKind, Event, Header, Result, Sink};
 
 /// liblsl's inlets throw away what they hold when the connection ends, so give them time to be read.
 const LINGER: Duration = Duration::from_millis(500);
 
-/// As a [`Sink`], it sends each sample at once, stamped with the present. It never waits for a
-/// receiver: one that falls too far behind loses its own oldest samples.
+/// A sink that sends each sample at once, so its source must keep time: see [`super::Playback`].
+///
+/// Timestamps are put on this machine's LSL clock by the latest [`Event::ClockOffset`]; before
+/// there is one, the first sample counts as now. A receiver that falls too far behind loses its own
+/// oldest samples, and delays nobody. The outlet closes at [`Event::Lost`], until the next sample.
 pub struct Outlet {
-    server: backend::Server,
+    header: Header,
+    server: Option<backend::Server>,
+    offset_s: Option<f64>,
+    waits_for_receiver: bool,
+    missed: u64,
     /// Looks for another outlet with our `source_id`, and says where it is.
     twin_search: Option<JoinHandle<Option<String>>>,
     warnings: Vec<String>,
 }
 
 impl Outlet {
+    /// Offers a stream with this header, and warns in a moment if its `source_id` is live already.
     pub fn open(header: &Header) -> Result<Self> {
-        if header.name.is_empty() {
+        settings::configure_once()?;
+        let mut outlet = Self {
+            header: header.clone(),
+            server: None,
+            offset_s: None,
+            waits_for_receiver: false,
+            missed: 0,
+            twin_search: None,
+            warnings: settings::take_difference().into_iter().collect(),
+        };
+        if !header.is_pending() {
+            outlet.restart(header)?;
+        }
+        Ok(outlet)
+    }
+
+    /// Holds back the start of each stream until a receiver connects.
+    #[must_use]
+    pub fn waiting_for_receiver(self) -> Self {
+        Self { waits_for_receiver: true, ..self }
+    }
+
+    fn server(&mut self) -> Result<&mut backend::Server> {
+        if self.header.name.is_empty() {
             return Err(Error::new("LSL needs a stream to have a name").with_help("pass --name"));
         }
-        let server = backend::Server::open(header).map_err(|error| error.at("cannot open an LSL outlet"))?;
-        Ok(Self { server, twin_search: None, warnings: settings::take_difference().into_iter().collect() })
+        let server = match self.server.take() {
+            Some(server) => server,
+            None => backend::Server::open(&self.header)
+                .map_err(|error| error.with_kind(ErrorKind::Io).at("cannot open an LSL outlet"))?,
+        };
+        Ok(self.server.insert(server))
     }
 
-    /// Warns, in a moment, if this `source_id` is already live: receivers could not tell the two apart.
-    pub fn look_for_twin(&mut self, source_id: &str) {
-        let (source_id, uid) = (source_id.to_string(), self.server.uid());
-        self.twin_search = Some(std::thread::spawn(move || {
-            let twin = discovery::in_reach()
-                .ok()?
-                .into_iter()
-                .find(|found| found.source_id == source_id && found.uid != uid)?;
-            Some(format!("this source id is already live: {twin}; pass --source-id or --name to tell them apart"))
-        }));
-    }
-
-    pub fn has_receivers(&self) -> bool {
-        self.server.has_receivers()
-    }
-
-    /// Sends a sample with a timestamp on the LSL clock.
-    pub fn push(&mut self, time_s: f64, values: Values<'_>) -> Result<()> {
-        self.server.push(time_s, values)
-    }
-
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        if let Some(search) = self.twin_search.take_if(|search| search.is_finished()) {
-            self.warnings.extend(search.join().ok().flatten());
+    /// Waits until the receivers have been sent everything, and if `lingers` have had time to read it.
+    fn send_rest(&mut self, lingers: bool) {
+        let Some(server) = &mut self.server else { return };
+        self.missed += server.drain();
+        if lingers && server.has_receivers() {
+            std::thread::sleep(LINGER);
         }
-        std::mem::take(&mut self.warnings)
     }
+}
+
+/// Receivers could not tell two streams with one source id apart.
+fn find_twin(source_id: &str, uid: &str) -> Option<String> {
+    let in_reach = discovery::in_reach().ok()?;
+    let twin = in_reach.iter().find(|found| found.source_id == source_id && found.uid != uid)?;
+    Some(format!("this source id is already live: {twin}; pass --source-id or --name to tell them apart"))
 }
 
 impl Sink for Outlet {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         match event {
-            Event::Sample(sample) => self.push(local_clock(), sample.values),
-            _ => Ok(()),
+            Event::Sample(sample) => {
+                let offset_s = *self.offset_s.get_or_insert_with(|| local_clock() - sample.time_s);
+                self.server()?.push(sample.time_s + offset_s, sample.values)?;
+            }
+            Event::ClockOffset { offset_s, .. } => self.offset_s = Some(offset_s),
+            Event::Lost => {
+                self.send_rest(false);
+                self.server = None;
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
-        let dropped = self.server.drain();
-        if dropped > 0 {
-            self.warnings.push(format!("a receiver fell behind and missed {}", counted(dropped, "sample")));
-        }
-        if self.has_receivers() {
-            std::thread::sleep(LINGER);
+        self.send_rest(true);
+        if self.missed > 0 {
+            self.warnings.push(format!("a receiver fell behind and missed {}", counted(self.missed, "sample")));
         }
         self.warnings.extend(self.twin_search.take().and_then(|search| search.join().ok()?));
         Ok(())
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        if let Some(search) = self.twin_search.take_if(|search| search.is_finished()) {
+            self.warnings.extend(search.join().ok().flatten());
+        }
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn restart(&mut self, header: &Header) -> Result<bool> {
+        if self.server.is_some() {
+            self.send_rest(true);
+            self.warnings.push("the stream restarts with other objects, so receivers must reconnect".into());
+        }
+        (self.server, self.header) = (None, header.clone());
+        self.header.update_xml();
+        let (source_id, uid) = (header.source_id.clone(), self.server()?.uid());
+        self.twin_search = Some(std::thread::spawn(move || find_twin(&source_id, &uid)));
+        Ok(true)
+    }
+
+    fn is_ready(&self) -> bool {
+        !self.waits_for_receiver || self.server.as_ref().is_none_or(backend::Server::has_receivers)
     }
 }

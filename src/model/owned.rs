@@ -50,6 +50,12 @@ impl OwnedEvent {
         }
     }
 
+    #[cfg(feature = "view")]
+    pub fn sample(&self) -> Option<Sample<'_>> {
+        let Event::Sample(sample) = self.get() else { return None };
+        Some(sample)
+    }
+
     pub fn get(&self) -> Event<'_> {
         match self.kind {
             Kind::Floats { time_s } => Event::sample(time_s, &self.floats),

@@ -83,7 +83,12 @@ macro_rules! source_behind {
         }
     )+};
 }
-source_behind!(Box<dyn Source + '_>, Box<dyn Source + Send + '_>, &mut (dyn Source + '_));
+source_behind!(
+    Box<dyn Source + '_>,
+    Box<dyn Source + Send + '_>,
+    &mut (dyn Source + '_),
+    &mut (dyn Source + Send + '_)
+);
 
 /// The size of a finite stream.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -149,5 +154,44 @@ pub trait Sink {
     /// True once it has all that it needs, which ends the run.
     fn is_done(&self) -> bool {
         false
+    }
+}
+
+/// A sink that may not have been asked for.
+impl<S: Sink> Sink for Option<S> {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        self.as_mut().map_or(Ok(()), |sink| sink.write(event))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.as_mut().map_or(Ok(()), S::finish)
+    }
+
+    fn abort(&mut self) -> Result<()> {
+        self.as_mut().map_or(Ok(()), S::abort)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.as_mut().map_or(Ok(()), S::flush)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.as_mut().map(S::take_warnings).unwrap_or_default()
+    }
+
+    fn restart(&mut self, header: &Header) -> Result<bool> {
+        self.as_mut().map_or(Ok(true), |sink| sink.restart(header))
+    }
+
+    fn stored_digests(&self) -> Option<Digests> {
+        self.as_ref()?.stored_digests()
+    }
+
+    fn is_ready(&self) -> bool {
+        self.as_ref().is_none_or(S::is_ready)
+    }
+
+    fn is_done(&self) -> bool {
+        self.as_ref().is_some_and(S::is_done)
     }
 }

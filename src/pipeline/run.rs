@@ -79,17 +79,19 @@ impl Source for Silent<'_> {
 }
 
 fn run_streams(source: &mut dyn Source, sinks: &mut [&mut dyn Sink], observer: &mut dyn Observer) -> Result<Ending> {
+    let mut is_draining = false;
     loop {
-        pass_on_warnings(source, sinks, observer);
         observer.begin(source.header());
+        pass_on_warnings(source, sinks, observer);
         if !wait_until_ready(source, sinks, observer) {
             return Ok(Ending::Stopped);
         }
-        if let Some(ending) = run_stream(source, sinks, observer)? {
+        if let Some(ending) = run_stream(source, sinks, observer, &mut is_draining)? {
             return Ok(ending);
         }
         if !source.next_stream()? {
-            return Ok(Ending::Finished);
+            // Asked once more, since the signal that stops us may also be what ended a pipe.
+            return Ok(if is_draining || observer.should_stop() { Ending::Stopped } else { Ending::Finished });
         }
         let mut can_follow = true;
         for sink in sinks.iter_mut() {
@@ -122,18 +124,17 @@ fn run_stream(
     source: &mut dyn Source,
     sinks: &mut [&mut dyn Sink],
     observer: &mut dyn Observer,
+    is_draining: &mut bool,
 ) -> Result<Option<Ending>> {
-    let (mut samples, mut is_draining) = (0, false);
+    let mut samples = 0;
     loop {
-        if !is_draining && observer.should_stop() {
-            is_draining = source.drain();
-            if !is_draining {
+        if !*is_draining && observer.should_stop() {
+            *is_draining = source.drain();
+            if !*is_draining {
                 return Ok(Some(Ending::Stopped));
             }
         }
-        let Some(event) = source.next_event()? else {
-            return Ok((is_draining || observer.should_stop()).then_some(Ending::Stopped));
-        };
+        let Some(event) = source.next_event()? else { return Ok(None) };
         for sink in sinks.iter_mut() {
             sink.write(event)?;
         }

@@ -3,61 +3,94 @@
 use std::collections::BTreeMap;
 
 use super::trace::{Tracer, distance, slices_for};
-use crate::coords::interpolate;
-use crate::inspect::diff;
-use crate::model::{Error, Result};
+use crate::coords::{angle_deg, interpolate};
+use crate::model::{Error, Event, Result, Sink, Source};
 use crate::plot::draw::Series;
 
 /// Timestamps this close are the same instant, as for `diff`.
 const SAME_TIME_S: f64 = 1e-6;
 
 pub struct Difference {
-    /// The object's rank in the first recording.
-    pub rank: usize,
-    other_rank: usize,
+    /// The object's index in the first recording.
+    pub index: usize,
+    other_index: usize,
     pub distance_m: Series,
     pub angle_deg: Series,
 }
 
-/// Reads both recordings to their ends. The second is interpolated at the times of the first.
-pub fn differences(first: &mut Tracer<'_>, second: &mut Tracer<'_>, tick: &dyn Fn()) -> Result<Vec<Difference>> {
-    let names = second.trace.header.objects.iter().map(|object| &*object.name);
-    let ranks: BTreeMap<&str, usize> = names.zip(0..).collect();
-    let objects = &first.trace.header.objects;
-    let series = Series::new(slices_for(objects.len()));
-    let paired = objects.iter().enumerate().filter_map(|(rank, object)| Some([rank, *ranks.get(&*object.name)?]));
-    let mut differences: Vec<_> = paired
-        .map(|[rank, other_rank]| Difference {
-            rank,
-            other_rank,
-            distance_m: series.clone(),
-            angle_deg: series.clone(),
-        })
-        .collect();
-    if differences.is_empty() {
-        return Err(Error::new("the two files have no object name in common, so there is nothing to compare")
-            .with_help("plot each by itself"));
-    }
-    while first.advance()? {
-        tick();
-        let (time_s, ours) = &first.samples[1];
-        let is_behind = |second: &Tracer<'_>| second.trace.frames == 0 || second.samples[1].0 < time_s - SAME_TIME_S;
-        while is_behind(second) && second.advance()? {}
-        if is_behind(second) {
-            continue;
+/// The sink of the first recording, which reads the second and interpolates it at the first's times.
+pub struct Pair<'a> {
+    pub tracers: [Tracer; 2],
+    pub differences: Vec<Difference>,
+    second: &'a mut dyn Source,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(tracers: [Tracer; 2], second: &'a mut dyn Source) -> Result<Self> {
+        let [objects, others] = tracers.each_ref().map(|tracer| &tracer.trace.header.objects);
+        let other_indices: BTreeMap<&str, usize> = others.iter().map(|object| &*object.name).zip(0..).collect();
+        let series = Series::new(slices_for(objects.len()));
+        let mut differences = Vec::new();
+        for (index, object) in objects.iter().enumerate() {
+            if let Some(&other_index) = other_indices.get(&*object.name) {
+                differences.push(Difference {
+                    index,
+                    other_index,
+                    distance_m: series.clone(),
+                    angle_deg: series.clone(),
+                });
+            }
         }
-        let [(before_s, before), (after_s, after)] = &second.samples;
-        for Difference { rank: own, other_rank: other, distance_m, angle_deg } in &mut differences {
-            let theirs = match before.get(*other) {
+        if differences.is_empty() {
+            return Err(Error::new("the two files have no object name in common, so there is nothing to compare")
+                .with_help("plot each by itself"));
+        }
+        Ok(Self { tracers, differences, second })
+    }
+
+    /// Reads the second recording up to `time_s`. Returns false if it ends before.
+    fn read_until(&mut self, time_s: f64) -> Result<bool> {
+        let tracer = &mut self.tracers[1];
+        while tracer.trace.frames == 0 || tracer.samples[1].0 < time_s - SAME_TIME_S {
+            let Some(event) = self.second.next_event()? else { return Ok(false) };
+            tracer.write(event)?;
+        }
+        Ok(true)
+    }
+}
+
+impl Sink for Pair<'_> {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        self.tracers[0].write(event)?;
+        if !matches!(event, Event::Sample(_)) || !self.read_until(self.tracers[0].samples[1].0)? {
+            return Ok(());
+        }
+        let (time_s, ours) = &self.tracers[0].samples[1];
+        let [(before_s, before), (after_s, after)] = &self.tracers[1].samples;
+        for difference in &mut self.differences {
+            let (own, other) = (&ours[difference.index], difference.other_index);
+            let theirs = match before.get(other) {
                 Some(before) if after_s - time_s > SAME_TIME_S => {
-                    interpolate(before, &after[*other], (time_s - before_s) / (after_s - before_s))
+                    interpolate(before, &after[other], (time_s - before_s) / (after_s - before_s))
                 }
-                _ => after[*other],
+                _ => after[other],
             };
-            distance_m.push(*time_s, distance(&ours[*own], &theirs));
-            angle_deg.push(*time_s, diff::angle_deg(ours[*own].rotation, theirs.rotation));
+            difference.distance_m.push(*time_s, distance(own, &theirs));
+            difference.angle_deg.push(*time_s, angle_deg(own.rotation, theirs.rotation));
         }
+        Ok(())
     }
-    while second.advance()? {}
-    Ok(differences)
+
+    fn finish(&mut self) -> Result<()> {
+        self.read_until(f64::INFINITY)?;
+        Ok(())
+    }
+
+    fn abort(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.second.take_warnings()
+    }
 }

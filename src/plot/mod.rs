@@ -1,23 +1,30 @@
-//! Makes the figure of one recording, or of two with their difference.
+//! Plots of one stream, or of two with their difference. May import `model`, `coords`, `spec`,
+//! `pipeline`, `formats` and `render`.
 
 mod difference;
-pub(crate) mod draw;
+mod draw;
+mod layout;
 mod palette;
 mod panels;
 mod trace;
 
-use difference::differences;
-use panels::Panels;
-use trace::{Trace, Tracer};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use crate::model::text::counted;
-use crate::model::{Error, Result, Source};
-use crate::plot::draw::Figure;
+use difference::Pair;
+use draw::{Format, Theme};
+use trace::Tracer;
+
+use crate::formats::staged::{Staged, refuse_existing};
+use crate::model::file::has_extension;
+use crate::model::{Error, Result, Source, limits};
+use crate::pipeline::{self, Observer};
 use crate::render::Appearance;
 
 /// A group of panels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Plotted {
     /// The paths, seen from above
     Paths,
@@ -31,63 +38,88 @@ pub enum Plotted {
     Difference,
 }
 
-/// Plots one or two named recordings; without `wanted`, every panel that applies. `tick` is called
-/// for each sample of the first.
-pub fn chart(
-    files: &mut [(String, Box<dyn Source + Send>)],
-    wanted: &[Plotted],
-    appearance: &Appearance,
-    tick: &dyn Fn(),
-) -> Result<Figure> {
-    let (mut names, mut tracers) = (Vec::new(), Vec::new());
-    for (name, source) in files {
-        tracers.push(Tracer::new(&mut **source).map_err(|error| error.at(&name))?);
-        names.push(name.as_str());
-    }
-    let mut compared = Vec::new();
-    match &mut tracers[..] {
-        [first, second] => compared = differences(first, second, tick)?,
-        _ if wanted.contains(&Plotted::Difference) => {
-            return Err(Error::new("a difference needs two files").with_help("posetape plot A B -o IMAGE"));
-        }
-        tracers => {
-            while tracers[0].advance()? {
-                tick();
-            }
-        }
-    }
-    let traces: Vec<Trace> = tracers.into_iter().map(|tracer| tracer.trace).collect();
-    if let Some((name, _)) = names.iter().zip(&traces).find(|(_, trace)| trace.frames == 0) {
-        return Err(Error::new("there is no sample to plot").at(name));
-    }
-    let (panels, keys) = Panels::new(&names, &traces, &compared, appearance);
-    let has = |plotted| wanted.is_empty() || wanted.contains(&plotted);
-    let (mut left, mut right) = (Vec::new(), Vec::new());
-    if has(Plotted::Position) {
-        right.extend([0, 1, 2].map(|axis| (panels.position(axis), 1.0)));
-    }
-    right.extend(has(Plotted::Speed).then(|| (panels.speed(), 1.0)));
-    left.extend(has(Plotted::Paths).then(|| (panels.paths(), 3.0)));
-    let is_compared = has(Plotted::Difference) && !compared.is_empty();
-    let below_paths = if left.is_empty() || right.is_empty() { &mut right } else { &mut left };
-    below_paths.extend(is_compared.then(|| panels.differences().map(|panel| (panel, 1.0))).into_iter().flatten());
-    let shorter = if right.len() > 1 && left.len() == 1 { &mut left } else { &mut right };
-    shorter.extend(has(Plotted::Intervals).then(|| (panels.intervals(), 1.0)));
-    Ok(Figure {
-        title: names.join(" and "),
-        subtitle: traces.iter().map(summary).collect::<Vec<_>>().join("\u{2002}|\u{2002}"),
-        keys,
-        columns: [left, right].into_iter().filter(|column| !column.is_empty()).collect(),
-    })
+/// How to draw a plot.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Plot {
+    /// None for every panel that applies.
+    pub panels: Vec<Plotted>,
+    /// The width and the height in pixels.
+    pub size: [u32; 2],
+    /// Light lines on a dark ground.
+    pub is_dark: bool,
+    /// A file that gives objects colours and shapes by name.
+    pub appearance: Option<PathBuf>,
+    /// Replace the image if it exists.
+    pub replace: bool,
 }
 
-fn summary(trace: &Trace) -> String {
-    let Trace { header, frames, duration_s, .. } = trace;
-    let rate = if header.rate_hz > 0.0 { format!("{} Hz", header.rate_hz as f32) } else { "irregular rate".into() };
-    let order = if trace.is_retimed { " · in file order, as the timestamps do not always increase" } else { "" };
-    format!(
-        "{} · {} · {duration_s:.2} s · {rate}{order}",
-        counted(header.objects.len(), "object"),
-        counted(*frames, "frame")
-    )
+impl Default for Plot {
+    fn default() -> Self {
+        Self { panels: Vec::new(), size: [1600, 1000], is_dark: false, appearance: None, replace: false }
+    }
+}
+
+impl Plot {
+    /// Reads one or two named sources to their ends, and writes a PNG or an SVG, by the extension.
+    pub fn write(
+        &self,
+        path: impl AsRef<Path>,
+        sources: &mut [(&str, &mut dyn Source)],
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let path = path.as_ref();
+        let format = self.check(path)?;
+        let appearance = self.appearance.as_deref().map(Appearance::load).transpose()?.unwrap_or_default();
+        let objects: Vec<_> = sources.iter().flat_map(|(_, source)| source.header().objects.clone()).collect();
+        for warning in appearance.unused_rules(&objects) {
+            observer.warn(&warning);
+        }
+        let (staged, mut out) = Staged::create(path, self.replace)?;
+
+        let names: Vec<&str> = sources.iter().map(|(name, _)| *name).collect();
+        let tracer = |name, source: &dyn Source| Tracer::new(source.header()).map_err(|error| error.at(name));
+        let (traces, differences) = match sources {
+            [(name, only)] if !self.panels.contains(&Plotted::Difference) => {
+                let mut tracer = tracer(*name, *only)?;
+                pipeline::run(*only, &mut [&mut tracer], observer)?;
+                (vec![tracer.trace], Vec::new())
+            }
+            [(name, first), (other_name, second)] => {
+                let mut pair = Pair::new([tracer(*name, *first)?, tracer(*other_name, *second)?], *second)?;
+                pipeline::run(*first, &mut [&mut pair], observer)?;
+                (pair.tracers.map(|tracer| tracer.trace).into(), pair.differences)
+            }
+            _ => return Err(Error::new("a difference needs two files").with_help("posetape plot A B -o IMAGE")),
+        };
+        if let Some((name, _)) = names.iter().zip(&traces).find(|(_, trace)| trace.frames == 0) {
+            return Err(Error::new("there is no sample to plot").at(name));
+        }
+
+        let figure = layout::figure(&names, &traces, &differences, &self.panels, &appearance);
+        let image = figure.render(format, self.size, if self.is_dark { &Theme::DARK } else { &Theme::LIGHT })?;
+        out.write_all(&image).and_then(|()| out.flush()).map_err(|error| Error::from(error).at(path.display()))?;
+        drop(out);
+        staged.commit()
+    }
+
+    /// Refuses all that can be refused before a long read.
+    pub(crate) fn check(&self, path: &Path) -> Result<Format> {
+        let pixels = limits::PLOT_PIXELS;
+        if !self.size.iter().all(|length| pixels.contains(length)) {
+            return Err(Error::new(format!("a plot's sides are from {} to {} pixels", pixels.start(), pixels.end())));
+        } else if path == Path::new("-") {
+            return Ok(Format::Png);
+        }
+        let format = match (has_extension(path, "png"), has_extension(path, "svg")) {
+            (true, _) => Format::Png,
+            (_, true) => Format::Svg,
+            _ => {
+                let error = Error::new("a plot is a PNG or an SVG").at(path.display());
+                return Err(error.with_help("end the name with .png or .svg"));
+            }
+        };
+        refuse_existing(path, self.replace)?;
+        Ok(format)
+    }
 }

@@ -16,8 +16,8 @@ const DISTINCT: [u32; 15] = [
 pub fn strokes(objects: &[(&Object, &Look)]) -> (Vec<Stroke>, Vec<Key>) {
     let is_few = objects.len() <= DISTINCT.len();
     let has_few_labels = objects.iter().filter(|(_, look)| look.has_label).count() <= DISTINCT.len();
-    let stroke = |(rank, (_, look)): (usize, &(&Object, &Look))| match (is_few, look.has_label) {
-        (true, _) => Stroke::solid(if look.has_own_color { look.color } else { Color::hex(DISTINCT[rank]) }, 1.6),
+    let stroke = |(index, (_, look)): (usize, &(&Object, &Look))| match (is_few, look.has_label) {
+        (true, _) => Stroke::solid(if look.has_own_color { look.color } else { Color::hex(DISTINCT[index]) }, 1.6),
         (false, true) if has_few_labels => Stroke::solid(look.color, 1.8),
         (false, _) => Stroke { opacity: 0.55, ..Stroke::solid(look.color, 1.0) },
     };

@@ -45,9 +45,9 @@ impl<'a> Panels<'a> {
         let all_names = traces.iter().flat_map(|trace| &trace.header.objects).map(|object| &*object.name);
         let strokes = all_names.filter_map(|name| Some((name, *by_name.get(name)?))).collect();
         if names.len() > 1 {
-            let file = |(name, rank): (&&str, usize)| Key {
+            let file = |(name, index): (&&str, usize)| Key {
                 text: (*name).into(),
-                stroke: of_file(Stroke::solid(NEUTRAL, 1.0), rank),
+                stroke: of_file(Stroke::solid(NEUTRAL, 1.0), index),
             };
             keys.splice(..0, names.iter().zip(0..).map(file));
         }
@@ -76,9 +76,9 @@ impl<'a> Panels<'a> {
     }
 
     pub fn intervals(&self) -> Panel {
-        let line = |(trace, rank): (&Trace, usize)| Line {
+        let line = |(trace, index): (&Trace, usize)| Line {
             points: trace.intervals_ms.points(),
-            stroke: of_file(Stroke::solid(INTERVAL_COLORS[rank], 1.4), rank),
+            stroke: of_file(Stroke::solid(INTERVAL_COLORS[index], 1.4), index),
         };
         let lines: Vec<Line> = self.traces.iter().zip(0..).map(line).collect();
         let values = lines.iter().flat_map(|line| &line.points).map(|point| point[1]);
@@ -98,15 +98,15 @@ impl<'a> Panels<'a> {
     }
 
     fn difference(&self, title: &str, unit: &str, series: fn(&Difference) -> &Series) -> Panel {
-        let name = |difference: &Difference| &*self.traces[0].header.objects[difference.rank].name;
+        let name = |difference: &Difference| &*self.traces[0].header.objects[difference.index].name;
         let line = |difference: &Difference| Line {
             points: series(difference).points(),
             stroke: self.strokes.get(name(difference)).copied().unwrap_or(Stroke::solid(NEUTRAL, 1.0)),
         };
         let lines: Vec<Line> = self.differences.iter().map(line).collect();
         let (remark, least_span) = match highest(&lines) {
-            Some((rank, [time_s, value])) if value > 0.0 => {
-                (format!("at most {}: {} at {time_s:.2} s", short(value), name(&self.differences[rank])), 1e-12)
+            Some((index, [time_s, value])) if value > 0.0 => {
+                (format!("at most {}: {} at {time_s:.2} s", short(value), name(&self.differences[index])), 1e-12)
             }
             _ => ("none".into(), 1.0),
         };
@@ -121,9 +121,9 @@ impl<'a> Panels<'a> {
     /// The faint lines first, so that the others lie over them.
     fn lines(&self, points: impl Fn(&Track) -> Vec<[f64; 2]>) -> Vec<Line> {
         let mut lines = Vec::new();
-        for (rank, trace) in self.traces.iter().enumerate() {
+        for (index, trace) in self.traces.iter().enumerate() {
             lines.extend(trace.header.objects.iter().zip(&trace.objects).filter_map(|(object, track)| {
-                Some(Line { stroke: of_file(*self.strokes.get(&*object.name)?, rank), points: points(track) })
+                Some(Line { stroke: of_file(*self.strokes.get(&*object.name)?, index), points: points(track) })
             }));
         }
         lines.sort_by(|a, b| a.stroke.opacity.total_cmp(&b.stroke.opacity));
@@ -131,13 +131,14 @@ impl<'a> Panels<'a> {
     }
 }
 
-fn of_file(stroke: Stroke, rank: usize) -> Stroke {
-    Stroke { is_dashed: rank > 0, ..stroke }
+fn of_file(stroke: Stroke, index: usize) -> Stroke {
+    Stroke { is_dashed: index > 0, ..stroke }
 }
 
-/// The highest point, with the rank of its line.
+/// The highest point, with the index of its line.
 fn highest(lines: &[Line]) -> Option<(usize, [f64; 2])> {
-    let points = lines.iter().enumerate().flat_map(|(rank, line)| line.points.iter().map(move |&point| (rank, point)));
+    let points =
+        lines.iter().enumerate().flat_map(|(index, line)| line.points.iter().map(move |&point| (index, point)));
     points.filter(|(_, point)| point[1].is_finite()).reduce(|a, b| if b.1[1] > a.1[1] { b } else { a })
 }
 

@@ -1,7 +1,7 @@
-//! Reads a recording once, and keeps of it only what a plot can show.
+//! Keeps of a stream only what a plot can show.
 
-use crate::model::{Event, Header, Result, Source, Transform};
-use crate::pipeline::retime::SteadyTime;
+use crate::model::{Event, Header, Result, Sample, Sink, Transform};
+use crate::pipeline::steady::SteadyTime;
 use crate::plot::draw::{Path, Series};
 use crate::spec::Receiver;
 
@@ -9,9 +9,9 @@ use crate::spec::Receiver;
 const SLICES: usize = 60_000;
 const MOST_SLICES_PER_LINE: usize = 2_000;
 
-/// Reads samples one at a time, counting time from the first.
-pub struct Tracer<'a> {
-    source: &'a mut dyn Source,
+/// The sink of a plot. It counts time from the first sample.
+pub struct Tracer {
+    follows_gap: bool,
     receiver: Receiver,
     clock: SteadyTime,
     first_s: f64,
@@ -48,9 +48,9 @@ pub fn distance(a: &Transform, b: &Transform) -> f64 {
     (0..3).map(|axis| (f64::from(a.position[axis]) - f64::from(b.position[axis])).powi(2)).sum::<f64>().sqrt()
 }
 
-impl<'a> Tracer<'a> {
-    pub fn new(source: &'a mut dyn Source) -> Result<Self> {
-        let header = source.header().clone();
+impl Tracer {
+    pub fn new(header: &Header) -> Result<Self> {
+        let header = header.clone();
         let slices = slices_for(header.objects.len());
         let track = Track {
             first: Transform::IDENTITY,
@@ -62,19 +62,11 @@ impl<'a> Tracer<'a> {
         let (receiver, clock) = (Receiver::new(&header)?, SteadyTime::new(&header));
         let (objects, intervals_ms) = (vec![track; header.objects.len()], Series::new(MOST_SLICES_PER_LINE));
         let trace = Trace { header, frames: 0, duration_s: 0.0, objects, intervals_ms, is_retimed: false };
-        Ok(Self { source, receiver, clock, first_s: 0.0, stamp_s: 0.0, samples: Default::default(), trace })
+        Ok(Self { follows_gap: false, receiver, clock, first_s: 0.0, stamp_s: 0.0, samples: Default::default(), trace })
     }
 
-    /// Reads one more sample, if there is one.
-    pub fn advance(&mut self) -> Result<bool> {
-        let mut follows_gap = false;
-        let sample = loop {
-            match self.source.next_event()? {
-                Some(Event::Sample(sample)) => break sample,
-                Some(event) => follows_gap |= event == Event::Gap,
-                None => return Ok(false),
-            }
-        };
+    fn add(&mut self, sample: Sample<'_>) {
+        let follows_gap = std::mem::take(&mut self.follows_gap);
         let (trace, clock_s) = (&mut self.trace, self.clock.advance(sample.time_s));
         let is_first = trace.frames == 0;
         self.first_s = if is_first { clock_s } else { self.first_s };
@@ -89,19 +81,33 @@ impl<'a> Tracer<'a> {
         if !is_first {
             trace.intervals_ms.push(time_s, interval_s * 1e3);
         }
-        for (rank, (track, transform)) in trace.objects.iter_mut().zip(&*now).enumerate() {
+        for (index, (track, transform)) in trace.objects.iter_mut().zip(&*now).enumerate() {
             if follows_gap {
                 track.place(time_s, [f32::NAN; 3]);
             }
             track.place(time_s, transform.position);
-            match before.get(rank) {
+            match before.get(index) {
                 None => track.first = *transform,
                 Some(_) if follows_gap || interval_s <= 0.0 => track.speed.push(time_s, f64::NAN),
                 Some(before) => track.speed.push(time_s, distance(before, transform) / interval_s),
             }
             track.has_moved |= transform.position != track.first.position;
         }
-        Ok(true)
+    }
+}
+
+impl Sink for Tracer {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        match event {
+            Event::Sample(sample) => self.add(sample),
+            Event::Gap => self.follows_gap = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Transforms specification: writing a header and reading one.
 //! May import `model`.
 
+pub(crate) mod cadence;
 mod derived;
 mod desc;
 mod info;
@@ -8,6 +9,8 @@ mod receiver;
 pub(crate) mod xml;
 
 pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE, check_text, derive_source_id};
-pub(crate) use info::{desc_of, read_header, rewrite_info};
+#[cfg(any(feature = "liblsl", fuzzing, test))]
+pub(crate) use info::rewrite_info;
+pub(crate) use info::{desc_of, read_header};
 pub use receiver::Receiver;
 pub(crate) use receiver::binding_warning;

@@ -1,102 +1,133 @@
 //! Many scored matches, side by side, with results that do not depend on how they were shared out.
+//! May import `model`, `pipeline`, `formats`, `scenario`, `link` and `simulation`.
+//!
+//! ```
+//! use posetape::scenario::Scenario;
+//! use posetape::trials::{Options, Summary, Trials};
+//!
+//! let mut scenario = Scenario::built_in("eurobot")?;
+//! scenario.set([("duration_s", "0.5")])?;
+//! let mut summary = Summary::default();
+//! Trials::new(scenario, Options::default())?.run((0..2).into(), |trial| {
+//!     summary.add(&trial.line);
+//!     Ok(())
+//! })?;
+//! assert_eq!((summary.trials, summary.failures), (2, 0));
+//! # Ok::<(), posetape::Error>(())
+//! ```
 
+mod output;
 mod program;
 mod results;
 mod seeds;
 mod trial;
+mod workers;
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use program::end_all_programs;
-pub use results::{Line, Summary, read_earlier};
+pub use output::{Existing, ResultsFile};
+#[cfg(feature = "cli")]
+pub(crate) use program::end_all_programs;
+pub use results::{Line, Summary};
 pub use seeds::{Seeds, Shard};
-pub use trial::{Played, Setup};
+pub use trial::Trial;
+use trial::{Setup, Sinks};
 
-use crate::model::{Result, Stop};
+use crate::formats::staged::refuse_existing;
+use crate::formats::{self, WriteOptions};
+use crate::model::{Error, Header, Result, Sink, Stop};
+use crate::scenario::Scenario;
 
-/// How far workers may run ahead of a trial that is slow, since results wait in memory for it.
-const LEAD: u64 = 10_000;
-
-/// Runs `work(worker, index)` for each index below `count` on `jobs` threads, and hands the
-/// results to `take` in order. The first error ends it; `stop` tells work under way to give up.
-pub fn in_order<T: Send>(
-    count: u64,
-    jobs: usize,
-    stop: &Stop,
-    work: impl Fn(usize, u64) -> Result<T> + Sync,
-    mut take: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    let (next, taken) = (AtomicU64::new(0), AtomicU64::new(0));
-    let run_worker = |worker, results: mpsc::Sender<_>| {
-        while !stop.is_requested() {
-            if next.load(Ordering::Relaxed).saturating_sub(taken.load(Ordering::Relaxed)) > LEAD {
-                std::thread::sleep(Duration::from_millis(10));
-                continue;
-            }
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            if index >= count || results.send((index, work(worker, index))).is_err() {
-                return;
-            }
-        }
-    };
-    std::thread::scope(|scope| {
-        let mut gather = || {
-            let (sender, results) = mpsc::channel();
-            for worker in 0..count.min(jobs as u64) as usize {
-                let sender = sender.clone();
-                std::thread::Builder::new().spawn_scoped(scope, move || run_worker(worker, sender))?;
-            }
-            drop(sender);
-            let mut early = BTreeMap::new();
-            for (index, result) in results {
-                early.insert(index, result);
-                while let Some(result) = early.remove(&taken.load(Ordering::Relaxed)) {
-                    take(result?)?;
-                    taken.fetch_add(1, Ordering::Relaxed);
-                }
-            }
-            Ok(())
-        };
-        gather().inspect_err(|_| stop.request())
-    })
+/// How to run trials.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// The robot to score, then any others for programs to drive. By default the scenario's first.
+    pub robots: Vec<String>,
+    /// Shell commands, started for each trial: none, one for all of `robots`, or one for each.
+    pub programs: Vec<String>,
+    /// The longest wait for a program to connect, or to take its next step.
+    pub link_timeout: Duration,
+    /// Trials at once; by default one for each core.
+    pub jobs: Option<usize>,
+    /// A folder for each match, as `seed-N.ptape`, and what its programs printed, as `seed-N.log`.
+    pub keep: Option<PathBuf>,
+    /// Replace kept matches that exist.
+    pub replace: bool,
 }
 
-#[cfg(test)]
-mod tests {
-    use std::sync::Barrier;
+impl Default for Options {
+    fn default() -> Self {
+        let (robots, programs, jobs, keep, replace) = Default::default();
+        Self { robots, programs, link_timeout: Duration::from_secs(60), jobs, keep, replace }
+    }
+}
 
-    use super::*;
-    use crate::model::Error;
+/// Makes the sink that shows the match of a seed.
+type Watcher = Box<dyn Fn(u64, &Header) -> Box<dyn Sink> + Sync>;
 
-    #[test]
-    fn results_come_in_order_when_the_first_is_the_last_to_finish() {
-        let (barrier, mut seen) = (Barrier::new(2), Vec::new());
-        let work = |_, index| {
-            if index == 0 || index == 9 {
-                barrier.wait();
-            }
-            Ok(index)
-        };
-        let take = |index| {
-            seen.push(index);
-            Ok(())
-        };
-        in_order(10, 2, &Stop::default(), work, take).unwrap();
-        assert_eq!(seen, Vec::from_iter(0..10));
+/// A scenario and its robots' programs, ready to be played for any seeds.
+pub struct Trials {
+    setup: Setup,
+    options: Options,
+    /// With the speed of the matches that it is given, if they are slowed.
+    watcher: Option<(Watcher, Option<f64>)>,
+}
+
+impl Trials {
+    /// Refuses a scenario that cannot start once, not for each seed.
+    pub fn new(scenario: Scenario, options: Options) -> Result<Self> {
+        let setup = Setup::new(scenario, &options.robots, &options.programs, options.link_timeout)?;
+        Ok(Self { setup, options, watcher: None })
     }
 
-    #[test]
-    fn an_error_ends_the_run_after_everything_before_it() {
-        let mut taken = 0;
-        let work = |_, index| if index == 5 { Err(Error::new("five")) } else { Ok(()) };
-        let take = |()| {
-            taken += 1;
-            Ok(())
-        };
-        assert_eq!(in_order(u64::MAX, 3, &Stop::default(), work, take), Err(Error::new("five")));
-        assert_eq!(taken, 5);
+    /// Also writes one worker's matches to the sink that `watcher` makes for each seed, at `speed`
+    /// times real time if one is given.
+    #[must_use]
+    pub fn watched(self, speed: Option<f64>, watcher: impl Fn(u64, &Header) -> Box<dyn Sink> + Sync + 'static) -> Self {
+        Self { watcher: Some((Box::new(watcher), speed)), ..self }
     }
+
+    /// Plays each seed, and hands the trials to `take` in the seeds' order. Its first error ends the run.
+    /// A trial whose program fails is no error: its line says why.
+    pub fn run(&self, seeds: Seeds, take: impl FnMut(Trial) -> Result<()>) -> Result<()> {
+        self.prepare(seeds)?;
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let (jobs, stop) = (self.options.jobs.unwrap_or_else(cores).max(1), Stop::default());
+        let work = |worker, index| {
+            let seed = seeds.get(index).expect("the index is below the count");
+            self.play(seed, worker == 0, &stop).map_err(|error| error.at(format!("seed {seed}")))
+        };
+        workers::in_order(seeds.count(), jobs, &stop, work, take)
+    }
+
+    /// Makes the folder of kept matches, and refuses to replace its first.
+    pub(crate) fn prepare(&self, seeds: Seeds) -> Result<()> {
+        let Some(folder) = &self.options.keep else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(|error| Error::from(error).at(folder.display()))?;
+        seeds.get(0).map_or(Ok(()), |seed| refuse_existing(&kept(folder, seed, "ptape"), self.options.replace))
+    }
+
+    fn play(&self, seed: u64, is_watched: bool, stop: &Stop) -> Result<Trial> {
+        let folder = self.options.keep.as_deref();
+        let trial = self.setup.play(seed, stop, |header| {
+            let writing = WriteOptions { force: self.options.replace, ..WriteOptions::default() };
+            let file =
+                folder.map(|folder| formats::create(kept(folder, seed, "ptape"), header, &writing)).transpose()?;
+            let watcher = self.watcher.as_ref().filter(|_| is_watched);
+            let shown = watcher.map(|(watcher, _)| watcher(seed, header));
+            Ok(Sinks { file, shown, speed: watcher.and_then(|(_, speed)| *speed) })
+        })?;
+        if let Some(folder) = folder.filter(|_| !trial.output.is_empty()) {
+            let path = kept(folder, seed, "log");
+            std::fs::write(&path, &trial.output).map_err(|error| Error::from(error).at(path.display()))?;
+        }
+        Ok(trial)
+    }
+}
+
+fn kept(folder: &Path, seed: u64, extension: &str) -> PathBuf {
+    folder.join(format!("seed-{seed}.{extension}"))
 }

@@ -19,13 +19,19 @@ const NAMED: usize = 3;
 
 /// A trial's result. One that failed has an `error`, and no scores or digest.
 #[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Line {
+    /// The seed that was played.
     pub seed: u64,
+    /// The scored robot's.
     pub score: Option<f64>,
+    /// Every robot's, by name.
     pub scores: Map<String, Value>,
+    /// Of the match's samples.
     pub digest: Option<String>,
     /// The fingerprint of the scenario, the engine and the choice of robots.
     pub setup: String,
+    /// Why it failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -59,7 +65,7 @@ pub fn read_earlier(input: impl Read, name: &str, seeds: Seeds, setup: &str, out
                 // Its own line number is always 1.
                 let cause = error.to_string().replace(" at line 1 column", " at column");
                 let error = Error::new(format!("this is not a result of `posetape trials` ({cause})"));
-                return Err(here(error.with_help("mend or remove the line, or write to another file")));
+                return Err(here(error.with_help("fix or remove the line, or write to another file")));
             }
         };
         check(&line, seeds.get(summary.trials), setup).map_err(here)?;
@@ -85,7 +91,9 @@ fn check(line: &Line, expected: Option<u64>, setup: &str) -> Result<()> {
 /// What a run's results come to, in flat memory.
 #[derive(Debug, Default)]
 pub struct Summary {
+    /// How many have been added.
     pub trials: u64,
+    /// How many of those failed.
     pub failures: u64,
     failed_seeds: Vec<u64>,
     scored: u64,
@@ -97,6 +105,7 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Counts one more trial.
     pub fn add(&mut self, line: &Line) {
         self.trials += 1;
         if line.error.is_some() {
@@ -115,6 +124,7 @@ impl Summary {
         }
     }
 
+    /// Of the scores, once there is one.
     pub fn mean(&self) -> Option<f64> {
         (self.scored > 0).then_some(self.mean)
     }

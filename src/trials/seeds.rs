@@ -1,24 +1,42 @@
 //! Which seeds a run covers.
 
+use std::ops::Range;
 use std::str::FromStr;
 
-/// `count` seeds from `first`, `stride` apart.
+/// Evenly spaced seeds: a range, or a shard of one. It parses from `0..1000`.
 #[derive(Debug, Clone, Copy)]
 pub struct Seeds {
     first: u64,
     stride: u64,
-    pub count: u64,
+    count: u64,
 }
 
-/// Part `index` of `parts`, counted from 1.
+/// One of N parts of a run, counted from 1. It parses from `2/4`.
 #[derive(Debug, Clone, Copy)]
 pub struct Shard {
     index: u64,
     parts: u64,
 }
 
+impl From<Range<u64>> for Seeds {
+    fn from(range: Range<u64>) -> Self {
+        Self { first: range.start, stride: 1, count: range.end.saturating_sub(range.start) }
+    }
+}
+
 impl Seeds {
-    pub fn get(self, index: u64) -> Option<u64> {
+    /// How many there are.
+    pub fn count(self) -> u64 {
+        self.count
+    }
+
+    /// Those after the first `done`.
+    #[must_use]
+    pub fn skip(self, done: u64) -> Self {
+        Self { first: self.get(done).unwrap_or(0), count: self.count.saturating_sub(done), ..self }
+    }
+
+    pub(super) fn get(self, index: u64) -> Option<u64> {
         (index < self.count).then(|| self.first + index * self.stride)
     }
 
@@ -39,7 +57,7 @@ impl FromStr for Seeds {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match pair(text, "..") {
-            Some((first, end)) if first < end => Ok(Self { first, stride: 1, count: end - first }),
+            Some((first, end)) if first < end => Ok((first..end).into()),
             Some(_) => Err("this holds no seed, since the end is excluded: 7..8 is seed 7"),
             None => Err("expected two whole numbers, like 0..1000"),
         }

@@ -4,8 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::Line;
 use super::program::Program;
+use crate::formats::Output;
 use crate::link::{Pace, RobotInfo, Server};
-use crate::model::{Error, Event, Header, Result, Sink, Source, Stop};
+use crate::model::{Error, Event, Header, Result, Sink, Source, Stop, delegate};
+use crate::pipeline::{self, Paced};
 use crate::scenario::Scenario;
 use crate::simulation::{ENGINE_VERSION, Simulation};
 
@@ -26,16 +28,24 @@ pub struct Setup {
 }
 
 /// A trial that is over.
-pub struct Played {
+#[non_exhaustive]
+pub struct Trial {
+    /// Its result.
     pub line: Line,
+    /// What the simulation and the link had to say.
     pub warnings: Vec<String>,
     /// The end of what the programs printed.
     pub output: Vec<u8>,
-    /// The sinks were given the whole match, and finished.
-    pub is_whole: bool,
 }
 
-impl Played {
+/// Where a match goes, and how fast.
+pub struct Sinks {
+    pub file: Option<Output>,
+    pub shown: Option<Box<dyn Sink>>,
+    pub speed: Option<f64>,
+}
+
+impl Trial {
     /// The last lines that the programs printed, quoted to follow a message.
     pub fn last_words(&self) -> String {
         let output = String::from_utf8_lossy(&self.output);
@@ -46,7 +56,7 @@ impl Played {
 }
 
 /// A trial under way. Its fields drop in this order, so the sockets close without waiting.
-struct Trial {
+struct Match {
     programs: Vec<Program>,
     server: Option<Server>,
     simulation: Simulation,
@@ -55,7 +65,6 @@ struct Trial {
 impl Setup {
     /// `programs` holds no command line, one for all of `robots`, or one for each.
     pub fn new(mut scenario: Scenario, robots: &[String], programs: &[String], timeout: Duration) -> Result<Self> {
-        // A scenario that cannot start is refused once, not for each seed.
         Simulation::new(&scenario)?;
         let all = Simulation::builder(&scenario).robots()?;
         let chosen = match robots {
@@ -80,15 +89,10 @@ impl Setup {
     }
 
     /// Plays one seed into the sinks that `open` makes. Only their failure, or a stop, is an error.
-    pub fn play(
-        &self,
-        seed: u64,
-        stop: &Stop,
-        open: impl FnOnce(&Header) -> Result<Vec<Box<dyn Sink>>>,
-    ) -> Result<Played> {
+    pub fn play(&self, seed: u64, stop: &Stop, open: impl FnOnce(&Header) -> Result<Sinks>) -> Result<Trial> {
         let setup = self.fingerprint.clone();
         let line = Line { seed, score: None, scores: Default::default(), digest: None, setup, error: None };
-        let mut played = Played { line, warnings: Vec::new(), output: Vec::new(), is_whole: false };
+        let mut played = Trial { line, warnings: Vec::new(), output: Vec::new() };
         let mut trial = match self.begin(seed) {
             Ok(trial) => trial,
             Err(error) => {
@@ -96,11 +100,9 @@ impl Setup {
                 return Ok(played);
             }
         };
-        let mut sinks = open(trial.simulation.header())?;
-        let fault = self.run(&mut trial, &mut sinks, stop)?;
-        played.is_whole = fault.is_none();
-        sinks.iter_mut().try_for_each(|sink| sink.finish())?;
-        let Trial { programs, server, mut simulation } = trial;
+        let sinks = open(trial.simulation.header())?;
+        let fault = self.run(&mut trial, sinks, stop)?;
+        let Match { programs, server, mut simulation } = trial;
         if let Some(fault) = server.as_ref().and_then(Server::failure).cloned().or(fault) {
             let endings = self.dismiss(programs, SETTLE, &mut played.output);
             played.line.error = Some(format!("{}{endings}", fault.message()));
@@ -132,12 +134,12 @@ impl Setup {
         endings
     }
 
-    fn begin(&self, seed: u64) -> Result<Trial> {
+    fn begin(&self, seed: u64) -> Result<Match> {
         let mut scenario = self.scenario.clone();
         scenario.set_seed(seed);
         let mut builder = Simulation::builder(&scenario);
         if self.outside.is_empty() {
-            return Ok(Trial { programs: Vec::new(), server: None, simulation: builder.build()? });
+            return Ok(Match { programs: Vec::new(), server: None, simulation: builder.build()? });
         }
         let robots = self.outside.iter().map(|(robot, _)| robot.clone()).collect();
         let (server, controllers) = Server::open("0", robots, Pace::Lockstep, self.timeout)?;
@@ -146,41 +148,65 @@ impl Setup {
             builder = builder.controller(&robot.name, controller);
             programs.push(Program::start(command_line, server.address(), &robot.name, seed)?);
         }
-        Ok(Trial { programs, server: Some(server), simulation: builder.build()? })
+        Ok(Match { programs, server: Some(server), simulation: builder.build()? })
     }
 
     /// Returns why the match was cut short, if it was.
-    fn run(&self, trial: &mut Trial, sinks: &mut [Box<dyn Sink>], stop: &Stop) -> Result<Option<Error>> {
-        let mut absent_since = None;
-        loop {
-            if stop.is_requested() {
-                return Err(Error::new("interrupted"));
-            }
-            // With no recording to complete, a match that a program has left is of no use.
-            if let Some(failure) = trial.server.as_ref().and_then(Server::failure).filter(|_| sinks.is_empty()) {
-                return Ok(Some(failure.clone()));
-            }
-            match trial.simulation.next_event() {
-                Ok(Some(Event::Idle)) => {}
-                Ok(Some(event)) => {
-                    sinks.iter_mut().try_for_each(|sink| sink.write(event))?;
-                    continue;
-                }
-                other => return Ok(other.err()),
-            }
-            let Some(server) = &trial.server else { continue };
-            let absent =
-                trial.programs.iter_mut().enumerate().position(|(index, program)| {
-                    !server.has_program(index) && program.status(Duration::ZERO).is_some()
-                });
-            match absent {
-                Some(index) if absent_since.get_or_insert_with(Instant::now).elapsed() > SETTLE => {
-                    let error = Error::new("the program ended without saying hello");
-                    return Ok(Some(error.at(format!("robot {}", self.outside[index].0.name))));
-                }
-                Some(_) => {}
-                None => absent_since = None,
-            }
+    fn run(&self, trial: &mut Match, mut sinks: Sinks, stop: &Stop) -> Result<Option<Error>> {
+        let is_seen = sinks.file.is_some() || sinks.shown.is_some();
+        let mut supervised = Supervised { setup: self, trial, stop, is_seen, absent_since: None, fault: None };
+        let source: &mut dyn Source = &mut supervised;
+        let source: &mut dyn Source = match sinks.speed {
+            Some(speed) => &mut Paced::new(source, speed).without_catching_up(),
+            None => source,
+        };
+        let outcome = match &mut sinks.shown {
+            Some(shown) => pipeline::run(source, &mut [&mut sinks.file, &mut **shown], &mut ()),
+            None => pipeline::run(source, &mut [&mut sinks.file], &mut ()),
+        };
+        match supervised.fault {
+            Some(fault) => Ok(Some(fault)),
+            None => outcome.map(|_| None),
         }
+    }
+}
+
+/// A match as a source that fails when its programs do. The simulation keeps its warnings.
+struct Supervised<'a> {
+    setup: &'a Setup,
+    trial: &'a mut Match,
+    stop: &'a Stop,
+    is_seen: bool,
+    absent_since: Option<Instant>,
+    /// The failure, if it was the match's own.
+    fault: Option<Error>,
+}
+
+impl Source for Supervised<'_> {
+    delegate!(self => self.trial.simulation; header);
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        if self.stop.is_requested() {
+            return Err(Error::new("interrupted"));
+        }
+        let Match { programs, server, simulation } = &mut *self.trial;
+        let mut fail = |error: Error| self.fault.insert(error).clone();
+        // With no recording to complete, a match that a program has left is of no use.
+        if let Some(failure) = server.as_ref().and_then(Server::failure).filter(|_| !self.is_seen) {
+            return Err(fail(failure.clone()));
+        }
+        let event = simulation.next_event().map_err(&mut fail)?;
+        let Some(server) = server.as_ref().filter(|_| event == Some(Event::Idle)) else { return Ok(event) };
+        let has_ended =
+            |index: &usize| !server.has_program(*index) && programs[*index].status(Duration::ZERO).is_some();
+        let Some(index) = (0..self.setup.outside.len()).find(has_ended) else {
+            self.absent_since = None;
+            return Ok(event);
+        };
+        if self.absent_since.get_or_insert_with(Instant::now).elapsed() > SETTLE {
+            let robot = &self.setup.outside[index].0.name;
+            return Err(fail(Error::new("the program ended without saying hello").at(format!("robot {robot}"))));
+        }
+        Ok(event)
     }
 }

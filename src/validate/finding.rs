@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::checklist::Item;
 
+/// How grave a finding is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// A broken "must".
@@ -15,6 +16,7 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// `error` or `warning`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
@@ -45,22 +47,26 @@ pub enum Evidence {
     Calibration,
 }
 
+/// One demand of the specification. docs/rules.md lists them.
 #[derive(Debug, Serialize)]
 pub struct Rule {
     /// Users' scripts match on it, so it never changes.
     #[serde(rename = "rule")]
     pub name: &'static str,
+    /// Whether it is a "must".
     pub severity: Severity,
+    /// Of the specification.
     pub section: &'static str,
     /// What a conforming stream does.
     #[serde(skip)]
     pub demand: &'static str,
+    /// What to change in an emitter that breaks it.
     pub fix: &'static str,
     #[serde(skip)]
-    pub evidence: Evidence,
+    pub(super) evidence: Evidence,
     /// The items of the checklist that breaking it fails.
     #[serde(skip)]
-    pub items: &'static [Item],
+    pub(super) items: &'static [Item],
 }
 
 /// Declares a file's rules and the list `RULES` of them.
@@ -83,42 +89,53 @@ pub(super) use rules;
 
 /// One cause: where it first shows, and how often.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
+    /// The rule that is broken.
     #[serde(flatten)]
     pub rule: &'static Rule,
     /// The place, what was found and what was expected, in one line.
     pub message: String,
+    /// How often it is broken.
     pub count: u64,
+    /// Where it is first broken.
     #[serde(flatten)]
     pub place: Place,
+    /// What is there.
     pub found: String,
+    /// What should be.
     pub expected: String,
 }
 
-/// Indices count from 0.
+/// Where in a stream a finding is. Indices count from 0.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Place {
+    /// The object's name.
     pub object: Option<String>,
+    /// The channel's index.
     pub channel: Option<usize>,
+    /// The sample's index.
     pub sample: Option<u64>,
+    /// That sample's timestamp.
     pub timestamp: Option<f64>,
 }
 
 impl Place {
-    pub fn object(name: &str) -> Self {
+    pub(super) fn object(name: &str) -> Self {
         Self { object: Some(name.into()).filter(|_| !name.is_empty()), ..Self::default() }
     }
 
-    pub fn channel(self, index: usize) -> Self {
+    pub(super) fn channel(self, index: usize) -> Self {
         Self { channel: Some(index), ..self }
     }
 
-    pub fn sample(self, index: u64, time_s: f64) -> Self {
+    pub(super) fn sample(self, index: u64, time_s: f64) -> Self {
         Self { sample: Some(index), timestamp: Some(time_s), ..self }
     }
 
     /// What was found here, and what was expected.
-    pub fn has(self, found: impl Display, expected: impl Display) -> Detail {
+    pub(super) fn has(self, found: impl Display, expected: impl Display) -> Detail {
         Detail { place: self, found: found.to_string(), expected: expected.to_string() }
     }
 }

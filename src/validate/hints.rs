@@ -10,10 +10,14 @@ const FAR: f32 = 30.0;
 /// The height of a person or a table, in centimetres.
 const BODY_HEIGHT: std::ops::Range<f32> = 40.0..250.0;
 
+/// A likely mistake of frame or unit.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Hint {
+    /// Scripts match on it.
     #[serde(rename = "hint")]
     pub name: &'static str,
+    /// What it looks like, and what to do.
     pub message: &'static str,
 }
 

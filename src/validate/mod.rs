@@ -1,7 +1,18 @@
 //! Judges a stream against the specification. Each family of rules has one file, which declares
 //! its rules and checks them; docs/rules.md is generated from those declarations.
+//! May import `model`, `spec`, `pipeline`, `formats` and `lsl`.
+//!
+//! ```
+//! use posetape::formats::ReadOptions;
+//! use posetape::validate;
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/recordings/wander.ptape");
+//! let report = validate::file(path, &ReadOptions::default(), validate::Options::default(), &mut ())?;
+//! assert!(report.is_ok(true), "{:?}", report.findings);
+//! # Ok::<(), posetape::Error>(())
+//! ```
 
-pub mod cadence;
+mod arrivals;
 mod calibration;
 mod channels;
 mod checklist;
@@ -9,15 +20,15 @@ mod finding;
 mod globals;
 mod hints;
 mod identity;
+mod judge;
 mod layout;
-mod live;
 mod manoeuvre;
 mod objects;
 mod order;
 #[cfg(test)]
 mod reference;
 mod report;
-pub mod saved;
+pub(crate) mod saved;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -25,14 +36,17 @@ mod validator;
 mod values;
 mod wording;
 
-pub use checklist::Status;
-pub use finding::{Finding, Rule, Severity};
-pub use live::FIRST_SAMPLE_S;
+pub(crate) use crate::spec::cadence;
+pub use finding::{Finding, Place, Rule, Severity};
+pub use hints::Hint;
+#[cfg(feature = "lsl")]
+pub use judge::live;
+pub use judge::{Options, file};
 pub use report::Report;
 pub use validator::Validator;
 
 /// Every rule, by family.
-pub const FAMILIES: [(&str, &[&Rule]); 10] = [
+const FAMILIES: [(&str, &[&Rule]); 10] = [
     ("Stream identity", identity::RULES),
     ("Global fields", globals::RULES),
     ("Objects", objects::RULES),
@@ -41,6 +55,6 @@ pub const FAMILIES: [(&str, &[&Rule]); 10] = [
     ("Text", wording::RULES),
     ("Values", values::RULES),
     ("Timing", timing::RULES),
-    ("Live streams", live::RULES),
+    ("Live streams", arrivals::RULES),
     ("Calibration", calibration::RULES),
 ];

@@ -1,7 +1,7 @@
 //! Sections 4 and 9: what the timestamps say.
 
-use super::cadence::{Cadence, GAP_FACTOR, Measures, Steps, UNEVEN_DEVIATION, UNEVEN_SHARE};
 use super::finding::{Findings, Place, Short, found, rules};
+use crate::spec::cadence::{Cadence, GAP_FACTOR, Measures, Steps, UNEVEN_DEVIATION, UNEVEN_SHARE};
 
 const RATE_TOLERANCE: f64 = 0.05;
 

@@ -1,16 +1,19 @@
 //! Runs every rule over a header and the events that follow it.
 
-use super::cadence::{Cadence, GAP_FACTOR};
+use super::arrivals::{self, Arrivals};
 use super::calibration::Calibration;
 use super::finding::{Evidence, Findings, Place};
 use super::hints::Motion;
 use super::layout::{self, Layout};
-use super::live::{self, Arrivals};
 use super::{Report, channels, checklist, globals, identity, objects, order, timing, values, wording};
-use crate::model::{ChannelFormat, Event, Header, Sample};
+use crate::model::{ChannelFormat, Event, Header, Result, Sample, Sink};
+use crate::spec::cadence::{Cadence, GAP_FACTOR};
 use crate::spec::xml::{self, Element};
 
-/// Judges a stream as it goes by, in memory that does not grow with its duration.
+/// How long a live stream is listened to by default, and at least, once it has passed the calibration.
+pub(super) const LIVE_S: f64 = 5.0;
+
+/// The sink that judges a stream as it goes by, in memory that does not grow with its duration.
 #[derive(Debug, Clone, Default)]
 pub struct Validator {
     /// Those that are settled; the measures give more when a report is made.
@@ -25,6 +28,10 @@ pub struct Validator {
     motion: Motion,
     calibration: Option<Calibration>,
     arrivals: Option<Arrivals>,
+    /// For a live stream: our LSL clock, and how long to listen.
+    listening: Option<(fn() -> f64, f64)>,
+    /// Without its XML.
+    header: Option<Header>,
     floats: Vec<f32>,
     blocks: Vec<[f32; 10]>,
 }
@@ -38,7 +45,8 @@ impl Validator {
         if validator.layout.names.is_empty() && header.channel_count == 10 * header.objects.len() {
             validator.layout = Layout::standard(header.objects.iter().map(|object| object.name.clone()).collect());
         }
-        Self { stream: Some((header.format, header.rate_hz)), ..validator }
+        let kept = Header { xml: Vec::new(), scene: None, provenance: None, ..header.clone() };
+        Self { stream: Some((header.format, header.rate_hz)), header: Some(kept), ..validator }
     }
 
     /// Judges an `<info>` or a bare `<desc>`, parsed from `bytes`.
@@ -60,15 +68,21 @@ impl Validator {
         self.calibration = Some(Calibration::default());
     }
 
-    pub fn has_passed_calibration(&self) -> bool {
+    /// Also judges when samples arrive, by the LSL clock `now_s`, and is done after `duration_s`.
+    pub fn expect_live(&mut self, now_s: fn() -> f64, duration_s: f64) {
+        self.listening = Some((now_s, duration_s));
+        self.add_live(Event::Idle, now_s());
+    }
+
+    pub(super) fn has_passed_calibration(&self) -> bool {
         self.calibration.as_ref().is_some_and(Calibration::has_passed)
     }
 
-    pub fn samples(&self) -> u64 {
+    pub(crate) fn samples(&self) -> u64 {
         self.cadence.samples()
     }
 
-    pub fn add(&mut self, event: Event<'_>) {
+    pub(crate) fn add(&mut self, event: Event<'_>) {
         match event {
             Event::Sample(sample) => self.add_sample(sample),
             Event::Gap => {
@@ -79,31 +93,19 @@ impl Validator {
         }
     }
 
-    /// Like [`Self::add`] for a live stream, which starts with the first call. `now_s` is our LSL
-    /// clock, and `has_waited` says that more samples are queued behind this one.
-    pub fn add_live(&mut self, event: Event<'_>, now_s: f64, has_waited: bool) {
+    /// Like [`Self::add`] for a live stream, which starts with the first call. `now_s` is our LSL clock.
+    pub(super) fn add_live(&mut self, event: Event<'_>, now_s: f64) {
         let arrivals = self.arrivals.get_or_insert_with(|| Arrivals::new(now_s));
+        arrivals.advance(now_s);
         match event {
-            Event::Sample(sample) => arrivals.sample(sample.time_s, now_s, has_waited),
+            Event::Sample(sample) => arrivals.sample(sample.time_s),
             Event::ClockOffset { offset_s, .. } => arrivals.offset(offset_s),
-            Event::Gap => {
-                arrivals.idle(now_s);
-                arrivals.restart(&mut self.findings);
-            }
-            _ => arrivals.idle(now_s),
+            Event::Gap => arrivals.restart(&mut self.findings),
+            Event::Lost => arrivals.close(),
+            Event::Idle => arrivals.idle(),
+            Event::Message(_) => {}
         }
         self.add(event);
-    }
-
-    /// The outlet has closed, so the silence since its last sample is no stall.
-    pub fn close(&mut self) {
-        self.arrivals.iter_mut().for_each(Arrivals::close);
-    }
-
-    /// The live stream `before` has closed and come back as `after`.
-    pub fn add_successor(&mut self, before: &Header, after: &Header) {
-        self.close();
-        live::check_successor(before, after, &mut self.findings);
     }
 
     fn add_sample(&mut self, Sample { time_s, values }: Sample<'_>) {
@@ -146,6 +148,9 @@ impl Validator {
         findings.sort_by_key(|finding| (finding.rule.severity, finding.rule.section.len() == 2, finding.rule.section));
         Report {
             findings,
+            input: String::new(),
+            name: self.header.as_ref().map(|header| header.name.clone()),
+            remarks: Vec::new(),
             // A passed test proves the frame.
             hints: if self.has_passed_calibration() { Vec::new() } else { self.motion.hints() },
             objects: self.layout.names.len(),
@@ -160,7 +165,7 @@ impl Validator {
         use Evidence::{Cadence, Calibration, Clock, Info, Live, Timestamps, Values};
         let (is_empty, is_live) = (self.samples() == 0, self.arrivals.is_some());
         let is_text = matches!(self.stream, Some((ChannelFormat::String, _)));
-        let is_short = self.samples() < super::cadence::LEAST_SAMPLES;
+        let is_short = self.samples() < crate::spec::cadence::LEAST_SAMPLES;
         let cases: [(bool, &[Evidence], _); 9] = [
             (!self.has_info, &[Info], "type, format, channel count and source_id: a bare <desc> does not hold them"),
             (is_empty, &[Values, Timestamps, Cadence], "values, timestamps, rate and cadence: there are no samples"),
@@ -178,6 +183,35 @@ impl Validator {
         ];
         let lacking = cases.into_iter().filter(|&(holds, ..)| holds);
         lacking.flat_map(|(_, kinds, sentence)| kinds.iter().map(move |&kind| (kind, sentence))).collect()
+    }
+}
+
+impl Sink for Validator {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        match self.listening {
+            Some((now_s, _)) => self.add_live(event, now_s()),
+            None => self.add(event),
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The restart itself is judged, and ends the check.
+    fn restart(&mut self, header: &Header) -> Result<bool> {
+        self.arrivals.iter_mut().for_each(Arrivals::close);
+        if let Some(before) = &self.header {
+            arrivals::check_successor(before, header, &mut self.findings);
+        }
+        Ok(false)
+    }
+
+    fn is_done(&self) -> bool {
+        let (Some(arrivals), Some((_, duration_s))) = (&self.arrivals, self.listening) else { return false };
+        let needed_s = if self.has_passed_calibration() { duration_s.min(LIVE_S) } else { duration_s };
+        arrivals.is_judgeable() && arrivals.elapsed_s() >= needed_s
     }
 }
 

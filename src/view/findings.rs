@@ -1,39 +1,28 @@
-//! Passes what a source and the validator have to say on to the page.
+//! Puts the validator's findings on the page, as they come.
 
 use std::time::{Duration, Instant};
 
-use crate::model::{Event, Header, Source};
+use super::{Finding, Viewer};
+use crate::model::{Event, Header, Result, Sink};
 use crate::validate::Validator;
-use crate::view::{Finding, Stage};
 
 const INTERVAL: Duration = Duration::from_millis(500);
-/// A stream that comes and goes for days warns without end.
-const KEPT_WARNINGS: usize = 20;
+/// How long a stream may take to start before its silence is a finding.
+const GRACE: Duration = Duration::from_secs(2);
 
-pub struct Reporter<'a> {
-    stage: &'a Stage,
-    warn: &'a dyn Fn(&str),
+pub struct Reporter {
+    viewer: Viewer,
     validator: Validator,
-    posted: Option<Instant>,
+    next_post: Instant,
 }
 
-impl<'a> Reporter<'a> {
-    /// Warnings also go to `warn`.
-    pub fn new(stage: &'a Stage, header: &Header, warn: &'a dyn Fn(&str)) -> Self {
-        Self { stage, warn, validator: Validator::new(header), posted: None }
+impl Reporter {
+    pub fn new(viewer: &Viewer, header: &Header) -> Self {
+        Self { viewer: viewer.clone(), validator: Validator::new(header), next_post: Instant::now() + GRACE }
     }
 
-    pub fn add(&mut self, event: Event<'_>) {
-        self.validator.add(event);
-    }
-
-    pub fn is_due(&self) -> bool {
-        self.posted.is_none_or(|posted| posted.elapsed() >= INTERVAL)
-    }
-
-    pub fn post(&mut self, source: &mut dyn Source) {
-        self.posted = Some(Instant::now());
-        source.take_warnings().into_iter().for_each(|warning| self.warn(warning));
+    fn post(&mut self) {
+        self.next_post = Instant::now() + INTERVAL;
         let report = self.validator.report();
         let findings = report.findings.into_iter().map(|finding| Finding {
             rule: finding.rule.name.into(),
@@ -50,14 +39,22 @@ impl<'a> Reporter<'a> {
             count: 1,
         });
         let findings = findings.chain(hints).collect();
-        self.stage.note(|notes| notes.findings = Some(findings));
+        self.viewer.stage().note(|notes| notes.findings = Some(findings));
+    }
+}
+
+impl Sink for Reporter {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        self.validator.write(event)?;
+        let is_first_sample = matches!(event, Event::Sample(_)) && self.validator.samples() == 1;
+        if is_first_sample || Instant::now() >= self.next_post {
+            self.post();
+        }
+        Ok(())
     }
 
-    pub fn warn(&self, warning: String) {
-        (self.warn)(&warning);
-        self.stage.note(|notes| {
-            notes.warnings.push(warning);
-            notes.warnings.drain(..notes.warnings.len().saturating_sub(KEPT_WARNINGS));
-        });
+    fn finish(&mut self) -> Result<()> {
+        self.post();
+        Ok(())
     }
 }

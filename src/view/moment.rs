@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::model::{Event, Header, Message, MessageKind, Sample, Values};
+use crate::model::{Event, Header, Message, MessageKind, OwnedEvent, Sample};
 use crate::spec::Receiver;
 use crate::view::{Held, Picture};
 
@@ -19,29 +19,6 @@ const HELD_MESSAGES: usize = 256;
 fn fresh_number() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
-}
-
-/// A copy of a sample, whose buffers are used again.
-#[derive(Default)]
-pub struct Kept {
-    time_s: f64,
-    floats: Vec<f32>,
-    bytes: Vec<u8>,
-}
-
-impl Kept {
-    pub fn keep(&mut self, sample: Sample<'_>) {
-        self.time_s = sample.time_s;
-        match sample.values {
-            Values::Float32(floats) => floats.clone_into(&mut self.floats),
-            Values::Bytes(bytes) => bytes.clone_into(&mut self.bytes),
-        }
-    }
-
-    pub fn sample(&self) -> Sample<'_> {
-        let values = if self.bytes.is_empty() { Values::Float32(&self.floats) } else { Values::Bytes(&self.bytes) };
-        Sample { time_s: self.time_s, values }
-    }
 }
 
 /// The latest message of each robot, kind and name.
@@ -76,7 +53,7 @@ impl Board {
 pub struct Moment {
     /// `None` for a stream without objects.
     receiver: Option<Receiver>,
-    latest: Option<Kept>,
+    latest: Option<OwnedEvent>,
     trail: VecDeque<(f64, Arc<[[f32; 3]]>)>,
     trail_step_s: f64,
     board: Board,
@@ -104,7 +81,7 @@ impl Moment {
 
     /// The latest sample's timestamp.
     pub fn time_s(&self) -> Option<f64> {
-        self.latest.as_ref().map(|latest| latest.time_s)
+        self.latest.as_ref()?.get().time_s()
     }
 
     /// It changes whenever the picture does.
@@ -116,7 +93,7 @@ impl Moment {
         match event {
             Event::Sample(sample) => {
                 self.extend_trail(sample);
-                self.latest.get_or_insert_default().keep(sample);
+                self.latest.get_or_insert_default().set(event);
             }
             Event::Message(message) => self.board.post(message),
             Event::Gap => self.trail.clear(),
@@ -143,8 +120,8 @@ impl Moment {
         if self.latest.is_none() && self.board.is_empty() {
             return None;
         }
-        let shown = self.receiver.as_mut().zip(self.latest.as_ref());
-        let transforms = shown.map(|(receiver, latest)| receiver.shown(latest.sample().values).to_vec());
+        let shown = self.receiver.as_mut().zip(self.latest.as_ref().and_then(OwnedEvent::sample));
+        let transforms = shown.map(|(receiver, latest)| receiver.shown(latest.values).to_vec());
         Some(Picture {
             number: self.number,
             time_s: self.time_s().unwrap_or_default(),

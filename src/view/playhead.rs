@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::moment::{Board, Kept, Moment, TRAIL_S};
-use crate::model::{Event, Extent, Result, Source, lock};
+use super::moment::{Board, Moment, TRAIL_S};
+use crate::model::{Event, Extent, OwnedEvent, Result, Source, lock};
 use crate::view::{Picture, Place, Show};
 
 const MOST_CHECKPOINTS: f64 = 2_000.0;
@@ -26,9 +26,8 @@ struct Checkpoints {
 struct Reading {
     source: Box<dyn Source + Send>,
     moment: Moment,
-    /// The sample after the moment's, if `has_next`.
-    next: Kept,
-    has_next: bool,
+    /// The sample after the moment's, if it has been read.
+    next: OwnedEvent,
     /// Where reading started, if the messages that held there were not known yet.
     unsure_since_s: Option<f64>,
 }
@@ -37,7 +36,7 @@ impl Playhead {
     pub fn new(source: Box<dyn Source + Send>) -> Self {
         let (extent, header) = (source.extent().unwrap_or_default(), source.header());
         let (rate_hz, moment) = (header.rate_hz, Moment::new(header));
-        let reading = Reading { source, moment, has_next: false, next: Kept::default(), unsure_since_s: None };
+        let reading = Reading { source, moment, next: OwnedEvent::default(), unsure_since_s: None };
         Self { extent, rate_hz, reading: Mutex::new(reading), checkpoints: Mutex::default() }
     }
 
@@ -63,24 +62,24 @@ impl Playhead {
             return reading.read_until(time_s);
         }
         let start_s = time_s - TRAIL_S;
-        let rank = checkpoints.boards.partition_point(|(held_s, _)| *held_s <= start_s);
-        let checkpoint = checkpoints.boards[..rank].last().filter(|_| is_known(start_s)).cloned();
+        let index = checkpoints.boards.partition_point(|(held_s, _)| *held_s <= start_s);
+        let checkpoint = checkpoints.boards[..index].last().filter(|_| is_known(start_s)).cloned();
         reading.unsure_since_s = Some(start_s).filter(|&start_s| !is_known(start_s));
         drop(checkpoints);
         let (from_s, board) = checkpoint.unwrap_or((start_s, Board::default()));
         reading.moment.restart(board);
-        reading.has_next = false;
+        reading.next.set(Event::Idle);
         reading.source.seek(from_s)?;
         reading.read_until(time_s)
     }
 
     /// A seek does not count the samples that it skips, but evenly spaced ones can be numbered.
     fn frame_at(&self, time_s: f64) -> Option<u64> {
-        let rank = |time_s: f64| {
-            let rank = (time_s - self.extent.first_s) * self.rate_hz;
-            ((rank - rank.round()).abs() < 1e-3).then_some(rank.round() as u64)
+        let index = |time_s: f64| {
+            let index = (time_s - self.extent.first_s) * self.rate_hz;
+            ((index - index.round()).abs() < 1e-3).then_some(index.round() as u64)
         };
-        rank(time_s).filter(|_| rank(self.extent.last_s) == self.extent.frames.checked_sub(1))
+        index(time_s).filter(|_| index(self.extent.last_s) == self.extent.frames.checked_sub(1))
     }
 }
 
@@ -90,8 +89,8 @@ impl Show for Playhead {
         let reading = &mut *lock(&self.reading);
         self.go_to(reading, place.time.unwrap_or(first_s).min(self.extent.last_s).max(first_s))?;
         let Some(now_s) = reading.moment.time_s() else { return Ok(None) };
-        if place.step > 0 && reading.has_next {
-            reading.read_until(reading.next.sample().time_s)?;
+        if let Some(next_s) = reading.next.get().time_s().filter(|_| place.step > 0) {
+            reading.read_until(next_s)?;
         } else if place.step < 0 && now_s > first_s {
             self.go_to(reading, now_s.next_down())?;
         }
@@ -107,18 +106,15 @@ impl Show for Playhead {
 impl Reading {
     /// Takes in the samples up to `time_s`, and the messages that follow the last of them.
     fn read_until(&mut self, time_s: f64) -> Result<()> {
-        if self.has_next {
-            if self.next.sample().time_s > time_s {
-                return Ok(());
-            }
-            self.moment.add(Event::Sample(self.next.sample()));
+        if self.next.sample().is_some_and(|next| next.time_s > time_s) {
+            return Ok(());
         }
-        self.has_next = false;
+        self.moment.add(self.next.get());
+        self.next.set(Event::Idle);
         while let Some(event) = self.source.next_event()? {
             match event {
                 Event::Sample(sample) if sample.time_s > time_s => {
-                    self.next.keep(sample);
-                    self.has_next = true;
+                    self.next.set(event);
                     break;
                 }
                 event => self.moment.add(event),

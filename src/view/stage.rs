@@ -37,7 +37,7 @@ pub struct Place {
 pub struct Picture {
     pub number: u64,
     pub time_s: f64,
-    /// The sample's rank, when it is known.
+    /// The sample's index, when it is known.
     pub frame: Option<u64>,
     pub transforms: Vec<Transform>,
     /// Earlier times with every object's position then, oldest first.

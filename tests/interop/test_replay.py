@@ -58,7 +58,7 @@ def test_start_and_end_choose_the_frames(posetape, name):
     replay = posetape.start("replay", "run.ptape", "--name", name, "--wait", "--start", 80, "--end", 80.5)
     assert pull(open_inlet(name), 30)[0].tobytes() == expected[4800:4830].tobytes()
     assert "sent 30 samples" in replay.ends().stderr
-    assert "no frame lies between" in posetape.run("replay", "run.ptape", "--start", 200, code=2).stderr
+    assert "no sample lies between" in posetape.run("replay", "run.ptape", "--start", 200, code=2).stderr
 
 
 def test_an_irregular_file_keeps_its_spacing_and_skips_a_long_pause(posetape, tmp_path, name):

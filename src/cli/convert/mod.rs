@@ -111,9 +111,7 @@ fn convert_files(args: &Args) -> Result<()> {
     let mut writing = WriteOptions { format, frame, unit, force, dry_run };
     writing.check(path)?;
     pipeline::check_range(args.start, args.end)?;
-    if dry_run || path == Path::new("-") {
-        given::unused(&["--force"], "when no file is written");
-    }
+    given::force_needs_a_file(output.filter(|_| !dry_run));
 
     let mut reading = args.input.read_options()?;
     reading.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();

@@ -5,16 +5,17 @@ mod options;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use options::{ViewOptions, appearance};
+pub use options::ViewOptions;
 
 use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
-use super::{Outcome, console, signals};
-use crate::formats::Input as Opened;
-use crate::model::{Error, Result, Source, Stop};
+use super::observer::Terminal;
+use super::{Outcome, console, given, signals};
+use crate::formats::Input;
+use crate::model::{Error, Result, Source};
+use crate::pipeline;
 use crate::spec::Receiver;
-use crate::view::State;
-use crate::view::{self, Live};
+use crate::view::Viewer;
 
 /// Look at a file or a live stream in the browser, in 3D and from above
 #[derive(clap::Args)]
@@ -47,54 +48,59 @@ Examples:
 Press ? on the page for the keys. Ctrl-C ends the command.";
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let appearance = appearance(args.appearance.as_deref())?;
     // Opened first, so that a wrong file is an error in the terminal and not a tab.
     let opened = args.file.as_deref().map(|path| open(&args.input, path).map(|file| (path, file))).transpose()?;
-    let stop = signals::end_gracefully();
-    let live = options::serve(args.listen.as_deref(), appearance)?;
-    console::say(live.server().url())?;
+    signals::end_gracefully();
+    let viewer = options::serve(args.listen.as_deref(), args.appearance.as_deref())?;
+    console::say(viewer.url())?;
     if !args.no_open {
-        options::open_browser(&live);
+        options::open_browser(&viewer);
     }
     let shown = match opened {
-        Some((path, file)) => show_file(&live, &args.input, path, file, &stop),
-        None => show_stream(&live, &args.stream, &stop),
+        Some((path, file)) => show_file(&viewer, &args.input, path, file),
+        None => show_stream(&viewer, &args),
     };
-    shown.inspect_err(|error| live.stage().announce(State::Failed, error.to_string()))?;
+    shown.inspect_err(|error| viewer.fail(error))?;
     Ok(Outcome::Done)
 }
 
-fn open(input: &InputOptions, path: &Path) -> Result<Opened> {
+fn open(input: &InputOptions, path: &Path) -> Result<Input> {
+    given::unused(&["Live stream", "Network"], "to a file");
     let file = input.open(path)?;
     Receiver::new(file.header()).map_err(|error| error.at(path.display()))?;
     Ok(file)
 }
 
-fn show_file(live: &Live, input: &InputOptions, path: &Path, file: Opened, stop: &Stop) -> Result<()> {
+fn show_file(viewer: &Viewer, input: &InputOptions, path: &Path, file: Input) -> Result<()> {
     console::note(format!("Showing {} at that address; Ctrl-C ends.", path.display()));
     let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let reopen = || input.open(path).map(|file| Box::new(file) as Box<dyn Source + Send>);
     // Text would be parsed all over again, and a pipe cannot be.
-    let reopen = (file.is_recording && path.is_file()).then_some(&reopen as &dyn Fn() -> _);
-    view::show_file(live, &title, Box::new(file), reopen, stop, &|warning| console::warn(warning))?;
-    while !stop.is_requested() {
+    let twin = (file.is_recording && path.is_file()).then(|| input.open(path)).transpose()?;
+    let twin = twin.map(|twin| Box::new(twin) as Box<dyn Source + Send>);
+    viewer.show_file(&title, Box::new(file), twin, &mut Terminal::without_bar())?;
+    while !signals::is_stopped() {
         std::thread::sleep(Duration::from_millis(50));
     }
     Ok(())
 }
 
-fn show_stream(live: &Live, stream: &StreamOptions, stop: &Stop) -> Result<()> {
-    live.say("Looking for the stream");
+fn show_stream(viewer: &Viewer, args: &Args) -> Result<()> {
+    let reading = args.input.read_options()?;
+    given::unused(&reading.unused_by_recording(&[]), "to a live stream");
+    viewer.say("Looking for the stream");
     // On a thread, so that Ctrl-C ends a long search too.
-    let options = stream.clone();
+    let options = args.stream.clone();
     let search = std::thread::spawn(move || options.connect());
     while !search.is_finished() {
-        if stop.is_requested() {
+        if signals::is_stopped() {
             return Ok(());
         }
         std::thread::sleep(Duration::from_millis(10));
     }
     let inlet = search.join().map_err(|_| Error::new("the search for the stream failed"))??;
     console::note(format!("Showing the stream {:?} at that address; Ctrl-C ends.", inlet.header().name));
-    view::show_stream(live, inlet, stop, &|warning| console::warn(warning))
+    let mut source = reading.adapt(Box::new(inlet))?;
+    let mut page = viewer.show_validated(source.header());
+    pipeline::run(&mut source, &mut [&mut page], &mut viewer.observer(&mut Terminal::without_bar()))?;
+    Ok(())
 }

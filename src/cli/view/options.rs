@@ -4,10 +4,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::cli::console;
+use crate::cli::{console, given};
 use crate::model::Result;
-use crate::render::Appearance;
-use crate::view::Live;
+use crate::view::Viewer;
 
 /// How long a run waits for the browser that it started, so that its beginning is seen.
 const BROWSER_START: Duration = Duration::from_secs(5);
@@ -35,41 +34,38 @@ impl ViewOptions {
     }
 
     /// Serves the page, if it was asked for.
-    pub fn start(&self) -> Result<Option<Live>> {
+    pub fn start(&self) -> Result<Option<Viewer>> {
         if !self.is_on() {
+            given::unused(&["--no-open"], "without --view");
             return Ok(None);
         }
-        let live = serve(self.view_listen.as_deref(), appearance(self.appearance.as_deref())?)?;
-        console::note(format!("viewer: {}", live.server().url()));
-        if !self.no_open && open_browser(&live) {
+        let viewer = serve(self.view_listen.as_deref(), self.appearance.as_deref())?;
+        console::note(format!("viewer: {}", viewer.url()));
+        if !self.no_open && open_browser(&viewer) {
             let started = Instant::now();
-            while !live.server().has_pages() && started.elapsed() < BROWSER_START {
+            while !viewer.has_pages() && started.elapsed() < BROWSER_START {
                 std::thread::sleep(Duration::from_millis(20));
             }
         }
-        Ok(Some(live))
+        Ok(Some(viewer))
     }
 }
 
-pub fn appearance(path: Option<&Path>) -> Result<Appearance> {
-    path.map_or_else(|| Ok(Appearance::default()), Appearance::load)
-}
-
-pub fn serve(listen: Option<&str>, appearance: Appearance) -> Result<Live> {
-    let live = Live::start(listen, appearance)?;
-    if !live.server().is_on_loopback() {
+pub fn serve(listen: Option<&str>, appearance: Option<&Path>) -> Result<Viewer> {
+    let viewer = Viewer::start(listen, appearance)?;
+    if !viewer.is_on_loopback() {
         console::warn("the viewer has no password: anyone who can reach this address can use it");
     }
-    Ok(live)
+    Ok(viewer)
 }
 
 /// Opens the page if someone is at a desktop, and says whether it did.
-pub fn open_browser(live: &Live) -> bool {
+pub fn open_browser(viewer: &Viewer) -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_desktop = if cfg!(any(windows, target_os = "macos")) {
         !is_set("SSH_CONNECTION")
     } else {
         is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
     };
-    has_desktop && io::stderr().is_terminal() && open::that_detached(live.server().url()).is_ok()
+    has_desktop && io::stderr().is_terminal() && open::that_detached(viewer.url()).is_ok()
 }

@@ -15,6 +15,9 @@ use super::{Address, sockets};
 use crate::model::{Error, Result};
 
 const ROUND: Duration = Duration::from_millis(400);
+const POLL: Duration = Duration::from_millis(2);
+/// More than a socket holds, so that only a flood is cut short.
+const LATE_READS: usize = 10_000;
 /// The same in every round, so that an answer too late for one counts in the next.
 const QUERY_ID: &str = "7673";
 
@@ -61,7 +64,7 @@ fn round(any: IpAddr, peers: &[SocketAddr]) -> io::Result<Vec<(String, Address)>
             let _ = socket.send_to(&query, host);
         }
     }
-    Ok(gather(&socket))
+    gather(&socket)
 }
 
 fn sender(interface: Interface) -> io::Result<UdpSocket> {
@@ -83,17 +86,26 @@ fn sender(interface: Interface) -> io::Result<UdpSocket> {
     Ok(socket.into())
 }
 
-fn gather(socket: &UdpSocket) -> Vec<(String, Address)> {
-    let (end, mut datagram, mut answers) = (Instant::now() + ROUND, vec![0; 64 << 10], Vec::new());
-    // A timeout of zero is refused, which ends the round.
-    while socket.set_read_timeout(Some(end.saturating_duration_since(Instant::now()))).is_ok() {
-        // Windows reports here each port at which nobody listened.
-        let Ok((length, from)) = socket.recv_from(&mut datagram) else { continue };
-        let answer = discovery::parse_answer(&datagram[..length]).filter(|answer| answer.query_id == QUERY_ID);
-        answers.extend(answer.and_then(|answer| {
-            let address = Address::new(StreamInfo::from_shortinfo_xml(&answer.xml)?, from);
-            Some((answer.xml, address))
-        }));
+/// The socket is only polled, and once more after the round: a suspended process finds its answers waiting.
+fn gather(socket: &UdpSocket) -> io::Result<Vec<(String, Address)>> {
+    socket.set_nonblocking(true)?;
+    let (start, mut datagram, mut answers) = (Instant::now(), vec![0; 64 << 10], Vec::new());
+    let (mut is_over, mut late_reads) = (false, 0..LATE_READS);
+    while !is_over || late_reads.next().is_some() {
+        match socket.recv_from(&mut datagram) {
+            Ok((length, from)) => answers.extend(parse_answer(&datagram[..length], from)),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock && is_over => break,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => std::thread::sleep(POLL),
+            // Windows reports here each port at which nobody listened.
+            Err(_) => {}
+        }
+        is_over = start.elapsed() >= ROUND;
     }
-    answers
+    Ok(answers)
+}
+
+fn parse_answer(datagram: &[u8], from: SocketAddr) -> Option<(String, Address)> {
+    let answer = discovery::parse_answer(datagram).filter(|answer| answer.query_id == QUERY_ID)?;
+    let address = Address::new(StreamInfo::from_shortinfo_xml(&answer.xml)?, from);
+    Some((answer.xml, address))
 }

@@ -13,14 +13,35 @@ use crate::model::file::read_up_to;
 use crate::model::limits::LSL_SETTINGS_BYTES;
 use crate::model::{Error, Result, lock};
 
+/// What [`configure`] was given.
+static FIXED: Mutex<Option<(bool, Vec<String>)>> = Mutex::new(None);
 static DIFFERENCE: Mutex<Option<String>> = Mutex::new(None);
 
-/// Fixes this process's LSL settings. Call it once, before anything else in this module.
+/// Fixes this process's LSL settings: its `lsl_api.cfg`, with discovery kept on this machine if
+/// `local`, and `peers` asked directly. Without this call, the first use of LSL takes the file alone.
+/// It fails if other settings are fixed already.
 pub fn configure(local: bool, peers: &[String]) -> Result<()> {
+    let mut fixed = lock(&FIXED);
+    match &*fixed {
+        Some((was_local, earlier_peers)) if (*was_local, &earlier_peers[..]) == (local, peers) => {}
+        Some(_) => return Err(Error::new("LSL is in use with other settings").with_help("configure it first")),
+        None => {
+            apply(local, peers)?;
+            *fixed = Some((local, peers.into()));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn configure_once() -> Result<()> {
+    if lock(&FIXED).is_some() { Ok(()) } else { configure(false, &[]) }
+}
+
+fn apply(local: bool, peers: &[String]) -> Result<()> {
     // LSL would fall back to its defaults in silence, and so reach a network that the file keeps it from.
     let loaded = path().map(|path| load(&path)).transpose();
     let loaded =
-        loaded.map_err(|error| error.with_help("mend this LSL settings file, or point LSLAPICFG at another"))?;
+        loaded.map_err(|error| error.with_help("fix this LSL settings file, or point LSLAPICFG at another"))?;
     backend::configure(&adjusted(loaded.unwrap_or_default(), local, peers))
 }
 

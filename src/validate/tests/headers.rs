@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::{rules, seeded};
-use crate::validate::{Report, Status, saved};
+use crate::validate::checklist::Status;
+use crate::validate::{Report, saved};
 
 type Fields = Vec<(&'static str, String)>;
 

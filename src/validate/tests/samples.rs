@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{at_rest, header, rules, seeded};
-use crate::model::Event;
+use crate::model::{Event, Sink};
 use crate::validate::{Report, Validator};
 
 fn timed(nominal_hz: f64, times: impl IntoIterator<Item = f64>) -> Report {
@@ -17,15 +17,14 @@ fn ticks(rate_hz: f64, frames: impl IntoIterator<Item = u32>) -> impl Iterator<I
 /// 6 s of a live stream whose machine's clock is 500 s behind ours. `stamp` is given that clock.
 fn live(first_frame: u32, last_frame: u32, stamp: impl Fn(f64) -> f64) -> Validator {
     let mut validator = Validator::new(&header(1, 60.0));
-    validator.add_live(Event::ClockOffset { time_s: 200.0, offset_s: 500.0 }, 700.0, false);
+    validator.add_live(Event::ClockOffset { time_s: 200.0, offset_s: 500.0 }, 700.0);
     let values = at_rest(1);
     for (frame, now_s) in (0..).zip(ticks(60.0, 0..360)) {
         let is_sent = (first_frame..last_frame).contains(&frame);
-        validator.add_live(
-            if is_sent { Event::sample(stamp(now_s - 500.0), &values) } else { Event::Idle },
-            now_s,
-            false,
-        );
+        validator.add_live(Event::Idle, now_s);
+        if is_sent {
+            validator.add_live(Event::sample(stamp(now_s - 500.0), &values), now_s);
+        }
     }
     validator
 }
@@ -116,17 +115,28 @@ fn the_first_sample_has_two_seconds() {
 fn silence_at_the_end_is_a_gap_unless_the_outlet_closed() {
     let mut validator = live(0, 100, |clock_s| clock_s);
     assert_eq!(rules(&validator.report()), ["gap"]);
-    validator.close();
+    validator.add_live(Event::Lost, 706.0);
     assert!(validator.report().is_ok(true));
+}
+
+#[test]
+fn our_own_suspension_is_no_fault_of_the_emitter() {
+    let mut validator = live(0, 360, |clock_s| clock_s);
+    validator.add_live(Event::Idle, 710.0);
+    assert_eq!(rules(&validator.report()), [""; 0]);
+    for stamp_s in ticks(60.0, 360..600) {
+        validator.add_live(Event::sample(stamp_s - 500.0, &at_rest(1)), 710.001);
+    }
+    assert_eq!(rules(&validator.report()), [""; 0]);
 }
 
 #[test]
 fn a_new_structure_needs_a_new_source_id() {
     let (before, mut after) = (header(1, 60.0), header(2, 60.0));
     let mut validator = live(0, 100, |clock_s| clock_s);
-    validator.add_successor(&before, &after);
+    validator.restart(&after).unwrap();
     assert!(validator.report().is_ok(true));
     after.source_id.clone_from(&before.source_id);
-    validator.add_successor(&before, &after);
+    validator.restart(&after).unwrap();
     assert_eq!(rules(&validator.report()), ["structure-changed"]);
 }

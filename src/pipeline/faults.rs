@@ -5,12 +5,13 @@ use std::ops::Range;
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
-use crate::model::{COMPONENTS, Error, Header, Result, Values};
-use crate::spec::{self, DEFAULT_RATE_HZ, xml};
+use crate::model::{COMPONENTS, Error, Event, Header, OwnedEvent, Result, Sample, Source, Values, delegate};
+use crate::spec::{DEFAULT_RATE_HZ, xml};
 
 /// Something that an emitter gets wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Fault {
     /// Each second, a quarter of a second of samples is not sent
     Dropout,
@@ -31,16 +32,76 @@ pub enum Fault {
     Restart,
 }
 
+/// A source that gets things wrong on purpose. The same seed strikes the same frames.
+pub struct Faulty<S> {
+    source: S,
+    faults: Vec<Fault>,
+    injector: Injector,
+    has_vanished: bool,
+    /// The first sample after a restart, which waits for the gap before it.
+    returning: OwnedEvent,
+    is_returning: bool,
+}
+
+impl<S: Source> Faulty<S> {
+    /// Faults in the values or the header need ten `float32` channels for each object.
+    pub fn new(source: S, faults: &[Fault], seed: u64) -> Result<Self> {
+        let header = source.header();
+        let injector = Injector::new(header, if header.is_pending() { &[] } else { faults }, seed)?;
+        let (has_vanished, returning, is_returning) = Default::default();
+        Ok(Self { source, faults: faults.into(), injector, has_vanished, returning, is_returning })
+    }
+}
+
+impl<S: Source> Source for Faulty<S> {
+    delegate!(self => self.source; extent, take_warnings, is_complete, drain);
+
+    fn header(&self) -> &Header {
+        &self.injector.header
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        if std::mem::take(&mut self.is_returning) {
+            return Ok(Some(self.returning.get()));
+        }
+        let event = self.source.next_event()?;
+        let Some(Event::Sample(sample)) = event.filter(|_| !self.faults.is_empty()) else { return Ok(event) };
+        let (action, delay_s, values) = self.injector.strike(sample.values);
+        let struck = Event::Sample(Sample { time_s: sample.time_s + delay_s, values });
+        Ok(Some(match action {
+            Action::Vanish if !self.has_vanished => {
+                self.has_vanished = true;
+                Event::Lost
+            }
+            Action::Vanish | Action::Skip => Event::Idle,
+            Action::Send if self.has_vanished => {
+                self.returning.set(struck);
+                (self.has_vanished, self.is_returning) = (false, true);
+                Event::Gap
+            }
+            Action::Send => struck,
+        }))
+    }
+
+    fn next_stream(&mut self) -> Result<bool> {
+        let has_next = self.source.next_stream()?;
+        if has_next {
+            self.injector = Injector::new(self.source.header(), &self.faults, self.injector.seed)?;
+        }
+        Ok(has_next)
+    }
+}
+
 /// What to do with a sample.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
+enum Action {
     Send,
     Skip,
     /// Skip it, and have no outlet either.
     Vanish,
 }
 
-pub struct Injector {
+struct Injector {
     header: Header,
     faults: Vec<Fault>,
     seed: u64,
@@ -54,7 +115,7 @@ pub struct Injector {
 }
 
 impl Injector {
-    pub fn new(header: &Header, faults: &[Fault], seed: u64) -> Result<Self> {
+    fn new(header: &Header, faults: &[Fault], seed: u64) -> Result<Self> {
         let is_of_timing = |fault: &Fault| matches!(fault, Fault::Dropout | Fault::Jitter | Fault::Restart);
         if !header.has_whole_blocks() && !faults.iter().all(is_of_timing) {
             return Err(Error::new("this fault needs a float32 stream with ten channels per object")
@@ -81,11 +142,6 @@ impl Injector {
         Ok(injector)
     }
 
-    /// The header to send.
-    pub fn header(&self) -> &Header {
-        &self.header
-    }
-
     fn break_header(&mut self) -> Result<()> {
         let text = String::from_utf8_lossy(&self.header.xml).into_owned();
         let info = xml::parse(&text)?;
@@ -102,7 +158,7 @@ impl Injector {
         }
         self.header.xml = (kept + &text[from..]).into_bytes();
         self.header.channel_count -= usize::from(self.missing.is_some());
-        self.header.xml = spec::rewrite_info(&self.header);
+        self.header.update_xml();
         Ok(())
     }
 
@@ -121,7 +177,7 @@ impl Injector {
     }
 
     /// What to do with the next sample, how much later to do it, and the values to send.
-    pub fn strike<'a>(&'a mut self, values: Values<'a>) -> (Action, f64, Values<'a>) {
+    fn strike<'a>(&'a mut self, values: Values<'a>) -> (Action, f64, Values<'a>) {
         let has = |fault| self.faults.contains(&fault);
         let action = if has(Fault::Restart) && self.frame % (3 * self.second) >= 5 * self.second / 2 {
             Action::Vanish

@@ -1,18 +1,13 @@
 //! `posetape validate`.
 
-mod file;
-mod json;
-mod junit;
-mod live;
-mod text;
-
 use std::path::PathBuf;
 
 use super::input::InputOptions;
 use super::lsl_options::StreamOptions;
-use super::{Outcome, console, parse, signals};
-use crate::model::{Header, Result};
-use crate::validate::{Report, Validator};
+use super::observer::Terminal;
+use super::{Outcome, console, given, parse, signals};
+use crate::model::{Error, Result, Source};
+use crate::validate::{self, Options, Report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +21,7 @@ Exit status: 0 it conforms, 1 it does not, 2 it could not be checked.";
 /// Check a live stream or a file against the Transforms specification
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-// A table or a log is judged as it is, not as `convert` would mend it.
+// A table or a log is judged as it is, not as `convert` would fix it.
 #[command(mut_arg("keep_invalid", |arg| arg.default_value("true").hide(true)))]
 #[command(mut_arg("fix_scale", |arg| arg.hide(true)))]
 pub struct Args {
@@ -58,36 +53,39 @@ enum Format {
     Junit,
 }
 
-/// What each form of the report is made from.
-struct Verdict {
-    /// The file's path, or `live stream`.
-    input: String,
-    /// The stream's name, which a saved header need not have.
-    name: Option<String>,
-    report: Report,
-    /// On the container or the connection: no findings.
-    remarks: Vec<String>,
-    strict: bool,
-}
-
 pub fn run(args: Args) -> Result<Outcome> {
-    let verdict = match &args.file {
-        Some(path) => file::judge(path, &args)?,
-        None => live::judge(&args)?,
+    let options = Options { duration_s: args.duration, calibration: args.calibration };
+    let report = match &args.file {
+        Some(path) => {
+            given::unused(&["Live stream", "Network"], "to a file");
+            validate::file(path, &args.input.read_options()?, options, &mut Terminal::counting(None, "samples"))?
+        }
+        None => live(&args, options)?,
     };
+    if report.name.is_none() {
+        given::unused(&["Reading a file", "--duration"], "to a saved header");
+    } else {
+        given::unused(&["--fix-scale"], "to a validation, which judges the values as they are");
+    }
     signals::exit_if_aborted();
     match args.format {
-        Format::Text => console::say_styled(text::render(&verdict))?,
-        Format::Json => console::say_json(&json::render(&verdict))?,
-        Format::Junit => console::say_document(junit::render(&verdict).as_bytes())?,
+        Format::Text => console::say_styled(report.to_text(args.strict, true))?,
+        Format::Json => console::say_document(report.to_json(args.strict).as_bytes())?,
+        Format::Junit => console::say_document(report.to_junit(args.strict).as_bytes())?,
     }
-    Ok(if verdict.report.is_ok(args.strict) { Outcome::Done } else { Outcome::Found })
+    Ok(if report.is_ok(args.strict) { Outcome::Done } else { Outcome::Found })
 }
 
-fn validator_for(header: &Header, args: &Args) -> Validator {
-    let mut validator = Validator::new(header);
-    if args.calibration {
-        validator.expect_calibration();
+fn live(args: &Args, options: Options) -> Result<Report> {
+    if args.input.stream.is_some() {
+        return Err(Error::new("--stream chooses among the streams of a file").with_help("use --name for a live one"));
     }
-    validator
+    let reading = args.input.read_options()?;
+    given::unused(&reading.unused_by_recording(&["--fix-scale"]), "to a live stream");
+    let mut inlet = args.live.connect()?;
+    console::note(format!("Listening to {:?} for {} s", inlet.header().name, options.live_s()));
+    if args.calibration {
+        console::note("Move one object 1 m forward, then turn it 90° to its right");
+    }
+    validate::live(&mut inlet, &reading, options, &mut Terminal::counting(None, "samples"))
 }

@@ -1,6 +1,6 @@
 //! The report for CI dashboards: one test case per rule.
 
-use super::Verdict;
+use super::Report;
 use crate::model::text::printable;
 use crate::validate::FAMILIES;
 
@@ -9,14 +9,15 @@ fn escaped(text: &str) -> String {
     quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
 }
 
-pub fn render(Verdict { input, report, remarks, strict, .. }: &Verdict) -> String {
+pub fn render(report: &Report, strict: bool) -> String {
+    let Report { input, remarks, .. } = report;
     let (mut cases, mut tests, mut failures, mut skipped) = (String::new(), 0, 0, 0);
     for rule in FAMILIES.iter().flat_map(|(_, rules)| *rules) {
         let body = if let Some(finding) = report.findings.iter().find(|finding| finding.rule.name == rule.name) {
             let (severity, message) = (rule.severity.name(), escaped(&finding.message));
             let (demand, fix) = (escaped(rule.demand), escaped(rule.fix));
             let detail = format!("{severity}: {message}\ncount: {}\nrule: {demand}\nfix: {fix}", finding.count);
-            if finding.fails(*strict) {
+            if finding.fails(strict) {
                 failures += 1;
                 format!("<failure type=\"{severity}\" message=\"{message}\">{detail}</failure>")
             } else {

@@ -10,9 +10,8 @@ pub struct Preview {
     /// Tells this file's content from another's.
     pub fingerprint: String,
     /// The nominal period, else the median interval, else that of 60 Hz.
-    pub seam_s: f64,
-    /// The first timestamp, if there is a sample.
-    pub first_s: Option<f64>,
+    pub interval_s: f64,
+    pub has_samples: bool,
 }
 
 impl Preview {
@@ -20,7 +19,8 @@ impl Preview {
     pub fn of(source: &mut dyn Source) -> Result<Self> {
         let mut digester = Digester::new(source.header());
         let (mut times, mut bytes) = (Vec::new(), 0);
-        while let Some(event) = source.next_event()?.filter(|_| bytes < PREVIEW_BYTES) {
+        while bytes < PREVIEW_BYTES {
+            let Some(event) = source.next_event()? else { break };
             if let Event::Sample(sample) = event {
                 digester.add(event);
                 times.push(sample.time_s);
@@ -31,13 +31,13 @@ impl Preview {
         let extent = source.extent().unwrap_or_default();
         Ok(Self {
             fingerprint: format!("{} {} {}", digester.digests().samples, extent.frames, extent.last_s),
-            seam_s: seam_s(source.header().rate_hz, &times),
-            first_s: times.first().copied(),
+            interval_s: interval_s(source.header().rate_hz, &times),
+            has_samples: !times.is_empty(),
         })
     }
 }
 
-fn seam_s(rate_hz: f64, times: &[f64]) -> f64 {
+fn interval_s(rate_hz: f64, times: &[f64]) -> f64 {
     let mut intervals: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
     intervals.retain(|interval| interval.is_finite() && *interval > 0.0);
     intervals.sort_by(f64::total_cmp);
@@ -53,8 +53,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_seam_is_the_nominal_period_else_the_median_one_else_a_sixtieth() {
+    fn the_interval_is_the_nominal_period_else_the_median_one_else_a_sixtieth() {
         let times = [0.0, 0.25, 0.75, 9.0];
-        assert_eq!([seam_s(8.0, &times), seam_s(0.0, &times), seam_s(0.0, &[5.0])], [0.125, 0.5, 1.0 / 60.0]);
+        assert_eq!(
+            [interval_s(8.0, &times), interval_s(0.0, &times), interval_s(0.0, &[5.0])],
+            [0.125, 0.5, 1.0 / 60.0]
+        );
     }
 }

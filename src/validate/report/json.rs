@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Verdict;
+use super::Report;
 
-pub fn render(Verdict { input, name, report, remarks, strict }: &Verdict) -> Value {
+pub fn render(report: &Report, strict: bool) -> Value {
+    let Report { input, name, remarks, .. } = report;
     json!({
-        "ok": report.is_ok(*strict),
+        "ok": report.is_ok(strict),
         "strict": strict,
         "input": input,
         "name": name,
@@ -17,6 +18,6 @@ pub fn render(Verdict { input, name, report, remarks, strict }: &Verdict) -> Val
         "hints": report.hints,
         "remarks": remarks,
         "not_judged": report.not_judged(),
-        "checklist": report.checklist(*strict).map(|(item, status)| json!({ "item": item, "status": status })),
+        "checklist": report.checklist(strict).map(|(item, status)| json!({ "item": item, "status": status })),
     })
 }

@@ -1,16 +1,32 @@
 //! The outcome of a validation so far.
 
+mod json;
+mod junit;
+mod text;
+
 use super::checklist::{ITEMS, Item, Status};
 use super::finding::{Evidence, Finding, Rule, Severity};
 use super::hints::Hint;
 
+/// What a validation found.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Report {
-    /// Errors first.
+    /// The file's path, or `live stream`; empty from a [`Validator`](super::Validator) alone.
+    pub input: String,
+    /// The stream's name; `None` for a saved header.
+    pub name: Option<String>,
+    /// The broken rules, errors first.
     pub findings: Vec<Finding>,
+    /// Likely mistakes of frame or unit, which never change the verdict.
     pub hints: Vec<Hint>,
+    /// What is wrong with the file or the connection, rather than the stream.
+    pub remarks: Vec<String>,
+    /// How many objects the header has.
     pub objects: usize,
+    /// How many samples were judged.
     pub samples: u64,
+    /// The rate by the timestamps, if there were enough.
     pub measured_rate_hz: Option<f64>,
     /// What the input did not offer, and a sentence on it. One sentence may cover several.
     pub(super) lacking: Vec<(Evidence, &'static str)>,
@@ -19,18 +35,34 @@ pub struct Report {
 
 impl Finding {
     /// Warnings fail only a `strict` validation.
-    pub fn fails(&self, strict: bool) -> bool {
+    fn fails(&self, strict: bool) -> bool {
         strict || self.rule.severity == Severity::Error
     }
 }
 
 impl Report {
+    /// Whether the stream conforms. Warnings fail only a `strict` validation.
     pub fn is_ok(&self, strict: bool) -> bool {
         !self.findings.iter().any(|finding| finding.fails(strict))
     }
 
-    pub fn count(&self, severity: Severity) -> usize {
+    pub(super) fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.rule.severity == severity).count()
+    }
+
+    /// The report for people, coloured for a terminal if `is_styled`.
+    pub fn to_text(&self, strict: bool, is_styled: bool) -> String {
+        text::render(self, strict, is_styled)
+    }
+
+    /// The report for scripts, with the fields that docs/validation.md lists.
+    pub fn to_json(&self, strict: bool) -> String {
+        format!("{:#}\n", json::render(self, strict))
+    }
+
+    /// The report for CI dashboards: one test case per rule.
+    pub fn to_junit(&self, strict: bool) -> String {
+        junit::render(self, strict)
     }
 
     /// What was not judged, and why.
@@ -41,7 +73,7 @@ impl Report {
     }
 
     /// Why a rule was not judged, if it was not.
-    pub fn excuse(&self, rule: &Rule) -> Option<&'static str> {
+    pub(super) fn excuse(&self, rule: &Rule) -> Option<&'static str> {
         self.lacks(rule.evidence)
     }
 
@@ -50,7 +82,7 @@ impl Report {
     }
 
     /// The items of section 13, in its order.
-    pub fn checklist(&self, strict: bool) -> [(&'static str, Status); 10] {
+    pub(super) fn checklist(&self, strict: bool) -> [(&'static str, Status); 10] {
         ITEMS.map(|(item, evidence, title)| {
             let is_broken =
                 self.findings.iter().any(|finding| finding.fails(strict) && finding.rule.items.contains(&item));

@@ -5,7 +5,9 @@ use super::timing;
 use crate::model::Header;
 use crate::model::text::counted;
 
-pub const FIRST_SAMPLE_S: f64 = 2.0;
+/// A live source gives an event many times a second, so a longer pause is this process's own.
+const SUSPENDED_S: f64 = 0.5;
+const FIRST_SAMPLE_S: f64 = 2.0;
 /// How far from the LSL clock the freshest timestamp may be on arrival.
 const CLOCK_TOLERANCE_S: f64 = 1.0;
 /// The same for each later second alone, where a busy machine can add delay of its own.
@@ -32,8 +34,12 @@ pub struct Arrivals {
     first_s: Option<f64>,
     last_s: f64,
     now_s: f64,
+    /// The outlet has closed, so the silence since its last sample is no stall.
+    is_closed: bool,
     offset_s: Option<f64>,
     least_age_s: Option<f64>,
+    /// The last event was no sample, so the next sample has not sat in our own queue.
+    is_caught_up: bool,
     /// The start of the current second with the least age in it, and that of the second before.
     second: Option<(f64, f64)>,
     recent_age_s: Option<f64>,
@@ -42,33 +48,65 @@ pub struct Arrivals {
 impl Arrivals {
     pub fn new(now_s: f64) -> Self {
         let (first_s, offset_s, least_age_s, second, recent_age_s) = Default::default();
-        Self { connected_s: now_s, first_s, last_s: now_s, now_s, offset_s, least_age_s, second, recent_age_s }
+        Self {
+            connected_s: now_s,
+            first_s,
+            last_s: now_s,
+            now_s,
+            is_closed: false,
+            offset_s,
+            least_age_s,
+            is_caught_up: true,
+            second,
+            recent_age_s,
+        }
     }
 
-    pub fn idle(&mut self, now_s: f64) {
-        self.now_s = now_s;
+    /// Call it for each event. Time in which this process did not run is not the emitter's silence.
+    pub fn advance(&mut self, now_s: f64) {
+        let pause_s = now_s - std::mem::replace(&mut self.now_s, now_s);
+        if pause_s > SUSPENDED_S {
+            self.connected_s += pause_s;
+            self.last_s += pause_s;
+            self.first_s = self.first_s.map(|first_s| first_s + pause_s);
+        }
+    }
+
+    /// How long the stream has been listened to.
+    pub fn elapsed_s(&self) -> f64 {
+        self.now_s - self.connected_s
+    }
+
+    /// Whether the first sample and the clock have had their time.
+    pub fn is_judgeable(&self) -> bool {
+        self.elapsed_s() > FIRST_SAMPLE_S || (self.first_s.is_some() && self.offset_s.is_some())
+    }
+
+    pub fn idle(&mut self) {
+        self.is_caught_up = true;
     }
 
     pub fn close(&mut self) {
-        self.last_s = self.now_s;
+        self.is_closed = true;
     }
 
     pub fn offset(&mut self, offset_s: f64) {
         self.offset_s = Some(offset_s);
     }
 
-    /// `has_waited` says that the sample sat in our own queue, so that its age is partly our doing.
-    pub fn sample(&mut self, time_s: f64, now_s: f64, has_waited: bool) {
+    pub fn sample(&mut self, time_s: f64) {
+        let (now_s, is_fresh) = (self.now_s, std::mem::take(&mut self.is_caught_up));
         self.first_s.get_or_insert(now_s);
-        (self.last_s, self.now_s) = (now_s, now_s);
+        (self.last_s, self.is_closed) = (now_s, false);
         if !time_s.is_finite() {
             return;
         }
         let age_s = now_s - time_s;
         self.least_age_s = Some(self.least_age_s.map_or(age_s, |least_s| least_s.min(age_s)));
         self.second = match self.second {
-            _ if has_waited => None,
             Some((start_s, least_s)) if now_s - start_s < 1.0 => Some((start_s, least_s.min(age_s))),
+            // The age of one that waited is partly our doing.
+            second if !is_fresh => second,
             ended => {
                 self.recent_age_s = ended.map(|(_, least_s)| least_s);
                 Some((now_s, age_s))
@@ -108,7 +146,7 @@ impl Arrivals {
                 found(format!("{fault} {waited_s:.1} s"), format!("one within {FIRST_SAMPLE_S} s"))
             });
         }
-        let silence_s = self.now_s - self.last_s;
+        let silence_s = if self.is_closed { 0.0 } else { self.now_s - self.last_s };
         if let Some(gap_s) = gap_s.filter(|gap_s| self.first_s.is_some() && silence_s > gap_s.max(SILENCE_S)) {
             let fault = format!("the outlet is open and has sent nothing for the last {silence_s:.1} s");
             findings.add(&timing::GAP, || found(fault, format!("a sample within {} s", Short(gap_s))));
