@@ -2,6 +2,7 @@
 
 It installs the Python peers into target/, builds, and then runs the Rust tests and the tests
 against those peers, in a network namespace that has only loopback where it may make one.
+With `--install` it only installs the peers.
 """
 
 import os
@@ -14,6 +15,8 @@ BINARY = TARGET / "debug" / ("posetape.exe" if os.name == "nt" else "posetape")
 
 def main():
     install(*sorted((ROOT / "tests" / "requirements").glob("*.txt")))
+    if sys.argv[1:] == ["--install"]:
+        return
     run("cargo", "test", "--locked", "--no-run")
     isolated = isolation()
     if len(sys.argv) == 1:

@@ -20,6 +20,8 @@ pub struct Error {
 pub enum ErrorKind {
     /// A file, a scenario, a stream or an option is wrong, or is past a limit.
     InvalidInput,
+    /// A file of a known format is cut or corrupt before anything can be read from it.
+    Damaged,
     /// There is no such file, or no such stream in reach.
     NotFound,
     /// The output exists, and may not be replaced.

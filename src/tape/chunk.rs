@@ -86,8 +86,7 @@ impl Chunk {
     }
 
     pub fn summary(&self) -> Summary {
-        let time = |time: Option<&f64>| time.copied().unwrap_or_default();
-        Summary { frames: self.frames() as u32, first_s: time(self.times.first()), last_s: time(self.times.last()) }
+        Summary::of(&self.times)
     }
 
     pub fn push(&mut self, event: Event<'_>) -> Result<()> {

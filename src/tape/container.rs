@@ -42,6 +42,21 @@ pub struct Summary {
     pub last_s: f64,
 }
 
+impl Summary {
+    pub fn of(times: &[f64]) -> Self {
+        let time = |time: Option<&f64>| time.copied().unwrap_or_default();
+        Self { frames: times.len() as u32, first_s: time(times.first()), last_s: time(times.last()) }
+    }
+}
+
+/// Bit for bit, since a timestamp may be NaN.
+impl PartialEq for Summary {
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |own: &Self| (own.frames, own.first_s.to_bits(), own.last_s.to_bits());
+        bits(self) == bits(other)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Encode, Decode)]
 pub struct IndexEntry {
     pub offset: u64,

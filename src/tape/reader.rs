@@ -20,6 +20,8 @@ pub struct Reader<R = BufReader<File>> {
     /// Where the chunks start, and where they end or the damage begins.
     body: std::ops::Range<u64>,
     index: Vec<IndexEntry>,
+    /// The index of the next chunk.
+    chunks_read: usize,
     digests: Option<Digests>,
     is_complete: bool,
     warnings: Vec<String>,
@@ -46,12 +48,13 @@ impl<R: Read + Seek> Reader<R> {
             chunk: Unpacked::new(&header)?,
             header,
             index: Vec::new(),
+            chunks_read: 0,
             digests: None,
             is_complete: true,
             warnings: Vec::new(),
         };
         if reader.read_trailer().is_err() {
-            reader.rebuild_index()?;
+            reader.rebuild_index(Error::new("the file was never finished"))?;
         }
         reader.records.go_to(reader.body.start)?;
         Ok(reader)
@@ -72,11 +75,12 @@ impl<R: Read + Seek> Reader<R> {
         Ok(())
     }
 
-    /// Walks a file without a usable trailer, which is never a complete one.
-    fn rebuild_index(&mut self) -> Result<()> {
+    /// Walks a file without a usable trailer, which is never a complete one. `cause` says what is
+    /// wrong with it if all its records are whole.
+    fn rebuild_index(&mut self, mut cause: Error) -> Result<()> {
+        self.index.clear();
         self.records.go_to(self.body.start)?;
         let mut offset = self.body.start;
-        let mut cause = Error::new("the file was never finished");
         while offset < self.body.end {
             let summary = self.records.next().and_then(|tag| {
                 (tag == CHUNK).then(|| container::decode(&mut self.records.payload.as_slice())).transpose()
@@ -111,9 +115,35 @@ impl<R: Read + Seek> Reader<R> {
         }
     }
 
-    /// Reads one record, which leaves a chunk to hand out if it is one.
-    fn read_record(&mut self) -> Result<()> {
-        if self.records.next()? == CHUNK { self.chunk.load(&self.records.payload) } else { Ok(()) }
+    /// Reads one record, which leaves a chunk to hand out if it is one. Returns whether the index agrees with it.
+    fn read_record(&mut self) -> Result<bool> {
+        let offset = self.records.offset;
+        let listed = self.index.binary_search_by_key(&offset, |entry| entry.offset).ok();
+        let found = match self.records.next()? {
+            CHUNK => Some(self.chunk.load(&self.records.payload)?),
+            _ => None,
+        };
+        self.chunks_read += usize::from(found.is_some());
+        Ok(listed.map(|index| self.index[index].summary) == found)
+    }
+
+    /// Puts the chunks' own account in place of the index, and goes on from where it was.
+    fn distrust_index(&mut self) -> Result<()> {
+        if self.is_complete {
+            let offset = self.records.offset;
+            self.rebuild_index(Error::new("the index does not agree with the chunks"))?;
+            self.records.go_to(offset)?;
+        }
+        Ok(())
+    }
+
+    fn seek_by_index(&mut self, time_s: f64) -> Result<()> {
+        let sampled = self.index.iter().enumerate().filter(|(_, entry)| entry.summary.frames > 0);
+        let found = sampled.take_while(|(_, entry)| entry.summary.first_s <= time_s).skip(1).last();
+        let offset = found.map_or(self.body.start, |(_, entry)| entry.offset);
+        self.chunks_read = found.map_or(0, |(index, _)| index);
+        self.chunk.clear();
+        self.records.go_to(offset)
     }
 }
 
@@ -125,9 +155,14 @@ impl<R: Read + Seek> Source for Reader<R> {
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         while self.chunk.is_spent() && self.records.offset < self.body.end {
             let offset = self.records.offset;
-            if let Err(cause) = self.read_record() {
-                self.end_at(offset, &cause);
+            match self.read_record() {
+                Ok(true) => {}
+                Ok(false) => self.distrust_index()?,
+                Err(cause) => self.end_at(offset, &cause),
             }
+        }
+        if self.chunk.is_spent() && self.chunks_read != self.index.len() {
+            self.distrust_index()?;
         }
         self.chunk.next_event()
     }
@@ -137,11 +172,12 @@ impl<R: Read + Seek> Source for Reader<R> {
     }
 
     fn seek(&mut self, time_s: f64) -> Result<()> {
-        let sampled = self.index.iter().filter(|entry| entry.summary.frames > 0);
-        let entry = sampled.take_while(|entry| entry.summary.first_s <= time_s).skip(1).last();
-        let offset = entry.map_or(self.body.start, |entry| entry.offset);
-        self.chunk.clear();
-        self.records.go_to(offset)
+        self.seek_by_index(time_s)?;
+        if self.chunks_read > 0 && self.read_record() != Ok(true) {
+            self.distrust_index()?;
+            self.seek_by_index(time_s)?;
+        }
+        Ok(())
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

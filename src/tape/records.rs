@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use zstd::bulk::Decompressor;
 
 use super::container::{self, FRAMING_BYTES, HEAD, Head, INFO, MAGIC, Tag, VERSION};
-use crate::model::{Error, Header, Result, limits};
+use crate::model::{Error, ErrorKind, Header, Result, limits};
 use crate::spec;
 
 /// A position among a file's records.
@@ -51,7 +51,10 @@ impl<R: Read + Seek> Records<R> {
             let (place, mut text) = (format!("byte {}: the header is damaged", self.offset), Vec::new());
             let inflate =
                 |packed| container::inflate(&mut Decompressor::new()?, packed, limits::HEADER_BYTES, &mut text);
-            self.find(tag).and_then(inflate).map(|()| text).map_err(|error| error.at(place))
+            self.find(tag)
+                .and_then(inflate)
+                .map(|()| text)
+                .map_err(|error| error.with_kind(ErrorKind::Damaged).at(place))
         };
         let head: Head =
             serde_json::from_slice(&text(HEAD)?).map_err(|error| Error::new(error).at("the JSON header"))?;

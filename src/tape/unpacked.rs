@@ -64,9 +64,11 @@ impl Unpacked {
     }
 
     /// Takes a record's payload. All of it is checked now, so a chunk is handed out whole or not at all.
-    pub fn load(&mut self, payload: &[u8]) -> Result<()> {
+    /// Returns the summary of what it really holds.
+    pub fn load(&mut self, payload: &[u8]) -> Result<Summary> {
         self.clear();
-        self.decode(payload).inspect_err(|_| self.clear())
+        self.decode(payload).inspect_err(|_| self.clear())?;
+        Ok(Summary::of(&self.times))
     }
 
     fn decode(&mut self, mut payload: &[u8]) -> Result<()> {

@@ -202,3 +202,17 @@ def test_a_settings_file_that_liblsl_would_ignore_is_used_with_a_warning(posetap
     posetape.start("emit", "--local", "--name", name, env=settings).says("liblsl ignores this whole file")
     assert name in posetape.run("streams", "--local", "--name", name, "--timeout", 30, env=settings).stdout
     assert name not in posetape.run("streams", "--name", name, "--timeout", 1).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell")
+def test_a_dash_records_to_standard_output(posetape, tmp_path, name):
+    posetape.start("emit", "--name", name, "--duration", 0.5, "--wait")
+    script = '"$0" record -o - --name "$1" --until-lost --timeout 30 > piped.ptape'
+    assert "30 samples" in posetape.spawn("sh", "-c", script, posetape.binary, name).ends().stderr
+    assert len(tape_reader.read(tmp_path / "piped.ptape")[1]) == 30 and not (tmp_path / "-").exists()
+
+
+def test_a_newline_in_a_name_stays_in_its_cell(posetape, name):
+    outlet = pylsl.StreamOutlet(pylsl.StreamInfo("two\nlines", name, 1, 0, "int8", name))
+    _, row = posetape.run("streams", "--type", outlet.get_info().type(), "--timeout", 30).stdout.splitlines()
+    assert row.startswith("two\\nlines  ")

@@ -74,10 +74,19 @@ def test_an_irregular_file_keeps_its_spacing_and_skips_a_long_pause(posetape, tm
 
 def test_the_source_id_follows_the_content_and_the_structure(posetape, name):
     ids = []
-    for options in (["-n", 3], ["-n", 3], ["-n", 4], ["-n", 3, "--set", "seed=8", "--rate", 30]):
-        simulated(posetape, "--duration", 1, *options)
-        ids.append(source_id(posetape, name, "replay", "run.ptape"))
-    assert ids[0] == ids[1] and len(set(ids)) == 3
+    for objects, rate in [(3, 60), (3, 60), (4, 60), (3, 30)]:
+        posetape.run("simulate", "--seed", 7, "-n", objects, "-r", rate, "--duration", 1, "-o", "run.csv", "--force")
+        ids.append(source_id(posetape, name, "replay", "run.csv"))
+    # The same header, and one value of one sample changed.
+    table = (posetape.folder / "run.csv").read_text()
+    (posetape.folder / "run.csv").write_text(table.removesuffix("1\n") + "2\n")
+    ids.append(source_id(posetape, name, "replay", "run.csv"))
+    assert table.endswith(",1\n") and ids[0] == ids[1] and len(set(ids)) == 4
+
+
+def test_endless_streams_of_one_structure_and_different_motion_have_different_source_ids(posetape, name):
+    ids = [source_id(posetape, name, "emit", "pile", "-n", 2, "--seed", seed) for seed in (1, 1, 2)]
+    assert ids[0] == ids[1] != ids[2]
 
 
 def test_a_receiver_picks_a_restarted_replay_up_again(posetape, name):

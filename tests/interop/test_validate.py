@@ -170,3 +170,12 @@ def test_the_junit_report_counts_its_own_cases(posetape):
     assert [case.get("name") for case in suite.iterfind("testcase[failure]")] == ["channel-unit"]
     for count, path in [("tests", "testcase"), ("failures", "testcase/failure"), ("skipped", "testcase/skipped")]:
         assert int(suite.get(count)) == len(suite.findall(path))
+
+
+def test_a_live_stream_is_selected_and_resampled_as_a_file_is(posetape, name):
+    posetape.start("emit", 4, "--seed", 1, "--name", name)
+    options = ["--name", name, "--duration", 1, "--timeout", 30, "--format", "json"]
+    ran = posetape.run("validate", *options, "--only", "*_00", "--rate", 25, "--from", "unreal")
+    report = json.loads(ran.stdout)
+    assert (report["objects"], round(report["measured_rate"], 3)) == (1, 25)
+    assert "--from does not apply to a live stream" in ran.stderr

@@ -72,7 +72,9 @@ fn a_chunk_that_lies_under_a_good_checksum_is_read_without_a_panic() {
             lie.splice(chunk.clone(), sealed);
             let mut reader = open(&lie).unwrap();
             let frames = frames_of(&mut reader);
-            assert_eq!(frames.is_empty(), !reader.is_complete(), "at byte {place}");
+            // A lie about a time gives frames, which the index then contradicts.
+            let has_true_times = frames.len() == 5 && frames[0].0 == 0 && frames[4].0 == drift(5)[4].0;
+            assert_eq!(has_true_times, reader.is_complete(), "at byte {place}");
             refused += usize::from(frames.is_empty());
         }
     }
@@ -86,7 +88,12 @@ fn a_record_with_an_unknown_tag_is_skipped() {
     let (second_chunk, trailer) = (places[3].1.start, places[4].1.start);
     let extra = record(b"NEXT", b"from a later version");
     let footer = record(b"FOOT", &((trailer + extra.len()) as u64).to_le_bytes());
-    let later = [&file[..second_chunk], &extra, &file[second_chunk..file.len() - footer.len()], &footer].concat();
+    let (config, index) = (bincode::config::standard(), places[5].1.clone());
+    let (mut entries, _): (Vec<(u64, u32, f64, f64)>, _) =
+        bincode::decode_from_slice(&file[index.start + 8..], config).unwrap();
+    entries[1].0 += extra.len() as u64;
+    let moved = record(b"INDX", &bincode::encode_to_vec(entries, config).unwrap());
+    let later = [&file[..second_chunk], &extra, &file[second_chunk..index.start], &moved, &footer].concat();
     let mut reader = open(&later).unwrap();
     assert!(frames_of(&mut reader) == drift(10) && reader.is_complete());
 }
@@ -104,4 +111,17 @@ fn a_later_format_version_asks_for_a_newer_posetape() {
     let mut file = written(&header(1), &[], 1);
     file[8] = 2;
     assert!(open(&file).err().unwrap().to_string().contains("newer posetape"));
+}
+
+#[test]
+fn an_index_that_disagrees_with_the_chunks_is_noticed_and_not_followed() {
+    let path = crate::support::project("tests/tape/cases/index-tampered.ptape");
+    assert!(crate::support::Folder::new().exits(1, &["verify", &path]).stderr.contains("index does not agree"));
+    let file = std::fs::read(path).unwrap();
+    let all = frames_of(&mut open(&file).unwrap());
+    for (time, _) in all.iter().step_by(50) {
+        let mut reader = open(&file).unwrap();
+        reader.seek(f64::from_bits(*time)).unwrap();
+        assert!(frames_of(&mut reader).iter().any(|(found, _)| found == time));
+    }
 }

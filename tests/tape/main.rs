@@ -3,6 +3,7 @@
 mod damage;
 mod describing;
 mod fixture;
+mod ranges;
 mod round_trip;
 #[path = "../support/mod.rs"]
 mod support;
