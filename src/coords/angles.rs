@@ -9,8 +9,8 @@ impl Frame {
         // Unreal's roll and pitch turn against its axes.
         let degrees = if self == Self::Unreal { [-x, -y, z] } else { degrees };
         let [(sx, cx), (sy, cy), (sz, cz)] = degrees.map(|angle| libm::sincos(angle.to_radians() / 2.0));
-        // Frames with Y up apply Z, X, Y; the others X, Y, Z. The products differ in two signs.
-        let order = if matches!(self, Self::Stream | Self::Gltf) { 1.0 } else { -1.0 };
+        // Frames whose Y is vertical apply Z, X, Y; the others X, Y, Z. The products differ in two signs.
+        let order = if matches!(self, Self::Stream | Self::Gltf | Self::OpenCv) { 1.0 } else { -1.0 };
         [
             sx * cy * cz + order * cx * sy * sz,
             cx * sy * cz - order * sx * cy * sz,

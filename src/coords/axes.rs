@@ -15,7 +15,8 @@ pub struct LengthUnit {
 
 impl LengthUnit {
     pub const METRE: Self = Self { symbol: "m", per_metre: 1.0 };
-    const CENTIMETRE: Self = Self { symbol: "cm", per_metre: 100.0 };
+    pub const CENTIMETRE: Self = Self { symbol: "cm", per_metre: 100.0 };
+    pub const MILLIMETRE: Self = Self { symbol: "mm", per_metre: 1000.0 };
 
     /// By a name in lower case.
     pub fn named(name: &str) -> Option<Self> {
@@ -23,7 +24,7 @@ impl LengthUnit {
         Some(match name {
             "m" | "metre" | "metres" | "meter" | "meters" => Self::METRE,
             "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" | "uu" => Self::CENTIMETRE,
-            "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => unit("mm", 1000.0),
+            "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => Self::MILLIMETRE,
             "km" | "kilometre" | "kilometres" | "kilometer" | "kilometers" => unit("km", 0.001),
             "in" | "inch" | "inches" => unit("in", 1.0 / 0.0254),
             "ft" | "foot" | "feet" => unit("ft", 1.0 / 0.3048),

@@ -21,11 +21,13 @@ pub enum Frame {
     Gltf,
     /// X right, Y forward, Z up.
     Blender,
+    /// X right, Y down, Z forward: a camera, as in KITTI.
+    OpenCv,
 }
 
 impl Frame {
     /// Every spelling; the first of each frame is its own name.
-    pub const NAMES: [(&str, Self); 9] = [
+    pub const NAMES: [(&str, Self); 10] = [
         ("stream", Self::Stream),
         ("unity", Self::Stream),
         ("unreal", Self::Unreal),
@@ -35,6 +37,7 @@ impl Frame {
         ("openxr", Self::Gltf),
         ("godot", Self::Gltf),
         ("blender", Self::Blender),
+        ("opencv", Self::OpenCv),
     ];
 
     pub fn name(self) -> &'static str {
@@ -42,7 +45,7 @@ impl Frame {
     }
 
     /// For the stream's right, up and forward: which of this frame's axes that is, and its sign.
-    fn axes(self) -> [(usize, f64); 3] {
+    pub fn axes(self) -> [(usize, f64); 3] {
         match self {
             Self::Stream => [(0, 1.0), (1, 1.0), (2, 1.0)],
             Self::Unreal => [(1, 1.0), (2, 1.0), (0, 1.0)],
@@ -50,6 +53,7 @@ impl Frame {
             Self::Ned => [(1, 1.0), (2, -1.0), (0, 1.0)],
             Self::Gltf => [(0, 1.0), (1, 1.0), (2, -1.0)],
             Self::Blender => [(0, 1.0), (2, 1.0), (1, 1.0)],
+            Self::OpenCv => [(0, 1.0), (1, -1.0), (2, 1.0)],
         }
     }
 

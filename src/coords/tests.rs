@@ -28,6 +28,7 @@ fn each_frame_has_its_own_right_up_and_forward() {
         (Frame::Ned, [3.0, 1.0, -2.0]),
         (Frame::Gltf, [1.0, 2.0, -3.0]),
         (Frame::Blender, [1.0, 3.0, 2.0]),
+        (Frame::OpenCv, [1.0, -2.0, 3.0]),
     ] {
         assert_eq!(frame.vector_to_stream(own), [1.0, 2.0, 3.0], "{frame:?}");
     }
