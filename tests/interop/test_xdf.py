@@ -1,10 +1,12 @@
 """pyxdf reads what posetape writes, and both read other programs' files alike."""
 
+import logging
 import struct
 
 import numpy as np
 import pytest
 import pyxdf
+from pyxdf.cli import print_metadata
 
 
 def chunk(tag, content):
@@ -67,3 +69,26 @@ def test_pyxdf_reads_a_simulation_with_its_default_settings(posetape, tmp_path):
     assert np.array_equal(stream["time_series"], table[:, 1:].astype(np.float32))
     assert np.allclose(stream["time_stamps"], np.arange(1500) / 60, rtol=0, atol=1e-9)
     assert len(stream["info"]["desc"][0]["objects"][0]["object"]) == 20
+
+
+def test_pyxdf_loads_and_describes_our_file_with_no_warning(posetape, tmp_path, caplog, capsys):
+    uids = []
+    for objects in [3, 4]:
+        posetape.run("simulate", "-n", objects, "--duration", 2, "-o", "run.ptape", "--force")
+        posetape.run("convert", "run.ptape", "run.xdf", "--force")
+        with caplog.at_level(logging.WARNING):
+            print_metadata.main(str(tmp_path / "run.xdf"))
+            [uid] = load(tmp_path / "run.xdf")["info"]["uid"]
+        assert caplog.messages == []
+        assert f"uid {uid} - shape ({10 * objects}, 120)" in capsys.readouterr().out
+        uids.append(uid)
+    assert uids[0] != uids[1]
+
+
+def test_a_tape_is_synchronized_as_pyxdf_does_it(posetape, tmp_path):
+    (tmp_path / "lab.xdf").write_bytes(drifting_recording(9, "float32"))
+    posetape.run("convert", "lab.xdf", "kept.ptape", "--timestamps", "original")
+    posetape.run("convert", "kept.ptape", "applied.xdf", "--timestamps", "synchronized")
+    assert (
+        np.abs(load(tmp_path / "applied.xdf")["time_stamps"] - load(tmp_path / "lab.xdf")["time_stamps"]).max() < 1e-8
+    )

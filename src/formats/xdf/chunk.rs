@@ -19,6 +19,9 @@ pub const BOUNDARY_MARK: [u8; 16] = 0x43A5_46DC_CBF5_410F_B30E_D546_7383_CBE4_u1
 /// The `<writer>` in the file header of our own files.
 pub const WRITER: &str = "posetape";
 
+/// In the footer of our own files: the stream has no clock offset, and the one in the file is a stand-in.
+pub const UNMEASURED: &str = "clock_offset_is_assumed";
+
 /// Appends a variable-length integer in its shortest form.
 pub fn put_length(out: &mut Vec<u8>, length: u64) {
     let width = match length {

@@ -45,6 +45,14 @@ impl ClockFit {
         segment
     }
 
+    /// A stored time just before the one that is synchronised to `time_s`, on a clock without resets.
+    pub fn stored_before(&self, time_s: f64) -> Option<f64> {
+        /// Far more than the rounding of any timestamp.
+        const MARGIN_S: f64 = 1e-3;
+        let [line] = self.0[..] else { return None };
+        (line.slope > -1.0).then(|| (time_s - line.intercept_s) / (1.0 + line.slope) - MARGIN_S)
+    }
+
     pub fn synchronize(&self, time_s: f64, segment: usize) -> f64 {
         self.0.get(segment).map_or(time_s, |line| time_s + (line.intercept_s + line.slope * time_s))
     }

@@ -4,11 +4,14 @@ mod chunk;
 mod clock;
 mod reader;
 mod survey;
+mod synchronized;
 #[cfg(test)]
 mod tests;
+mod uid;
 mod writer;
 
 pub use reader::{Reader, Timestamps};
+pub use synchronized::synchronize;
 pub use writer::Writer;
 
 use super::table::{self, Format};

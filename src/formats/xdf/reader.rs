@@ -9,7 +9,7 @@ use super::survey::{Mark, Stream, Survey};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Error, Event, Extent, Header, Result, Sample, Source, Values};
 
-/// Which clock an XDF's samples are read on.
+/// Which clock a recording's samples are read on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Timestamps {
@@ -47,6 +47,7 @@ pub struct Reader<R> {
     marks: Vec<Mark>,
     holes: Vec<Range<u64>>,
     is_ours: bool,
+    is_clock_measured: bool,
     is_complete: bool,
     warnings: Vec<String>,
     at: Position,
@@ -80,7 +81,7 @@ impl<R: Read + Seek> Reader<R> {
         let mut input = Input::new(input).map_err(|error| error.at(name))?;
         let mut survey = Survey::of(&mut input).map_err(|error| error.at(name))?;
         let id = survey.choose(stream).map_err(|error| error.at(name))?;
-        let Stream { header, mut extent, marks, mut offsets, has_footer, footer_frames } =
+        let Stream { header, mut extent, marks, mut offsets, has_footer, footer_frames, is_clock_measured } =
             survey.streams.remove(&id).expect("the chosen stream exists");
         let timestamps =
             timestamps.unwrap_or(if survey.is_ours { Timestamps::Original } else { Timestamps::Synchronized });
@@ -126,6 +127,7 @@ impl<R: Read + Seek> Reader<R> {
             marks,
             holes: survey.holes,
             is_ours: survey.is_ours,
+            is_clock_measured,
             is_complete,
             warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
             at: Position::default(),
@@ -205,7 +207,7 @@ impl<R: Read + Seek> Reader<R> {
         match (head.tag, head.stream_id == Some(self.id)) {
             (SAMPLES, true) => self.at.left_in_chunk = self.input.count()?,
             // Once applied they are dropped, or the reader of a copy would apply them again.
-            (CLOCK_OFFSET, true) if self.timestamps == Timestamps::Original => {
+            (CLOCK_OFFSET, true) if self.timestamps == Timestamps::Original && self.is_clock_measured => {
                 return Ok(Some(Event::ClockOffset { time_s: self.input.double()?, offset_s: self.input.double()? }));
             }
             _ => {

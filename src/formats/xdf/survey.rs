@@ -5,9 +5,10 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::chunk::{
-    CLOCK_OFFSET, FILE_HEADER, Fault, Head, Input, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, WRITER,
+    CLOCK_OFFSET, FILE_HEADER, Fault, Head, Input, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED, WRITER,
 };
 use super::clock::Offset;
+use super::uid;
 use crate::model::limits::STREAMS;
 use crate::model::text::counted;
 use crate::model::{Error, Extent, Header, Result};
@@ -37,6 +38,8 @@ pub struct Stream {
     pub offsets: Vec<Offset>,
     pub has_footer: bool,
     pub footer_frames: Option<u64>,
+    /// False if its only clock offset is the stand-in that our writer adds.
+    pub is_clock_measured: bool,
 }
 
 /// A samples chunk at which reading can start.
@@ -89,7 +92,12 @@ impl Survey {
                     SAMPLES => stream.add_samples(input, &head, good_until)?,
                     CLOCK_OFFSET => stream.add_offset(input, &head)?,
                     STREAM_FOOTER => {
-                        let count = field(input.xml(&head)?.as_deref(), "sample_count");
+                        let footer = input.xml(&head)?;
+                        let count = field(footer.as_deref(), "sample_count");
+                        if self.is_ours && field(footer.as_deref(), UNMEASURED).flatten().is_some() {
+                            stream.offsets.clear();
+                            stream.is_clock_measured = false;
+                        }
                         stream.has_footer = count.is_some();
                         stream.footer_frames = count.flatten().and_then(|count| count.parse().ok());
                     }
@@ -112,6 +120,7 @@ impl Survey {
     }
 
     fn add_stream(&mut self, id: u32, xml: Option<Vec<u8>>) -> Result<()> {
+        let xml = if self.is_ours { xml.map(uid::remove) } else { xml };
         if let Some(known) = self.streams.get(&id) {
             let is_same = Some(&known.header.xml) == xml.as_ref();
             return if is_same { Ok(()) } else { Err(Error::new(format!("stream {id} has two different headers"))) };
@@ -121,8 +130,18 @@ impl Survey {
         match xml.ok_or_else(xml::too_large).and_then(spec::read_header) {
             Ok(header) => {
                 let (extent, marks, offsets) = Default::default();
-                self.streams
-                    .insert(id, Stream { header, extent, marks, offsets, has_footer: false, footer_frames: None });
+                self.streams.insert(
+                    id,
+                    Stream {
+                        header,
+                        extent,
+                        marks,
+                        offsets,
+                        has_footer: false,
+                        footer_frames: None,
+                        is_clock_measured: true,
+                    },
+                );
             }
             Err(error) => drop(self.unreadable.insert(id, error)),
         }

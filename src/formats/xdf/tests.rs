@@ -252,3 +252,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_uid_is_added_only_where_there_is_none_and_either_header_comes_back_whole() {
+    let bare = info("S", "EEG", "int8");
+    for xml in [bare.replace("</info>", "<uid>from-an-outlet</uid></info>"), bare] {
+        let header = read_header(xml.into()).unwrap();
+        let file = written(&header, &[Seen::Sample(1.0, vec![7])]);
+        assert_eq!(memchr::memmem::find_iter(&file, b"<uid>").count(), 1);
+        let mut reader = open(&file, None, None).unwrap();
+        assert_eq!(reader.header().xml, header.xml);
+        assert_eq!(events(&mut reader), [Seen::Sample(1.0, vec![7])]);
+    }
+}

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use super::chunk::{
-    BOUNDARY, BOUNDARY_MARK, CLOCK_OFFSET, FILE_HEADER, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, WRITER,
-    put_chunk, put_length,
+    BOUNDARY, BOUNDARY_MARK, CLOCK_OFFSET, FILE_HEADER, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED,
+    WRITER, put_chunk, put_length,
 };
+use super::uid;
 use crate::model::{Error, Event, Extent, Header, Result, Sample, Sink};
 
 const STREAM_ID: [u8; 4] = 1u32.to_le_bytes();
@@ -26,6 +27,7 @@ pub struct Writer<W: Write> {
     chunks: Vec<u8>,
     extent: Extent,
     boundary_s: f64,
+    has_offsets: bool,
     /// After a failed write, a footer would pass a file with a hole off as whole.
     failure: Option<Error>,
 }
@@ -36,7 +38,7 @@ impl<W: Write> Writer<W> {
         let mut chunks = MAGIC.to_vec();
         let about = format!("<?xml version=\"1.0\"?><info><version>1.0</version><writer>{WRITER}</writer></info>");
         put_chunk(&mut chunks, FILE_HEADER, &[about.as_bytes()]);
-        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &header.current_xml()]);
+        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &uid::add(&header.current_xml())]);
         let mut writer = Self {
             out,
             sample_bytes: header.format.width().map(|width| width * header.channel_count),
@@ -46,6 +48,7 @@ impl<W: Write> Writer<W> {
             chunks,
             extent: Extent::default(),
             boundary_s: f64::NEG_INFINITY,
+            has_offsets: false,
             failure: None,
         };
         writer.write_chunks()?;
@@ -82,6 +85,11 @@ impl<W: Write> Writer<W> {
         Ok(())
     }
 
+    fn add_offset(&mut self, time_s: f64, offset_s: f64) {
+        self.has_offsets = true;
+        self.add_chunk(CLOCK_OFFSET, &[&STREAM_ID, &time_s.to_le_bytes(), &offset_s.to_le_bytes()]);
+    }
+
     fn add_chunk(&mut self, tag: u16, parts: &[&[u8]]) {
         self.close_samples();
         put_chunk(&mut self.chunks, tag, parts);
@@ -109,9 +117,7 @@ impl<W: Write> Sink for Writer<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Sample(sample) => self.add_sample(sample)?,
-            Event::ClockOffset { time_s, offset_s } => {
-                self.add_chunk(CLOCK_OFFSET, &[&STREAM_ID, &time_s.to_le_bytes(), &offset_s.to_le_bytes()]);
-            }
+            Event::ClockOffset { time_s, offset_s } => self.add_offset(time_s, offset_s),
             // XDF has no word for a gap. Two boundaries in a row mean nothing to other readers and,
             // unlike a list in the footer, survive a cut.
             Event::Gap => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
@@ -128,9 +134,15 @@ impl<W: Write> Sink for Writer<W> {
 
     fn finish(&mut self) -> Result<()> {
         let Extent { frames, first_s, last_s } = self.extent;
+        let mut note = String::new();
+        // pyxdf warns of samples without a clock offset, and one of 0 changes no time.
+        if !self.has_offsets && frames > 0 {
+            self.add_offset(first_s, 0.0);
+            note = format!("<{UNMEASURED}>true</{UNMEASURED}>");
+        }
         let footer = format!(
             "<?xml version=\"1.0\"?><info><first_timestamp>{first_s}</first_timestamp>\
-             <last_timestamp>{last_s}</last_timestamp><sample_count>{frames}</sample_count></info>"
+             <last_timestamp>{last_s}</last_timestamp><sample_count>{frames}</sample_count>{note}</info>"
         );
         self.add_chunk(STREAM_FOOTER, &[&STREAM_ID, footer.as_bytes()]);
         self.flush()
