@@ -4,8 +4,10 @@
 use std::io::Cursor;
 
 use crate::coords::Frame;
-use crate::formats::text::{self, Input, ReadOptions};
-use crate::formats::xdf;
+use crate::formats::mocap::bids::{self, Sidecars};
+use crate::formats::table::Reader;
+use crate::formats::text::{self, Collector, Input, Lines, ReadOptions};
+use crate::formats::{mcap, xdf};
 use crate::model::{Event, Packet, Source};
 use crate::scenario::Scenario;
 use crate::simulation::Simulation;
@@ -23,6 +25,10 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "desc" => desc(bytes),
         "log" => text("Game.log", bytes, None),
         "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
+        // Each has seeds of its own, and the table of formats tells them apart.
+        "motive" | "vicon" | "qualisys" | "trc" | "bvh" | "matrices" => text("take", bytes, Some(Frame::Gltf)),
+        "bids" => motion_bids(bytes),
+        "mcap" => bag(bytes),
         "scenario" => scenario(bytes),
         "packet" => packet(bytes),
         "settings" => crate::lsl::fuzz_settings(bytes),
@@ -101,6 +107,27 @@ fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
     {
         read(&mut source, true);
     }
+}
+
+/// The channels, their description and the motion, with a form feed between them.
+fn motion_bids(bytes: &[u8]) {
+    let mut files = bytes.split(|&byte| byte == 0xc);
+    let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());
+    let sidecars = Sidecars { channels: sidecar(), descriptions: vec![sidecar()] };
+    let options = ReadOptions::default();
+    let mut collector = Collector::new(&options, false);
+    collector.begin_file("fuzz");
+    let lines = Lines::new(Box::new(files.next().unwrap_or_default()) as _, "fuzz");
+    if bids::read(lines, &sidecars, &mut collector).and_then(|()| collector.end_file()).is_ok() {
+        drop(collector.finish().map(|(mut source, _)| read(&mut source, true)));
+    }
+}
+
+fn bag(bytes: &[u8]) {
+    let Some(Reader::Parts { read: read_parts, .. }) = mcap::FORMAT.reader else { panic!("MCAP is read in parts") };
+    let options = ReadOptions { stream: bytes.len().is_multiple_of(2).then(|| "*".into()), ..ReadOptions::default() };
+    let part = Input { name: "fuzz".into(), bytes: Box::new(bytes) };
+    drop(read_parts(&mut [Ok(part)].into_iter(), "fuzz", &options).map(|(mut source, _)| read(&mut source, true)));
 }
 
 fn scenario(bytes: &[u8]) {

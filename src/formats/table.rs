@@ -5,26 +5,44 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::text::{Collector, Lines, Report};
+use super::mocap::{bids, bvh, matrices, motive, qualisys, trc, vicon};
+use super::text::{self, Collector, Lines, Report};
 use super::{ReadOptions, csv, gltf, jsonl, mcap, ptape, tum, xdf};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::model::file::has_extension;
 use crate::model::{Error, Header, Result, Sink, Source};
 
 /// Text that none of these recognises goes to the general reader of logs, tables and JSON Lines.
-static FORMATS: &[&Format] =
-    &[&ptape::FORMAT, &xdf::FORMAT, &csv::FORMAT, &jsonl::FORMAT, &tum::FORMAT, &mcap::FORMAT, &gltf::FORMAT];
+static FORMATS: &[&Format] = &[
+    &ptape::FORMAT,
+    &xdf::FORMAT,
+    &csv::FORMAT,
+    &jsonl::FORMAT,
+    &tum::FORMAT,
+    &mcap::FORMAT,
+    &mcap::ROS2_FORMAT,
+    &gltf::FORMAT,
+    &bids::FORMAT,
+    &motive::FORMAT,
+    &vicon::FORMAT,
+    &qualisys::FORMAT,
+    &trc::FORMAT,
+    &bvh::FORMAT,
+    &matrices::FORMAT,
+];
 
 pub struct Format {
     /// As messages call it.
     pub name: &'static str,
-    /// Its names for `--format`, the usual one first. Each is an extension too.
+    /// Its names for `--format`, the usual one first. Each is an extension too, unless [`Self::has_own_extension`] is false.
     pub words: &'static [&'static str],
     pub reader: Option<Reader>,
     pub writer: Option<Writer>,
 }
 
 pub type OpenBinary = fn(File, &str, &ReadOptions, &mut Report) -> Result<Box<dyn Source + Send>>;
+pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<text::Input<'b>>>;
+pub type ReadParts = fn(Parts<'_, '_>, &str, &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)>;
 pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
 pub type Create = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
 
@@ -37,6 +55,8 @@ pub enum Reader {
         /// Takes the file and the name to call it by.
         open: OpenBinary,
     },
+    /// Known likewise, but read once through, perhaps from several files. It chooses the objects itself.
+    Parts { magic: &'static [u8], options: &'static [&'static str], read: ReadParts },
     /// Known by its path and its first lines.
     Text { matches: fn(&str, &[String]) -> bool, read: ReadText },
 }
@@ -53,10 +73,15 @@ pub struct Writer {
 }
 
 impl Format {
+    /// A format of text that is only read.
+    pub const fn text(name: &'static str, matches: fn(&str, &[String]) -> bool, read: ReadText) -> Self {
+        Self { name, words: &[], reader: Some(Reader::Text { matches, read }), writer: None }
+    }
+
     /// The binary format of a file that starts like this.
     pub fn of_binary(start: &[u8], path: &Path) -> Option<&'static Self> {
         let binary = FORMATS.iter().filter_map(|&format| match format.reader {
-            Some(Reader::Binary { magic, .. }) => Some((format, magic)),
+            Some(Reader::Binary { magic, .. } | Reader::Parts { magic, .. }) => Some((format, magic)),
             _ => None,
         });
         let by_content = binary.clone().find(|(_, magic)| start.starts_with(magic));
@@ -72,8 +97,13 @@ impl Format {
         })
     }
 
+    /// A ROS 2 bag ends in `.mcap` too.
+    fn has_own_extension(&self) -> bool {
+        !std::ptr::eq(self, &mcap::ROS2_FORMAT)
+    }
+
     fn has_extension(&self, path: &Path) -> bool {
-        self.words.iter().any(|word| has_extension(path, word))
+        self.has_own_extension() && self.words.iter().any(|word| has_extension(path, word))
     }
 }
 
@@ -89,9 +119,10 @@ impl OutputFormat {
         FORMATS.iter().filter_map(|&format| Some(Self { format, writer: format.writer.as_ref()? }))
     }
 
-    /// The usual word of each, after `prefix`.
+    /// The usual word of each, after `prefix`; with a dot, of each that has an extension.
     pub fn list(prefix: &str) -> String {
-        Self::all().map(|own| format!("{prefix}{}", own.format.words[0])).collect::<Vec<_>>().join(", ")
+        let listed = Self::all().filter(|own| prefix != "." || own.format.has_own_extension());
+        listed.map(|own| format!("{prefix}{}", own.format.words[0])).collect::<Vec<_>>().join(", ")
     }
 
     /// By the extension.

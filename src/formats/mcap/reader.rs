@@ -1,0 +1,250 @@
+//! Reads the files of a bag once through, then gathers the poses of the chosen topics.
+
+use std::collections::BTreeMap;
+
+use mcap::records::{MessageHeader, Record};
+
+use super::edges::Spool;
+use super::own::Description;
+use super::topics::{self, Frames, Topic};
+use super::tree::Tree;
+use super::{FORMAT, LIBRARY, records};
+use crate::coords::{Axes, Frame};
+use crate::formats::ReadOptions;
+use crate::formats::names::Names;
+use crate::formats::table::Parts;
+use crate::formats::text::lines::Line;
+use crate::formats::text::pose::{Origin, Pose, Rotation};
+use crate::formats::text::tracks::Moment;
+use crate::formats::text::{self, Collector, Report};
+use crate::formats::xdf::Timestamps;
+use crate::model::text::{counted, excerpt, some_of};
+use crate::model::{Error, Header, Result, Source, delegate, limits};
+
+#[derive(Default)]
+struct Bag {
+    topics: Vec<Topic>,
+    frames: Frames,
+    spool: Spool,
+    description: Option<Description>,
+    /// posetape wrote it, so its transforms are the stream's objects in the world, frame by frame.
+    is_ours: bool,
+    last_s: f64,
+    /// What the ids in the present file stand for: a schema's name, and a topic if it is to be read.
+    schemas: BTreeMap<u16, String>,
+    channels: BTreeMap<u16, (usize, bool)>,
+}
+
+/// The stream of a bag.
+struct Gathered {
+    source: Box<dyn Source + Send>,
+    header: Header,
+    is_complete: bool,
+}
+
+impl Source for Gathered {
+    delegate!(self => self.source; next_event, extent, seek, take_warnings, is_ordered);
+
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+}
+
+pub fn read(parts: Parts<'_, '_>, name: &str, options: &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)> {
+    let (mut bag, mut collector, mut damage) = (Bag::default(), Collector::new(options, false), Vec::new());
+    collector.begin_file(name);
+    for part in parts {
+        let text::Input { name, bytes } = part?;
+        let cause = records::walk(bytes, |record| bag.add(record, &mut collector)).map_err(|error| error.at(&name))?;
+        damage.extend(cause.map(|cause| format!("{name}: {cause}")));
+    }
+    if let Some(first) = damage.first().filter(|_| bag.topics.iter().all(|topic| topic.messages == 0)) {
+        return Err(Error::new(format!("{first}, and no message comes before that")));
+    }
+    for cause in &damage {
+        collector.report.warn(format!("{cause}; reading what comes before that"));
+    }
+    let chosen = topics::choose(&bag.topics, options.stream.as_deref()).map_err(|error| error.at(name))?;
+    bag.report(&chosen, &mut collector).map_err(|error| error.at(name))?;
+    if !bag.is_ours {
+        bag.compose(&chosen, &mut collector).map_err(|error| error.at(name))?;
+    }
+    collector.end_file()?;
+    let (source, report) = collector.finish()?;
+    let mut header = source.header().clone();
+    if let Some(description) = bag.description.filter(|own| own.objects == header.objects && options.rate_hz.is_none())
+    {
+        (header.name, header.source_id) = (description.name, description.source_id);
+        header.update_xml();
+    }
+    Ok((Box::new(Gathered { source: Box::new(source), header, is_complete: damage.is_empty() }), report))
+}
+
+impl Bag {
+    fn add(&mut self, record: Record<'_>, collector: &mut Collector<'_>) -> Result<()> {
+        match record {
+            Record::Header(header) => {
+                let is_ours = header.library == LIBRARY;
+                if is_ours != self.is_ours && !self.topics.is_empty() {
+                    return Err(Error::new("a file that posetape wrote is no part of another program's bag"));
+                }
+                (self.is_ours, self.schemas, self.channels) = (is_ours, BTreeMap::new(), BTreeMap::new());
+            }
+            Record::Metadata(metadata) if metadata.name == LIBRARY => {
+                let description = Description::read(&metadata).ok_or_else(|| Error::new("the metadata is damaged"))?;
+                for object in description.objects.iter().filter(|_| self.is_ours) {
+                    collector.rank(&object.name, Some(&object.entity_type), line(1, ""))?;
+                }
+                self.description = Some(description);
+            }
+            Record::Schema { header, .. } => drop(self.schemas.insert(header.id, excerpt(&header.name))),
+            Record::Channel(channel) if !self.channels.contains_key(&channel.id) => {
+                let schema = self.schemas.get(&channel.schema_id).map_or("no schema", String::as_str);
+                let topic = Topic::new(&channel.topic, schema, &channel.message_encoding);
+                let is_wanted =
+                    topic.is_static() || collector.options.stream.as_ref().is_none_or(|name| topic.is_named(name));
+                self.channels.insert(channel.id, (index_of(topic, &mut self.topics)?, is_wanted));
+            }
+            Record::Message { header, data } => self.add_message(&header, &data, collector)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_message(&mut self, header: &MessageHeader, data: &[u8], collector: &mut Collector<'_>) -> Result<()> {
+        let Some(&(index, is_wanted)) = self.channels.get(&header.channel_id) else {
+            return Err(Error::new(format!(
+                "a message is on channel {}, which no record describes",
+                header.channel_id
+            )));
+        };
+        let origin = self.origin(collector.options);
+        let topic = &mut self.topics[index];
+        topic.messages += 1;
+        let Some(kind) = topic.kind.filter(|_| is_wanted && topic.failure.is_none()) else { return Ok(()) };
+        let log_s = super::seconds((header.log_time / 1_000_000_000) as f64, (header.log_time % 1_000_000_000) as u32);
+        if self.is_ours && log_s < std::mem::replace(&mut self.last_s, log_s) {
+            let (file, message) = (&collector.file, topic.messages);
+            collector.report.warn(format!("{file}: the time goes back at message {message}"));
+        }
+        let added = (kind.decode)(data).and_then(|links| {
+            for mut link in links {
+                if self.is_ours {
+                    let line = line(topic.messages, &link.child);
+                    let Some(rank) = collector.rank(&link.child, None, line)? else { continue };
+                    let moment = Moment { time_s: log_s, step: topic.messages };
+                    collector.put(rank, moment, &pose(link.position, link.rotation), &origin, line)?;
+                    continue;
+                } else if collector.options.timestamps == Some(Timestamps::Synchronized) {
+                    link.stamp_s = log_s;
+                }
+                topic.add(&link, &mut self.frames, &mut self.spool)?;
+            }
+            Ok(())
+        });
+        topic.failure = added.err().map(|error| error.at(format!("message {} of {}", topic.messages, topic.name)));
+        Ok(())
+    }
+
+    /// ROS has one convention for axes and units, and our own files state theirs.
+    fn origin(&self, options: &ReadOptions) -> Origin {
+        let stated = self.description.as_ref().map_or(Axes::new(Frame::Ros, None), |description| description.axes);
+        let axes = Axes { frame: options.frame.unwrap_or(stated.frame), unit: options.unit.unwrap_or(stated.unit) };
+        Origin { axes, is_stream: self.is_ours }
+    }
+
+    /// Says what is read, and fails if a chosen topic did.
+    fn report(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
+        let (options, file) = (collector.options, collector.file.clone());
+        let report = &mut collector.report;
+        report.note_format(FORMAT.name, self.origin(options).axes);
+        report.is_unit_used = true;
+        let names = some_of(chosen.iter().map(|&index| &self.topics[index].name));
+        report.note_detail("topics", names.clone());
+        let others = topics::others(&self.topics, chosen);
+        if options.stream.is_none() && !others.is_empty() {
+            report.warn(format!("{file}: reading {names}; --stream chooses among {} too", some_of(others)));
+        }
+        for &index in chosen {
+            let topic = &mut self.topics[index];
+            topic.failure.take().map_or(Ok(()), Err)?;
+            for (fault, &count) in &topic.faults {
+                report.warn(format!("{file}: {} on {} with {fault}", counted(count, "pose"), topic.name));
+            }
+        }
+        Ok(())
+    }
+
+    fn tree(&mut self, chosen: &[usize]) -> Result<Tree> {
+        let mut tree = Tree::new(self.frames.names.len(), std::mem::take(&mut self.spool));
+        for &index in chosen {
+            let topic = &mut self.topics[index];
+            for (frame, edge) in std::mem::take(&mut topic.edges) {
+                let name = &self.frames.names[frame];
+                if !topic.is_tree() {
+                    // Two topics may well describe one child frame.
+                    let name = if chosen.len() > 1 { topic.name.trim_start_matches('/') } else { name };
+                    tree.add(name, None, edge, false)?;
+                } else if !tree.has(frame) {
+                    tree.add(name, Some(frame), edge, topic.is_static())?;
+                } else if !topic.is_static() {
+                    return Err(Error::new(format!("the frame {} is on several topics", excerpt(name)))
+                        .with_help("choose one with --stream TOPIC"));
+                }
+            }
+        }
+        if tree.nodes.is_empty() {
+            return Err(Error::new("no message on the chosen topics holds a usable pose"));
+        }
+        Ok(tree)
+    }
+
+    fn compose(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
+        let (mut tree, origin) = (self.tree(chosen)?, self.origin(collector.options));
+        let (mut names, mut objects) = (Names::default(), Vec::new());
+        for node in &tree.nodes {
+            let name = names.unique(&node.name, collector)?;
+            objects.push((collector.rank(&name, None, line(1, &name))?, name));
+        }
+        let mut step = 0;
+        while let Some(time_s) = tree.advance()? {
+            step += 1;
+            for ((rank, name), world) in objects.iter().zip(tree.poses()) {
+                let (Some(rank), Some(world)) = (*rank, world) else { continue };
+                let pose = pose(world.translation.vector.into(), world.rotation.coords.into());
+                collector.put(rank, Moment { time_s, step }, &pose, &origin, line(step, name))?;
+            }
+        }
+        let roots = some_of(tree.roots.iter().map(|&frame| format!("{:?}", self.frames.names[frame])));
+        if tree.roots.len() > 1 {
+            let file = &collector.file;
+            collector.report.warn(format!("{file}: nothing links the frames {roots}, so each is taken for the world"));
+        }
+        collector.report.note_detail("world", roots);
+        Ok(())
+    }
+}
+
+/// Adds the topic if it is new. Each file of a bag, and each publisher, may have a channel for it.
+fn index_of(topic: Topic, topics: &mut Vec<Topic>) -> Result<usize> {
+    if let Some(index) = topics.iter().position(|known| known.name == topic.name && known.schema == topic.schema) {
+        return Ok(index);
+    } else if topics.len() == limits::STREAMS {
+        return Err(Error::new(format!("the file is above the limit of {} topics", limits::STREAMS)));
+    }
+    topics.push(topic);
+    Ok(topics.len() - 1)
+}
+
+fn pose(position: [f64; 3], rotation: [f64; 4]) -> Pose {
+    Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None }
+}
+
+/// A message stands where a text has a line.
+fn line(number: u64, frame: &str) -> Line<'_> {
+    Line { number, text: frame }
+}

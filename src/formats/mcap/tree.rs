@@ -1,0 +1,126 @@
+//! Composes each frame's poses in its parent into poses in the world.
+
+use std::collections::BTreeSet;
+
+use nalgebra::Isometry3;
+
+use super::edges::{Edge, Spool, Stamped};
+use crate::model::text::excerpt;
+use crate::model::{Error, Result};
+
+/// As far apart as tf2 interpolates by default. Across a longer silence, the pose is held.
+const LONGEST_GAP_S: f64 = 10.0;
+
+/// A frame that has a parent.
+pub struct Node {
+    pub name: String,
+    edge: Edge,
+    /// Its poses around the present time. Before the first, both are the first.
+    before: Stamped,
+    after: Option<Stamped>,
+    /// `None` until it is composed for the present time.
+    world: Option<World>,
+    is_fresh: bool,
+}
+
+#[derive(Clone, Copy)]
+struct World {
+    pose: Isometry3<f64>,
+    /// The node at the top of its branch, just below a root.
+    top: usize,
+}
+
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// For each frame's index, the node that frames with that parent hang from.
+    node_of: Vec<Option<usize>>,
+    /// The indices of the frames that have had children and no parent.
+    pub roots: BTreeSet<usize>,
+    spool: Spool,
+    is_started: bool,
+}
+
+impl Tree {
+    pub fn new(frame_count: usize, spool: Spool) -> Self {
+        Self { nodes: Vec::new(), node_of: vec![None; frame_count], roots: BTreeSet::new(), spool, is_started: false }
+    }
+
+    pub fn has(&self, frame: usize) -> bool {
+        self.node_of[frame].is_some()
+    }
+
+    /// Without the index of a `frame`, nothing hangs from it.
+    pub fn add(&mut self, name: &str, frame: Option<usize>, mut edge: Edge, is_static: bool) -> Result<()> {
+        let Some(before) = edge.take(&mut self.spool)? else { return Ok(()) };
+        if let Some(frame) = frame {
+            self.node_of[frame] = Some(self.nodes.len());
+        }
+        let after = (!is_static).then_some(before);
+        self.nodes.push(Node { name: name.into(), edge, before, after, world: None, is_fresh: false });
+        Ok(())
+    }
+
+    /// Goes to the next time at which any frame has a pose. A tree that is all static has one, at 0 s.
+    pub fn advance(&mut self) -> Result<Option<f64>> {
+        let is_first = !std::mem::replace(&mut self.is_started, true);
+        let next_s = self.nodes.iter().filter_map(|node| Some(node.after?.time_s)).reduce(f64::min);
+        let Some(time_s) = next_s.or(is_first.then_some(0.0)) else { return Ok(None) };
+        for node in &mut self.nodes {
+            let due = node.after.filter(|after| after.time_s == time_s);
+            (node.world, node.is_fresh) = (None, is_first || due.is_some());
+            if let Some(due) = due {
+                (node.before, node.after) = (due, node.edge.take(&mut self.spool)?);
+            }
+        }
+        let mut chain = Vec::new();
+        for index in 0..self.nodes.len() {
+            let top = self.compose(index, time_s, &mut chain)?.top;
+            self.nodes[top].is_fresh |= self.nodes[index].is_fresh;
+        }
+        Ok(Some(time_s))
+    }
+
+    /// Each node's pose in the world, or `None` if nothing in its branch has a pose at this time.
+    pub fn poses(&self) -> impl Iterator<Item = Option<Isometry3<f64>>> {
+        self.nodes.iter().map(|node| node.world.filter(|world| self.nodes[world.top].is_fresh).map(|world| world.pose))
+    }
+
+    /// Climbs to a node that is composed, or to a root, and composes those on the way.
+    fn compose(&mut self, index: usize, time_s: f64, chain: &mut Vec<usize>) -> Result<World> {
+        let mut climber = index;
+        let mut world = loop {
+            let node = &self.nodes[climber];
+            if let Some(world) = node.world {
+                break world;
+            } else if chain.len() == self.nodes.len() {
+                let name = excerpt(&node.name);
+                return Err(Error::new(format!("at {time_s:.3} s the frame {name} is its own ancestor")));
+            }
+            chain.push(climber);
+            let Some(parent) = self.node_of[node.before.parent] else {
+                self.roots.insert(node.before.parent);
+                break World { pose: Isometry3::identity(), top: climber };
+            };
+            climber = parent;
+        };
+        while let Some(below) = chain.pop() {
+            world.pose *= self.nodes[below].pose_at(time_s);
+            self.nodes[below].world = Some(world);
+        }
+        Ok(world)
+    }
+}
+
+impl Node {
+    fn pose_at(&self, time_s: f64) -> Isometry3<f64> {
+        let before = &self.before;
+        let goes_on = |after: &Stamped| after.parent == before.parent && after.time_s - before.time_s <= LONGEST_GAP_S;
+        let Some(after) = self.after.filter(|after| before.time_s < time_s && goes_on(after)) else {
+            return before.pose;
+        };
+        let fraction = (time_s - before.time_s) / (after.time_s - before.time_s);
+        let position = before.pose.translation.vector.lerp(&after.pose.translation.vector, fraction);
+        let rotation = before.pose.rotation.try_slerp(&after.pose.rotation, fraction, f64::EPSILON);
+        Isometry3::from_parts(position.into(), rotation.unwrap_or(before.pose.rotation))
+    }
+}

@@ -1,0 +1,200 @@
+//! Motion-BIDS: a table of bare numbers, whose columns, rate and axes are in files beside it.
+
+mod sidecars;
+mod space;
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+pub use sidecars::Sidecars;
+use space::Space;
+
+use super::plan::{self, Body, Column, Plan, Times, Zeros};
+use super::rows;
+use super::sheet::{Row, Sheet, Text};
+use crate::coords::{Axes, LengthUnit};
+use crate::formats::table::Format;
+use crate::formats::text::{Collector, TimeUnit};
+use crate::model::text::excerpt;
+use crate::model::{Error, Result, limits};
+
+pub static FORMAT: Format = Format::text("Motion-BIDS", matches, |lines, collector| {
+    let sidecars = Sidecars::of(&collector.file)?;
+    read(lines, &sidecars, collector)
+});
+
+/// A tracked point's channels, by type and component.
+const PARTS: [(&str, &str); 10] = [
+    ("POS", "x"),
+    ("POS", "y"),
+    ("POS", "z"),
+    ("ORNT", "x"),
+    ("ORNT", "y"),
+    ("ORNT", "z"),
+    ("ORNT", "quat_x"),
+    ("ORNT", "quat_y"),
+    ("ORNT", "quat_z"),
+    ("ORNT", "quat_w"),
+];
+
+/// A row of `*_channels.tsv`.
+struct Channel {
+    index: usize,
+    name: String,
+    /// An index into [`PARTS`].
+    part: Option<usize>,
+    is_latency: bool,
+    point: String,
+    units: String,
+    reference_frame: String,
+}
+
+/// A file with column headers and no sidecar is an ordinary table.
+fn matches(path: &str, head: &[String]) -> bool {
+    let is_bare = || head.first().is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit() || c == '-'));
+    let is_named = sidecars::entities(path).is_some_and(|entities| entities.contains("tracksys-"));
+    (is_named && is_bare()) || (sidecars::entities(path).is_some() && !sidecars::find(path, "channels.tsv").is_empty())
+}
+
+pub fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> Result<()> {
+    let (name, text) = &sidecars.channels;
+    let channels = channels(text).map_err(|error| error.at(name))?;
+    let plan = plan(&channels, &sidecars.description()?, collector).map_err(|error| error.at(&collector.file))?;
+    plan::note_format(FORMAT.name, plan.axes, collector);
+    let mut sheet = Sheet::new(lines, b'\t', collector)?;
+    sheet.expect("its first frame")?;
+    if sheet.width() < channels.len() || sheet.filled_width() > channels.len() {
+        let (width, count) = (sheet.width(), channels.len());
+        return Err(sheet.error(format!("the row has {width} cells between tabs, and {name} lists {count} channels")));
+    }
+    // Files from before the specification was settled repeat the names.
+    if !sheet.is_words() {
+        sheet.hold();
+    } else if channels.iter().any(|channel| channel.name != sheet.cell(channel.index)) {
+        return Err(sheet.error(format!("the column headers are not the names in {name}, in its order")));
+    }
+    rows::read(&plan, &mut sheet, collector)
+}
+
+fn channels(text: &str) -> Result<Vec<Channel>> {
+    let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').flexible(true).from_reader(text.as_bytes());
+    let row = |cells: &csv::StringRecord| Row(cells.iter().map(|cell| cell.trim().into()).collect());
+    let titles = row(reader.headers().map_err(Error::new)?);
+    if let Some(title) = ["component", "type", "tracked_point"].iter().find(|title| titles.index_of(title).is_none()) {
+        return Err(Error::new(format!("there is no column {title:?}, which Motion-BIDS requires")));
+    }
+    let mut channels = Vec::new();
+    for cells in reader.records() {
+        let cells = row(&cells.map_err(Error::new)?);
+        if cells.0.iter().all(String::is_empty) {
+            continue;
+        } else if channels.len() == limits::COLUMNS {
+            return Err(Error::new(format!("the file is above the limit of {} channels", limits::COLUMNS)));
+        }
+        let cell =
+            |title| titles.index_of(title).map(|index| cells.cell(index)).filter(|&cell| cell != "n/a").unwrap_or("");
+        let (kind, component) = (cell("type").to_uppercase(), cell("component").to_lowercase());
+        channels.push(Channel {
+            index: channels.len(),
+            name: cell("name").into(),
+            part: PARTS.iter().position(|&part| part == (&kind, &component)),
+            is_latency: kind == "LATENCY",
+            point: cell("tracked_point").into(),
+            units: cell("units").to_lowercase(),
+            reference_frame: cell("reference_frame").into(),
+        });
+    }
+    Ok(channels)
+}
+
+fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Plan> {
+    let poses = || channels.iter().filter(|channel| channel.part.is_some());
+    // Poses in two reference frames do not share a world.
+    let Some(first) = poses().find(|channel| channel.reference_frame == "global").or(poses().next()) else {
+        return Err(Error::new("no channel is a position (POS) or an orientation (ORNT)"));
+    };
+    let level = &first.reference_frame;
+    let (mut points, mut places, mut ignored) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for channel in channels.iter().filter(|channel| !channel.is_latency) {
+        let Some(part) = channel.part.filter(|_| channel.reference_frame == *level) else {
+            ignored.push(channel.name.clone());
+            continue;
+        };
+        let place = *places.entry(&channel.point).or_insert(points.len());
+        if place == points.len() {
+            points.push((&channel.point, [None; PARTS.len()]));
+        }
+        if points[place].1[part].replace(channel).is_some() {
+            let (point, (kind, component)) = (excerpt(&channel.point), PARTS[part]);
+            return Err(Error::new(format!("the tracked point {point:?} has two channels of {kind} {component}")));
+        }
+    }
+    plan::note_ignored(&ignored, collector);
+
+    let levels = description["reference_frame"]["Levels"].as_object();
+    let only_level =
+        levels.filter(|levels| levels.len() == 1 && level.is_empty()).and_then(|levels| levels.values().next());
+    let keys = levels.and_then(|levels| levels.get(level)).or(only_level).filter(|keys| keys.is_object());
+    let space = Space::new(keys.unwrap_or(description), collector)?;
+    let mut unit = None;
+    let bodies = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
+    Ok(Plan {
+        bodies: bodies.collect::<Result<_>>()?,
+        times: times(channels, description, collector)?,
+        axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
+        width: channels.len(),
+        is_ragged: false,
+        zeros: Zeros::Origin,
+        frames: None,
+    })
+}
+
+fn times(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Times> {
+    let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
+    let Some(latency) = channels.iter().find(|channel| channel.is_latency) else {
+        let rate_hz = rate_of("SamplingFrequencyEffective").or(rate_of("SamplingFrequency"));
+        return Ok(Times::Rows { rate_hz: plan::stated_rate(rate_hz, collector)? });
+    };
+    let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
+    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })
+}
+
+/// The first position sets `unit`.
+fn body(
+    name: &str,
+    parts: &[Option<&Channel>; PARTS.len()],
+    space: &Space,
+    unit: &mut Option<LengthUnit>,
+    collector: &mut Collector<'_>,
+) -> Result<Body> {
+    let mut columns = [None; PARTS.len()];
+    for (part, channel) in parts.iter().enumerate() {
+        let Some(channel) = channel else { continue };
+        let factor = match part {
+            0..3 => {
+                let own = plan::stated_unit(&channel.units, collector)?;
+                unit.get_or_insert(own).per_metre / own.per_metre
+            }
+            3..6 => plan::stated_radians(&channel.units, channel.index, collector)?,
+            _ => 1.0,
+        };
+        columns[part] = Some(Column { index: channel.index, factor });
+    }
+    let [x, y, z, about_x, about_y, about_z, quaternion @ ..] = columns;
+    let mut filled = |triple: [Option<Column>; 3], part: &str| {
+        let zero = Column { factor: 0.0, ..triple.into_iter().flatten().next()? };
+        if triple.iter().any(Option::is_none) {
+            collector.report.warn(format!("the {part} of {} lacks an axis, which is 0", excerpt(name)));
+        }
+        Some(triple.map(|column| column.unwrap_or(zero)))
+    };
+    let position = filled([x, y, z], "position").map(|own| space.vector(own));
+    let orientation = match quaternion {
+        [Some(x), Some(y), Some(z), Some(w)] => Some(space.quaternion([x, y, z, w], collector)),
+        [None, None, None, None] => {
+            filled([about_x, about_y, about_z], "orientation").map(|own| space.angles(own)).transpose()?
+        }
+        _ => return Err(Error::new(format!("the quaternion of {:?} lacks a channel", excerpt(name)))),
+    };
+    Ok(Body { name: name.into(), position, orientation })
+}

@@ -1,0 +1,210 @@
+//! BVH: a skeleton, then a line of channel values for each frame. Each joint gets its world pose.
+
+use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+
+use super::plan;
+use super::sheet::{SPACES, Sheet, Text, loose_number};
+use crate::coords::{Axes, Frame, LengthUnit};
+use crate::formats::names::Names;
+use crate::formats::table::Format;
+use crate::formats::text::pose::{Origin, Pose, Rotation};
+use crate::formats::text::tracks::Moment;
+use crate::formats::text::{Collector, Skip};
+use crate::model::file::has_extension;
+use crate::model::text::excerpt;
+use crate::model::{Result, limits};
+
+pub static FORMAT: Format = Format::text("BVH", matches, read);
+
+const CHANNELS: [&str; 6] = ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
+
+struct Joint {
+    name: String,
+    /// It comes earlier in the list.
+    parent: Option<usize>,
+    offset: Vector3<f64>,
+    /// Each is a column, and an index into [`CHANNELS`].
+    channels: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+struct Skeleton {
+    joints: Vec<Joint>,
+    channel_count: usize,
+}
+
+fn matches(path: &str, head: &[String]) -> bool {
+    if has_extension(path.as_ref(), "bvh") {
+        return true;
+    }
+    let mut words = head.iter().filter(|line| !line.starts_with('#')).flat_map(|line| line.split_whitespace());
+    ["HIERARCHY", "ROOT"].iter().all(|keyword| words.next().is_some_and(|word| word.eq_ignore_ascii_case(keyword)))
+}
+
+fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
+    let mut sheet = Sheet::new(lines, SPACES, collector)?;
+    let skeleton = Skeleton::read(&mut sheet)?;
+    let stated_frames = number_after("Frames", &mut sheet)?;
+    let frame_s = number_after("Frame Time", &mut sheet)?;
+    let rate_hz = plan::stated_rate(rate_of(frame_s), collector).map_err(|error| error.at(sheet.place()))?;
+    let frame = plan::frame_or(Frame::Gltf, collector);
+    let axes = Axes { frame, unit: plan::unit_or(LengthUnit::CENTIMETRE, collector) };
+    plan::note_format(FORMAT.name, axes, collector);
+    let (mut names, mut ranks) = (Names::default(), Vec::new());
+    for joint in &skeleton.joints {
+        let name = names.unique(&joint.name, collector)?;
+        ranks.push(collector.rank(&name, None, sheet.line())?);
+    }
+
+    let (mut values, mut world, mut adds_offsets) = (Vec::new(), Vec::new(), None);
+    let mut frames = 0;
+    while sheet.advance()? {
+        let moment = Moment { time_s: frames as f64 / rate_hz, step: frames };
+        frames += 1;
+        if sheet.width() > skeleton.channel_count {
+            let (count, channels) = (sheet.width(), skeleton.channel_count);
+            return Err(sheet.error(format!("the frame has {count} values, and the skeleton {channels} channels")));
+        } else if sheet.width() < skeleton.channel_count {
+            collector.skip(Skip::ShortRow, sheet.line());
+            continue;
+        }
+        values.clear();
+        for column in 0..skeleton.channel_count {
+            values.push(sheet.number(column)?.unwrap_or(f64::NAN));
+        }
+        let adds_offsets = *adds_offsets.get_or_insert_with(|| skeleton.adds_offsets(&values, collector));
+        world.clear();
+        for (joint, rank) in skeleton.joints.iter().zip(&ranks) {
+            let local = joint.local_pose(&values, adds_offsets);
+            let pose: Isometry3<f64> = joint.parent.map_or(local, |parent| world[parent] * local);
+            world.push(pose);
+            let Some(rank) = *rank else { continue };
+            let (position, rotation) = (pose.translation.vector.into(), pose.rotation.coords.into());
+            let pose = Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None };
+            collector.put(rank, moment, &pose, &Origin { axes, is_stream: false }, sheet.line())?;
+        }
+    }
+    if adds_offsets.is_none() {
+        return Err(sheet.error(format!("no frame has the skeleton's {} values on one line", skeleton.channel_count)));
+    } else if stated_frames > frames as f64 {
+        let file = &collector.file;
+        collector.report.warn(format!("{file}: the header counts {stated_frames} frames, and the file holds {frames}"));
+    }
+    Ok(())
+}
+
+/// The number of a line such as `Frames: 120`.
+fn number_after(key: &str, sheet: &mut Sheet<'_>) -> Result<f64> {
+    sheet.expect(&format!("\"{key}:\""))?;
+    let line = sheet.row().0.join(" ");
+    let value = line.split_once(':').filter(|(written, _)| written.trim().eq_ignore_ascii_case(key));
+    value
+        .and_then(|(_, value)| loose_number(value))
+        .ok_or_else(|| sheet.error(format!("expected \"{key}:\" and a number")))
+}
+
+/// `0.008333` stands for 120 Hz. The margin is less than that between 29.97 and 30 Hz.
+fn rate_of(frame_s: f64) -> Option<f64> {
+    let rate_hz = Some(1.0 / frame_s).filter(|rate_hz| rate_hz.is_finite() && *rate_hz > 0.0)?;
+    Some(if (rate_hz.round() / rate_hz - 1.0).abs() < 5e-4 { rate_hz.round() } else { rate_hz })
+}
+
+impl Skeleton {
+    /// Reads up to and with the line `MOTION`.
+    fn read(sheet: &mut Sheet<'_>) -> Result<Self> {
+        let mut skeleton = Self::default();
+        // The joints whose braces are open; `None` is an end site.
+        let mut open: Vec<Option<usize>> = Vec::new();
+        loop {
+            sheet.expect("\"MOTION\"")?;
+            let row = sheet.row();
+            let mut words = row.0.iter().map(String::as_str).peekable();
+            while let Some(word) = words.next() {
+                match (word.to_uppercase().as_str(), open.last().copied()) {
+                    ("HIERARCHY" | "{", _) => {}
+                    (keyword @ ("ROOT" | "JOINT" | "END"), parent) if (keyword == "ROOT") == parent.is_none() => {
+                        let name: Vec<&str> = std::iter::from_fn(|| words.next_if(|word| *word != "{")).collect();
+                        if parent == Some(None) {
+                            return Err(sheet.error("an end site is never closed"));
+                        }
+                        open.push((keyword != "END").then_some(skeleton.joints.len()));
+                        if keyword != "END" {
+                            let name = name.join(" ").trim_end_matches('{').into();
+                            let (parent, offset) = (parent.flatten(), Vector3::zeros());
+                            skeleton.joints.push(Joint { name, parent, offset, channels: Vec::new() });
+                            limits::check_objects(skeleton.joints.len()).map_err(|error| error.at(sheet.place()))?;
+                        }
+                    }
+                    ("OFFSET", Some(joint)) => {
+                        let [Some(x), Some(y), Some(z)] = [(); 3].map(|()| words.next().and_then(loose_number)) else {
+                            return Err(sheet.error("an OFFSET is three numbers"));
+                        };
+                        if let Some(joint) = joint {
+                            skeleton.joints[joint].offset = Vector3::new(x, y, z);
+                        }
+                    }
+                    ("CHANNELS", Some(Some(joint))) => skeleton.add_channels(joint, &mut words, sheet)?,
+                    ("}", Some(_)) => drop(open.pop()),
+                    ("MOTION", None) => return Ok(skeleton),
+                    _ => return Err(sheet.error(format!("{:?} is out of place in the hierarchy", excerpt(word)))),
+                }
+            }
+        }
+    }
+
+    fn add_channels<'a>(
+        &mut self,
+        joint: usize,
+        words: &mut impl Iterator<Item = &'a str>,
+        sheet: &Sheet<'_>,
+    ) -> Result<()> {
+        let channels = &mut self.joints[joint].channels;
+        let count = words.next().and_then(|count| count.parse::<usize>().ok());
+        let count = count.filter(|&count| count <= CHANNELS.len() && channels.is_empty());
+        for _ in 0..count.ok_or_else(|| sheet.error("a joint has one list of 0 to 6 CHANNELS"))? {
+            let word = words.next().unwrap_or_default();
+            let Some(kind) = CHANNELS.iter().position(|name| name.eq_ignore_ascii_case(word)) else {
+                return Err(sheet.error(format!("the channel {:?} is none of {}", excerpt(word), CHANNELS.join(", "))));
+            };
+            channels.push((self.channel_count, kind));
+            self.channel_count += 1;
+        }
+        Ok(())
+    }
+
+    /// Most programs write a position in place of the joint's offset, and some what is added to it.
+    /// The first frame tells which: a bone keeps its length, and a root about its height.
+    fn adds_offsets(&self, values: &[f64], collector: &mut Collector<'_>) -> bool {
+        let (mut from_offset, mut from_zero, mut matters) = (0.0, 0.0, false);
+        for joint in &self.joints {
+            for &(column, axis) in joint.channels.iter().filter(|&&(_, kind)| kind < 3 && joint.offset[kind] != 0.0) {
+                matters = true;
+                if joint.parent.is_some() || axis == 1 {
+                    from_offset += (values[column] - joint.offset[axis]).abs();
+                    from_zero += values[column].abs();
+                }
+            }
+        }
+        let adds = from_zero < from_offset;
+        if matters {
+            let verb = if adds { "are added to" } else { "replace" };
+            collector.report.note_detail("assumed", format!("position channels {verb} the joints' offsets"));
+        }
+        adds
+    }
+}
+
+impl Joint {
+    /// Rotations apply in the order of their channels, each about an axis that those before have moved.
+    fn local_pose(&self, values: &[f64], adds_offsets: bool) -> Isometry3<f64> {
+        let (mut position, mut rotation) = (self.offset, UnitQuaternion::identity());
+        for &(column, kind) in &self.channels {
+            match kind {
+                0..3 if adds_offsets => position[kind] += values[column],
+                0..3 => position[kind] = values[column],
+                _ => rotation *= plan::turn(kind - 3, values[column].to_radians()),
+            }
+        }
+        Isometry3::from_parts(position.into(), rotation)
+    }
+}

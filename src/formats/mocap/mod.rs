@@ -1,0 +1,15 @@
+//! Exports of motion-capture programs, and other text with a layout of its own.
+//! docs/motion-capture.md describes them.
+//!
+//! Each reader turns its header into a [`plan::Plan`], by which [`rows`] then reads every frame.
+
+pub mod bids;
+pub mod bvh;
+pub mod matrices;
+pub mod motive;
+mod plan;
+pub mod qualisys;
+mod rows;
+mod sheet;
+pub mod trc;
+pub mod vicon;

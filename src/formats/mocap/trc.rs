@@ -1,0 +1,65 @@
+//! TRC: the markers of Motion Analysis, OpenSim and many exporters.
+
+use super::plan::{self, Body, Plan, Times, Zeros};
+use super::rows;
+use super::sheet::{Row, Sheet, Text, separator_after};
+use crate::coords::Axes;
+use crate::formats::table::Format;
+use crate::formats::text::Collector;
+use crate::model::{Error, Result};
+
+pub static FORMAT: Format = Format::text("TRC", |_, head| separator(head).is_some(), read);
+
+/// The frame number and the time.
+const LEAD_COLUMNS: usize = 2;
+
+/// The first line may have spaces where the others have tabs.
+fn separator(head: &[String]) -> Option<u8> {
+    separator_after(head, "PathFileType").and_then(|_| separator_after(head, "DataRate"))
+}
+
+fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
+    let separator = separator(lines.head()?).unwrap_or(b'\t');
+    let mut sheet = Sheet::new(lines, separator, collector)?;
+    sheet.find("DataRate")?;
+    let keys = sheet.row();
+    sheet.expect("the rate and the unit")?;
+    let values = sheet.row();
+    let value_of = |key| keys.index_of(key).map_or("", |index| values.cell(index));
+    let unit = plan::stated_unit(value_of("Units"), collector).map_err(|error| error.at(sheet.place()))?;
+    sheet.expect("the markers' names")?;
+    let names = marker_names(&sheet.row());
+    if !sheet.cell(0).to_lowercase().starts_with("frame") || names.is_empty() {
+        return Err(sheet.error("expected \"Frame#\", \"Time\" and the markers' names"));
+    }
+    sheet.expect("its first frame")?;
+    if !sheet.row().0.iter().any(|title| title.starts_with(['X', 'x'])) {
+        sheet.hold();
+    }
+    let frame = collector.options.frame.ok_or_else(|| {
+        Error::new("a TRC file does not say which frame it is in")
+            .at(&collector.file)
+            .with_help("pass --from gltf if Y is up (OpenSim, Motive), or --from ros if Z is up (Vicon, Qualisys)")
+    })?;
+    let bodies = names.iter().enumerate().map(|(marker, name)| Body::marker(name, LEAD_COLUMNS + 3 * marker));
+    let plan = Plan {
+        bodies: bodies.collect(),
+        times: Times::Stamps { column: 1, per_second: 1.0, rate_hz: plan::rate_in(value_of("DataRate")) },
+        axes: Axes { frame, unit },
+        width: LEAD_COLUMNS + 3 * names.len(),
+        is_ragged: true,
+        zeros: Zeros::Doubtful,
+        frames: value_of("NumFrames").parse().ok(),
+    };
+    plan::note_format(FORMAT.name, plan.axes, collector);
+    rows::read(&plan, &mut sheet, collector)
+}
+
+/// A name stands on every third column, though some programs leave no room between them.
+fn marker_names(row: &Row) -> Vec<String> {
+    let cells = row.0.get(LEAD_COLUMNS..).unwrap_or_default();
+    if cells.iter().enumerate().all(|(index, cell)| index % 3 == 0 || cell.is_empty()) {
+        return cells.iter().step_by(3).cloned().collect();
+    }
+    cells.iter().filter(|cell| !cell.is_empty()).cloned().collect()
+}

@@ -1,0 +1,202 @@
+//! The CSV of Vicon's Tracker and Nexus: sections, each with a rate and a header of its own.
+
+use std::ops::Range;
+
+use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
+use super::rows;
+use super::sheet::{Row, Sheet, Text, separator_after};
+use crate::coords::{Axes, Frame, LengthUnit};
+use crate::formats::names::Names;
+use crate::formats::table::Format;
+use crate::formats::text::Collector;
+use crate::model::text::{excerpt, some_of};
+use crate::model::{Error, Result};
+
+pub static FORMAT: Format = Format::text("Vicon CSV", |_, head| separator(head).is_some(), read);
+
+const POSE_SECTIONS: [&str; 3] = ["Objects", "Segments", "Trajectories"];
+/// Forces, events, and angles between segments.
+const OTHER_SECTIONS: [&str; 4] = ["Devices", "Events", "Joints", "Model Outputs"];
+
+#[derive(Default)]
+struct Header {
+    rate_hz: Option<f64>,
+    /// Each above the first column of its group.
+    names: Row,
+    titles: Row,
+    units: Row,
+    /// The export of a graph has no section, and other rotations.
+    is_graph: bool,
+}
+
+fn separator(head: &[String]) -> Option<u8> {
+    let row = head.iter().position(|line| line.contains("Sub Frame"))?;
+    let separator = separator_after(&head[row..=row], "Frame")?;
+    // A table that only kept these two titles is an ordinary one.
+    let has_units = head[row + 1..].iter().take(4).any(|line| line.contains("mm"));
+    let has_section =
+        head[..row].iter().any(|line| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some());
+    (has_units || has_section).then_some(separator)
+}
+
+fn section_named(text: &str) -> Option<&'static str> {
+    POSE_SECTIONS.into_iter().chain(OTHER_SECTIONS).find(|name| name.eq_ignore_ascii_case(text))
+}
+
+fn section_at(sheet: &Sheet<'_>) -> Option<&'static str> {
+    section_named(sheet.cell(0)).filter(|_| sheet.filled_width() == 1)
+}
+
+fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
+    let separator = separator(lines.head()?).unwrap_or(b',');
+    let mut sheet = Sheet::new(lines, separator, collector)?;
+    let (mut header, mut names) = (Header::default(), Names::default());
+    let (mut ignored, mut is_ignoring, mut has_poses) = (Vec::new(), false, false);
+    let mut sections = Vec::new();
+    while sheet.advance()? {
+        if let Some(section) = section_at(&sheet) {
+            if sections.contains(&section) {
+                let error = sheet.error(format!("the section {section} starts again"));
+                return Err(error.with_help("if exports were joined, convert each by itself"));
+            }
+            sections.push(section);
+            (header, is_ignoring) = (Header::default(), OTHER_SECTIONS.contains(&section));
+            ignored.extend(is_ignoring.then(|| format!("the section {section}")));
+        } else if is_ignoring {
+            continue;
+        } else if sheet.starts_with("Frame") {
+            header.read_titles(&mut sheet)?;
+            let plan = header.plan(&mut ignored, collector).map_err(|error| error.at(sheet.place()))?;
+            let Some(plan) = plan else {
+                is_ignoring = true;
+                continue;
+            };
+            plan::note_format(FORMAT.name, plan.axes, collector);
+            rows::read_section(&plan, &mut sheet, &mut names, |sheet| section_at(sheet).is_some(), collector)?;
+            has_poses = true;
+        } else if sheet.cell(0).is_empty() {
+            header.names = sheet.row();
+        } else if sheet.filled_width() == 1 && !sections.is_empty() {
+            header.rate_hz = header.rate_hz.or(plan::rate_in(sheet.cell(0)));
+        }
+    }
+    if !has_poses {
+        let held = if ignored.is_empty() { "no column headers".into() } else { format!("only {}", some_of(&ignored)) };
+        return Err(Error::new(format!("the export holds no poses: it has {held}"))
+            .at(&collector.file)
+            .with_help("export Objects from Tracker, or Segments or Trajectories from Nexus, in global coordinates"));
+    }
+    plan::note_ignored(&ignored, collector);
+    Ok(())
+}
+
+impl Header {
+    /// From the row that starts with `Frame`.
+    fn read_titles(&mut self, sheet: &mut Sheet<'_>) -> Result<()> {
+        self.titles = sheet.row();
+        sheet.expect("its first frame")?;
+        self.is_graph = sheet.cell(0).is_empty() && sheet.row().index_of("TX").is_some();
+        if self.is_graph {
+            self.names = std::mem::replace(&mut self.titles, sheet.row());
+            sheet.expect("its first frame")?;
+        }
+        if sheet.cell(0).is_empty() || sheet.is_words() {
+            self.units = sheet.row();
+        } else {
+            sheet.hold();
+        }
+        Ok(())
+    }
+
+    /// `None` if no group of columns is a pose.
+    fn plan(&self, ignored: &mut Vec<String>, collector: &mut Collector<'_>) -> Result<Option<Plan>> {
+        let (mut bodies, mut unit) = (Vec::new(), None);
+        for group in self.groups() {
+            let label = self.names.cell(group.start).to_string();
+            match self.body(group, &mut unit, collector)? {
+                Some(body) => bodies.push(body),
+                None => ignored.extend(Some(label).filter(|label| !label.is_empty())),
+            }
+        }
+        if bodies.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Plan {
+            bodies,
+            times: Times::Frames { column: 0, first: 1.0, rate_hz: plan::stated_rate(self.rate_hz, collector)? },
+            axes: Axes::new(plan::frame_or(Frame::Ros, collector), unit),
+            width: self.titles.0.len(),
+            is_ragged: true,
+            zeros: Zeros::Doubtful,
+            frames: None,
+        }))
+    }
+
+    /// A group ends at the next name, or where a title comes again.
+    fn groups(&self) -> Vec<Range<usize>> {
+        let mut groups: Vec<Range<usize>> = Vec::new();
+        for index in 2..self.titles.0.len() {
+            let title = self.titles.cell(index);
+            match groups.last_mut() {
+                Some(group) if self.names.cell(index).is_empty() && self.titles.cell(group.start) != title => {
+                    group.end = index + 1;
+                }
+                _ => groups.push(index..index + 1),
+            }
+        }
+        groups
+    }
+
+    /// The first position sets `unit`.
+    fn body(
+        &self,
+        group: Range<usize>,
+        unit: &mut Option<LengthUnit>,
+        collector: &Collector<'_>,
+    ) -> Result<Option<Body>> {
+        let label = self.names.cell(group.start);
+        if label.starts_with("Local ") {
+            return Ok(None);
+        }
+        let find = |title: &str| group.clone().find(|&index| self.titles.cell(index).eq_ignore_ascii_case(title));
+        let triple = |[x, y, z]: [&str; 3]| Some([find(x)?, find(y)?, find(z)?]);
+        let mut position = None;
+        // Velocities and accelerations have such titles too, in mm/s and mm/s².
+        let indices = triple(["TX", "TY", "TZ"]).or_else(|| triple(["X", "Y", "Z"]));
+        if let Some(indices) = indices.filter(|indices| !self.units.cell(indices[0]).contains('/')) {
+            let own = plan::stated_unit(self.units.cell(indices[0]), collector)?;
+            position = Some(columns(indices, unit.get_or_insert(own).per_metre / own.per_metre));
+        }
+        let (style, name) = split_label(label);
+        let orientation = match (triple(["RX", "RY", "RZ"]), find("RW")) {
+            (None, _) => None,
+            (Some([x, y, z]), Some(w)) => Some(Orientation::Quaternion(columns([x, y, z, w], 1.0))),
+            (Some(_), None) if self.is_graph || !(style.is_empty() || style.eq_ignore_ascii_case("Helical")) => {
+                return Err(Error::new(format!("the angles of {:?} are no rotation vector", excerpt(label)))
+                    .with_help("export the trial as CSV, with helical or quaternion rotations"));
+            }
+            (Some(indices), None) => {
+                let radians = plan::stated_radians(self.units.cell(indices[0]), indices[0], collector)?;
+                Some(Orientation::Vector(columns(indices, radians)))
+            }
+        };
+        Ok((position.is_some() || orientation.is_some()).then(|| Body { name: name.into(), position, orientation }))
+    }
+}
+
+/// `Global Angle (Quaternion) Cart:Cart` gives the style `Quaternion` and the name `Cart`.
+fn split_label(label: &str) -> (&str, &str) {
+    let (mut style, mut name) = ("", label);
+    if let Some(rest) = label.strip_prefix("Global Angle") {
+        name = rest.trim_start();
+        if let Some((inside, after)) = name.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
+            (style, name) = (inside, after.trim_start());
+        }
+    } else if let Some((_, after)) = label.split_once("Position - ") {
+        name = after;
+    }
+    match name.split_once(':') {
+        Some((subject, segment)) if subject == segment => (style, subject),
+        _ => (style, name),
+    }
+}

@@ -1,0 +1,90 @@
+//! One file of each layout, made from known motion, and the ways in which people save them.
+
+use crate::stream::{Stream, case, case_text, convert, refuses};
+use crate::support::Folder;
+
+const CASES: [(&str, &[&str], &str); 8] = [
+    ("motive.csv", &[], "wand visor"),
+    ("vicon-objects.csv", &[], "Cart"),
+    ("vicon-markers.csv", &[], "Walker_Heel Walker_Toe"),
+    ("qualisys.tsv", &[], "Heel Toe_01"),
+    ("markers.trc", &["--from", "gltf"], "Heel Toe"),
+    ("skeleton.bvh", &["--unit", "cm"], "Pelvis Chest"),
+    ("kitti.txt", &["--from", "opencv", "--rate", "10"], "kitti"),
+    ("sub-01_task-a_tracksys-b_motion.tsv", &["--from", "unity"], "hip crown"),
+];
+
+fn expected(file: &str) -> Stream {
+    Stream::from_csv(&case_text(&format!("{}.expected.csv", file.rsplit_once('.').unwrap().0)))
+}
+
+#[test]
+fn each_layout_gives_its_motion_as_a_valid_stream() {
+    let folder = Folder::new();
+    for (file, options, names) in CASES {
+        let found = Stream::of(&folder, &case(file), options);
+        found.assert_like(&expected(file));
+        assert_eq!(found.names.join(" "), names);
+        folder.ok(&[&["validate", &case(file)], options].concat());
+    }
+}
+
+#[test]
+fn a_copy_with_decimal_commas_padded_rows_and_other_line_ends_gives_the_same() {
+    for (file, options, _) in &CASES[..7] {
+        let padding = if file.ends_with(".csv") { ";;\r\n" } else { "\t\t\r\n" };
+        let saved = case_text(file).replace(',', ";").replace('.', ",").replace('\n', padding);
+        convert(&saved, options).assert_like(&expected(file));
+    }
+}
+
+#[test]
+fn the_summary_says_what_is_assumed_until_an_option_settles_it() {
+    let folder = Folder::new();
+    for (file, assumed) in [
+        ("motive.csv", &["the frame gltf"][..]),
+        ("vicon-objects.csv", &["the frame ros"]),
+        ("qualisys.tsv", &["the frame ros", "the unit mm"]),
+        ("skeleton.bvh", &["the frame gltf", "the unit cm"]),
+    ] {
+        let usual = Stream::of(&folder, &case(file), &[]);
+        usual.assert_says(assumed);
+        let settled = Stream::of(&folder, &case(file), &["--from", "unity", "--unit", "m"]);
+        assert!(!settled.said.contains("assumed"), "{}", settled.said);
+        assert_ne!(settled.rows[0][1..4], usual.rows[0][1..4]);
+    }
+}
+
+#[test]
+fn a_row_with_a_cell_too_many_or_too_few_is_left_out_and_a_word_for_a_number_is_refused() {
+    let text = case_text("vicon-objects.csv");
+    for (damaged, warning) in
+        [("2,0,1,0952912", "take.txt:7: the row has values past"), ("2,1.0952912", "too few cells")]
+    {
+        let found = convert(&text.replace("2,0,1.0952912", damaged), &[]);
+        assert_eq!(found.times()[..2], [0.0, 0.02]);
+        found.assert_says(&["warning", warning]);
+    }
+    refuses(&text.replace("1.0952912", "1.09.52"), &[], &["take.txt:7", "column 3", "\"1.09.52\""]);
+}
+
+#[test]
+fn exports_that_were_joined_or_shuffled_are_refused() {
+    for (file, options, _) in &CASES[..5] {
+        refuses(&case_text(file).repeat(2), options, &["joined"]);
+    }
+    refuses(&case_text("vicon-objects.csv").replace("\n3,0,", "\n1,0,"), &[], &["take.txt:8", "goes back"]);
+}
+
+#[test]
+fn a_cut_file_gives_its_whole_frames_and_a_warning() {
+    for (file, options, _) in &CASES[1..7] {
+        let text = case_text(file);
+        let found = convert(&text[..text.len() - 13], options);
+        found.assert_says(&["warning", "too few cells"]);
+        assert_eq!(found.rows.len(), 11, "{file}");
+    }
+    // This one is cut in the last value of an object.
+    let text = case_text("motive.csv");
+    convert(&text[..text.len() - 22], &[]).assert_says(&["take.txt:19: the last row ends early"]);
+}

@@ -1,0 +1,16 @@
+//! Other programs' formats, through the command: motion capture, MCAP and packed files.
+
+mod bids;
+mod clocks;
+mod layouts;
+mod matrices;
+mod mcap;
+mod motive;
+mod packed;
+mod qualisys;
+mod skeletons;
+mod stream;
+#[path = "../support/mod.rs"]
+mod support;
+mod trc;
+mod vicon;
