@@ -118,7 +118,7 @@ fn motion_bids(bytes: &[u8]) {
     let mut collector = Collector::new(&options, false);
     collector.begin_file("fuzz");
     let lines = Lines::new(Box::new(files.next().unwrap_or_default()) as _, "fuzz");
-    if bids::read(lines, &sidecars, &mut collector).and_then(|()| collector.end_file()).is_ok() {
+    if bids::read(lines, &sidecars, &mut collector).is_ok() {
         drop(collector.finish().map(|(mut source, _)| read(&mut source, true)));
     }
 }

@@ -68,3 +68,13 @@ fn one_body_can_be_chosen_and_a_unit_must_be_known() {
     assert_eq!(convert(&case_text("motive.csv"), &["--only", "visor"]).names, ["visor"]);
     refuses(&case_text("motive.csv").replace("Millimeters", "Cubits"), &[], &["Cubits", "--unit"]);
 }
+
+#[test]
+fn an_export_that_lost_its_first_lines_needs_only_its_unit() {
+    let text = case_text("motive.csv");
+    for deleted in [2, 5] {
+        let trimmed: String = text.split_inclusive('\n').skip(deleted).collect();
+        refuses(&trimmed, &[], &["--unit"]);
+        assert_eq!(convert(&trimmed, &["--unit", "mm"]).rows[0], convert(&text, &[]).rows[0]);
+    }
+}

@@ -46,5 +46,12 @@ fn the_export_of_a_graph_needs_its_rate() {
 fn other_angles_and_files_without_poses_are_refused() {
     let rest = "\nFrame,Sub Frame,RX,RY,RZ,TX,TY,TZ\n,,deg,deg,deg,mm,mm,mm\n1,0,0,0,0,0,0,0\n";
     refuses(&format!("Objects\n100\n,,Global Angle (Euler XYZ) A:A{rest}"), &[], &["no rotation vector", "helical"]);
+    refuses(&format!("Objects\n100\n,,A:A{}", rest.replace("RY", "Q")), &[], &["lacks one of the columns RX, RY, RZ"]);
+    // Without its header it is still no table of Euler angles.
+    refuses(
+        &rest.replace(",,deg,deg,deg,mm,mm,mm\n", ""),
+        &["--from", "ros", "--unit", "mm"],
+        &["column 3", "--angle-unit"],
+    );
     refuses(&format!("Joints\n100\n,,Ann:Knee{rest}"), &[], &["only the section Joints", "Segments"]);
 }

@@ -73,7 +73,6 @@ pub fn read(parts: Parts<'_, '_>, name: &str, options: &ReadOptions) -> Result<(
     if !bag.is_ours {
         bag.compose(&chosen, &mut collector).map_err(|error| error.at(name))?;
     }
-    collector.end_file()?;
     let (source, report) = collector.finish()?;
     let mut header = source.header().clone();
     if let Some(description) = bag.description.filter(|own| own.objects == header.objects && options.rate_hz.is_none())

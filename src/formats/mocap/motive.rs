@@ -14,7 +14,8 @@ use crate::model::{Error, Result};
 pub static FORMAT: Format = Format::text("OptiTrack Motive CSV", |_, head| separator(head).is_some(), read);
 
 /// Type, name, ID, parent and quantity, with room to spare.
-const HEADER_ROWS: usize = 8;
+const HEADER_ROWS: usize = 16;
+const KINDS: [&str; 5] = ["Rigid Body", "Bone", "Marker", "Rigid Body Marker", "Bone Marker"];
 const EXPORT_AGAIN: &str = "export the take again from Motive, with its header";
 
 /// The columns of one rigid body, bone or marker.
@@ -29,17 +30,25 @@ struct Asset {
 
 fn separator(head: &[String]) -> Option<u8> {
     let has_rate = |line: &String| line.to_lowercase().contains("frame rate");
-    separator_after(head, "Format Version").filter(|_| head.iter().any(has_rate))
+    // People delete the first line, so that the rest loads as a table.
+    let is_trimmed = |separator: &u8| {
+        let quantities = ["Position"; 3].join(&char::from(*separator).to_string());
+        head.iter().take(HEADER_ROWS).any(|line| line.contains(&quantities))
+    };
+    let whole = separator_after(head, "Format Version").filter(|_| head.iter().any(has_rate));
+    whole.or_else(|| separator_after(head, "Frame").filter(is_trimmed))
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     let separator = separator(lines.head()?).unwrap_or(b',');
     let mut sheet = Sheet::new(lines, separator, collector)?;
-    sheet.find("Format Version")?;
-    let settings = sheet.row();
-    let mut header = Vec::new();
+    let (mut settings, mut header) = (Row::default(), Vec::new());
     loop {
         sheet.expect("the column headers, which start with \"Frame\"")?;
+        if sheet.starts_with("Format Version") {
+            (settings, header) = (sheet.row(), Vec::new());
+            continue;
+        }
         header.push(sheet.row());
         if sheet.starts_with("Frame") {
             break;
@@ -53,8 +62,11 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
 }
 
 fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result<Plan> {
-    let assets = match header {
+    let is_kinds = |row: &Row| KINDS.iter().any(|kind| row.index_of(kind).is_some());
+    let assets = match &header[header.iter().position(is_kinds).unwrap_or(0)..] {
         [kinds, names, .., quantities, titles] => assets(kinds, names, quantities, titles),
+        [names, quantities, titles] => assets(&Row::default(), names, quantities, titles),
+        [quantities, titles] => assets(&Row::default(), &Row::default(), quantities, titles),
         _ => Vec::new(),
     };
     // A rigid body's own markers repeat the measured ones, as solved.

@@ -59,7 +59,9 @@ impl Header {
                     let doubt = "some bodies are relative to another origin, and are read as if it were the world's";
                     collector.report.warn(format!("{}: {doubt}", sheet.place()));
                 }
-                key if key == "FRAME" || is_title_of(key, 'X') => header.titles = Some(row),
+                _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.starts_with("EVENT") => {
+                    header.titles = Some(row)
+                }
                 _ => {}
             }
         }
@@ -93,10 +95,7 @@ impl Header {
     fn markers(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<Body>, usize), String> {
         let count = self.names.len();
         let (starts, width): (Vec<usize>, usize) = if let Some(titles) = &self.titles {
-            let is_start = |&index: &usize| {
-                (0..).zip("XYZ".chars()).all(|(step, axis)| is_title_of(titles.cell(index + step), axis))
-            };
-            ((0..titles.0.len()).filter(is_start).collect(), titles.0.len())
+            (triples(titles), titles.0.len())
         } else {
             // The frame and the time come together or not at all.
             let lead = sheet.filled_width() % 3;
@@ -114,7 +113,7 @@ impl Header {
     /// Likewise. The matrix is read, since the angles follow a setting that the file does not state.
     fn rigid_bodies(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<Body>, usize), String> {
         let count = self.names.len();
-        let titled = self.titles.as_ref().and_then(|titles| titles.0.iter().position(|title| is_title_of(title, 'X')));
+        let titled = self.titles.as_ref().and_then(|titles| triples(titles).first().copied());
         // QTM leaves an empty column between two bodies.
         let layouts =
             [0, 2].map(|lead| [BODY_COLUMNS + 1, BODY_COLUMNS].map(|stride| (titled.unwrap_or(lead), stride)));
@@ -131,6 +130,13 @@ impl Header {
         });
         Ok((lead, bodies.collect(), width(&(lead, stride))))
     }
+}
+
+/// Where each X, Y and Z start.
+fn triples(titles: &Row) -> Vec<usize> {
+    let is_start =
+        |&index: &usize| (index..).zip("XYZ".chars()).all(|(index, axis)| is_title_of(titles.cell(index), axis));
+    (0..titles.0.len()).filter(is_start).collect()
 }
 
 fn is_global(origin: &str) -> bool {

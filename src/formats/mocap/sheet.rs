@@ -18,7 +18,7 @@ pub const SPACES: u8 = b' ';
 /// How far down a header may start, and how many rows show the decimal mark.
 const JUDGED_LINES: usize = 100;
 /// What programs write for a value that they do not have.
-const ABSENT: [&str; 6] = ["", "nan", "-nan", "n/a", "na", "null"];
+const ABSENT: [&str; 7] = ["", "nan", "-nan", "n/a", "#n/a", "na", "null"];
 
 /// The separator that follows `keyword`, if one of the first lines starts with it.
 pub fn separator_after(head: &[String], keyword: &str) -> Option<u8> {
@@ -99,7 +99,7 @@ impl<'a> Sheet<'a> {
         }
         self.empty_rows = 0;
         while let Some(line) = self.lines.next_line()? {
-            if line.text.trim_start().starts_with('#') {
+            if is_comment(line.text) {
                 continue;
             }
             self.splitter.split(line.text, &mut self.cells);
@@ -217,6 +217,12 @@ impl Row {
     }
 }
 
+/// A spreadsheet's error in the first cell starts with `#` too.
+fn is_comment(line: &str) -> bool {
+    let errors = ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?"];
+    line.trim_start().strip_prefix('#').is_some_and(|rest| !errors.iter().any(|error| rest.starts_with(error)))
+}
+
 /// The mark that comes last in most numbers. None of these programs groups thousands, so `1,234`
 /// counts for the comma.
 fn decimal_mark(head: &[String], splitter: &mut Splitter) -> DecimalMark {
@@ -235,10 +241,13 @@ fn decimal_mark(head: &[String], splitter: &mut Splitter) -> DecimalMark {
     if commas > points { DecimalMark::Comma } else { DecimalMark::Point }
 }
 
-pub fn parse(cell: &str, decimal: DecimalMark) -> Option<f64> {
+fn parse(cell: &str, decimal: DecimalMark) -> Option<f64> {
     let (mark, group) = if decimal == DecimalMark::Point { ('.', ',') } else { (',', '.') };
     if let Some(value) = fast_float2::parse(cell).ok().filter(|_| !cell.contains(group)) {
         return Some(value);
+    }
+    if let Some(magnitude) = cell.strip_prefix('\u{2212}').filter(|rest| rest.starts_with(char::is_numeric)) {
+        return parse(magnitude, decimal).map(|value| -value);
     }
     // A spreadsheet may have grouped the thousands, which only a decimal mark after them proves.
     let (whole, fraction) = cell.split_once(mark)?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
 use super::rows;
-use super::sheet::{Row, Sheet, Text, separator_after};
+use super::sheet::{Row, Sheet, Text};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::names::Names;
 use crate::formats::table::Format;
@@ -30,13 +30,15 @@ struct Header {
 }
 
 fn separator(head: &[String]) -> Option<u8> {
-    let row = head.iter().position(|line| line.contains("Sub Frame"))?;
-    let separator = separator_after(&head[row..=row], "Frame")?;
-    // A table that only kept these two titles is an ordinary one.
+    let row = head
+        .iter()
+        .position(|line| ["Sub Frame", "sub frame", "SUB FRAME"].iter().any(|title| line.contains(title)))?;
+    let separator =
+        [b',', b';', b'\t', b'|'].into_iter().find(|&separator| head[row].contains(char::from(separator)))?;
+    // A table that only kept the titles of its frames is an ordinary one, unless it has Vicon's rotations.
     let has_units = head[row + 1..].iter().take(4).any(|line| line.contains("mm"));
-    let has_section =
-        head[..row].iter().any(|line| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some());
-    (has_units || has_section).then_some(separator)
+    let is_section = |line: &String| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some();
+    (has_units || head[row].contains("RX") || head[..row].iter().any(is_section)).then_some(separator)
 }
 
 fn section_named(text: &str) -> Option<&'static str> {
@@ -81,7 +83,11 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         }
     }
     if !has_poses {
-        let held = if ignored.is_empty() { "no column headers".into() } else { format!("only {}", some_of(&ignored)) };
+        let held = if ignored.is_empty() {
+            "no column header that starts with \"Frame\"".into()
+        } else {
+            format!("only {}", some_of(&ignored))
+        };
         return Err(Error::new(format!("the export holds no poses: it has {held}"))
             .at(&collector.file)
             .with_help("export Objects from Tracker, or Segments or Trajectories from Nexus, in global coordinates"));
@@ -160,6 +166,11 @@ impl Header {
         }
         let find = |title: &str| group.clone().find(|&index| self.titles.cell(index).eq_ignore_ascii_case(title));
         let triple = |[x, y, z]: [&str; 3]| Some([find(x)?, find(y)?, find(z)?]);
+        for titles in [["TX", "TY", "TZ"], ["X", "Y", "Z"], ["RX", "RY", "RZ"]] {
+            if triple(titles).is_none() && titles.iter().any(|title| find(title).is_some()) {
+                return Err(Error::new(format!("{:?} lacks one of the columns {}", excerpt(label), titles.join(", "))));
+            }
+        }
         let mut position = None;
         // Velocities and accelerations have such titles too, in mm/s and mm/s².
         let indices = triple(["TX", "TY", "TZ"]).or_else(|| triple(["X", "Y", "Z"]));

@@ -15,7 +15,7 @@ use super::sheet::{Row, Sheet, Text};
 use crate::coords::{Axes, LengthUnit};
 use crate::formats::table::Format;
 use crate::formats::text::{Collector, TimeUnit};
-use crate::model::text::excerpt;
+use crate::model::text::{counted, excerpt};
 use crate::model::{Error, Result, limits};
 
 pub static FORMAT: Format = Format::text("Motion-BIDS", matches, |lines, collector| {
@@ -64,8 +64,8 @@ pub fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>)
     let mut sheet = Sheet::new(lines, b'\t', collector)?;
     sheet.expect("its first frame")?;
     if sheet.width() < channels.len() || sheet.filled_width() > channels.len() {
-        let (width, count) = (sheet.width(), channels.len());
-        return Err(sheet.error(format!("the row has {width} cells between tabs, and {name} lists {count} channels")));
+        let (width, count) = (counted(sheet.width(), "cell"), channels.len());
+        return Err(sheet.error(format!("the row has {width} between tabs, and {name} lists {count} channels")));
     }
     // Files from before the specification was settled repeat the names.
     if !sheet.is_words() {
