@@ -1,6 +1,6 @@
 //! Object names from those that other programs give.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::text::Collector;
 use crate::model::text::excerpt;
@@ -8,20 +8,30 @@ use crate::model::{Result, limits};
 
 /// Gives out object names that the specification allows, each once.
 #[derive(Default)]
-pub struct Names(BTreeSet<String>);
+pub struct Names {
+    /// Each name, with the last number that was put after it.
+    given: BTreeMap<String, usize>,
+}
 
 impl Names {
     pub fn unique(&mut self, written: &str, collector: &mut Collector<'_>) -> Result<String> {
-        limits::check_objects(self.0.len() + 1)?;
+        limits::check_objects(self.given.len() + 1)?;
         let plain = written.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        let mut name = if plain.is_empty() { collector.name_from_file() } else { plain };
-        if self.0.contains(&name) {
-            let mut numbered = (2..).map(|number| format!("{name}_{number}"));
-            let free = numbered.find(|name| !self.0.contains(name)).expect("the numbers never end");
-            collector.report.warn(format!("two objects are named {}, so the later one is {free}", excerpt(&name)));
-            name = free;
+        let plain = if plain.is_empty() { collector.name_from_file() } else { plain };
+        let mut name = plain.clone();
+        while self.given.contains_key(&name) {
+            let number = self.given.entry(plain.clone()).or_default();
+            *number += 1;
+            name = format!("{plain}_{number}");
         }
-        self.0.insert(name.clone());
+        if name != plain {
+            collector.report.warn(format!(
+                "two objects are named {}, so the later one is {}",
+                excerpt(&plain),
+                excerpt(&name)
+            ));
+        }
+        self.given.insert(name.clone(), 1);
         Ok(name)
     }
 }

@@ -88,3 +88,13 @@ fn a_cut_file_gives_its_whole_frames_and_a_warning() {
     let text = case_text("motive.csv");
     convert(&text[..text.len() - 22], &[]).assert_says(&["take.txt:19: the last row ends early"]);
 }
+
+#[test]
+fn exports_merge_unless_they_give_one_object_twice() {
+    let folder = Folder::new();
+    let merged = folder.ok(&["convert", &case("vicon-objects.csv"), &case("qualisys.tsv"), "-"]);
+    assert_eq!(Stream::from_csv(&merged).names, ["Cart", "Heel", "Toe_01"]);
+    for file in [case("motive.csv"), case("skeleton.bvh")] {
+        folder.refuses(&["convert", &file, &file, "-"], &["cannot be lined up"]);
+    }
+}

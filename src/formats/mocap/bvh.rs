@@ -2,8 +2,8 @@
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
-use super::plan;
 use super::sheet::{SPACES, Sheet, Text, loose_number};
+use super::{plan, rows};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::names::Names;
 use crate::formats::table::Format;
@@ -79,6 +79,7 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             let pose: Isometry3<f64> = joint.parent.map_or(local, |parent| world[parent] * local);
             world.push(pose);
             let Some(rank) = *rank else { continue };
+            rows::check_merge(rank, &joint.name, moment.time_s, &sheet, collector)?;
             let (position, rotation) = (pose.translation.vector.into(), pose.rotation.coords.into());
             let pose = Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None };
             collector.put(rank, moment, &pose, &Origin { axes, is_stream: false }, sheet.line())?;

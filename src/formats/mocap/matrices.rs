@@ -14,7 +14,7 @@ pub static FORMAT: Format = Format::text("pose matrices", |_, head| Layout::of(h
 
 /// Titles and notes above the first matrix.
 const TITLE_LINES: usize = 10;
-/// So many lines in a row hold a rotation only by design.
+/// So many of the first lines must hold a rotation.
 const PROVING_ROWS: usize = 3;
 /// Times that step by this much are more likely milliseconds than seconds.
 const DOUBTFUL_STEP: f64 = 4.0;
@@ -59,7 +59,9 @@ impl Layout {
             plan::rotation_of(&layout.rotation().map(|index| row[index])).is_some()
                 && (width < 16 || bottom() == [0.0, 0.0, 0.0, 1.0])
         };
-        let is_proven = layout.rows.iter().take(PROVING_ROWS).all(is_pose);
+        // An ordinary table may start at rest, with ones and zeros in the same places.
+        let is_mostly_poses = || 2 * layout.rows.iter().filter(|row| is_pose(row)).count() > layout.rows.len();
+        let is_proven = layout.rows.iter().take(PROVING_ROWS).all(is_pose) && is_mostly_poses();
         is_proven.then_some(layout)
     }
 

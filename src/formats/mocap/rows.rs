@@ -119,6 +119,7 @@ impl Rows<'_> {
         let (moment, origin) = (Moment { time_s, step: index }, Origin { axes: plan.axes, is_stream: false });
         for (body, tally) in plan.bodies.iter().zip(&mut self.tallies) {
             let Some(rank) = tally.rank else { continue };
+            check_merge(rank, &tally.name, time_s, sheet, collector)?;
             let mut pose = body.read(sheet)?;
             let is_at_origin = pose.position == Some([0.0; 3]);
             // A body that a matrix of zeros does not mark as lost may well be at the origin.
@@ -166,6 +167,14 @@ impl Rows<'_> {
             collector.report.warn(format!("{file}: 0, 0, 0 {doubt}; some frames of {jumping} hold it"));
         }
     }
+}
+
+/// Refuses a second file that gives an object's poses for the same stretch of time.
+pub fn check_merge(rank: usize, name: &str, time_s: f64, sheet: &Sheet<'_>, collector: &Collector<'_>) -> Result<()> {
+    if collector.is_merge && collector.goes_back(rank, time_s) {
+        return Err(collector.overlap(name, sheet.line()));
+    }
+    Ok(())
 }
 
 /// `None` if the row has none.

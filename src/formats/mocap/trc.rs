@@ -15,9 +15,8 @@ const LEAD_COLUMNS: usize = 2;
 
 /// The first line may have spaces where the others have tabs.
 fn separator(head: &[String]) -> Option<u8> {
-    let is_marked =
-        |line: &String| line.contains("PathFileType") || line.contains("(X/Y/Z)") || line.contains("OrigDataRate");
-    let is_trc = separator_after(head, "PathFileType").is_some() || head.iter().take(3).any(is_marked);
+    let is_marked = |line: &String| line.to_lowercase().replace([' ', '_'], "").contains("pathfiletype");
+    let is_trc = separator_after(head, "PathFileType").is_some() || head.iter().take(1).any(is_marked);
     is_trc.then(|| separator_after(head, "DataRate").unwrap_or(b'\t'))
 }
 

@@ -30,15 +30,17 @@ struct Header {
 }
 
 fn separator(head: &[String]) -> Option<u8> {
+    let has = |line: &str, separator: u8, wanted: &str| {
+        line.split(char::from(separator)).any(|cell| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(wanted))
+    };
     let row = head
         .iter()
         .position(|line| ["Sub Frame", "sub frame", "SUB FRAME"].iter().any(|title| line.contains(title)))?;
-    let separator =
-        [b',', b';', b'\t', b'|'].into_iter().find(|&separator| head[row].contains(char::from(separator)))?;
+    let separator = [b',', b';', b'\t', b'|'].into_iter().find(|&separator| has(&head[row], separator, "Sub Frame"))?;
     // A table that only kept the titles of its frames is an ordinary one, unless it has Vicon's rotations.
-    let has_units = head[row + 1..].iter().take(4).any(|line| line.contains("mm"));
+    let has_units = head[row + 1..].iter().take(4).any(|line| has(line, separator, "mm"));
     let is_section = |line: &String| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some();
-    (has_units || head[row].contains("RX") || head[..row].iter().any(is_section)).then_some(separator)
+    (has_units || has(&head[row], separator, "RX") || head[..row].iter().any(is_section)).then_some(separator)
 }
 
 fn section_named(text: &str) -> Option<&'static str> {
