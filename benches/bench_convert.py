@@ -1,4 +1,4 @@
-"""Converting a 1 GB Unreal log, against the Python script that one would write instead."""
+"""Converting a 1 GB Unreal log and a wide CSV, against the Python that one would write instead."""
 
 import math
 import sys
@@ -8,6 +8,15 @@ from pathlib import Path
 from measure import Row, measure
 
 OBJECTS = 20
+# The size and the pace of each position's and angle's swing.
+MOTION = ((9, 1), (2, 3), (7, 1.3), (20, 2), (170, 0.7), (10, 5))
+# Only the reading is timed: not Python's start, nor the import.
+PANDAS = """
+import sys, time, pandas
+wall_s, cpu_s = time.perf_counter(), time.process_time()
+table = pandas.read_csv(sys.argv[1])
+print(len(table), time.perf_counter() - wall_s, time.process_time() - cpu_s)
+"""
 PEER = Path(__file__).with_name("peer_log.py")
 
 
@@ -37,7 +46,66 @@ def write_log(path: Path, size: int) -> int:
     return frames
 
 
+def write_table(binary: Path, path: Path, duration_s: int) -> None:
+    """100 objects at 60 Hz in posetape's own columns, with every position and rotation changing."""
+    with path.open("w") as table:
+        parts = ("x", "y", "z", "pitch", "yaw", "roll")
+        table.write(",".join(["time", *(f"Actor_{actor}.{part}" for actor in range(100) for part in parts)]) + "\n")
+        for frame in range(duration_s * 60):
+            turns = (frame / (90 + actor) + actor for actor in range(100))
+            cells = (f"{size * math.sin(turn * pace):.5f}" for turn in turns for size, pace in MOTION)
+            table.write(f"{frame / 60},{','.join(cells)}\n")
+    own = path.with_suffix(".own.csv")
+    measure(binary, "convert", path, own, "--from", "unity", "--force")
+    own.replace(path)
+
+
+def run_table(binary: Path, folder: Path) -> list[Row]:
+    table, tape = folder / "wide.csv", folder / "wide.ptape"
+    try:
+        write_table(binary, table, 18)
+        small = measure(binary, "convert", table, tape, "--force", cores=1)
+        write_table(binary, table, 180)
+        megabytes = table.stat().st_size / 1e6
+        runs = [
+            (
+                measure(binary, "convert", table, tape, "--force", cores=1),
+                measure(sys.executable, "-c", PANDAS, table, cores=1),
+            )
+            for _ in range(5)
+        ]
+    finally:
+        for path in (table, tape):
+            path.unlink(missing_ok=True)
+    ours = min((ours for ours, _ in runs), key=lambda cost: cost.cpu_s)
+    peer = min((peer for _, peer in runs), key=lambda cost: float(cost.stdout.split()[2]))
+    frames, peer_wall_s, peer_cpu_s = map(float, peer.stdout.split())
+    if "10800 frames" not in ours.stdout or frames != 10800:
+        raise RuntimeError(f"not all 10800 frames were read:\n{ours.stdout}{peer.stdout}")
+    ratio = peer_cpu_s / ours.cpu_s
+    return [
+        Row(
+            f"convert a wide CSV of 100 objects for 3 minutes ({megabytes:.0f} MB) to .ptape, CPU time on one core",
+            f"{ours.cpu_s:.2f} s ({ours.wall_s:.2f} s elapsed), {ours.peak_mib:.0f} MiB: {ratio:.1f} times as fast",
+            f"pandas.read_csv: {peer_cpu_s:.2f} s ({peer_wall_s:.2f} s elapsed), {peer.peak_mib:.0f} MiB",
+            "1.5 times as fast",
+            ratio >= 1.5,
+        ),
+        Row(
+            "convert ten times the CSV",
+            f"{ours.cpu_s / small.cpu_s:.1f} times the time, {small.peak_mib:.0f} then {ours.peak_mib:.0f} MiB",
+            "",
+            "flat memory",
+            ours.peak_mib < small.peak_mib + 4,
+        ),
+    ]
+
+
 def run(binary: Path, folder: Path) -> list[Row]:
+    return run_log(binary, folder) + run_table(binary, folder)
+
+
+def run_log(binary: Path, folder: Path) -> list[Row]:
     log, tape, rows = folder / "Game.log", folder / "log.ptape", folder / "log.f32"
     try:
         write_log(log, 10**8)
@@ -56,8 +124,8 @@ def run(binary: Path, folder: Path) -> list[Row]:
             "convert a 1 GB Unreal log to .ptape, CPU time on one core",
             f"{speed:.0f} MB/s, {ours.peak_mib:.0f} MiB: {ratio:.1f} times as fast",
             f"Python re script: {1000 / peer.cpu_s:.0f} MB/s",
-            "200 MB/s and 10 times as fast, in under 64 MiB",
-            speed >= 200 and ratio >= 10 and ours.peak_mib < 64,
+            "300 MB/s and 10 times as fast, in under 64 MiB",
+            speed >= 300 and ratio >= 10 and ours.peak_mib < 64,
         ),
         Row(
             "convert ten times the log",

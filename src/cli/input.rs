@@ -5,7 +5,10 @@ use std::path::Path;
 
 use super::{console, parse};
 use crate::coords::{Frame, LengthUnit};
-use crate::formats::text::{AngleUnit, ColumnMap, DecimalMark, Pattern, ReadOptions, SessionChoice, TimeUnit};
+use crate::formats::text::{
+    AngleUnit, ColumnMap, DecimalMark, Pattern, Point, ReadOptions, Separator, SessionChoice, TextEncoding, TextFormat,
+    TimeUnit,
+};
 use crate::formats::xdf::Timestamps;
 use crate::formats::{self, Input};
 use crate::model::Result;
@@ -31,6 +34,10 @@ pub struct InputOptions {
     #[arg(long, value_name = "UNIT")]
     unit: Option<LengthUnit>,
 
+    /// Subtract this point, in the input's frame and unit, from every position
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, hide_short_help = true)]
+    origin: Option<Point>,
+
     /// Resample to this rate; for poses without times, their rate
     #[arg(short, long, value_name = "HZ", value_parser = parse::rate)]
     rate: Option<f64>,
@@ -51,7 +58,7 @@ pub struct InputOptions {
     #[arg(long, value_name = "N")]
     session: Option<SessionChoice>,
 
-    /// Columns with unusual titles (x=East,y=North), or all columns in order (time,x,y,z)
+    /// Columns with unusual headers (x=East,y=North,hip_x=7), or all columns in order (time,x,y,z)
     #[arg(long, value_name = "MAP", value_delimiter = ',', hide_short_help = true)]
     columns: Vec<String>,
 
@@ -67,9 +74,21 @@ pub struct InputOptions {
     #[arg(long, value_name = "UNIT", hide_short_help = true)]
     angle_unit: Option<AngleUnit>,
 
-    /// The decimal mark, where a table leaves it in doubt: point or comma
+    /// The decimal mark, where a log or table leaves it in doubt: point or comma
     #[arg(long, value_name = "MARK", hide_short_help = true)]
     decimal: Option<DecimalMark>,
+
+    /// What separates a table's cells: comma, semicolon, tab, bar, space or comma-space
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    separator: Option<Separator>,
+
+    /// The encoding of text without a byte order mark, such as utf-8 or windows-1252 [default: detected]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    encoding: Option<TextEncoding>,
+
+    /// Read text as a log, table, jsonl or yaml [default: detected]
+    #[arg(long, value_name = "KIND", hide_short_help = true)]
+    input_format: Option<TextFormat>,
 
     /// Make a mirrored or zero scale positive instead of refusing it
     #[arg(long, hide_short_help = true)]
@@ -90,7 +109,11 @@ impl InputOptions {
         Ok(ReadOptions {
             stream: self.stream.clone(),
             timestamps: self.timestamps,
+            text_format: self.input_format,
+            encoding: self.encoding,
+            separator: self.separator,
             frame: self.from,
+            origin: self.origin,
             unit: self.unit,
             unit_may_be_outputs: false,
             time_unit: self.time_unit,

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use super::text::{ColumnMap, Pattern, SessionChoice};
+use encoding_rs::Encoding;
+
+use super::text::{ColumnMap, Pattern, Separator, SessionChoice};
 use super::xdf::Timestamps;
 use crate::coords::{Frame, LengthUnit};
 use crate::model::{Error, Result, Source, limits};
@@ -20,10 +22,14 @@ pub struct ReadOptions {
     /// The stream to take from a file of several.
     pub(crate) stream: Option<String>,
     pub(crate) timestamps: Option<Timestamps>,
+    pub(crate) text_format: Option<TextFormat>,
+    pub(crate) encoding: Option<TextEncoding>,
+    pub(crate) separator: Option<Separator>,
     pub(crate) frame: Option<Frame>,
     pub(crate) unit: Option<LengthUnit>,
     /// `unit` describes the output instead, if the input turns out to be in the stream's own terms.
     pub(crate) unit_may_be_outputs: bool,
+    pub(crate) origin: Option<Point>,
     pub(crate) time_unit: Option<TimeUnit>,
     pub(crate) angle_unit: Option<AngleUnit>,
     pub(crate) decimal: Option<DecimalMark>,
@@ -51,6 +57,10 @@ impl ReadOptions {
         match option {
             "stream" => self.stream = Some(value.into()),
             "timestamps" => self.timestamps = Some(value.parse()?),
+            "input-format" => self.text_format = Some(value.parse()?),
+            "encoding" => self.encoding = Some(value.parse()?),
+            "separator" => self.separator = Some(value.parse()?),
+            "origin" => self.origin = Some(value.parse()?),
             "from" => self.frame = Some(value.parse()?),
             "unit" => self.unit = Some(value.parse()?),
             "time-unit" => self.time_unit = Some(value.parse()?),
@@ -85,6 +95,10 @@ impl ReadOptions {
             ("--timestamps", self.timestamps.is_some()),
             ("--from", self.frame.is_some_and(|frame| frame != Frame::Stream)),
             ("--unit", self.unit.is_some()),
+            ("--input-format", self.text_format.is_some()),
+            ("--encoding", self.encoding.is_some()),
+            ("--separator", self.separator.is_some()),
+            ("--origin", self.origin.is_some()),
             ("--time-unit", self.time_unit.is_some()),
             ("--angle-unit", self.angle_unit.is_some()),
             ("--decimal", self.decimal.is_some()),
@@ -118,6 +132,60 @@ impl ReadOptions {
 
 fn given<const N: usize>(options: [(&'static str, bool); N]) -> Vec<&'static str> {
     options.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag).collect()
+}
+
+/// A kind of text that the general reader takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextFormat {
+    Log,
+    Table,
+    JsonLines,
+    /// What `ros2 topic echo` prints.
+    Yaml,
+}
+
+impl FromStr for TextFormat {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.trim().to_lowercase().as_str() {
+            "log" => Ok(Self::Log),
+            "table" | "csv" => Ok(Self::Table),
+            "jsonl" => Ok(Self::JsonLines),
+            "yaml" => Ok(Self::Yaml),
+            _ => Err(Error::new(format!("{text:?} is not a kind of text")).with_help("use log, table, jsonl or yaml")),
+        }
+    }
+}
+
+/// How a file's bytes stand for text.
+#[derive(Debug, Clone, Copy)]
+pub struct TextEncoding(pub &'static Encoding);
+
+impl FromStr for TextEncoding {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Encoding::for_label_no_replacement(text.as_bytes()).map(Self).ok_or_else(|| {
+            Error::new(format!("{text:?} is not an encoding"))
+                .with_help("use a name such as utf-8, utf-16le, windows-1252, windows-1251, shift_jis or gbk")
+        })
+    }
+}
+
+/// A position in the input's frame and unit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Point(pub [f64; 3]);
+
+impl FromStr for Point {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let number = |item: &str| item.trim().parse().ok().filter(|value: &f64| value.is_finite());
+        let values: Option<Vec<f64>> = text.split(',').map(number).collect();
+        let point = values.and_then(|values| values.try_into().ok());
+        point.map(Self).ok_or_else(|| Error::new("expected three numbers, as in 500000,5200000,0"))
+    }
 }
 
 /// A unit of time.

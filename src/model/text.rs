@@ -2,28 +2,31 @@
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// The encoding of a file that starts with `head`, and the length of its byte order mark.
-pub fn detect_encoding(head: &[u8]) -> (&'static Encoding, usize) {
-    if let Some(marked) = Encoding::for_bom(head) {
-        return marked;
+/// The encoding of a file, from all of it or from a sample.
+pub fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((encoding, _)), _) => encoding,
+        // The detector knows no UTF-16. Our formats start with ASCII, whose other byte is then zero.
+        (_, [1..=255, 0, _, 0, ..]) => UTF_16LE,
+        (_, [0, 1..=255, 0, _, ..]) => UTF_16BE,
+        // A sample may end inside a character, which `error_len` tells from a wrong byte.
+        _ if !str::from_utf8(bytes).is_err_and(|error| is_whole || error.error_len().is_some()) => UTF_8,
+        // Only other alphabets fill whole words. From a lone `µ` on every row, the detector makes Japanese.
+        _ if !bytes.windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii())) => WINDOWS_1252,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, is_whole);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     }
-    // Our formats start with ASCII, whose other byte is zero in UTF-16.
-    let encoding = match head {
-        [1..=255, 0, _, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, _, ..] => UTF_16BE,
-        // `head` may end in the middle of a character, which `error_len` tells from a wrong byte.
-        _ if std::str::from_utf8(head).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
-        _ => UTF_8,
-    };
-    (encoding, 0)
 }
 
-/// A whole saved file as text: UTF-8, UTF-16 or, failing those, Windows-1252.
+/// A whole saved file as text.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let (encoding, mark) = detect_encoding(bytes);
-    encoding.decode_without_bom_handling(&bytes[mark..]).0
+    encoding_of(bytes, true).decode(bytes).0
 }
 
 /// Escapes whatever a terminal would obey rather than show, except line ends and tabs.

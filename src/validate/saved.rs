@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Validator;
-use crate::model::text::{decode, detect_encoding};
+use crate::model::text::{decode, encoding_of};
 use crate::model::{Error, Result, limits};
 use crate::spec::xml;
 
@@ -39,13 +39,13 @@ pub fn judge(file: &[u8]) -> Result<Validator> {
 /// Undoes an encoding that is the file's own: UTF-16, or one that its declaration names. Other
 /// bytes that are not UTF-8 are taken to be the stream's, as `streams --xml` would have saved them.
 fn as_sent(file: &[u8]) -> Cow<'_, [u8]> {
-    let (detected, mark) = detect_encoding(file);
+    let (detected, mark) = (encoding_of(&file[..file.len().min(4)], false), Encoding::for_bom(file));
     let encoding = match detected {
         _ if detected == UTF_16LE || detected == UTF_16BE => Some(detected),
         _ if std::str::from_utf8(file).is_ok() => None,
         _ => declared(file).filter(|declared| declared.is_single_byte()),
     };
-    let body = &file[mark..];
+    let body = &file[mark.map_or(0, |(_, length)| length)..];
     encoding
         .map_or(body.into(), |encoding| encoding.decode_without_bom_handling(body).0.into_owned().into_bytes().into())
 }

@@ -13,7 +13,7 @@ fn case(name: &str) -> String {
 fn every_case_gives_its_expected_stream_and_validates() {
     let folder = Folder::new();
     let index: serde_json::Map<_, _> = serde_json::from_slice(&fs::read(case("index.json")).unwrap()).unwrap();
-    assert_eq!(index.len(), 6);
+    assert_eq!(index.len(), 15);
     for (name, entry) in index {
         let options: Vec<&str> =
             entry["options"].as_array().unwrap().iter().map(|option| option.as_str().unwrap()).collect();
@@ -21,8 +21,9 @@ fn every_case_gives_its_expected_stream_and_validates() {
         let expected = Table::parse(&fs::read_to_string(case(entry["expected"].as_str().unwrap())).unwrap());
         let found = Table::of(&folder, "run.ptape", &[]);
         found.assert_values(&expected, &name);
-        assert_eq!(found.titles, expected.titles);
-        assert_eq!(folder.json(&["info", "run.ptape", "--json"])["rate"], 60.0);
+        assert!(entry["names_are_given"] == false || found.titles == expected.titles, "{name}: {:?}", found.titles);
+        let rate_hz = (expected.rows.len() as f64 - 1.0) / (expected.rows.last().unwrap()[0] - expected.rows[0][0]);
+        assert_eq!(folder.json(&["info", "run.ptape", "--json"])["rate"], rate_hz.round(), "{name}");
         folder.ok(&["validate", "run.ptape"]);
     }
 }

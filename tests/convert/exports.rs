@@ -59,7 +59,7 @@ fn every_frame_is_written_and_read_back_but_never_taken_for_the_streams() {
             Table::of(&folder, file, &["--from", frame]).assert_values(&original, frame);
         }
         folder.refuses(&["convert", "other.csv", "-"], &[&format!("--from {frame}")]);
-        folder.refuses(&["convert", "other.csv", "-", "--from", "stream"], &["the titles say"]);
+        folder.refuses(&["convert", "other.csv", "-", "--from", "stream"], &["the headers say"]);
     }
     // As the log's first line has it.
     assert_eq!(Table::of(&folder, &log, &["--to", "unreal"]).column("BP_Guard_C_0_PosX_unreal_cm")[0], 246.531);

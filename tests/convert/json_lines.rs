@@ -21,6 +21,8 @@ fn a_ros_stamp_keeps_its_nanoseconds() {
     let folder = Folder::new();
     folder.write("poses.jsonl", r#"{"header": {"stamp": {"nanosec": 62500000, "sec": 7}}, "position": [1, 2, 3]}"#);
     assert_eq!(Table::of(&folder, "poses.jsonl", &["--from", "ros"]).column("time"), [7.0625]);
+    folder.write("poses.jsonl", r#"{"t": {"sec": 7, "nsec": 62500000}, "poses": [{"position": [1, 2, 3]}]}"#);
+    assert_eq!(Table::of(&folder, "poses.jsonl", &["--from", "ros"]).column("time"), [7.0625]);
 }
 
 #[test]
@@ -50,6 +52,7 @@ fn what_is_in_doubt_or_past_a_limit_is_refused() {
     for (line, words) in [
         (r#"{"t": 0, "rotation": [0, 0, 1.57]}"#.to_string(), "--angle-unit"),
         (format!("{}1{}", r#"{"a":"#.repeat(1000), "}".repeat(1000)), "limit of 64"),
+        (format!(r#"{{"x":1,"y":2,"a":{}{}}}"#, "[".repeat(64), "]".repeat(64)), "limit of 64"),
         (format!(r#"{{{}"a":1}}"#, r#""a":1,"#.repeat(200_000)), "limit of 200000 keys"),
     ] {
         folder.write("poses.jsonl", line);

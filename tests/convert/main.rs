@@ -3,7 +3,10 @@
 mod cases;
 mod changes;
 mod exports;
+mod faults;
 mod json_lines;
+mod plans;
+mod ros;
 mod sessions;
 #[path = "../support/mod.rs"]
 mod support;

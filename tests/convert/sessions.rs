@@ -15,8 +15,13 @@ const LOG: &str = "\
 fn play_sessions_are_listed_rather_than_bridged() {
     let folder = Folder::new();
     folder.write("Game.log", LOG);
-    let words =
-        ["3 separate sessions", "2 poses over 0.500 s", "line 3, after 10800 s", "line 5, after play", "--session"];
+    let words = [
+        "3 separate sessions",
+        "2 frames, 2 poses over 0.500 s",
+        "line 3, after 10800 s",
+        "line 5, after play",
+        "--session",
+    ];
     folder.refuses(&["convert", "Game.log", "run.ptape"], &words);
     folder.refuses(&["convert", "Game.log", "run.ptape", "--session", "4"], &["no session 4"]);
 }

@@ -47,3 +47,11 @@ impl Table {
         }
     }
 }
+
+/// Converts `input` with options that spaces separate. Also returns the warnings and the summary.
+#[track_caller]
+pub fn converted(folder: &Folder, input: &str, options: &str) -> (Table, String) {
+    let ran =
+        folder.exits(0, &["convert", input, "-"].into_iter().chain(options.split_whitespace()).collect::<Vec<_>>());
+    (Table::parse(&ran.stdout), ran.stderr)
+}

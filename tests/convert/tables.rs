@@ -107,7 +107,7 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_cause() {
         ("t,x,y\n0,1,2\nt,y,x\n1,2,1", "--from unity", &["poses.csv:3", "not those of line 1"]),
         ("time,A_PosX,A_PosY,A_PosZ,A_Yaw\n0,1,2,3,90", "", &["--from unreal"]),
         ("timestamp,A_PosX,A_PosY\n0,1,1\n17,1,1\n33,1,1", "", &["--time-unit"]),
-        ("a,b,c\n1,2,3", "--from unity", &["no title row", "--columns"]),
+        ("a,b,c\n1,2,3", "--from unity", &["no header row", "--columns"]),
         (CLEAN, "--from unreal --columns z=yaww", &["did you mean \"yaw\""]),
     ] {
         folder.write("poses.csv", text);

@@ -1,11 +1,13 @@
 //! Gathers the poses of one or more files into one stream.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::directory::Directory;
-use super::lines::Line;
+use super::doubts::Doubts;
+use super::lines::{Findings, Line};
 use super::pose::{Fault, Origin, POSITION, Parts, Pose, ROTATION, Update};
-use super::report::{Skip, some_of};
+use super::report::{Skip, Skipped, some_of};
 use super::sessions::{Break, Sessions};
 use super::timing::Timing;
 use super::tracks::{Moment, Tracks};
@@ -16,6 +18,8 @@ use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
 
 /// Bare times that step by this much are more likely milliseconds than seconds.
 const DOUBTFUL_INTERVAL_S: f64 = 4.0;
+/// Nearer than this, a stream's positions are finer than half a millimetre.
+const FAR_M: f32 = 16_000.0;
 
 /// The poses of one session.
 #[derive(Default)]
@@ -27,8 +31,8 @@ struct Take {
     last_s: Option<f64>,
     /// Held back until it is known whether this session is the one wanted.
     failure: Option<Error>,
-    /// How many quaternions were normalised, and where the first was.
-    normalised: Option<(u64, String)>,
+    doubts: Doubts,
+    poses: u64,
 }
 
 pub struct Collector<'a> {
@@ -42,10 +46,13 @@ pub struct Collector<'a> {
     /// Set by a reader that took times of no stated unit for seconds.
     pub is_time_unit_assumed: bool,
     take: Take,
-    chosen: Option<Take>,
+    /// A session that has ended and is the one wanted, with the lines that it skipped.
+    chosen: Option<(Take, BTreeMap<Skip, Skipped>)>,
     sessions: Sessions,
     /// Puts a joined session after the one before.
     shift_s: f64,
+    /// The latest line that gave a pose.
+    pose_line: u64,
 }
 
 impl<'a> Collector<'a> {
@@ -61,6 +68,7 @@ impl<'a> Collector<'a> {
             chosen: None,
             sessions: Sessions::default(),
             shift_s: 0.0,
+            pose_line: 0,
         }
     }
 
@@ -68,7 +76,15 @@ impl<'a> Collector<'a> {
         (self.file, self.sessions, self.shift_s) = (name.into(), Sessions::default(), 0.0);
     }
 
-    pub fn end_file(&mut self) -> Result<()> {
+    pub fn end_file(&mut self, findings: &Findings) -> Result<()> {
+        let encoding = findings.encoding.get().map_or("ASCII", |encoding| encoding.name());
+        self.report.note_detail("encoding", format!("{encoding} (--encoding)"));
+        if let Some(line) = findings.cut_line.get().filter(|&&line| line == self.pose_line && self.chosen.is_none()) {
+            self.report.warn(format!(
+                "{}:{line}: the last line has no end, and its last number is shorter than those above: it may be cut",
+                self.file
+            ));
+        }
         if self.sessions.count == 0 {
             let error = self.report.nothing_found("no poses", |_| true).at(&self.file);
             // Where the values themselves are at fault, no option helps.
@@ -76,7 +92,7 @@ impl<'a> Collector<'a> {
                 return Err(error);
             }
             return Err(
-                error.with_help("for a log of another shape pass --pattern; for a table with other titles, --columns")
+                error.with_help("for a log of another shape pass --pattern; for a table with other headers, --columns")
             );
         }
         let chosen = self.sessions.check(self.options.session).map_err(|error| error.at(&self.file))?;
@@ -90,7 +106,9 @@ impl<'a> Collector<'a> {
         let stem = Path::new(&self.file).file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.rsplit_once("_movement_T").map_or(&*stem, |(object, _)| object);
         let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        if name.is_empty() || self.file == super::STANDARD_INPUT { super::UNNAMED.into() } else { name }
+        let is_pipe = self.file == super::STANDARD_INPUT
+            || ["/dev/stdin", "/dev/fd", "/proc/self/fd"].iter().any(|pipes| Path::new(&self.file).starts_with(pipes));
+        if name.is_empty() || is_pipe { super::UNNAMED.into() } else { name }
     }
 
     pub fn place(&self, line: Line<'_>) -> String {
@@ -99,6 +117,17 @@ impl<'a> Collector<'a> {
 
     pub fn skip(&mut self, reason: Skip, line: Line<'_>) {
         self.report.skip(reason, &self.file, line);
+    }
+
+    pub fn doubts(&mut self) -> &mut Doubts {
+        &mut self.take.doubts
+    }
+
+    /// How many poses the wanted session has so far, and the lines that it skipped for this reason.
+    pub fn tally(&self, reason: Skip) -> (u64, Option<&Skipped>) {
+        let (take, skipped) =
+            self.chosen.as_ref().map_or((&self.take, &self.report.skipped), |(take, skipped)| (take, skipped));
+        (take.poses, skipped.get(&reason))
     }
 
     /// `None`, and the line is counted, if the object is not wanted. A new session voids all ranks.
@@ -156,9 +185,9 @@ impl<'a> Collector<'a> {
                     .with_help("merge the files of one session, or pass --session all"));
             }
             SessionChoice::Number(number) if number == self.sessions.count => {
-                self.chosen = Some(std::mem::take(&mut self.take));
+                self.chosen = Some((std::mem::take(&mut self.take), std::mem::take(&mut self.report.skipped)));
             }
-            _ => self.take = Take::default(),
+            _ => (self.take, self.report.skipped) = Default::default(),
         }
         self.sessions.begin(line.number, Some(after));
         Ok(())
@@ -183,10 +212,11 @@ impl<'a> Collector<'a> {
     #[inline]
     pub fn put(&mut self, rank: usize, moment: Moment, pose: &Pose, origin: &Origin, line: Line<'_>) -> Result<()> {
         self.sessions.count_pose(moment.time_s);
+        (self.take.poses, self.pose_line) = (self.take.poses + 1, line.number);
         let update = match pose.stream_values(*origin, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
-                self.take.normalised.get_or_insert_with(|| (0, line.place(&self.file))).0 += 1;
+                self.take.doubts.note_normalised(&self.file, line);
                 update
             }
             // The frame stays, with the object where it was.
@@ -203,6 +233,9 @@ impl<'a> Collector<'a> {
                 Update::NOTHING
             }
         };
+        if !origin.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
+            self.take.doubts.note_far(pose, origin, self.options);
+        }
         let again = self.given(rank, moment) & update.parts;
         if again != 0 {
             let known = self.take.tracks.tracks[rank].known;
@@ -218,23 +251,28 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self) -> Result<(Spooled, Report)> {
-        let take = self.chosen.take().unwrap_or_else(|| std::mem::take(&mut self.take));
+        if let Some(chosen) = self.chosen.take() {
+            (self.take, self.report.skipped) = chosen;
+        }
+        let take = std::mem::take(&mut self.take);
         let place = if self.is_merge { "the merged files".to_string() } else { self.file.clone() };
         if let Some(failure) = take.failure {
             return Err(failure);
         }
-        let unused = self.options.selection.check(&take.directory.names()).map_err(|error| error.at(&place))?;
+        let names = take.directory.names();
+        let unused = self.options.selection.check(&names).map_err(|error| error.at(&place))?;
         self.report.warnings.extend(unused);
         self.check_parts(&take).map_err(|error| error.at(&place))?;
-        if let Some((count, place)) = &take.normalised {
-            let count = counted(*count, "quaternion");
-            self.report.warn(format!("normalised {count} not of unit length (too few decimals?), first at {place}"));
+        take.doubts.report(&names, self.options, &mut self.report);
+        if let Some(name) = names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            self.report.warn(format!("the name {name:?} has bytes of another encoding; --encoding chooses one"));
         }
         let objects = take.directory.objects;
-        let stream = take.tracks.into_stream(|timing| {
+        let mut stream = take.tracks.into_stream(|timing| {
             let header = self.rate_hz(timing).and_then(|rate_hz| Header::transforms(DEFAULT_NAME, rate_hz, objects));
             header.map_err(|error| error.at(&place))
         })?;
+        stream.is_interpolated = self.options.rate_hz.is_some() && !self.report.is_rate_used;
         Ok((stream, self.report))
     }
 
@@ -259,13 +297,16 @@ impl<'a> Collector<'a> {
             let rate_hz = self.options.rate_hz.or((timing.extent.frames == 1).then_some(0.0));
             return rate_hz.ok_or_else(|| {
                 Error::new("the poses have no times")
-                    .with_help("pass --rate HZ, or say where the times are with --columns time=TITLE or --pattern")
+                    .with_help("pass --rate HZ, or say where the times are with --columns time=HEADER or --pattern")
             });
         }
         let interval_s = timing.usual_interval_s();
         if self.is_time_unit_assumed && interval_s >= DOUBTFUL_INTERVAL_S {
             return Err(Error::new(format!("the times step by about {interval_s:.0}, and do not say their unit"))
                 .with_help("pass --time-unit s, ms, us or ns"));
+        }
+        if self.is_time_unit_assumed {
+            self.report.note_assumed("times in s", "--time-unit");
         }
         if let Some(gaps) = timing.gaps() {
             let (count, first_s) = (counted(gaps.count, "gap"), gaps.first.time_s - timing.extent.first_s);

@@ -1,21 +1,27 @@
-//! Lines from bytes, in any usual encoding and with any line end, in bounded memory.
-//!
-//! UTF-16 is decoded here because a decoding reader ends for good where a growing file only pauses.
+//! Lines from bytes, in one encoding and with any line end, in bounded memory.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::{self, Chain, Cursor, Read};
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{Decoder, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::model::text::detect_encoding;
+use super::TextEncoding;
+use super::number::is_cut;
+use crate::model::text::encoding_of;
 use crate::model::{Error, Result, limits};
 
-const READ_BYTES: u64 = 128 << 10;
+const READ_BYTES: usize = 256 << 10;
+/// Kept behind the current line, to compare a last line with those above it.
+const KEPT_BYTES: usize = 32 << 10;
 /// Enough lines to get past a title and see how a table writes its numbers.
 const HEAD_LINES: usize = 500;
-const HEAD_BYTES: usize = 4 << 20;
+/// A log has other lines between its poses, and may print some of those seldom.
+const SAMPLE_LINES: usize = 5000;
+const SAMPLE_BYTES: usize = 2 << 20;
 
 /// A line without its end.
 #[derive(Debug, Clone, Copy)]
@@ -31,20 +37,31 @@ impl Line<'_> {
     }
 }
 
+/// What is learnt of a file only as it is read.
+#[derive(Default)]
+pub struct Findings {
+    /// Unset for ASCII.
+    pub encoding: OnceLock<&'static Encoding>,
+    /// The number of a last line that seems to stop inside a value.
+    pub cut_line: OnceLock<u64>,
+}
+
 pub struct Lines<R> {
-    input: R,
+    /// The input until its encoding is decided, with what has been read of it and not passed on.
+    plain: Option<(R, Vec<u8>)>,
+    decoded: Option<DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>>,
+    findings: Arc<Findings>,
     name: String,
     /// More may be written, so a line without its end is not yet a line.
     is_growing: bool,
-    /// `None` until enough has been read to tell; then the decoder, if the text is UTF-16.
-    utf16: Option<Option<Decoder>>,
+    is_ended: bool,
     buffer: Vec<u8>,
     /// Where the next line starts in `buffer`, and how far it is known to have no end.
     start: usize,
     searched: usize,
     follows_return: bool,
     /// Lines that were looked at ahead of their turn.
-    head: VecDeque<String>,
+    ahead: VecDeque<String>,
     current: String,
     number: u64,
 }
@@ -52,129 +69,151 @@ pub struct Lines<R> {
 impl<R: Read> Lines<R> {
     pub fn new(input: R, name: &str) -> Self {
         Self {
-            input,
+            plain: Some((input, Vec::new())),
+            decoded: None,
+            findings: Arc::default(),
             name: name.into(),
             is_growing: false,
-            utf16: None,
+            is_ended: false,
             buffer: Vec::new(),
             start: 0,
             searched: 0,
             follows_return: false,
-            head: VecDeque::new(),
+            ahead: VecDeque::new(),
             current: String::new(),
             number: 0,
         }
     }
 
-    /// For a file still being written: `None` means "nothing yet".
+    /// For a file still being written, whose reads fail with `WouldBlock` when it has nothing yet.
     pub fn growing(input: R, name: &str) -> Self {
         Self { is_growing: true, ..Self::new(input, name) }
     }
 
-    pub fn input(&self) -> &R {
-        &self.input
+    pub fn with_encoding(self, encoding: Option<TextEncoding>) -> Self {
+        let encoding = encoding.map_or_else(OnceLock::new, |TextEncoding(encoding)| encoding.into());
+        Self { findings: Arc::new(Findings { encoding, ..Findings::default() }), ..self }
+    }
+
+    pub fn findings(&self) -> Arc<Findings> {
+        self.findings.clone()
+    }
+
+    pub fn is_ended(&self) -> bool {
+        self.is_ended
     }
 
     /// The first lines, which [`Self::next_line`] will still yield.
     pub fn head(&mut self) -> Result<&[String]> {
-        if !self.head.is_empty() {
-            return Ok(self.head.make_contiguous());
+        self.look_ahead(HEAD_LINES)
+    }
+
+    /// Takes back the latest line, and shows it with those after it.
+    pub fn sample_from(&mut self, latest: String) -> Result<&[String]> {
+        self.ahead.push_front(latest);
+        self.number -= 1;
+        self.look_ahead(SAMPLE_LINES)
+    }
+
+    fn look_ahead(&mut self, count: usize) -> Result<&[String]> {
+        let mut bytes: usize = self.ahead.iter().map(String::len).sum();
+        while self.ahead.len() < count && (bytes < SAMPLE_BYTES || self.ahead.len() < 3) {
+            let Some(range) = self.find_line()? else { break };
+            bytes += range.len();
+            self.ahead.push_back(text_of(&self.buffer[range]).into());
         }
-        let (mut head, mut bytes) = (VecDeque::new(), 0);
-        while head.len() < HEAD_LINES && (bytes < HEAD_BYTES || head.len() < 3) {
-            let Some(line) = self.next_line()? else { break };
-            bytes += line.text.len();
-            head.push_back(line.text.to_string());
-        }
-        (self.head, self.number) = (head, 0);
-        Ok(self.head.make_contiguous())
+        Ok(self.ahead.make_contiguous())
     }
 
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
-        let text = if let Some(text) = self.head.pop_front() {
+        let text = if let Some(text) = self.ahead.pop_front() {
             self.current = text;
             &self.current
         } else {
             let Some(range) = self.find_line()? else { return Ok(None) };
-            let bytes = &self.buffer[range];
-            // Judged line by line, since a log may be plain ASCII for its first gigabyte.
-            match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
-                Some(Cow::Borrowed(text)) => text,
-                _ => {
-                    self.current = WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned();
-                    &self.current
-                }
-            }
+            text_of(&self.buffer[range])
         };
         self.number += 1;
-        // Files that were joined have a byte order mark at each seam.
-        Ok(Some(Line { number: self.number, text: text.strip_prefix('\u{feff}').unwrap_or(text) }))
+        Ok(Some(Line { number: self.number, text }))
     }
 
     fn find_line(&mut self) -> Result<Option<Range<usize>>> {
         loop {
-            if self.utf16.is_some() {
-                if self.follows_return && self.start < self.buffer.len() {
-                    self.follows_return = false;
-                    self.start += usize::from(self.buffer[self.start] == b'\n');
-                    self.searched = self.start;
-                }
-                if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer[self.searched..]) {
-                    let line = self.start..self.searched + offset;
-                    self.follows_return = self.buffer[line.end] == b'\r';
-                    (self.start, self.searched) = (line.end + 1, line.end + 1);
-                    return Ok(Some(line));
-                }
-                self.searched = self.buffer.len();
+            if self.follows_return && self.start < self.buffer.len() {
+                self.follows_return = false;
+                self.start += usize::from(self.buffer[self.start] == b'\n');
+                self.searched = self.start;
             }
+            if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer[self.searched..]) {
+                let line = self.start..self.searched + offset;
+                self.follows_return = self.buffer[line.end] == b'\r';
+                (self.start, self.searched) = (line.end + 1, line.end + 1);
+                return Ok(Some(line));
+            }
+            self.searched = self.buffer.len();
+            let number = self.number + self.ahead.len() as u64 + 1;
             if self.buffer.len() - self.start > limits::TEXT_LINE_BYTES {
                 let cause = format!("the line is above the limit of {} MiB", limits::TEXT_LINE_BYTES >> 20);
-                return Err(Error::new(cause).at(format!("{}:{}", self.name, self.number + 1)));
+                return Err(Error::new(cause).at(format!("{}:{number}", self.name)));
             }
-            if self.fill().map_err(|error| Error::from(error).at(&self.name))? {
-                continue;
-            } else if self.is_growing || self.start == self.buffer.len() {
-                return Ok(None);
-            } else if self.utf16.is_none() {
-                self.utf16 = Some(None);
-            } else {
-                self.buffer.push(b'\n');
+            match self.fill() {
+                Err(error) if !self.is_growing || error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(Error::from(error).at(&self.name));
+                }
+                _ if self.searched < self.buffer.len() => {}
+                _ if self.is_growing || self.start == self.buffer.len() => return Ok(None),
+                _ => {
+                    if is_cut(&self.buffer[self.start..], &self.buffer[..self.start]) {
+                        self.findings.cut_line.get_or_init(|| number);
+                    }
+                    self.buffer.push(b'\n');
+                }
             }
         }
     }
 
-    /// Returns whether there was more to read.
-    fn fill(&mut self) -> io::Result<bool> {
-        self.buffer.drain(..self.start);
-        (self.start, self.searched) = (0, self.searched - self.start);
-        let mut input = (&mut self.input).take(READ_BYTES);
-        let count = if let Some(Some(decoder)) = &mut self.utf16 {
-            let mut raw = Vec::new();
-            input.read_to_end(&mut raw)?;
-            decode(decoder, &raw, &mut self.buffer);
-            raw.len()
-        } else {
-            self.buffer.reserve(READ_BYTES as usize + 1);
-            input.read_to_end(&mut self.buffer)?
+    fn fill(&mut self) -> io::Result<()> {
+        let (is_first, dropped) = (self.buffer.is_empty(), self.start.saturating_sub(KEPT_BYTES));
+        self.buffer.drain(..dropped);
+        (self.start, self.searched) = (self.start - dropped, self.searched - dropped);
+        let read = |input: &mut dyn Read, bytes: &mut Vec<u8>| {
+            bytes.reserve(READ_BYTES + 1);
+            input.take(READ_BYTES as u64).read_to_end(bytes).map(|count| count < READ_BYTES)
         };
-        if self.utf16.is_none() && self.buffer.len() >= 4 {
-            let (encoding, mark) = detect_encoding(&self.buffer[..4]);
-            self.buffer.drain(..mark);
-            let is_utf16 = encoding == UTF_16LE || encoding == UTF_16BE;
-            let decoder = self.utf16.insert(is_utf16.then(|| encoding.new_decoder_without_bom_handling()));
-            if let Some(decoder) = decoder {
-                decode(decoder, &std::mem::take(&mut self.buffer), &mut self.buffer);
+        if let Some((mut input, mut bytes)) = self.plain.take() {
+            let mut is_ended = read(&mut input, &mut bytes);
+            // ASCII reads the same in every candidate, so the decision waits for some other byte.
+            let is_ascii = bytes.is_ascii() && !(is_first && bytes.contains(&0));
+            let is_too_early = is_first && self.is_growing && bytes.len() < 4;
+            if is_too_early || (is_ascii && self.findings.encoding.get().is_none()) {
+                if !is_too_early {
+                    self.buffer.append(&mut bytes);
+                }
+                self.plain = Some((input, bytes));
+                return is_ended.map(|is_ended| self.is_ended = is_ended);
+            } else if matches!(is_ended, Ok(false)) {
+                is_ended = read(&mut input, &mut bytes);
             }
+            let is_whole = if self.is_growing { false } else { is_ended? };
+            let encoding = *self.findings.encoding.get_or_init(|| encoding_of(&bytes, is_whole));
+            let mut builder = DecodeReaderBytesBuilder::new();
+            builder.encoding(Some(encoding)).bom_override(true);
+            self.decoded = Some(builder.build_with_buffer(Cursor::new(bytes).chain(input), vec![0; READ_BYTES])?);
         }
-        Ok(count > 0)
+        if let Some(decoded) = &mut self.decoded {
+            self.is_ended = read(decoded, &mut self.buffer)?;
+        }
+        Ok(())
     }
 }
 
-fn decode(decoder: &mut Decoder, bytes: &[u8], text: &mut Vec<u8>) {
-    let end = text.len();
-    text.resize(end + decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0), 0);
-    let (_, _, written, _) = decoder.decode_to_utf8(bytes, &mut text[end..], false);
-    text.truncate(end + written);
+/// The buffer holds only ASCII and the decoder's UTF-8, which this checks faster than `std` does.
+/// Joined files have a byte order mark at each join.
+fn text_of(line: &[u8]) -> &str {
+    match UTF_8.decode_without_bom_handling_and_without_replacement(line) {
+        Some(Cow::Borrowed(text)) => text.strip_prefix('\u{feff}').unwrap_or(text),
+        _ => "",
+    }
 }
 
 #[cfg(test)]
@@ -204,7 +243,7 @@ mod tests {
 
     #[test]
     fn a_line_end_or_a_character_may_be_split_between_two_reads() {
-        let long = "x".repeat(READ_BYTES as usize - 1);
+        let long = "x".repeat(READ_BYTES - 1);
         assert_eq!(all(Lines::new(format!("{long}\r\nb").as_bytes(), "")), [&long, "b"]);
         let wide = format!("{}🦀", &long[..long.len() / 2]);
         let saved: Vec<u8> = wide.encode_utf16().flat_map(u16::to_le_bytes).collect();

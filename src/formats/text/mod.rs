@@ -1,16 +1,18 @@
-//! Poses from text: engine logs, tables and JSON Lines.
+//! Poses from text: engine logs, tables, JSON Lines and ROS's YAML.
 //!
-//! Each reader turns lines into poses for one [`Collector`], which spools them by object. The
-//! stream is read back from that spool, once every object is known.
+//! A reader decides once, from a sample, on a plan for the file, and reads strictly by it. It gives
+//! poses to one [`Collector`], which spools them by object. The stream is read back from that
+//! spool, once every object is known.
 
 mod collector;
 mod directory;
+mod doubts;
 mod follow;
-mod jsonl;
 pub(super) mod lines;
 mod log;
 mod number;
 pub(super) mod pose;
+mod records;
 mod report;
 mod sessions;
 mod spooled;
@@ -21,7 +23,7 @@ pub(super) mod tracks;
 
 use std::io::Read;
 
-pub(crate) use super::options::{AngleUnit, DecimalMark, ReadOptions, TimeUnit};
+pub(crate) use super::options::{AngleUnit, DecimalMark, Point, ReadOptions, TextEncoding, TextFormat, TimeUnit};
 pub(super) use collector::Collector;
 pub use follow::Follower;
 pub(super) use lines::Lines;
@@ -29,7 +31,7 @@ pub(crate) use log::{Pattern, read_pose};
 pub(crate) use report::{Report, Skip};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;
-pub(crate) use table::ColumnMap;
+pub(crate) use table::{ColumnMap, Separator};
 
 use super::table::Format;
 use crate::model::{Error, Result};
@@ -55,8 +57,10 @@ pub fn read<'a>(
     for input in inputs {
         let Input { name, bytes } = input?;
         collector.begin_file(&name);
-        read_one(Lines::new(bytes, &name), &mut collector)?;
-        collector.end_file()?;
+        let lines = Lines::new(bytes, &name).with_encoding(options.encoding);
+        let findings = lines.findings();
+        read_one(lines, &mut collector)?;
+        collector.end_file(&findings)?;
     }
     collector.finish()
 }
@@ -67,21 +71,50 @@ fn read_one(mut lines: Lines<Box<dyn Read + '_>>, collector: &mut Collector<'_>)
     let head = lines.head()?;
     let first = head.iter().map(|line| line.trim()).find(|line| !line.is_empty());
     let first = first.ok_or_else(|| Error::new("the file is empty").at(&file))?;
-    if let Some(read) = Format::text_reader(&file, head) {
+    if let Some(read) = Format::text_reader(&file, head).filter(|_| options.text_format.is_none()) {
         return read(lines, collector);
     } else if let Some(error) = not_poses(first) {
         return Err(error.at(&file));
-    } else if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) {
-        return log::read(lines, collector);
-    } else if head.iter().take(3).any(|line| line.trim_start().starts_with("{\"")) || first.starts_with('{') {
-        return jsonl::read(lines, collector);
     }
-    match table::Shape::detect(head, options) {
-        Some(shape) => table::read(lines, shape, collector),
-        None if table::is_expected(&file, options) && !head.iter().any(|line| log::has_pose(line)) => {
-            Err(table::no_titles(first, options).at(&file))
+    match Plan::sniff(head, &file, options)? {
+        Plan::Log => log::read(lines, collector),
+        Plan::Table(plan) => table::read(lines, &plan, collector),
+        Plan::JsonLines => records::read_json(lines, collector),
+        Plan::Yaml => records::read_yaml(lines, collector),
+    }
+}
+
+/// How to read a file that has no format's own header.
+enum Plan {
+    /// The rest is decided at the first pose, which may be far down.
+    Log,
+    Table(table::Plan),
+    JsonLines,
+    Yaml,
+}
+
+impl Plan {
+    fn sniff(head: &[String], file: &str, options: &ReadOptions) -> Result<Self> {
+        let mut starts = head.iter().map(|line| line.trim_start());
+        let is_json = starts.clone().take(3).any(|line| line.starts_with("{\""))
+            || starts.find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('{'));
+        match options.text_format {
+            Some(TextFormat::Log) => return Ok(Self::Log),
+            Some(TextFormat::JsonLines) => return Ok(Self::JsonLines),
+            Some(TextFormat::Yaml) => return Ok(Self::Yaml),
+            None if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) => {
+                return Ok(Self::Log);
+            }
+            None if is_json => return Ok(Self::JsonLines),
+            None if records::is_yaml(head) => return Ok(Self::Yaml),
+            None | Some(TextFormat::Table) => {}
         }
-        None => log::read(lines, collector),
+        let may_be_log = options.text_format.is_none();
+        match table::Plan::sniff(head, file, options)? {
+            Some(plan) => Ok(Self::Table(plan)),
+            None if may_be_log && head.iter().any(|line| log::has_pose(line)) => Ok(Self::Log),
+            None => table::refusal(head, file, options).map_or(Ok(Self::Log), Err),
+        }
     }
 }
 

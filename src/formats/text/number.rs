@@ -1,6 +1,55 @@
 //! Numbers as C runtimes print them, and as spreadsheets save them in any locale.
 
 use super::DecimalMark;
+use super::pose::Fault;
+use super::report::{Skip, excerpt};
+use crate::model::Error;
+
+/// Up to here, the digits and their power of ten are both exact in an `f64`.
+const MOST_DIGITS: usize = 15;
+const POWERS_OF_TEN: [f64; MOST_DIGITS] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
+/// Like [`leading`], but only for a short number such as `-12.5`, which is nearly every one. The
+/// general parser takes twice as long over them.
+#[inline(always)]
+pub fn short(text: &[u8]) -> Option<(f64, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let digits = |mut integer: u64, mut at: usize| {
+        while let Some(digit) = text.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
+            (integer, at) = (integer.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+        }
+        (integer, at)
+    };
+    let (mut integer, point) = digits(0, sign);
+    let (mut end, mut decimals) = (point, 0);
+    if text.get(point) == Some(&b'.') {
+        let (eight, count) = text[point + 1..].first_chunk().map_or((0, 0), leading_digits);
+        let shifted =
+            integer.wrapping_mul([1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000][count]);
+        (integer, end) = digits(shifted.wrapping_add(eight), point + 1 + count);
+        decimals = end - point - 1;
+    }
+    let is_short =
+        point > sign && point - sign + decimals <= MOST_DIGITS && !matches!(text.get(end), Some(b'e' | b'E' | b'#'));
+    // The sign is set as a bit, since a branch on it would be mispredicted half the time.
+    is_short.then(|| {
+        (f64::from_bits((integer as i64 as f64 / POWERS_OF_TEN[decimals]).to_bits() | (sign as u64) << 63), end)
+    })
+}
+
+/// The value and the count of the digits that eight bytes start with. It has no branch, since the
+/// count differs from one number to the next.
+#[inline(always)]
+fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
+    const EACH: u64 = u64::MAX / 255;
+    let values = u64::from_le_bytes(*bytes) ^ (EACH * 0x30);
+    let count = ((values | values.wrapping_add(EACH * 0x76)) & (EACH * 0x80)).trailing_zeros() / 8;
+    let values = values.unbounded_shl(64 - 8 * count);
+    let pairs = (values.wrapping_mul(10) + (values >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    ((fours & 0xffff) * 10_000 + (fours >> 32), count as usize)
+}
 
 /// The number that `text` starts with, and its length.
 #[inline]
@@ -20,15 +69,7 @@ pub fn leading(text: &[u8]) -> Option<(f64, usize)> {
     }
 }
 
-/// Why a cell gave no number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum NumberFault {
-    NotANumber,
-    /// Such as `1,234`, where nothing else shows what the comma means.
-    Ambiguous,
-}
-
-/// A cell's number, as far as the cell alone can tell.
+/// A number, as far as its own text can tell.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Written {
     /// With the decimal mark that it proves, if any.
@@ -37,13 +78,17 @@ pub enum Written {
     Either(f64, DecimalMark),
 }
 
+/// Thousands marks that can be nothing else.
+fn is_grouping(c: char) -> bool {
+    c.is_whitespace() || c == '\'' || c == '\u{2019}'
+}
+
 impl Written {
     pub fn read(cell: &str) -> Option<Self> {
         // Words are turned away before anything is allocated, save `nan` and `inf`.
         if cell.starts_with(|c: char| c.is_alphabetic()) && leading(cell.as_bytes()).is_none() {
             return None;
         }
-        let is_grouping = |c: char| c.is_whitespace() || c == '\'' || c == '\u{2019}';
         let text: String = cell.chars().filter(|&c| !is_grouping(c)).map(|c| if c == '−' { '-' } else { c }).collect();
         if cell.split(is_grouping).skip(1).any(|group| !group.is_empty() && digits_at_start(group) != 3) {
             return None;
@@ -60,7 +105,7 @@ impl Written {
         }
         let integer = if before.contains(other) { ungrouped(before, other)? } else { before.into() };
         let value = whole(&format!("{integer}.{after}"))?;
-        let is_either = text.len() == cell.len() && ungrouped(&text, symbol).is_some();
+        let is_either = !cell.contains(is_grouping) && ungrouped(&text, symbol).is_some();
         Some(if is_either { Self::Either(value, mark) } else { Self::Plain(value, Some(mark)) })
     }
 }
@@ -78,56 +123,116 @@ fn ungrouped(text: &str, mark: char) -> Option<String> {
         .then(|| text.replace(mark, ""))
 }
 
-/// For the point and the comma in a number such as `1,234`: whether it is the decimal mark.
+/// Where numbers stand, which says what to expect of them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Table,
+    /// Semicolons between cells suggest decimal commas.
+    Semicolons,
+    /// The engine's own vectors have decimal points, even beside text in the player's locale.
+    Log,
+}
+
+/// A file's number style. Each array is for the point, then the comma.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Numbers {
-    point_is_decimal: Option<bool>,
-    comma_is_decimal: Option<bool>,
+    /// Whether it is the decimal mark in a number such as `1,234`; `None` if nothing says.
+    is_decimal: [Option<bool>; 2],
+    /// Whether the sample had it as a decimal mark beyond doubt.
+    is_proven: [bool; 2],
 }
 
 impl Numbers {
-    pub fn with(mark: DecimalMark) -> Self {
-        let is_point = mark == DecimalMark::Point;
-        Self { point_is_decimal: Some(is_point), comma_is_decimal: Some(!is_point) }
-    }
+    /// Decimal points, and no opinion on commas.
+    pub const PLAIN: Self = Self { is_decimal: [Some(true), None], is_proven: [false; 2] };
 
-    /// Learns from a table's first cells. Semicolons between cells suggest decimal commas.
-    pub fn learn(cells: impl IntoIterator<Item = impl AsRef<str>>, has_semicolons: bool) -> Self {
-        let (mut point, mut comma) = (false, false);
-        for cell in cells {
-            if let Some(Written::Plain(_, Some(mark))) = Written::read(cell.as_ref()) {
-                *if mark == DecimalMark::Point { &mut point } else { &mut comma } = true;
+    /// Decides from a sample of a file's numbers, and from `--decimal`.
+    pub fn sniff(
+        sample: impl IntoIterator<Item = impl AsRef<str>>,
+        setting: Setting,
+        given: Option<DecimalMark>,
+    ) -> Self {
+        let (mut is_proven, mut groups, mut has_spaces) = ([false; 2], [false; 2], false);
+        for text in sample {
+            let text = text.as_ref();
+            if let Some(Written::Plain(value, Some(mark))) = Written::read(text)
+                && value.is_finite()
+            {
+                is_proven[mark as usize] = true;
+                groups[1 - mark as usize] |= text.contains([',', '.'][mark as usize]);
+                has_spaces |= text.contains(is_grouping);
             }
         }
-        match (point, comma) {
-            (true, false) => Self::with(DecimalMark::Point),
-            (false, true) => Self::with(DecimalMark::Comma),
-            (true, true) => Self { point_is_decimal: None, comma_is_decimal: None },
-            (false, false) => Self { point_is_decimal: Some(true), comma_is_decimal: has_semicolons.then_some(true) },
-        }
+        let is_log = setting == Setting::Log;
+        let is_decimal = [DecimalMark::Point, DecimalMark::Comma].map(|mark| {
+            let (own, is_point) = (mark as usize, mark == DecimalMark::Point);
+            let may_be_engines = is_log && is_point && !groups[own];
+            match (given, is_proven[own], is_proven[1 - own]) {
+                _ if may_be_engines && (is_proven[own] || has_spaces) => Some(true),
+                (Some(given), ..) => Some(given == mark),
+                (_, true, true) => (is_log && !groups[own]).then_some(true),
+                (_, false, true) if may_be_engines => None,
+                (_, false, false) => (is_point || setting == Setting::Semicolons).then_some(true),
+                (_, is_proven, _) => Some(is_proven),
+            }
+        });
+        Self { is_decimal, is_proven }
     }
 
-    pub fn parse(self, cell: &str) -> Result<f64, NumberFault> {
-        if self.point_is_decimal == Some(true)
-            && let Ok(value) = fast_float2::parse(cell)
+    /// Whether a number as C prints it means what it seems to.
+    #[inline]
+    pub fn has_points(self) -> bool {
+        self.is_decimal[0] == Some(true)
+    }
+
+    pub fn parse(self, text: &str) -> Result<f64, Fault> {
+        if self.has_points()
+            && let Ok(value) = fast_float2::parse(text)
         {
             return Ok(value);
         }
-        match Written::read(cell).ok_or(NumberFault::NotANumber)? {
-            Written::Plain(value, _) => Ok(value),
-            Written::Either(value, mark) => {
-                let is_decimal = if mark == DecimalMark::Point { self.point_is_decimal } else { self.comma_is_decimal };
-                Ok(if is_decimal.ok_or(NumberFault::Ambiguous)? { value } else { (value * 1000.0).round() })
+        let is_foreign = |mark: usize| self.is_decimal[mark] == Some(false) && !self.is_proven[mark];
+        match Written::read(text).ok_or(Fault::Skip(Skip::NotANumber))? {
+            Written::Plain(value, Some(mark)) if value.is_finite() && is_foreign(mark as usize) => {
+                Err(Fault::Skip(Skip::OtherStyle))
             }
+            Written::Plain(value, _) => Ok(value),
+            Written::Either(value, mark) => match self.is_decimal[mark as usize] {
+                Some(is_decimal) => Ok(if is_decimal { value } else { (value * 1000.0).round() }),
+                None => Err(Fault::Fatal(
+                    Error::new(format!("the mark in {} may be the decimal one or stand for thousands", excerpt(text)))
+                        .with_help("pass --decimal comma or --decimal point"),
+                )),
+            },
         }
     }
 
-    /// Rounds once, to `f32`. By way of `f64`, a few of the shortest spellings come back changed.
-    pub fn parse_single(self, cell: &str) -> Result<f64, NumberFault> {
-        match fast_float2::parse::<f32, _>(cell) {
-            Ok(value) if self.point_is_decimal == Some(true) => Ok(value.into()),
-            _ => self.parse(cell),
-        }
+    /// For the summary.
+    pub fn describe(self) -> String {
+        let style = match [0, 1].map(|mark| self.is_proven[mark] || self.is_decimal[mark] == Some(true)) {
+            [true, false] => "decimal point",
+            [false, true] => "decimal comma",
+            _ => "decimal point or comma",
+        };
+        format!("{style} (--decimal)")
+    }
+}
+
+/// Whether a file's last line, which has no end, stops at fewer decimals than the like lines above it.
+pub fn is_cut(last: &[u8], above: &[u8]) -> bool {
+    let marks: &[u8] = if last.iter().any(|byte| b";\t=".contains(byte)) { b".," } else { b"." };
+    let words = |line: &[u8]| line.iter().filter(|byte| !b"0123456789.,-+e ".contains(byte)).count();
+    let decimals = |line: &[u8]| {
+        let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let has_mark = line[..line.len() - digits].last().is_some_and(|byte| marks.contains(byte));
+        (digits > 0 || has_mark).then_some(if has_mark { digits } else { 0 })
+    };
+    let (last_words, lines) = (words(last), above.rsplit(|byte| b"\r\n".contains(byte)));
+    let usual: Vec<usize> = lines.filter(|line| words(line) == last_words).filter_map(decimals).take(20).collect();
+    match (decimals(last), usual.iter().min(), usual.iter().max()) {
+        // Where trailing zeros are left out, a decimal or two fewer is chance.
+        (Some(own), Some(&least), Some(&most)) => own + if least == most { 0 } else { 2 } < least,
+        _ => false,
     }
 }
 
@@ -135,24 +240,39 @@ impl Numbers {
 mod tests {
     use super::*;
 
+    fn read(text: &str, sample: &[&str], setting: Setting) -> Option<f64> {
+        Numbers::sniff(sample, setting, None).parse(text).ok()
+    }
+
     #[test]
-    fn a_cell_that_shows_its_own_mark_reads_the_same_in_any_table() {
-        let mixed = Numbers::learn(["0.5", "0,5"], false);
+    fn a_file_with_both_marks_has_only_numbers_that_show_their_own() {
+        let mixed = |cell| read(cell, &["0.5", "0,5"], Setting::Table);
         for cell in ["-1234.5", "-1234,5", "-1,234.5", "-1.234,5", "−1\u{202f}234,5", "-1'234.5", "-1,2345E+03"] {
-            assert_eq!(mixed.parse(cell), Ok(-1234.5), "{cell}");
+            assert_eq!(mixed(cell), Some(-1234.5), "{cell}");
         }
-        assert_eq!(mixed.parse("1.234.567"), Ok(1_234_567.0));
-        for cell in ["1 2 3", "1,2,3", "12 cm", "", "info", "1.2.3,4"] {
-            assert_eq!(mixed.parse(cell), Err(NumberFault::NotANumber), "{cell}");
+        for cell in ["1 2 3", "1,2,3", "12 cm", "", "info", "1.2.3,4", "1,234"] {
+            assert_eq!(mixed(cell), None, "{cell}");
         }
     }
 
     #[test]
-    fn three_digits_after_a_mark_follow_the_rest_of_the_table() {
-        assert_eq!(Numbers::learn(["0.5"], false).parse("1,234"), Ok(1234.0));
-        assert_eq!(Numbers::learn(["0,5"], false).parse("1,234"), Ok(1.234));
-        assert_eq!(Numbers::learn(["0,5"], true).parse("1.234"), Ok(1234.0));
-        assert_eq!(Numbers::learn(["7"], false).parse("1,234"), Err(NumberFault::Ambiguous));
+    fn three_digits_after_a_mark_follow_the_rest_of_the_file() {
+        assert_eq!(read("1,234", &["0.5"], Setting::Table), Some(1234.0));
+        assert_eq!(read("1,234", &["0,5"], Setting::Table), Some(1.234));
+        assert_eq!(read("1.234", &["0,5"], Setting::Semicolons), Some(1234.0));
+        assert_eq!(read("1.234", &["1.000,5"], Setting::Log), Some(1234.0));
+        assert_eq!(read("1.234", &["0,5", "0.000"], Setting::Log), Some(1.234));
+        assert_eq!(read("1.234", &["0,5"], Setting::Log), None);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::prelude::ProptestConfig { cases: 4000, failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_short_number_is_what_the_standard_library_reads(number in "-?[0-9]{1,5}(\\.[0-9]{0,10})?", rest in "([, :/é].{0,9})?") {
+            let read = short(format!("{number}{rest}").as_bytes()).map(|(value, length)| (value.to_bits(), length));
+            proptest::prop_assert_eq!(read, Some((number.parse::<f64>().unwrap().to_bits(), number.len())));
+        }
     }
 
     #[test]
@@ -161,11 +281,5 @@ mod tests {
             let (value, length) = leading(format!("{text} Y=").as_bytes()).unwrap();
             assert!(value.is_nan() && length == text.len(), "{text}");
         }
-    }
-
-    #[test]
-    fn a_single_is_rounded_only_once() {
-        let read = Numbers::with(DecimalMark::Point).parse_single("7.038531e-26").unwrap();
-        assert_eq!((read as f32).to_bits(), 0x15ae_43fd);
     }
 }

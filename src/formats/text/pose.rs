@@ -1,7 +1,7 @@
 //! What one line says of one object, and how that becomes valid stream values.
 
 use super::report::Skip;
-use super::{AngleUnit, ReadOptions};
+use super::{AngleUnit, Point, ReadOptions};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Transform};
 
@@ -97,11 +97,18 @@ impl Pose {
         Ok(())
     }
 
+    /// Subtracts `--origin` before any precision is lost.
+    #[inline]
+    pub fn position_from(&self, origin: Option<Point>) -> Option<[f64; 3]> {
+        let Some(Point(origin)) = origin else { return self.position };
+        self.position.map(|position| std::array::from_fn(|axis| position[axis] - origin[axis]))
+    }
+
     /// The stream's values, and whether the quaternion had to be normalised.
     #[inline(always)]
     pub fn stream_values(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
         let (axes, mut transform) = (origin.axes, Transform::IDENTITY);
-        if let Some(position) = self.position {
+        if let Some(position) = self.position_from(options.origin) {
             transform.position = axes.position_to_stream(position);
         }
         if let Some(rotation) = &self.rotation {
@@ -115,7 +122,8 @@ impl Pose {
             let largest = if origin.is_stream { f64::from(f32::MAX) } else { LARGEST };
             let rotation = self.rotation.as_ref().map_or(&[][..], Rotation::values);
             let parts = [self.position.as_slice().as_flattened(), rotation, self.scale.as_slice().as_flattened()];
-            if !parts.iter().all(|values| values.iter().all(|value| value.abs() <= largest)) {
+            let is_sound = |values: &[f64]| values.iter().fold(true, |all, value| all & (value.abs() <= largest));
+            if !(is_sound(parts[0]) & is_sound(parts[1]) & is_sound(parts[2])) {
                 return Err(Fault::Skip(Skip::NotFinite));
             }
             if let Some(Rotation::Quaternion(_)) = self.rotation {
@@ -146,6 +154,7 @@ fn angles_in_doubt(frame: Frame) -> Fault {
     Fault::Fatal(error.with_help("pass --angle-unit deg or --angle-unit rad"))
 }
 
+#[inline]
 fn normalise(rotation: &mut [f32; 4]) -> Result<bool, Fault> {
     let norm = rotation.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
     if norm == 0.0 {
@@ -173,6 +182,12 @@ impl Rotation {
             Self::Quaternion(values) => values,
             Self::Euler(values) | Self::PitchYawRoll(values) => values,
         }
+    }
+}
+
+impl Default for Update {
+    fn default() -> Self {
+        Self::NOTHING
     }
 }
 

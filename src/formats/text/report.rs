@@ -1,6 +1,7 @@
 //! What reading found besides the samples: how the file was understood, and what was left out.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use super::lines::Line;
 use crate::coords::Axes;
@@ -14,14 +15,17 @@ pub enum Skip {
     NotFinite,
     ZeroQuaternion,
     NotANumber,
+    OtherStyle,
     EmptyCell,
     ShortRow,
     NotJson,
+    OutOfOrder,
     Replaced,
     Unclear,
     Untimed,
     Incomplete,
     OtherVector,
+    OtherLabel,
     Engine,
     Excluded,
     Message,
@@ -35,6 +39,9 @@ impl Skip {
             Self::NotFinite => "a value that is not finite, or absurdly large",
             Self::ZeroQuaternion => "a zero quaternion",
             Self::NotANumber => "a cell that is not a number",
+            Self::OtherStyle => "another decimal mark than the rest of the file has",
+            Self::OutOfOrder => "a time before that of the object's previous pose",
+            Self::OtherLabel => "a vector under another label than its object's position (--pattern can choose it)",
             Self::EmptyCell => "an empty cell",
             Self::ShortRow => "too few cells",
             Self::NotJson => "broken JSON",
@@ -99,6 +106,11 @@ impl Report {
         if self.details.len() < 20 {
             push_new(&mut self.details, (heading, text));
         }
+    }
+
+    /// Says in the summary that neither the file nor the user gave this, and which option would.
+    pub fn note_assumed(&mut self, what: impl Display, option: &str) {
+        self.note_detail("assumed", format!("{what} ({option})"));
     }
 
     pub fn warn(&mut self, warning: String) {

@@ -5,8 +5,8 @@ use std::str::FromStr;
 use crate::model::text::counted;
 use crate::model::{Error, Result};
 
-/// How many are remembered well enough to be listed.
-const LISTED: usize = 20;
+/// A file of more is one out of order, and is not listed.
+const LISTED: usize = 10_000;
 
 /// `--session`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -46,6 +46,7 @@ pub enum Break {
 struct Session {
     first_line: u64,
     after: Option<Break>,
+    frames: u64,
     poses: u64,
     first_s: f64,
     last_s: f64,
@@ -62,13 +63,8 @@ impl Sessions {
     pub fn begin(&mut self, first_line: u64, after: Option<Break>) {
         self.count += 1;
         if self.count <= LISTED {
-            self.listed.push(Session {
-                first_line,
-                after,
-                poses: 0,
-                first_s: f64::INFINITY,
-                last_s: f64::NEG_INFINITY,
-            });
+            let (first_s, last_s) = (f64::INFINITY, f64::NEG_INFINITY);
+            self.listed.push(Session { first_line, after, frames: 0, poses: 0, first_s, last_s });
         }
     }
 
@@ -76,6 +72,7 @@ impl Sessions {
     pub fn count_pose(&mut self, time_s: f64) {
         if let Some(session) = self.listed.get_mut(self.count - 1) {
             session.poses += 1;
+            session.frames += u64::from(time_s > session.last_s);
             (session.first_s, session.last_s) = (session.first_s.min(time_s), session.last_s.max(time_s));
         }
     }
@@ -91,11 +88,11 @@ impl Sessions {
             SessionChoice::Last => return Ok(Some(format!("{count} of {count}"))),
             SessionChoice::All => return Ok(Some(format!("all {count}, one after another"))),
         };
-        let list: String = self.listed.iter().zip(1..).map(|(session, number)| session.describe(number)).collect();
-        let more = if count > LISTED { "\n  ..." } else { "" };
+        let listed = self.listed.iter().zip(1..).filter(|_| count <= LISTED);
+        let list: String = listed.map(|(session, number)| session.describe(number)).collect();
         let is_unsorted = self.listed.iter().any(|session| session.after == Some(Break::TimeGoesBack));
         let sort = if is_unsorted { "; if it is one run out of order, sort it by time" } else { "" };
-        Err(Error::new(format!("{cause}:{list}{more}"))
+        Err(Error::new(format!("{cause}{}{list}", if list.is_empty() { "" } else { ":" }))
             .with_help(format!("pass --session N, --session last, or --session all to join them{sort}")))
     }
 }
@@ -109,6 +106,7 @@ impl Session {
             Some(Break::TimeGoesBack) => ", where the time goes back".into(),
         };
         let (poses, duration_s) = (counted(self.poses, "pose"), (self.last_s - self.first_s).max(0.0));
-        format!("\n  {number}: {poses} over {duration_s:.3} s, from line {}{after}", self.first_line)
+        let frames = counted(self.frames, "frame");
+        format!("\n  {number}: {frames}, {poses} over {duration_s:.3} s, from line {}{after}", self.first_line)
     }
 }

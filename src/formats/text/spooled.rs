@@ -11,12 +11,14 @@ pub struct Spooled {
     seek_times: Vec<f64>,
     next_gap: usize,
     channels: Vec<[f32; 10]>,
+    /// For resampling: an object moves on between its own poses, instead of waiting at the others' times.
+    pub(super) is_interpolated: bool,
 }
 
 impl Spooled {
     pub(super) fn new(header: Header, tracks: Tracks, extent: Extent, seek_times: Vec<f64>) -> Result<Self> {
         let channels = vec![[0.0; 10]; tracks.tracks.len()];
-        let mut stream = Self { header, tracks, extent, seek_times, next_gap: 0, channels };
+        let mut stream = Self { header, tracks, extent, seek_times, next_gap: 0, channels, is_interpolated: false };
         stream.seek(f64::NEG_INFINITY).map(|()| stream)
     }
 }
@@ -34,6 +36,13 @@ impl Source for Spooled {
             return Ok(Some(Event::Gap));
         }
         let time_s = self.tracks.advance(|rank, track| self.channels[rank] = track.known.transform.channels())?;
+        if let Some(time_s) = time_s.filter(|_| self.is_interpolated) {
+            for (channels, track) in self.channels.iter_mut().zip(&self.tracks.tracks) {
+                if let Some(transform) = track.between(time_s, &self.tracks.gaps_after_s) {
+                    *channels = transform.channels();
+                }
+            }
+        }
         Ok(time_s.map(|time_s| Event::sample(time_s, self.channels.as_flattened())))
     }
 

@@ -10,12 +10,16 @@ use tempfile::SpooledTempFile;
 use super::Spooled;
 use super::pose::{Parts, Update};
 use super::timing::Timing;
+use crate::coords::interpolate;
 use crate::model::{Error, Header, Result, Transform};
 
 /// What all the objects' buffers may hold together, in records.
 const BUFFERED_RECORDS: usize = 16 << 10;
 /// One sample in so many can be sought.
 const SEEK_STRIDE: u64 = 1024;
+
+/// An object without a pose for so many of its mean intervals is silent, and not on its way.
+const SILENT_INTERVALS: f64 = 4.0;
 
 /// A time, then all that is known of the object by then, so that reading can start anywhere.
 #[derive(Clone, Copy)]
@@ -55,12 +59,16 @@ pub struct Moment {
 }
 
 /// One object's poses.
+#[derive(Default)]
 pub struct Track {
     /// The earliest value of each part, where the object waits until then.
     pub first: Update,
     /// The latest moment, and the parts that it has given.
     pub latest: Option<(Moment, Parts)>,
     pub known: Update,
+    /// While reading: the time of `known`, and the longest interval to interpolate across.
+    known_s: f64,
+    longest_s: f64,
     blocks: Vec<Block>,
     /// While writing, the records not yet spooled; while reading, one block.
     buffer: Vec<[u32; 13]>,
@@ -97,9 +105,8 @@ fn spool_error(error: io::Error) -> Error {
 impl Tracks {
     #[inline]
     pub fn put(&mut self, rank: usize, moment: Moment, update: &Update) -> Result<()> {
-        while self.tracks.len() <= rank {
-            let (first, known, blocks, buffer) = (Update::NOTHING, Update::NOTHING, Vec::new(), Vec::new());
-            self.tracks.push(Track { first, latest: None, known, blocks, buffer, next_block: 0, next_record: 0 });
+        if self.tracks.len() <= rank {
+            self.tracks.resize_with(rank + 1, Track::default);
         }
         let track = &mut self.tracks[rank];
         let mut parts = update.parts;
@@ -144,6 +151,11 @@ impl Tracks {
         for rank in 0..self.tracks.len() {
             self.tracks[rank].close_moment();
             self.spool_block(rank)?;
+            let track = &mut self.tracks[rank];
+            let records: usize = track.blocks.iter().map(|block| block.records).sum();
+            if let (Some(first), Some((last, _))) = (track.blocks.first(), track.latest) {
+                track.longest_s = SILENT_INTERVALS * (last.time_s - first.first_s) / (records as f64 - 1.0);
+            }
         }
         let (mut timing, mut seek_times) = (Timing::default(), Vec::new());
         self.go_to(f64::NEG_INFINITY)?;
@@ -160,10 +172,10 @@ impl Tracks {
     pub fn go_to(&mut self, time_s: f64) -> Result<()> {
         for track in &mut self.tracks {
             track.next_block = track.blocks.partition_point(|block| block.first_s < time_s).saturating_sub(1);
-            track.known = track.first;
+            (track.known, track.known_s) = (track.first, f64::NEG_INFINITY);
             track.load(&mut self.spool)?;
             while let Some(record) = track.peek().filter(|record| record.time_s() < time_s) {
-                track.known.take(&record.known(), Parts::MAX);
+                track.reach(record);
                 track.pass(&mut self.spool)?;
             }
         }
@@ -182,7 +194,7 @@ impl Tracks {
         let Some(time_s) = self.next_s() else { return Ok(None) };
         for (rank, track) in self.tracks.iter_mut().enumerate() {
             if let Some(record) = track.peek().filter(|record| record.time_s() == time_s) {
-                track.known.take(&record.known(), Parts::MAX);
+                track.reach(record);
                 each(rank, track);
                 track.pass(&mut self.spool)?;
             }
@@ -192,6 +204,25 @@ impl Tracks {
 }
 
 impl Track {
+    #[inline]
+    fn reach(&mut self, record: Record) {
+        self.known.take(&record.known(), Parts::MAX);
+        self.known_s = record.time_s();
+    }
+
+    /// Where the object is between two poses of its own, unless it is silent or a marked gap parts them.
+    pub fn between(&self, time_s: f64, gaps_after_s: &[f64]) -> Option<Transform> {
+        let next =
+            self.peek().filter(|next| self.known_s < time_s && next.time_s() - self.known_s <= self.longest_s)?;
+        let gap_s = gaps_after_s.get(gaps_after_s.partition_point(|&after_s| after_s < self.known_s));
+        let mut to = self.known;
+        to.take(&next.known(), Parts::MAX);
+        let fraction = (time_s - self.known_s) / (next.time_s() - self.known_s);
+        gap_s
+            .is_none_or(|&gap_s| gap_s >= next.time_s())
+            .then(|| interpolate(&self.known.transform, &to.transform, fraction))
+    }
+
     #[inline]
     fn close_moment(&mut self) {
         if let Some((moment, _)) = self.latest {

@@ -69,7 +69,7 @@ impl LiveFrames {
             report: Report::default(),
         };
         state.forget_objects()?;
-        Ok(Self { lines: Lines::growing(Tail::new(path.into()), &state.name), state })
+        Ok(Self { lines: state.lines(), state })
     }
 
     /// Whether a frame has begun, which may yet bring more objects.
@@ -104,6 +104,10 @@ impl LiveFrames {
                 Parsed::Restart => state.clock.restart(),
                 Parsed::Skipped(reason) => state.skip(reason, line),
                 Parsed::Blank => {}
+                Parsed::Unplanned => {
+                    let text = line.text.to_string();
+                    state.parser.decide(self.lines.sample_from(text)?).map_err(|error| error.at(&state.name))?;
+                }
             }
             if is_past || state.waiting.is_some() {
                 return Ok(state.close());
@@ -115,13 +119,13 @@ impl LiveFrames {
     fn at_end(&mut self, now: Duration) -> Result<Progress> {
         let state = &mut self.state;
         let was_catching_up = std::mem::take(&mut state.is_catching_up);
-        let is_replaced = self.lines.input().is_replaced;
+        let is_replaced = self.lines.is_ended();
         if state.open.is_some_and(|(since, _)| was_catching_up || is_replaced || now >= since + SILENCE) {
             return Ok(state.close());
         } else if is_replaced {
             state.report.warn(format!("{} was started anew, and is read from its beginning", state.name));
             (state.parser, state.clock) = (Parser::new(&state.options, UNNAMED.into())?, LogClock::default());
-            self.lines = Lines::growing(Tail::new(state.path.clone()), &state.name);
+            self.lines = state.lines();
             return Ok(Progress::Busy);
         }
         Ok(Progress::Waiting)
@@ -129,6 +133,10 @@ impl LiveFrames {
 }
 
 impl State {
+    fn lines(&self) -> Lines<Tail> {
+        Lines::growing(Tail::new(self.path.clone()), &self.name).with_encoding(self.options.encoding)
+    }
+
     fn forget_objects(&mut self) -> Result<()> {
         self.directory = Directory::default();
         for name in &self.declared {

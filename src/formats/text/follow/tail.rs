@@ -7,13 +7,13 @@ use std::path::PathBuf;
 /// Enough of a log to hold a time stamp.
 const REMEMBERED_BYTES: usize = 512;
 
-/// Reads nothing while the file is absent, and for good once it has been replaced.
+/// Fails with `WouldBlock` while the file is absent or has nothing new, and ends once it is replaced.
 pub struct Tail {
     path: PathBuf,
     offset: u64,
     /// What came just before `offset`. A file without it there is another file.
     latest: Vec<u8>,
-    pub is_replaced: bool,
+    is_replaced: bool,
 }
 
 impl Tail {
@@ -24,12 +24,13 @@ impl Tail {
 
 impl Read for Tail {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let nothing_yet = || Err(io::ErrorKind::WouldBlock.into());
         // Opened anew each time, so that the path is followed and the game is free to rename the file.
         let mut file = match File::open(&self.path) {
             _ if self.is_replaced => return Ok(0),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return nothing_yet(),
             // Windows refuses for a moment while the file is being renamed.
-            Err(_) if cfg!(windows) && self.offset > 0 => return Ok(0),
+            Err(_) if cfg!(windows) && self.offset > 0 => return nothing_yet(),
             opened => opened?,
         };
         file.seek(SeekFrom::Start(self.offset - self.latest.len() as u64))?;
@@ -43,6 +44,6 @@ impl Read for Tail {
         self.offset += count as u64;
         self.latest.extend_from_slice(&buffer[count.saturating_sub(REMEMBERED_BYTES)..count]);
         self.latest.drain(..self.latest.len().saturating_sub(REMEMBERED_BYTES));
-        Ok(count)
+        if count == 0 { nothing_yet() } else { Ok(count) }
     }
 }

@@ -52,9 +52,8 @@ impl LogClock {
     pub fn advance(&mut self, stamp: Stamp, is_repeated: bool) -> bool {
         let is_new = self.is_past(stamp) || (is_repeated && stamp == Stamp::default());
         if is_new {
-            let is_earlier = self.frame.and_then(|frame| seconds_between(frame, stamp)).is_some_and(|s| s < 0.0);
             self.index += u64::from(self.frame.is_some());
-            self.frame = Some(Stamp { time: if is_earlier { self.time() } else { stamp.time }, ..stamp });
+            self.frame = Some(stamp);
         }
         is_new
     }

@@ -1,59 +1,33 @@
 //! The pose that the shapes and labels of one message amount to.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
-use super::shapes::{self, Shape};
-use super::words::{Naming, Role, name_in, role_in};
+use super::shapes::{self, Found, Shape};
+use super::tokens::Tokens;
+use super::words::{Role, Subject, role_in};
 use crate::formats::text::pose::{Pose, Rotation};
 use crate::formats::text::report::Skip;
 
 /// More than any one pose has, with its velocities.
 const MOST_SHAPES: usize = 12;
-/// Bounds the memory of texts that never repeat.
-const REMEMBERED_TEXTS: usize = 30_000;
-const REMEMBERED_BYTES: usize = 200;
 
-/// The text around a pose.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Message<'a> {
+pub struct Message {
+    /// Each value is a number's place, as in a [`Shape`].
+    pub pose: Pose,
+    pub position: Position,
     /// Whether it is in an Unreal log, or has a shape that only Unreal prints.
     pub is_unreal: bool,
-    pub before: &'a str,
-    pub after: &'a str,
+    /// The indices of its shapes' numbers, and how many bytes before the first belong to a shape.
+    pub numbers: Range<usize>,
+    pub lead: usize,
 }
 
-/// What a stretch of words says.
-#[derive(Debug, Clone)]
-pub struct Meaning {
-    label: Label,
-    pub naming: Naming,
-    pub name: String,
-}
-
-/// What those words say of a vector that follows them.
-#[derive(Debug, Clone, Copy, Default)]
-struct Label {
-    role: Option<Role>,
-    has_words: bool,
-    /// They hold a name such as `Enemy_2`, which no quantity has.
-    has_numbered_name: bool,
-}
-
-/// Reads messages. A log says the same few words on every frame, so each text is studied once.
-#[derive(Default)]
-pub struct MessageReader {
-    /// For other messages, and for those of Print String.
-    known: [HashMap<Box<str>, usize>; 2],
-    texts: Vec<Known>,
-    latest: usize,
-}
-
-struct Known {
-    text: Box<str>,
-    is_print_string: bool,
-    meaning: Meaning,
-    /// The text that came next the last time, and so most likely will again.
-    next: usize,
+/// Whether a message has a position, and a word that calls it one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Position {
+    None,
+    Unlabelled,
+    Labelled,
 }
 
 /// The vectors of a message, by what they may be.
@@ -69,58 +43,31 @@ struct Candidates {
     leftover: Option<Skip>,
 }
 
-impl MessageReader {
-    #[inline]
-    pub fn meaning(&mut self, text: &str, is_print_string: bool) -> &Meaning {
-        let is_it = |known: &Known| *known.text == *text && known.is_print_string == is_print_string;
-        let likely = self.texts.get(self.latest).map(|latest| latest.next).filter(|&next| is_it(&self.texts[next]));
-        self.latest = likely.unwrap_or_else(|| self.look_up(text, is_print_string));
-        &self.texts[self.latest].meaning
-    }
-
-    fn look_up(&mut self, text: &str, is_print_string: bool) -> usize {
-        let is_after_long = self.texts.last().is_some_and(|known| known.text.len() > REMEMBERED_BYTES);
-        if self.texts.len() >= REMEMBERED_TEXTS || is_after_long {
-            *self = Self::default();
-        }
-        let index = self.known[usize::from(is_print_string)].get(text).copied().unwrap_or_else(|| {
-            let ((role, has_words), mut name) = (role_in(text), String::new());
-            let naming = name_in(text, is_print_string, &mut name);
-            let has_numbered_name = name.contains(|c: char| c.is_ascii_digit());
-            let meaning = Meaning { label: Label { role, has_words, has_numbered_name }, naming, name };
-            self.known[usize::from(is_print_string)].insert(text.into(), self.texts.len());
-            self.texts.push(Known { text: text.into(), is_print_string, meaning, next: 0 });
-            self.texts.len() - 1
-        });
-        self.texts[self.latest].next = index;
-        index
-    }
-
+impl Message {
     /// In an Unreal log, numbers in parentheses need a label, since the engine prints no pose so.
-    pub fn read<'a>(&mut self, text: &'a str, is_unreal_log: bool) -> Result<(Pose, Message<'a>), Skip> {
-        let mut found = Candidates::default();
-        let (mut start, mut end, mut count, mut is_unreal) = (None, 0, 0, false);
-        let mut label_start = 0;
-        while let Some((shape, range)) = shapes::find(text, end) {
-            count += 1;
+    pub fn read(text: &str, tokens: &Tokens<'_>, is_unreal_log: bool) -> Result<Self, Skip> {
+        let mut candidates = Candidates::default();
+        let (mut first, mut next, mut count, mut label_start, mut is_unreal) = (None, 0, 0, 0, is_unreal_log);
+        while let Some(Found { shape, numbers, lead }) = shapes::find(&tokens.pieces, next) {
+            (next, count) = (numbers.end, count + 1);
             if count > MOST_SHAPES {
                 return Err(Skip::Unclear);
             }
-            let label = match shape {
-                Shape::Vector(_) | Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_) => {
-                    self.meaning(&text[label_start..range.start], false).label
-                }
-                _ => Label::default(),
-            };
-            end = range.end;
-            if found.add(shape, label, is_unreal_log) {
+            let (start, end) = (tokens.numbers[numbers.start].0.start - lead, tokens.numbers[next - 1].0.end);
+            if candidates.add(shape, &text[label_start..start], is_unreal_log) {
                 let is_listed = matches!(shape, Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_));
-                is_unreal = is_unreal || is_unreal_log || (!is_listed && is_spelt_as_by_unreal(&text[range.clone()]));
-                (start, label_start) = (start.or(Some(range.start)), end);
+                is_unreal |= !is_listed && is_spelt_as_by_unreal(&text[start..end]);
+                (first, label_start) = (first.or(Some((numbers.start, lead))), end);
             }
         }
-        let pose = found.resolve(is_unreal_log)?;
-        Ok((pose, Message { is_unreal, before: &text[..start.unwrap_or(0)], after: &text[end..] }))
+        let is_labelled = candidates.pose.position.is_some();
+        let (pose, (first, lead)) = (candidates.resolve(is_unreal_log)?, first.unwrap_or_default());
+        let position = match pose.position {
+            None => Position::None,
+            Some(_) if is_labelled => Position::Labelled,
+            Some(_) => Position::Unlabelled,
+        };
+        Ok(Self { pose, position, is_unreal, numbers: first..next, lead })
     }
 }
 
@@ -133,12 +80,11 @@ fn is_spelt_as_by_unreal(shape: &str) -> bool {
 
 impl Candidates {
     /// Returns false for numbers that are no vector after all.
-    #[inline]
-    fn add(&mut self, shape: Shape, label: Label, is_unreal_log: bool) -> bool {
+    fn add(&mut self, shape: Shape, label: &str, is_unreal_log: bool) -> bool {
         fn set<T>(slot: &mut Option<T>, value: T) -> bool {
             slot.replace(value).is_some()
         }
-        let Label { role, has_words, has_numbered_name } = label;
+        let (role, has_words) = role_in(label);
         let is_listed = matches!(shape, Shape::Triple(_) | Shape::Bare(_));
         let is_twice = match (shape, role) {
             (Shape::Incomplete, _) => self.leave(Skip::Incomplete),
@@ -152,10 +98,9 @@ impl Candidates {
                     | set(&mut self.pose.rotation, Rotation::PitchYawRoll(angles))
                     | set(&mut self.pose.scale, scale)
             }
+            (Shape::Quaternion(values), _) => set(&mut self.pose.rotation, Rotation::Quaternion(values)),
             (_, Some(Role::Other)) => self.leave(Skip::OtherVector),
-            (Shape::Quaternion(values) | Shape::Quadruple(values), _) => {
-                set(&mut self.pose.rotation, Rotation::Quaternion(values))
-            }
+            (Shape::Quadruple(values), _) => set(&mut self.pose.rotation, Rotation::Quaternion(values)),
             (Shape::Vector(vector) | Shape::Triple(vector) | Shape::Bare(vector), role) => match role {
                 Some(Role::Position) => set(&mut self.pose.position, vector),
                 Some(Role::Scale) => set(&mut self.pose.scale, vector),
@@ -164,6 +109,8 @@ impl Candidates {
                 // Position, rotation and scale with no word between them.
                 None if self.pose.rotation.is_some() && !has_words => set(&mut self.pose.scale, vector),
                 None => {
+                    // No quantity has a name such as `Enemy_2`.
+                    let has_numbered_name = Subject::new(label, "", false).name.contains(|c: char| c.is_ascii_digit());
                     self.has_second_unlabelled |= self.pose.position.is_none() || !has_words || has_numbered_name;
                     false
                 }
@@ -178,7 +125,6 @@ impl Candidates {
         false
     }
 
-    #[inline]
     fn resolve(mut self, is_unreal_log: bool) -> Result<Pose, Skip> {
         let pose = &mut self.pose;
         if self.is_unclear || self.has_second_unlabelled {

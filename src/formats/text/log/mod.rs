@@ -1,39 +1,62 @@
 //! Engine logs as they are: poses among everything else that a game prints.
 
 mod clock;
+mod forms;
 mod message;
 mod parser;
 mod pattern;
+mod plan;
 mod prefix;
-pub(super) mod shapes;
+mod shapes;
 mod single;
-mod templates;
 #[cfg(test)]
 mod tests;
+mod tokens;
 pub(super) mod words;
 
 use std::io::Read;
 
 pub(super) use clock::LogClock;
-use message::MessageReader;
+use message::Message;
 pub(super) use parser::{Parsed, Parser};
 pub(crate) use pattern::Pattern;
 use prefix::{Prefixed, Time};
 pub(crate) use single::read_pose;
+use tokens::Tokens;
 
 use super::lines::{Line, Lines};
+use super::number::Numbers;
+use super::pose::{Fault, Pose};
 use super::report::Skip;
 use super::tracks::Moment;
 use super::{Collector, UNNAMED};
 use crate::model::{Error, Result};
 
-/// Without a colon, it may as well be titles that start with one such as `LogId`.
+/// A table's row may start with a word such as `LogCabin`, so a category needs its colon.
 pub fn is_unreal_line(text: &str) -> bool {
-    text.contains(':') && Prefixed::split(text.trim_ascii()).is_unreal()
+    let (text, line) = (text.trim_ascii(), Prefixed::split(text.trim_ascii()));
+    line.is_unreal()
+        && (line.stamp.frame.is_some() || line.category.is_empty() || text.contains(&format!("{}:", line.category)))
 }
 
 pub fn has_pose(text: &str) -> bool {
-    MessageReader::default().read(text, false).is_ok()
+    Message::read(text, &Tokens::new(text), false).is_ok()
+}
+
+/// The values in text such as `X=1,5 Y=2 Z=3`, which show a file's number style.
+pub fn keyed_numbers(text: &str) -> impl Iterator<Item = &str> {
+    Tokens::new(text).keyed(text)
+}
+
+/// The vector or the rotation in a table's cell. A vector comes as a position.
+pub fn read_cell(text: &str, numbers: Numbers) -> Result<Pose, Fault> {
+    let (tokens, none) = (Tokens::new(text), || Fault::Skip(Skip::NotANumber));
+    let mut pose = shapes::find(&tokens.pieces, 0).and_then(|found| found.shape.alone()).ok_or_else(none)?;
+    for value in pose.parts_mut().into_iter().flatten().filter(|place| **place > 0.0) {
+        let (range, spelling) = &tokens.numbers[*value as usize - 1];
+        *value = spelling.read(&text[range.start..], numbers).ok_or_else(none)?.0?;
+    }
+    Ok(pose)
 }
 
 pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
@@ -48,11 +71,20 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
                 frames.clock.restart();
                 collector.skip(Skip::NoPose, line);
             }
+            Parsed::Unplanned => {
+                let text = line.text.to_string();
+                parser.decide(lines.sample_from(text)?).map_err(|error| error.at(&collector.file))?;
+            }
             Parsed::Pose => frames.add(&parser, line, collector)?,
         }
     }
-    collector.report.note_format(if parser.is_unreal { "Unreal log" } else { "log" }, parser.origin.axes);
-    collector.report.is_unit_used = true;
+    parser.describe(&mut collector.report);
+    if let (poses, Some(others)) = collector.tally(Skip::OtherLabel)
+        && others.count > 10 * poses
+    {
+        let warning = format!("most vectors were not taken for positions, first at {}", others.example);
+        collector.report.warn(warning + "; if they are, choose them with --pattern");
+    }
     collector.is_time_unit_assumed |= parser.is_time_unit_assumed();
     Ok(())
 }
@@ -86,7 +118,7 @@ impl Frames {
         if self.clock.advance(stamp, is_repeated) {
             let time_s = match self.clock.time() {
                 Some(Time::Date(ms)) => collector.since_origin_s(ms),
-                Some(Time::Seconds(seconds)) => seconds,
+                Some(time) => time.seconds(),
                 None => self.clock.index as f64 / collector.options.rate_hz.unwrap_or(1.0),
             };
             self.moment = Some(Moment { time_s, step: self.clock.index });
@@ -95,8 +127,16 @@ impl Frames {
             }
         }
         let Some((rank, moment)) = rank.zip(self.moment) else { return Ok(()) };
-        if collector.is_merge && collector.goes_back(rank, moment.time_s) {
-            return Err(collector.overlap(&parser.name, line));
+        if collector.goes_back(rank, moment.time_s) {
+            if collector.is_merge {
+                return Err(collector.overlap(&parser.name, line));
+            } else if !collector.options.keep_invalid {
+                collector.skip(Skip::OutOfOrder, line);
+                return Ok(());
+            }
+        }
+        if !parser.is_unreal && collector.options.angle_unit.is_none() {
+            collector.doubts().note_angles(pose);
         }
         collector.put(rank, moment, pose, &parser.origin, line)
     }

@@ -1,16 +1,16 @@
 //! Reads a log line by line, remembering what a later line may lean on.
 
-use super::message::{Message, MessageReader};
+use super::forms::Forms;
 use super::pattern::Pattern;
+use super::plan::Plan;
 use super::prefix::{Prefixed, Prefixes, Stamp, Time};
-use super::templates::Templates;
-use super::words::Naming;
+use super::words::{Naming, Subject};
 use crate::coords::{Axes, Frame};
 use crate::formats::text::number::Numbers;
 use crate::formats::text::pose::{Fault, Origin, Parts, Pose};
 use crate::formats::text::report::Skip;
-use crate::formats::text::table::Layout;
-use crate::formats::text::{DecimalMark, ReadOptions};
+use crate::formats::text::table::{Cell, Layout, Style};
+use crate::formats::text::{ReadOptions, Report};
 use crate::model::{Error, Result};
 
 /// A line of at most this length may be a heading for the poses below it.
@@ -22,6 +22,8 @@ pub enum Parsed {
     Skipped(Skip),
     /// The game or a level starts.
     Restart,
+    /// The first pose. Call [`Parser::decide`], and then parse the line again.
+    Unplanned,
     /// Left in the parser's fields, since copying it about was a fifth of a conversion's time.
     Pose,
 }
@@ -39,12 +41,13 @@ pub struct Parser {
     options: ReadOptions,
     unnamed: String,
     pattern: Option<(Pattern, Layout)>,
-    reader: MessageReader,
-    templates: Templates,
+    plan: Option<Plan>,
+    forms: Forms,
     prefixes: Prefixes,
     /// The stamp of the latest pose, and the parts that `name` has had in a row.
     latest: Option<(Stamp, Parts)>,
-    heading: Heading,
+    /// The message just before, if it held no pose, and its engine frame.
+    heading: (String, Option<u64>),
     is_print_string: bool,
     is_from_engine: bool,
 }
@@ -55,7 +58,7 @@ impl Parser {
         let pattern = options
             .pattern
             .clone()
-            .map(|pattern| Layout::new(&pattern.titles, options).map(|layout| (pattern, layout)));
+            .map(|pattern| Layout::new(&pattern.headers, &[], options).map(|layout| (pattern, layout)));
         Ok(Self {
             pose: Pose::default(),
             name: String::new(),
@@ -66,19 +69,48 @@ impl Parser {
             options: options.clone(),
             unnamed,
             pattern: pattern.transpose().map_err(|error| error.at("--pattern"))?,
-            reader: MessageReader::default(),
-            templates: Templates::default(),
+            plan: None,
+            forms: Forms::new(false, Numbers::PLAIN),
             prefixes: Prefixes::default(),
             latest: None,
-            heading: Heading::default(),
+            heading: Default::default(),
             is_print_string: false,
             is_from_engine: false,
         })
     }
 
+    /// Makes the plan from the first pose's line and those after it.
+    pub fn decide(&mut self, sample: &[String]) -> Result<()> {
+        sample.iter().for_each(|text| self.note_engine(&Prefixed::split(text.trim_ascii())));
+        self.is_unreal &= !self.is_unity;
+        let pattern = self.pattern.as_mut().map(|(pattern, _)| pattern);
+        let plan = Plan::sniff(sample, self.is_unreal, pattern, &self.options)?;
+        (self.forms, self.plan) = (Forms::new(self.is_unreal, plan.numbers), Some(plan));
+        Ok(())
+    }
+
+    fn note_engine(&mut self, line: &Prefixed<'_>) {
+        self.is_unreal |= line.is_unreal();
+        self.is_unity |= !line.has_prefix() && line.is_from_unity();
+    }
+
+    /// Puts the plan in the summary.
+    pub fn describe(&self, report: &mut Report) {
+        let (Some(plan), axes) = (&self.plan, self.origin.axes) else { return };
+        report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
+        report.is_unit_used = true;
+        report.note_detail("numbers", plan.numbers.describe());
+        if self.options.frame.is_none() && !self.is_unreal {
+            report.note_assumed("the frame unreal, from how the vectors are written", "--from");
+        }
+        if self.options.unit.is_none() && !(self.is_unreal && axes.frame == Frame::Unreal) {
+            report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
+        }
+    }
+
     /// Whether a pattern's bare times were taken for seconds.
     pub fn is_time_unit_assumed(&self) -> bool {
-        self.pattern.as_ref().is_some_and(|(_, layout)| layout.is_time_unit_assumed())
+        self.pattern.as_ref().is_some_and(|(_, layout)| layout.time.as_ref().is_some_and(|time| time.is_unit_assumed()))
     }
 
     #[inline]
@@ -88,15 +120,15 @@ impl Parser {
             return Ok(Parsed::Blank);
         }
         let line = self.prefixes.split(text);
-        if !self.is_unreal && line.is_unreal() {
-            // From here on, parentheses are read otherwise.
-            (self.is_unreal, self.templates) = (true, Templates::default());
+        if self.plan.is_none() {
+            self.note_engine(&line);
+            self.forms = Forms::new(self.is_unreal, Numbers::PLAIN);
         }
-        if line.stamp.time.is_some() {
-            self.stamp = line.stamp;
+        if let Some(time) = line.stamp.time {
+            self.stamp = Stamp { time: Some(time.at_rate(self.options.rate_hz)?), ..line.stamp };
         }
         if line.has_prefix() {
-            self.is_print_string = line.category == "LogBlueprintUserMessages";
+            self.is_print_string = line.is_print_string();
             self.is_from_engine = !self.is_print_string && line.category != "LogTemp" && line.is_from_engine();
         }
         if line.starts_play() {
@@ -104,71 +136,64 @@ impl Parser {
         }
         let read = if self.pattern.is_some() { self.by_pattern(&line, text) } else { self.by_shapes(&line) };
         match read {
-            Ok(()) => Ok(Parsed::Pose),
+            Ok(parsed) => Ok(parsed),
             Err(Fault::Skip(reason)) => Ok(Parsed::Skipped(reason)),
             Err(Fault::Fatal(error)) => Err(error),
         }
     }
 
     #[inline]
-    fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<(), Fault> {
-        let message = match self.templates.read(line.message, &mut self.pose) {
-            Some(_) if self.is_from_engine => return Err(Fault::Skip(Skip::Engine)),
-            Some(message) => message,
-            None => self.by_general_reader(line).map_err(Fault::Skip)?,
+    fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<Parsed, Fault> {
+        let read = self.forms.read(line.message, self.is_print_string, &mut self.pose);
+        let ((message, subject, is_new), plan) = match (read, &mut self.plan) {
+            (Ok(_) | Err(Fault::Fatal(_) | Fault::Skip(Skip::Unclear)), _) if self.is_from_engine => {
+                return Err(Fault::Skip(Skip::Engine));
+            }
+            (Ok(_) | Err(Fault::Fatal(_)), None) => return Ok(Parsed::Unplanned),
+            (Ok(read), Some(plan)) => (read, plan),
+            (Err(fault), _) => {
+                if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
+                    line.message.clone_into(&mut self.heading.0);
+                    self.heading.1 = self.stamp.frame;
+                }
+                return Err(fault);
+            }
         };
+        if self.pattern.is_none() && !plan.is_position(subject, message.position, is_new) {
+            return Err(Fault::Skip(Skip::OtherLabel));
+        }
         let (parts, mut earlier_parts) = (self.pose.parts(), 0);
-        let meaning = self.reader.meaning(message.before, self.is_print_string);
-        if meaning.naming > Naming::None {
-            self.name.clone_from(&meaning.name);
-        } else if let Some(name) =
-            self.heading.name(message.after, line, self.stamp, self.is_print_string, &mut self.reader)
-        {
-            name.clone_into(&mut self.name);
+        let (heading, is_same_frame) = (&self.heading.0, self.heading.1 == self.stamp.frame);
+        if subject.naming > Naming::None {
+            self.name.clone_from(&subject.name);
+        } else if let Some(name) = name_in_heading(heading, line, is_same_frame, self.is_print_string) {
+            self.name = name;
         } else {
             // A rotation on the line after a position is the same object's.
             match self.latest.filter(|&(stamp, given)| stamp.frame == self.stamp.frame && given & parts == 0) {
-                Some((_, given)) => earlier_parts = given,
-                None => self.name.clone_from(&self.unnamed),
+                Some((_, given)) if plan.continues(parts) => earlier_parts = given,
+                _ => self.name.clone_from(&self.unnamed),
             }
         }
-        self.heading.text.clear();
+        if let Some(copy) = subject.copy.as_ref().filter(|_| earlier_parts == 0 && subject.copy != plan.only_copy) {
+            self.name.extend(["_", copy]);
+        }
+        self.heading.0.clear();
         self.latest = Some((self.stamp, earlier_parts | parts));
         let has_unreal_shape = message.is_unreal;
         let frame = self.frame(has_unreal_shape)?;
         self.origin.axes = Axes::new(frame, self.options.unit);
-        self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })
+        self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })?;
+        Ok(Parsed::Pose)
     }
 
     #[inline(never)]
-    fn by_general_reader<'a>(&mut self, line: &Prefixed<'a>) -> Result<Message<'a>, Skip> {
-        match self.reader.read(line.message, self.is_unreal) {
-            Ok(_) | Err(Skip::Unclear) if self.is_from_engine => Err(Skip::Engine),
-            Ok((pose, message)) => {
-                self.templates.learn(line.message, pose, message, self.is_unreal);
-                self.pose = pose;
-                Ok(message)
-            }
-            Err(reason) => {
-                self.is_unity |= !line.has_prefix() && line.is_from_unity();
-                if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
-                    line.message.clone_into(&mut self.heading.text);
-                    self.heading.stamp = self.stamp;
-                }
-                Err(reason)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<(), Fault> {
+    fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<Parsed, Fault> {
         let cells = self.pattern.as_mut().and_then(|(pattern, _)| pattern.cells(line.message, text));
         let (Some(cells), Some((_, layout))) = (cells, &self.pattern) else { return Err(Fault::Skip(Skip::NoMatch)) };
-        let numbers = match self.options.decimal {
-            Some(mark) => Numbers::with(mark),
-            None if cells.iter().any(|cell| cell.contains(',')) => Numbers::learn(cells.iter().copied(), false),
-            None => Numbers::with(DecimalMark::Point),
-        };
+        let Some(Plan { numbers, .. }) = self.plan else { return Ok(Parsed::Unplanned) };
+        let (cells, style): (Vec<_>, _) =
+            (cells.into_iter().map(Cell::new).collect(), Style { cells: numbers, vectors: numbers });
         let row = layout.read_row(&cells, numbers)?;
         if layout.objects.is_empty() {
             self.is_from_engine = false;
@@ -176,7 +201,7 @@ impl Parser {
         } else {
             self.origin.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
             self.name.clone_from(&self.unnamed);
-            self.pose = layout.objects[0].read(&cells, numbers, self.origin)?;
+            self.pose = layout.objects[0].read(&cells, style, self.origin)?;
         }
         if let Some(name) = row.name {
             self.name = name.into_owned();
@@ -185,7 +210,7 @@ impl Parser {
             let time = row.time_s.map(Time::Seconds).or(self.stamp.time);
             self.stamp = Stamp { time, frame: row.frame.map(|frame| frame as u64) };
         }
-        Ok(())
+        Ok(Parsed::Pose)
     }
 
     #[inline]
@@ -200,33 +225,14 @@ impl Parser {
     }
 }
 
-/// The message just before, if it held no pose.
-#[derive(Default)]
-struct Heading {
-    text: String,
-    stamp: Stamp,
-}
-
-impl Heading {
-    /// The name in the text `after` a line's numbers, or else in this heading.
-    fn name<'r>(
-        &self,
-        after: &str,
-        line: &Prefixed<'_>,
-        stamp: Stamp,
-        is_print_string: bool,
-        reader: &'r mut MessageReader,
-    ) -> Option<&'r str> {
-        // A separate message must be little more than a name to be taken for a heading.
-        let heading_needs = match line.has_prefix() {
-            false => Some(Naming::Prose),
-            true => (self.stamp.frame == stamp.frame && self.text.split_whitespace().count() <= 3)
-                .then_some(Naming::Explicit),
-        };
-        let (text, _) =
-            [(after, Some(Naming::Explicit)), (&self.text, heading_needs)].into_iter().find(|&(text, needed)| {
-                !text.is_empty() && needed.is_some_and(|needed| reader.meaning(text, is_print_string).naming >= needed)
-            })?;
-        Some(&reader.meaning(text, is_print_string).name)
-    }
+/// The name that the message before `line` gives it.
+fn name_in_heading(heading: &str, line: &Prefixed<'_>, is_same_frame: bool, is_print_string: bool) -> Option<String> {
+    // A separate message must be little more than a name to be taken for a heading.
+    let needed = match line.has_prefix() {
+        _ if heading.is_empty() => return None,
+        false => Naming::Prose,
+        true => (is_same_frame && heading.split_whitespace().count() <= 3).then_some(Naming::Explicit)?,
+    };
+    let subject = Subject::new(heading, "", is_print_string);
+    (subject.naming >= needed).then_some(subject.name)
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use regex::{CaptureLocations, Regex};
 
-use crate::formats::text::table::is_known_title;
+use crate::formats::text::table::is_known_header;
 use crate::model::{Error, Result};
 
 /// A regular expression with named groups.
@@ -12,7 +12,7 @@ use crate::model::{Error, Result};
 pub struct Pattern {
     regex: Regex,
     /// The named groups, and their numbers.
-    pub titles: Vec<String>,
+    pub headers: Vec<String>,
     groups: Vec<usize>,
     locations: CaptureLocations,
 }
@@ -23,13 +23,13 @@ impl FromStr for Pattern {
     fn from_str(text: &str) -> Result<Self> {
         let regex = Regex::new(text).map_err(Error::new)?;
         let named = regex.capture_names().enumerate().filter_map(|(group, name)| Some((name?.to_string(), group)));
-        let (titles, groups): (Vec<_>, Vec<_>) = named.unzip();
+        let (headers, groups): (Vec<_>, Vec<_>) = named.unzip();
         let help = "name groups as in (?<name>\\w+): name, time, frame, x, y, z, pitch, yaw, roll, qx, qy, qz, qw, \
                     sx, sy, sz, or position, rotation and scale for whole vectors";
-        match titles.iter().find(|title| !is_known_title(title)) {
-            Some(title) => Err(Error::new(format!("the group {title:?} is no part of a pose")).with_help(help)),
-            None if titles.is_empty() => Err(Error::new("the pattern has no named group").with_help(help)),
-            None => Ok(Self { locations: regex.capture_locations(), regex, titles, groups }),
+        match headers.iter().find(|header| !is_known_header(header)) {
+            Some(header) => Err(Error::new(format!("the group {header:?} is no part of a pose")).with_help(help)),
+            None if headers.is_empty() => Err(Error::new("the pattern has no named group").with_help(help)),
+            None => Ok(Self { locations: regex.capture_locations(), regex, headers, groups }),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What Unreal puts before a message: `[2025.03.14-09.26.53:017][991]LogTemp: Warning: `.
 
 use crate::formats::text::time::unreal_date_ms;
+use crate::model::{Error, Result};
 
 /// When a line was written.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -8,6 +9,8 @@ pub enum Time {
     /// Milliseconds since 1970.
     Date(i64),
     Seconds(f64),
+    /// Whole seconds, frames, and whether frame numbers are dropped to keep up with NTSC's rate.
+    Timecode(u32, u32, bool),
 }
 
 impl Time {
@@ -15,7 +18,21 @@ impl Time {
         match self {
             Self::Date(ms) => ms as f64 / 1000.0,
             Self::Seconds(seconds) => seconds,
+            Self::Timecode(seconds, ..) => seconds.into(),
         }
+    }
+
+    /// Turns a timecode into seconds.
+    #[inline]
+    pub fn at_rate(self, rate_hz: Option<f64>) -> Result<Self> {
+        let Self::Timecode(seconds, frames, drops) = self else { return Ok(self) };
+        let rate_hz = rate_hz.filter(|rate_hz| f64::from(frames) < rate_hz.round()).ok_or_else(|| {
+            Error::new(format!("the timecode counts frames, here {frames}, and does not say how many make a second"))
+                .with_help("pass the timecode's rate with --rate HZ")
+        })?;
+        let (counted, minutes) = (rate_hz.round(), seconds / 60);
+        let dropped = if drops { (counted / 15.0).round() * f64::from(minutes - minutes / 10) } else { 0.0 };
+        Ok(Self::Seconds((f64::from(seconds) * counted + f64::from(frames) - dropped) / rate_hz))
     }
 }
 
@@ -63,6 +80,10 @@ impl<'a> Prefixed<'a> {
         self.stamp.frame.is_some() || self.category.starts_with("Log") || self.message.starts_with("Log file open,")
     }
 
+    pub fn is_print_string(&self) -> bool {
+        self.category == "LogBlueprintUserMessages"
+    }
+
     pub fn is_from_unity(&self) -> bool {
         self.message.starts_with("Initialize engine version:") || self.message.starts_with("UnityEngine.")
     }
@@ -78,33 +99,11 @@ impl<'a> Prefixed<'a> {
 
     /// Whether it is one of the engine's categories that print vectors of their own.
     pub fn is_from_engine(&self) -> bool {
+        #[rustfmt::skip]
         const AREAS: [&str; 26] = [
-            "Actor",
-            "Audio",
-            "Chaos",
-            "CharacterMovement",
-            "Collision",
-            "D3D11RHI",
-            "D3D12RHI",
-            "Editor",
-            "HMD",
-            "Init",
-            "Landscape",
-            "Navigation",
-            "Net",
-            "NetPlayerMovement",
-            "Niagara",
-            "Physics",
-            "PlayLevel",
-            "RHI",
-            "Renderer",
-            "SceneComponent",
-            "SkeletalMesh",
-            "Slate",
-            "Spawn",
-            "StaticMesh",
-            "Viewport",
-            "WorldPartition",
+            "Actor", "Audio", "Chaos", "CharacterMovement", "Collision", "D3D11RHI", "D3D12RHI", "Editor", "HMD",
+            "Init", "Landscape", "Navigation", "Net", "NetPlayerMovement", "Niagara", "Physics", "PlayLevel", "RHI",
+            "Renderer", "SceneComponent", "SkeletalMesh", "Slate", "Spawn", "StaticMesh", "Viewport", "WorldPartition",
         ];
         self.category.strip_prefix("Log").is_some_and(|area| AREAS.contains(&area))
     }
@@ -160,9 +159,11 @@ fn stamp(line: &str) -> Option<(Stamp, &str)> {
             (Time::Date(unreal_date_ms(rest.first_chunk()?)?), &line[25..])
         }
         _ => {
+            let (time, rest) = bracketed(line)?;
+            let has_counter = bracketed(rest).is_some_and(|(counter, _)| counter.parse::<u16>().is_ok());
             // The point tells seconds since the start from a counter.
-            let (seconds, rest) = bracketed(line).filter(|(seconds, _)| seconds.contains('.'))?;
-            (Time::Seconds(seconds.parse().ok().filter(|seconds: &f64| seconds.is_finite())?), rest)
+            let seconds = time.parse().ok().filter(|seconds: &f64| seconds.is_finite() && time.contains('.'));
+            (seconds.map(Time::Seconds).or_else(|| timecode(time).filter(|_| has_counter))?, rest)
         }
     };
     let frame = bracketed(rest).and_then(|(frame, rest)| Some((frame.parse().ok()?, rest)));
@@ -170,6 +171,13 @@ fn stamp(line: &str) -> Option<(Stamp, &str)> {
         Stamp { time: Some(time), frame: frame.map(|(frame, _)| frame) },
         frame.map_or(rest, |(_, rest)| rest).trim_ascii_start(),
     ))
+}
+
+/// `09:26:53:12`, or `09:26:53;12` with dropped frames.
+fn timecode(text: &str) -> Option<Time> {
+    let fields: Vec<u32> = text.split([':', ';']).map(|field| field.parse().ok()).collect::<Option<_>>()?;
+    let &[hours @ ..24, minutes @ ..60, seconds @ ..60, frames @ ..240] = &fields[..] else { return None };
+    Some(Time::Timecode((hours * 60 + minutes) * 60 + seconds, frames, text.contains(';')))
 }
 
 #[inline]

@@ -1,12 +1,12 @@
-//! Finds vectors, rotators and quaternions in text, however an engine printed them.
+//! Finds vectors, rotators and quaternions, however an engine printed them, by the text between a
+//! message's numbers. It never looks at a value.
 
 use std::ops::Range;
 
-use crate::formats::text::number::{self, Written};
+use super::tokens::is_word;
+use crate::formats::text::pose::{Pose, Rotation};
 
-/// No printed vector is longer, even of `%f` and the largest floats.
-const LONGEST: usize = 400;
-
+/// Each value is a number's place in the message, counted from 1; 0 for a zero that was left out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Shape {
     /// `X=1 Y=2 Z=3` or `V(X=1, Z=3)`.
@@ -27,40 +27,34 @@ pub enum Shape {
     Incomplete,
 }
 
-/// The first shape at or after `from`, and where it lies.
-#[inline]
-pub fn find(text: &str, from: usize) -> Option<(Shape, Range<usize>)> {
-    let bytes = text.as_bytes();
-    let mut at = from;
-    loop {
-        at += bytes[at..].iter().position(|byte| matches!(byte, b'=' | b':' | b'(' | b'|'))?;
-        let found = match bytes[at] {
-            b'(' => compact(bytes, from, at).or_else(|| tuple(text, at)),
-            b'|' => transform(bytes, from, at),
-            b'=' => keyed_before(bytes, from, at),
-            _ => keyed_before(bytes, from, at).or_else(|| after_colon(bytes, at)),
+impl Shape {
+    /// What it is without any label.
+    pub fn alone(self) -> Option<Pose> {
+        let (position, rotation) = match self {
+            Self::Vector(places) | Self::Triple(places) => (Some(places), None),
+            Self::Rotator(places) => (None, Some(Rotation::PitchYawRoll(places))),
+            Self::Quaternion(places) | Self::Quadruple(places) => (None, Some(Rotation::Quaternion(places))),
+            _ => return None,
         };
-        if found.is_some() {
-            return found;
-        }
-        at += 1;
+        Some(Pose { position, rotation, scale: None })
     }
 }
 
-#[inline]
-fn skip(bytes: &[u8], mut at: usize, is_skipped: impl Fn(u8) -> bool) -> usize {
-    while bytes.get(at).is_some_and(|&byte| is_skipped(byte)) {
-        at += 1;
-    }
-    at
+pub struct Found {
+    pub shape: Shape,
+    /// The indices of its numbers.
+    pub numbers: Range<usize>,
+    /// How many bytes before its first number belong to it.
+    pub lead: usize,
 }
 
-fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+/// The first shape from the number `from` on. `pieces` are the texts around the numbers.
+pub fn find(pieces: &[&str], from: usize) -> Option<Found> {
+    (from..pieces.len() - 1).find_map(|first| {
+        let (before, after) = (pieces[first], &pieces[first + 1..]);
+        let (shape, count, lead) = keyed(&pieces[first..], first).or_else(|| listed(before, after, first))?;
+        Some(Found { shape, numbers: first..first + count, lead })
+    })
 }
 
 const X: u8 = 1;
@@ -70,206 +64,88 @@ const W: u8 = 8;
 const PITCH: u8 = 16;
 const ROLL: u8 = 32;
 
-/// Values with their keys. Yaw shares the place of `Y`.
-#[derive(Default)]
-struct Keyed {
-    values: [f64; 6],
-    keys: u8,
-    is_vector: bool,
-    is_rotator: bool,
-    has_long_key: bool,
-    /// The values written like `1,234`, and whether any other has no decimal comma.
-    doubtful: u8,
-    lacks_comma: bool,
-    end: usize,
+/// The key that `piece` ends with, whether it is a whole word, and the text before it. Yaw shares `Y`.
+pub fn key_before(piece: &str) -> Option<(u8, bool, &str)> {
+    let signed = piece.trim_ascii_end().strip_suffix(['=', ':']);
+    let text = signed.unwrap_or(piece).trim_ascii_end();
+    let length = text.bytes().rev().take(6).take_while(|&byte| is_word(byte)).count();
+    let (before, word) = text.split_at_checked(text.len() - length)?;
+    if let [letter] = word.as_bytes() {
+        let index = b"XYZWPR".iter().position(|&key| key == letter.to_ascii_uppercase())?;
+        return signed.map(|_| (1 << index, false, before));
+    }
+    let (_, key) =
+        [("pitch", PITCH), ("yaw", Y), ("roll", ROLL)].into_iter().find(|(name, _)| word.eq_ignore_ascii_case(name))?;
+    Some((key, true, before))
 }
 
-impl Keyed {
-    /// Reads `key=value` pairs from `start` for as long as they belong together.
-    #[inline]
-    fn read(bytes: &[u8], start: usize) -> Self {
-        let mut keyed = Self { end: start, ..Self::default() };
-        let mut at = start;
-        while let Some(end) = keyed.read_pair(bytes, at) {
-            keyed.end = end;
-            at = skip(bytes, end, |byte| is_blank(byte) || byte == b',' || byte == b';');
-        }
-        // A locale with decimal commas gives one to every value; otherwise it marks thousands.
-        if keyed.doubtful != 0 && keyed.lacks_comma {
-            for (_, value) in keyed.values.iter_mut().enumerate().filter(|(slot, _)| keyed.doubtful >> slot & 1 != 0) {
-                *value = (*value * 1000.0).round();
-            }
-        }
-        keyed
-    }
-
-    #[inline]
-    fn read_pair(&mut self, bytes: &[u8], start: usize) -> Option<usize> {
-        let key_end = skip(bytes, start, |byte| byte.is_ascii_alphabetic());
-        let (key, is_long) = key(&bytes[start..key_end])?;
-        let (is_vector, is_rotator) = (key & (X | Z | W) != 0, is_long || key & (PITCH | ROLL) != 0);
-        if self.keys & key != 0 || (is_vector && self.is_rotator) || (is_rotator && self.is_vector) {
-            return None;
-        }
-        let mut at = skip(bytes, key_end, is_blank);
-        match bytes.get(at)? {
-            b'=' | b':' => at = skip(bytes, at + 1, is_blank),
-            _ if is_long && at > key_end => {}
-            _ => return None,
-        }
-        let (mut value, length) = number::leading(&bytes[at..])?;
-        let mut end = at + length;
-        if matches!(bytes[end..], [b',', b'0'..=b'9', ..]) {
-            end = skip(bytes, end, |byte| byte.is_ascii_digit() || byte == b',' || byte == b'.');
-            end -= bytes[..end].iter().rev().take_while(|byte| !byte.is_ascii_digit()).count();
-            match Written::read(std::str::from_utf8(&bytes[at..end]).ok()?)? {
-                Written::Either(either, _) => (value, self.doubtful) = (either, self.doubtful | key),
-                Written::Plain(plain, _) => {
-                    (value, self.lacks_comma) = (plain, self.lacks_comma | bytes[at..end].contains(&b'.'))
-                }
-            }
-        } else {
-            self.lacks_comma |= value.is_finite();
-        }
-        self.values[key.trailing_zeros() as usize] = value;
-        self.keys |= key;
-        self.is_vector |= is_vector;
-        self.is_rotator |= is_rotator;
-        self.has_long_key |= is_long;
-        Some(end)
-    }
-
-    #[inline]
-    fn shape(&self) -> Option<Shape> {
-        let [x, y, z, w, pitch, roll] = self.values;
-        Some(match self.keys {
-            keys if keys == X | Y | Z => Shape::Vector([x, y, z]),
-            keys if keys == X | Y | Z | W => Shape::Quaternion([x, y, z, w]),
-            keys if keys == PITCH | Y | ROLL => Shape::Rotator([pitch, y, roll]),
-            _ if self.has_long_key => Shape::SomeAngles([pitch, y, roll]),
-            keys if keys.count_ones() > 1 => Shape::Incomplete,
-            _ => return None,
-        })
+/// `V(` or `R(` at the end of `text`: whether it is a vector.
+fn compact(text: &str) -> Option<bool> {
+    match text.as_bytes() {
+        [.., before, _, _] if is_word(*before) => None,
+        [.., letter @ (b'V' | b'R'), b'('] => Some(*letter == b'V'),
+        _ => None,
     }
 }
 
-/// A key's place, and whether it is a whole word.
-#[inline]
-fn key(word: &[u8]) -> Option<(u8, bool)> {
-    if let [letter] = word {
-        return Some((1 << b"XYZWPR".iter().position(|&key| key == letter.to_ascii_uppercase())?, false));
-    }
-    let long = [(&b"pitch"[..], PITCH), (b"yaw", Y), (b"roll", ROLL)];
-    long.into_iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).map(|(_, key)| (key, true))
-}
-
-/// The pairs whose first sign is at `sign`.
-#[inline]
-fn keyed_before(bytes: &[u8], from: usize, sign: usize) -> Option<(Shape, Range<usize>)> {
-    let end = from + bytes[from..sign].trim_ascii_end().len();
-    let start = end - bytes[from..end].iter().rev().take(6).take_while(|&&byte| is_word(byte)).count();
-    key(&bytes[start..end])?;
-    let keyed = Keyed::read(bytes, start);
-    Some((keyed.shape()?, start..keyed.end))
-}
-
-/// `Rotation: Pitch 0 Yaw 90 Roll 0` or `Translation: 1 2 3`.
-#[inline]
-fn after_colon(bytes: &[u8], colon: usize) -> Option<(Shape, Range<usize>)> {
-    let start = skip(bytes, colon + 1, is_blank);
-    if bytes[start..].starts_with(b"Pitch ") {
-        let keyed = Keyed::read(bytes, start);
-        return Some((keyed.shape()?, start..keyed.end));
-    } else if !bytes.get(start).is_some_and(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'n' | b'i')) {
+/// `key=value` pairs for as long as they belong together, with their count and their lead.
+fn keyed(pieces: &[&str], first: usize) -> Option<(Shape, usize, usize)> {
+    let (_, _, opening) = key_before(pieces[0])?;
+    // In prose, as in "cannot roll 2 dice", a word is no key without its sign.
+    if !pieces[0].trim_ascii_end().ends_with(['=', ':']) && !opening.trim_ascii_end().ends_with(':') {
         return None;
     }
-    let (values, end) = three(bytes, start, |byte| is_blank(byte) || byte == b',')?;
-    // With a fourth number it is something else, or decimal commas have split it.
-    let after = skip(bytes, end, |byte| is_blank(byte) || byte == b',');
-    match number::leading(&bytes[after..]) {
-        _ if bytes.get(end) == Some(&b'|') => None,
-        Some(_) => Some((Shape::Incomplete, start..end)),
-        None => Some((Shape::Bare(values), start..end)),
+    let (mut places, mut keys, mut has_long_key, mut count) = ([0.0; 6], 0, false, 0);
+    let is_vector = |keys: u8| keys & (X | Z | W) != 0;
+    for piece in &pieces[..pieces.len() - 1] {
+        let Some((key, is_long, between)) = key_before(piece) else { break };
+        let is_mixed = is_vector(keys | key) && (has_long_key || is_long || (keys | key) & (PITCH | ROLL) != 0);
+        if keys & key != 0 || is_mixed || (count > 0 && !between.trim_matches([' ', '\t', ',', ';']).is_empty()) {
+            break;
+        }
+        (keys, has_long_key, count) = (keys | key, has_long_key || is_long, count + 1);
+        places[key.trailing_zeros() as usize] = (first + count) as f64;
     }
-}
-
-#[inline]
-fn three(bytes: &[u8], start: usize, is_between: impl Fn(u8) -> bool) -> Option<([f64; 3], usize)> {
-    let (mut values, mut end) = ([0.0; 3], start);
-    for (index, value) in values.iter_mut().enumerate() {
-        let at = if index == 0 { start } else { Some(skip(bytes, end, &is_between)).filter(|&at| at > end)? };
-        let length;
-        (*value, length) = number::leading(&bytes[at..])?;
-        end = at + length;
-    }
-    Some((values, end))
-}
-
-/// `V(X=1.00, Z=2.00)` or `R(0)`: zeros are left out.
-fn compact(bytes: &[u8], from: usize, open: usize) -> Option<(Shape, Range<usize>)> {
-    let is_vector = match bytes[from..open] {
-        [.., before, _] if is_word(before) => return None,
-        [.., letter @ (b'V' | b'R')] => letter == b'V',
+    let ([x, y, z, w, pitch, roll], lead) = (places, pieces[0].len() - opening.len());
+    let shape = match compact(opening).filter(|_| pieces[count].starts_with(')')) {
+        Some(true) if keys & (PITCH | ROLL) == 0 && !has_long_key => {
+            return Some((Shape::Vector([x, y, z]), count, lead + 2));
+        }
+        Some(false) if !is_vector(keys) => return Some((Shape::Rotator([pitch, y, roll]), count, lead + 2)),
+        _ if keys == X | Y | Z => Shape::Vector([x, y, z]),
+        _ if keys == X | Y | Z | W => Shape::Quaternion([x, y, z, w]),
+        _ if keys == PITCH | Y | ROLL => Shape::Rotator([pitch, y, roll]),
+        _ if has_long_key => Shape::SomeAngles([pitch, y, roll]),
+        _ if count > 1 => Shape::Incomplete,
         _ => return None,
     };
-    let mut keyed = Keyed::read(bytes, open + 1);
-    if keyed.keys == 0 {
-        keyed.end += usize::from(bytes.get(keyed.end) == Some(&b'0'));
+    Some((shape, count, lead))
+}
+
+/// Numbers without keys. `after` starts with the text that follows the first.
+fn listed(before: &str, after: &[&str], first: usize) -> Option<(Shape, usize, usize)> {
+    let three = |start: usize| [1, 2, 3].map(|place| (first + start + place) as f64);
+    let between = &after[..after.len() - 1];
+    if between.starts_with(&[",", ",", "|", ",", ",", "|", ",", ","]) {
+        return Some((Shape::Transform([three(0), three(3), three(6)]), 9, 0));
+    } else if after.starts_with(&[",", ","]) && after.get(2).is_some_and(|piece| piece.starts_with('|')) {
+        return Some((Shape::Incomplete, 3, 0));
     }
-    let [x, y, z, _, pitch, roll] = keyed.values;
-    let shape = if is_vector { Shape::Vector([x, y, z]) } else { Shape::Rotator([pitch, y, roll]) };
-    let is_mixed = if is_vector { keyed.is_rotator } else { keyed.is_vector };
-    (keyed.end > open + 1 && bytes.get(keyed.end) == Some(&b')') && !is_mixed)
-        .then_some((shape, open - 1..keyed.end + 1))
-}
-
-fn tuple(text: &str, open: usize) -> Option<(Shape, Range<usize>)> {
-    let rest = &text.as_bytes()[open + 1..];
-    // Before the search for the end, since most parentheses hold words.
-    number::leading(rest.trim_ascii_start())?;
-    let close = open + 1 + memchr::memchr(b')', &rest[..rest.len().min(LONGEST)])?;
-    Some((listed(&text[open + 1..close])?, open..close + 1))
-}
-
-/// Three or four numbers with something between them. Old versions of Unity print decimal commas
-/// in many locales, and then a space after each comma that separates.
-pub fn listed(text: &str) -> Option<Shape> {
-    number::leading(text.trim_start().as_bytes())?;
-    let split = |between: &str| {
-        let (mut values, mut count) = ([0.0; 4], 0);
-        for item in text.split(between).map(str::trim).filter(|item| !item.is_empty() || between != " ") {
-            let read = || fast_float2::parse(item.replace(',', ".")).ok();
-            *values.get_mut(count)? = fast_float2::parse(item).ok().or_else(read)?;
-            count += 1;
-        }
-        let [x, y, z, _] = values;
-        (count >= 3).then_some(if count == 3 { Shape::Triple([x, y, z]) } else { Shape::Quadruple(values) })
-    };
-    // Never both, or a pair such as `(0,5, 1,5)` would be four numbers.
-    let comma = if text.contains(", ") { ", " } else { "," };
-    [comma, ";", " "].into_iter().find_map(split)
-}
-
-/// `1,2,3|0,90,0|1,1,1`, from its first bar.
-#[inline]
-fn transform(bytes: &[u8], from: usize, bar: usize) -> Option<(Shape, Range<usize>)> {
-    let mut commas = 0;
-    let is_inside = |&&byte: &&u8| {
-        commas += usize::from(byte == b',');
-        commas < 3 && byte.is_ascii_graphic() && !matches!(byte, b':' | b'=' | b'|' | b'[' | b']' | b'"' | b'\'')
-    };
-    let mut start = bar - bytes[from..bar].iter().rev().take(LONGEST).take_while(is_inside).count();
-    start += usize::from(bytes[start] == b'(');
-    if commas < 2 {
-        return None;
-    }
-    let read = || {
-        let (mut parts, mut end) = ([[0.0; 3]; 3], start);
-        for (index, part) in parts.iter_mut().enumerate() {
-            let at = if index == 0 { start } else { bytes.get(end).filter(|&&byte| byte == b'|').map(|_| end + 1)? };
-            (*part, end) = three(bytes, at, |byte| byte == b',')?;
-        }
-        Some((Shape::Transform(parts), start..end))
-    };
-    read().or(Some((Shape::Incomplete, start..bar + 1)))
+    let opening = before.trim_ascii_end();
+    let marks: &[char] = if opening.ends_with('(') { &[' ', '\t', ',', ';'] } else { &[' ', '\t', ','] };
+    let count =
+        1 + between.iter().take_while(|piece| !piece.is_empty() && piece.trim_matches(marks).is_empty()).count();
+    let (closing, lead) = (after[count - 1].trim_ascii_start().as_bytes(), before.len() - opening.len());
+    let [x, y, z] = three(0);
+    Some(match (opening.as_bytes(), count, closing) {
+        // `V(0)` and `R(0)`.
+        (_, 1, [b')', ..]) if compact(before)? => (Shape::Vector([0.0; 3]), 1, 2),
+        (_, 1, [b')', ..]) => (Shape::Rotator([0.0; 3]), 1, 2),
+        ([.., b'('], 3, [b')', ..]) => (Shape::Triple([x, y, z]), 3, lead + 1),
+        ([.., b'('], 4, [b')', ..]) => (Shape::Quadruple([x, y, z, z + 1.0]), 4, lead + 1),
+        ([.., b':'], 3, _) => (Shape::Bare([x, y, z]), 3, 0),
+        // With a fourth number it is something else, or decimal commas have split it.
+        ([.., b':'], 4.., _) => (Shape::Incomplete, count, 0),
+        _ => return None,
+    })
 }

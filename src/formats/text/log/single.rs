@@ -1,8 +1,10 @@
 //! `--pose`: one pose, as an engine printed it or as bare numbers.
 
-use super::message::MessageReader;
+use super::forms::Forms;
+use super::keyed_numbers;
 use super::prefix::Prefixed;
 use crate::coords::{Axes, Frame};
+use crate::formats::text::number::{Numbers, Setting};
 use crate::formats::text::pose::{Fault, Origin, Pose, Rotation};
 use crate::formats::text::report::Skip;
 use crate::formats::text::{AngleUnit, ReadOptions};
@@ -12,7 +14,7 @@ const HELP: &str = r#"write "X=100 Y=0 Z=0 P=0 Y=90 R=0", "pos (1, 2, 3) rot (0,
 
 /// Angles are degrees unless the options say otherwise: the user sees the result at once.
 pub fn read_pose(text: &str, options: &ReadOptions) -> Result<Transform> {
-    let (mut pose, is_unreal) = bare(text).map_or_else(|| printed(text), |pose| Ok((pose, false)))?;
+    let (mut pose, is_unreal) = bare(text).map_or_else(|| printed(text, options), |pose| Ok((pose, false)))?;
     let frame = options.frame.or(is_unreal.then_some(Frame::Unreal));
     let frame =
         frame.ok_or_else(|| Error::new("the pose does not say which frame it is in").with_help("pass --from"))?;
@@ -35,10 +37,14 @@ fn bare(text: &str) -> Option<Pose> {
 }
 
 /// With whether only Unreal prints it so.
-fn printed(text: &str) -> Result<(Pose, bool)> {
-    match MessageReader::default().read(Prefixed::split(text.trim()).message, false) {
-        Ok((pose, message)) => Ok((pose, message.is_unreal)),
-        Err(Skip::Unclear) => Err(Error::new("the text has values whose meaning is unclear").with_help(HELP)),
-        Err(reason) => Err(Error::new(format!("the text has {}", reason.reason())).with_help(HELP)),
+fn printed(text: &str, options: &ReadOptions) -> Result<(Pose, bool)> {
+    let (numbers, mut pose) = (Numbers::sniff(keyed_numbers(text), Setting::Log, options.decimal), Pose::default());
+    match Forms::new(false, numbers).read(Prefixed::split(text.trim()).message, false, &mut pose) {
+        Ok((message, ..)) => Ok((pose, message.is_unreal)),
+        Err(Fault::Skip(Skip::Unclear)) => {
+            Err(Error::new("the text has values whose meaning is unclear").with_help(HELP))
+        }
+        Err(Fault::Skip(reason)) => Err(Error::new(format!("the text has {}", reason.reason())).with_help(HELP)),
+        Err(Fault::Fatal(error)) => Err(error),
     }
 }

@@ -219,6 +219,7 @@ fn no_cut_or_splice_of_a_log_panics() {
     let mut parser =
         super::Parser::new(&ReadOptions { frame: "unreal".parse().ok(), ..ReadOptions::default() }, "A".into())
             .unwrap();
+    parser.decide(&[]).unwrap();
     let mut poses = 0;
     for (&end, &start) in cuts.iter().flat_map(|end| cuts.iter().map(move |start| (end, start))) {
         poses += usize::from(matches!(parser.parse(&[&log[..end], &log[start..]].concat()), Ok(super::Parsed::Pose)));

@@ -107,8 +107,9 @@ pub fn role_in(text: &str) -> (Option<Role>, bool) {
 }
 
 /// How sure a name is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
+    #[default]
     None,
     /// The first words that are not filler.
     Prose,
@@ -118,8 +119,49 @@ pub enum Naming {
     Explicit,
 }
 
+/// Whose a pose is, by the words around it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Subject {
+    pub naming: Naming,
+    pub name: String,
+    /// The words before the numbers that are neither the name nor known, such as `Destination`.
+    pub label: String,
+    /// `Server` or `Client_1`: in multiplayer, Print String says whose copy of the actor speaks.
+    pub copy: Option<String>,
+}
+
+impl Subject {
+    pub fn new(before: &str, after: &str, is_print_string: bool) -> Self {
+        let mut subject = Self::default();
+        subject.naming = name_in(before, is_print_string, &mut subject.name);
+        if subject.naming == Naming::None && !after.is_empty() {
+            subject.naming = name_in(after, is_print_string, &mut subject.name);
+            if subject.naming < Naming::Explicit {
+                subject = Self::default();
+            }
+        }
+        let said = before.rsplit_once(']').filter(|_| before.starts_with('[')).map_or(before, |(_, said)| said);
+        let is_in_code = |start: usize, word: &str| {
+            said[..start].ends_with(['=', '.', '/'])
+                || said[..start].ends_with("::")
+                || said[start + word.len()..].starts_with("::")
+        };
+        let free = words(said).filter(|&(start, word)| !is_in_code(start, word)).map(|(_, word)| classify(word).1);
+        let is_label = |word: &&str| word.starts_with(char::is_alphabetic) && !subject.name.contains(word);
+        subject.label = free.filter(is_label).collect::<Vec<_>>().join(" ");
+        let first = before.split_once("] ").filter(|_| before.starts_with('[')).map_or(before, |(_, first)| first);
+        let is_copy = |who: &&str| match who.strip_prefix("Client") {
+            Some(number) => number.trim_start_matches([' ', '-']).bytes().all(|byte| byte.is_ascii_digit()),
+            None => *who == "Server",
+        };
+        let who = first.split_once(':').map(|(who, _)| who).filter(|_| is_print_string).filter(is_copy);
+        subject.copy = who.map(|who| who.replace(' ', "_"));
+        subject
+    }
+}
+
 /// Replaces `name` with the object's name in `text`, which holds no pose.
-pub fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
+fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
     name.clear();
     let bracketed =
         text.trim_start().strip_prefix('[').filter(|_| is_print_string).and_then(|rest| rest.split_once(']'));

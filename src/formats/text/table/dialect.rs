@@ -1,4 +1,4 @@
-//! The tools whose tables can be told by their titles, and what that says of frame and time.
+//! The tools whose tables can be told by their headers, and what that says of frame and time.
 
 use super::wide::Style;
 use crate::coords::{Axes, Frame};
@@ -17,10 +17,10 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    pub fn of(titles: &[String], style: Style, has_names: bool) -> Self {
-        let titles: Vec<String> = titles.iter().map(|title| title.to_lowercase()).collect();
-        let has = |wanted: &str| titles.iter().any(|title| title.starts_with(wanted));
-        let has_all = |wanted: &str| wanted.split(' ').all(|wanted| titles.iter().any(|title| title == wanted));
+    pub fn of(headers: &[String], style: Style, has_names: bool) -> Self {
+        let headers: Vec<String> = headers.iter().map(|header| header.to_lowercase()).collect();
+        let has = |wanted: &str| headers.iter().any(|header| header.starts_with(wanted));
+        let has_all = |wanted: &str| wanted.split(' ').all(|wanted| headers.iter().any(|header| header == wanted));
         match style {
             Style::Label => Self::Own,
             Style::Exported(axes) => Self::Exported(axes),
@@ -45,7 +45,7 @@ impl Dialect {
         }
     }
 
-    /// Whether a column titled `time` is in seconds, however large its values.
+    /// Whether a column stated `time` is in seconds, however large its values.
     pub fn has_seconds(self) -> bool {
         matches!(self, Self::Own | Self::Exported(_) | Self::UnityExperiment)
     }

@@ -1,60 +1,86 @@
 //! Tables of poses, long (a row per object) or wide (a row per frame), as people save them.
 
+mod cell;
 mod column_map;
-mod detect;
+mod columns;
 mod dialect;
+mod header;
 mod layout;
+mod names;
 mod object;
+mod plan;
 mod rows;
 mod split;
-mod titles;
+mod time_column;
 mod wide;
 
 use std::io::Read;
 use std::path::Path;
 
+pub(super) use cell::Style;
 pub(crate) use column_map::ColumnMap;
-pub(super) use detect::Shape;
-use detect::{is_blank, is_comment};
+pub(super) use columns::Columns;
 use dialect::Dialect;
 pub(super) use layout::Layout;
-pub(super) use rows::{Columns, Rows};
-use split::split;
+pub(super) use plan::Plan;
+use plan::{is_blank, row_of_values};
+pub(super) use rows::Rows;
+pub(super) use split::Cell;
+pub(crate) use split::Separator;
 
 use super::lines::{Line, Lines};
-use super::number::Numbers;
+use super::number::Setting;
 use super::report::{Skip, excerpt};
-use super::{Collector, ReadOptions};
+use super::{Collector, ReadOptions, TextFormat};
 use crate::model::file::has_extension;
 use crate::model::{Error, Result, limits};
 
 /// How many lines a quoted cell may span before its quote is taken for a stray one.
 const CELL_LINES: u64 = 50;
+const NAME_IN_ORDER: &str = "say what each column is, in order, with --columns: time (or sec,nanosec), x, y, z, qx, qy, \
+    qz, qw, pitch, yaw, roll, or - for one to ignore";
 
-pub fn is_known_title(title: &str) -> bool {
-    titles::Title::read(title).is_some()
+pub fn is_known_header(header: &str) -> bool {
+    header::Meaning::read(header).is_some() || time_column::nanosecond_stem(header).is_some()
 }
 
 /// Whether the user surely means a table.
 pub fn is_expected(file: &str, options: &ReadOptions) -> bool {
     let is_table = ["csv", "tsv", "tum"].iter().any(|extension| has_extension(Path::new(file), extension));
-    is_table || !options.columns.is_empty()
+    is_table || !options.columns.is_empty() || options.text_format == Some(TextFormat::Table)
 }
 
-pub fn no_titles(first_line: &str, options: &ReadOptions) -> Error {
-    let wanted = if options.columns.is_empty() { "a position or a rotation" } else { "the columns in --columns" };
-    Error::new(format!("no title row names {wanted}; the first line is {:?}", excerpt(first_line)))
-        .with_help("name the columns by title (--columns x=East,y=North,z=Up) or in order (--columns time,x,y,z)")
-}
-
-pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector<'_>) -> Result<()> {
-    let Shape { separator, ref titles, title_line, skipped_lines } = shape;
-    let place = format!("{}:{title_line}", collector.file);
-    let mut columns = Columns::new(titles, None, None, collector).map_err(|error| error.at(place))?;
-    columns.numbers = match collector.options.decimal {
-        Some(mark) => Numbers::with(mark),
-        None => learn_numbers(&lines.head()?[skipped_lines as usize..], separator, &columns.layout),
+/// Why a file without a plan is not read, if it is a table at all.
+pub fn refusal(head: &[String], file: &str, options: &ReadOptions) -> Option<Error> {
+    let lines: Vec<&str> =
+        head.iter().map(|line| line.trim()).filter(|line| !is_blank(line) && !line.starts_with('#')).collect();
+    let first = lines.first().copied().unwrap_or_default();
+    let counts: Vec<_> = lines.iter().take(3).map(|line| row_of_values(line, options)).collect();
+    let error = match counts.first() {
+        Some(&Some((_, count))) if options.columns.is_empty() && counts.iter().all(|own| *own == counts[0]) => {
+            Error::new(format!(
+                "the rows have {count} columns and no header row; known without one are TUM (8 columns between spaces: \
+             time x y z qx qy qz qw) and pose matrices (12, or 13 with a time)"
+            ))
+            .with_help(NAME_IN_ORDER)
+        }
+        _ if is_expected(file, options) => {
+            let wanted =
+                if options.columns.is_empty() { "a position or a rotation" } else { "the columns in --columns" };
+            Error::new(format!("no header row names {wanted}; the first line is {:?}", excerpt(first)))
+                .with_help(format!("name the columns by header (--columns x=East,y=North,z=Up), or {NAME_IN_ORDER}"))
+        }
+        _ => return None,
     };
+    Some(error.at(file))
+}
+
+pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<'_>) -> Result<()> {
+    let &Plan { separator, ref headers, header_line, skipped_lines, .. } = plan;
+    let setting = if separator == Separator::SEMICOLON { Setting::Semicolons } else { Setting::Table };
+    collector.report.note_detail("separator", format!("{} (--separator)", separator.name));
+    let columns = Columns::of_table(headers, &plan.sample(lines.head()?), setting, collector);
+    let columns = columns.map_err(|error| error.at(format!("{}:{header_line}", collector.file)))?;
     let is_own = matches!(columns.layout.dialect, Dialect::Own | Dialect::Exported(_));
     let mut rows = Rows::new(collector);
     // A row whose quoted cell goes on past the end of a line.
@@ -70,18 +96,18 @@ pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector
             line = Line { number, text: &joined };
         } else if line.number <= skipped_lines || is_blank(line.text) {
             continue;
-        } else if is_comment(line.text) {
+        } else if plan.is_comment(line.text) {
             collector.skip(Skip::NoPose, line);
             continue;
         }
-        let Some(cells) = split(line.text, separator) else {
+        let Some(cells) = plan.split(line.text) else {
             unfinished = Some((line.number, line.text.into()));
             continue;
         };
-        if shape.is_repeated_in(&cells).map_err(|error| error.at(collector.place(line)))? {
+        if plan.is_repeated_in(&cells).map_err(|error| error.at(collector.place(line)))? {
             collector.skip(Skip::NoPose, line);
-        } else if cells.iter().skip(titles.len()).any(|cell| !cell.is_empty()) {
-            return Err(too_many_cells(cells.len(), titles.len(), separator).at(collector.place(line)));
+        } else if cells.iter().skip(headers.len()).any(|cell| !cell.is_empty()) {
+            return Err(too_many_cells(cells.len(), headers.len(), separator).at(collector.place(line)));
         } else {
             rows.add(&columns, &cells, is_own.then_some(line.number), line, collector)?;
         }
@@ -92,17 +118,10 @@ pub fn read(mut lines: Lines<impl Read>, shape: Shape, collector: &mut Collector
     rows.finish(collector)
 }
 
-fn learn_numbers(lines: &[String], separator: u8, layout: &Layout) -> Numbers {
-    let rows = lines.iter().filter(|line| !is_comment(line)).filter_map(|line| split(line, separator));
-    let cells =
-        rows.flat_map(|row| layout.number_columns().take(100).filter_map(move |column| row.get(column).cloned()));
-    Numbers::learn(cells, separator == b';')
-}
-
-fn too_many_cells(cells: usize, titles: usize, separator: u8) -> Error {
+fn too_many_cells(cells: usize, headers: usize, separator: Separator) -> Error {
     let help = match separator {
-        b',' => "decimal commas need quotes, or another separator such as a semicolon",
+        Separator::COMMA => "decimal commas need quotes, or another separator such as a semicolon",
         _ => "put quotes around any cell that holds the separator",
     };
-    Error::new(format!("the row has {cells} cells, but there are {titles} columns")).with_help(help)
+    Error::new(format!("the row has {cells} cells, but there are {headers} columns")).with_help(help)
 }

@@ -1,11 +1,11 @@
 //! The columns of one object, and the pose in their cells.
 
-use super::titles::{Column, Field, Group, Title, Unit};
+use super::cell::{Style, rounds_once, vector};
+use super::header::{Column, Field, Group, Meaning, Unit};
+use super::split::Cell;
 use crate::formats::text::AngleUnit;
-use crate::formats::text::log::shapes::{self, Shape};
-use crate::formats::text::number::{NumberFault, Numbers};
 use crate::formats::text::pose::{Fault, Origin, Pose, Rotation};
-use crate::formats::text::report::{Skip, excerpt};
+use crate::formats::text::report::Skip;
 use crate::model::{Error, Result};
 
 /// The columns of one part of a pose.
@@ -34,7 +34,11 @@ pub struct ObjectColumns {
     rotation: Option<(Part, Group)>,
     scale: Option<Part>,
     pub length_units: Vec<Unit>,
-    angle_unit: Option<AngleUnit>,
+    pub angle_unit: Option<AngleUnit>,
+    /// The columns whose empty cells stand for the default.
+    blank: Vec<usize>,
+    /// A pose whose values are their columns' indices, if each has a column of its own; else no pose.
+    indices: Pose,
 }
 
 impl ObjectColumns {
@@ -44,21 +48,22 @@ impl ObjectColumns {
         columns: &[Column],
         angle_unit: Option<AngleUnit>,
     ) -> Result<(Self, Option<String>)> {
-        let column = |field| columns.iter().find(|(_, title)| title.field == field).map(|&(index, _)| index);
+        let column = |field| columns.iter().find(|(_, header)| header.field == field).map(|&(index, _)| index);
         let part = |group| {
             let components = std::array::from_fn(|axis| column(Field::Component(group, axis)));
             let vector = column(Field::Vector(group)).map(Part::Vector);
             if components == [None; 4] { vector } else { Some(Part::Components(components)) }
         };
-        let of = |group| columns.iter().map(|(_, title)| title).filter(move |title| title.field.group() == Some(group));
+        let of =
+            |group| columns.iter().map(|(_, header)| header).filter(move |header| header.field.group() == Some(group));
         // Of several rotations: the one that the user names, else the most complete, else the first here.
         let groups = [Group::Quaternion, Group::Rotation, Group::PitchYawRoll];
         let rotation = groups
             .into_iter()
             .filter_map(|group| Some((part(group)?, group)))
-            .min_by_key(|&(part, group)| (of(group).all(|title| title.doubt != Title::CERTAIN), part.shortfall()));
-        let titled_angle_unit = rotation.and_then(|(_, group)| {
-            of(group).find_map(|title| if let Some(Unit::Angle(unit)) = title.unit { Some(unit) } else { None })
+            .min_by_key(|&(part, group)| (of(group).all(|header| header.doubt != Meaning::CERTAIN), part.shortfall()));
+        let stated_angle_unit = rotation.and_then(|(_, group)| {
+            of(group).find_map(|header| if let Some(Unit::Angle(unit)) = header.unit { Some(unit) } else { None })
         });
         let rotation = match rotation {
             Some((part @ Part::Components([.., Some(_)]), _)) => Some((part, Group::Quaternion)),
@@ -69,123 +74,171 @@ impl ObjectColumns {
             && let Some(axis) = components.iter().position(Option::is_none).map(|axis| ["x", "y", "z", "w"][axis])
         {
             return Err(Error::new(format!("the quaternion{whose} has no column for its {axis}"))
-                .with_help(format!("name it with --columns q{axis}=TITLE")));
+                .with_help(format!("name it with --columns q{axis}=HEADER")));
         }
-        let object = Self {
+        let mut object = Self {
             name,
             position: part(Group::Position),
             rotation,
             scale: part(Group::Scale),
-            length_units: of(Group::Position).filter_map(|title| title.unit).collect(),
-            angle_unit: angle_unit.or(titled_angle_unit),
+            length_units: of(Group::Position).filter_map(|header| header.unit).collect(),
+            angle_unit: angle_unit.or(stated_angle_unit),
+            blank: Vec::new(),
+            indices: Pose::default(),
         };
-        let missing = object.missing_columns().join(", ");
+        if object.parts().all(|(part, ..)| matches!(part, Part::Components([Some(_), Some(_), Some(_), _]))) {
+            let indices = |part| match part {
+                Part::Components(columns) => columns.map(|column| column.unwrap_or(0) as f64),
+                Part::Vector(_) => [0.0; 4],
+            };
+            let three = |part: Option<Part>| part.map(indices).map(|[x, y, z, _]| [x, y, z]);
+            let rotation = rotation.map(|(part, group)| rotation_of(group, indices(part)));
+            object.indices = Pose { position: three(object.position), rotation, scale: three(object.scale) };
+        }
+        let missing =
+            object.values().filter(|(_, column)| column.is_none()).map(|(name, _)| name).collect::<Vec<_>>().join(", ");
         let warning = (!missing.is_empty()).then(|| {
             format!("no column was found for {missing}{whose}, so the default is used; --columns can name one")
         });
         Ok((object, warning))
     }
 
-    fn missing_columns(&self) -> Vec<&'static str> {
-        let angles = match self.rotation {
-            Some((_, Group::PitchYawRoll)) => ["pitch", "yaw", "roll"],
-            _ => ["rot_x", "rot_y", "rot_z"],
+    /// Each part, with what `--columns` calls it and its components.
+    fn parts(&self) -> impl Iterator<Item = (Part, &'static str, &'static [&'static str])> + use<> {
+        let angles: &[&str] = match self.rotation {
+            Some((_, Group::Quaternion)) => &["qx", "qy", "qz", "qw"],
+            Some((_, Group::PitchYawRoll)) => &["pitch", "yaw", "roll"],
+            _ => &["rot_x", "rot_y", "rot_z"],
         };
         let parts = [
-            (self.position, ["x", "y", "z"]),
-            (self.rotation.map(|(part, _)| part), angles),
-            (self.scale, ["sx", "sy", "sz"]),
+            (self.position, "position", &["x", "y", "z"][..]),
+            (self.rotation.map(|(part, _)| part), "rotation", angles),
+            (self.scale, "scale", &["sx", "sy", "sz"]),
         ];
-        let missing = parts.into_iter().flat_map(|(part, names)| {
-            let components = if let Some(Part::Components(components)) = part { components } else { [Some(0); 4] };
-            names.into_iter().zip(components).filter(|(_, column)| column.is_none()).map(|(name, _)| name)
-        });
-        missing.collect()
+        parts.into_iter().filter_map(|(part, whole, components)| Some((part?, whole, components)))
+    }
+
+    /// Each value's name in `--columns`, and its column if it has one.
+    fn values(&self) -> impl Iterator<Item = (&'static str, Option<usize>)> + use<> {
+        self.parts().flat_map(|(part, whole, names)| match part {
+            Part::Components(columns) => names.iter().copied().zip(columns).collect(),
+            Part::Vector(column) => vec![(whole, Some(column))],
+        })
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        self.values().filter_map(|(name, column)| Some((name, column?)))
     }
 
     pub fn has_only_scale(&self) -> bool {
         self.position.is_none() && self.rotation.is_none()
     }
 
-    pub fn columns(&self) -> impl Iterator<Item = usize> {
-        let parts = [self.position, self.rotation.map(|(part, _)| part), self.scale];
-        parts
-            .into_iter()
-            .flatten()
-            .flat_map(|part| match part {
-                Part::Components(components) => components,
-                Part::Vector(column) => [Some(column), None, None, None],
-            })
-            .flatten()
+    /// Finds the columns that are empty in every row of the sample, beside others of their part
+    /// that are not. Without this, each row would be broken, and the object lost.
+    pub fn allow_blank(&mut self, rows: &[Vec<Cell<'_>>]) -> &[usize] {
+        let is_blank = |column: &usize| rows.iter().all(|row| row.get(*column).is_none_or(|cell| cell.is_empty()));
+        for (part, ..) in self.parts() {
+            if let Part::Components(columns) = part
+                && !columns.iter().flatten().all(is_blank)
+            {
+                self.blank.extend(columns.into_iter().flatten().filter(is_blank));
+            }
+        }
+        &self.blank
+    }
+
+    /// The quick way for cells that all hold plain numbers. Otherwise it leaves no pose, for [`Self::read`].
+    #[inline]
+    pub fn read_plain(&self, cells: &[Cell<'_>], origin: Origin, pose: &mut Pose) {
+        *pose = self.indices;
+        let mut is_plain = true;
+        for part in pose.parts_mut() {
+            for value in part {
+                *value = cells.get(*value as u32 as usize).map_or(f64::NAN, |cell| cell.number);
+                is_plain &= rounds_once(*value);
+            }
+        }
+        if !is_plain || pose.settle_angles(self.angle_unit, origin.axes.frame).is_err() {
+            *pose = Pose::default();
+        }
     }
 
     /// A part whose cells are all empty is left out.
-    pub fn read(&self, cells: &[impl AsRef<str>], numbers: Numbers, origin: Origin) -> Result<Pose, Fault> {
-        let cell = |column: usize| cells.get(column).map(AsRef::as_ref).ok_or(Fault::Skip(Skip::ShortRow));
-        let number = |cell| read_number(cell, numbers, origin.is_stream);
-        let shape = |part: Option<Part>, group: Group| -> Result<Option<Shape>, Fault> {
-            let (mut values, mut filled, mut empty) = ([if group == Group::Scale { 1.0 } else { 0.0 }; 4], 0, 0);
-            match part {
-                None => return Ok(None),
-                Some(Part::Vector(column)) => {
-                    return match cell(column)? {
-                        "" => Ok(None),
-                        text if group == Group::Scale && vector(text).is_none() => {
-                            Ok(Some(Shape::Triple([number(text)?; 3])))
-                        }
-                        text => vector(text).map(Some).ok_or(Fault::Skip(Skip::NotANumber)),
-                    };
-                }
-                Some(Part::Components(columns)) => {
-                    for (value, column) in values.iter_mut().zip(columns) {
-                        match column.map(cell).transpose()? {
-                            None => {}
-                            Some("") => empty += 1,
-                            Some(text) => (*value, filled) = (number(text)?, filled + 1),
-                        }
-                    }
-                }
+    pub fn read(&self, cells: &[Cell<'_>], style: Style, origin: Origin) -> Result<Pose, Fault> {
+        let row = Values { cells, style, is_single: origin.is_stream, blank: &self.blank };
+        let rotation = match self.rotation {
+            None => None,
+            Some((Part::Vector(column), _)) => {
+                row.vector(column)?.and_then(|cell| cell.rotation.or(cell.position.map(Rotation::Euler)))
             }
-            let [x, y, z, _] = values;
-            match group {
-                _ if filled == 0 => Ok(None),
-                _ if empty > 0 => Err(Fault::Skip(Skip::EmptyCell)),
-                Group::Quaternion => Ok(Some(Shape::Quadruple(values))),
-                Group::PitchYawRoll => Ok(Some(Shape::Rotator([x, y, z]))),
-                _ => Ok(Some(Shape::Triple([x, y, z]))),
+            Some((Part::Components(columns), group)) => {
+                row.components(&columns, 0.0)?.map(|values| rotation_of(group, values))
             }
         };
-        let three = |shape| match shape {
-            None => Ok(None),
-            Some(Shape::Vector(values) | Shape::Triple(values)) => Ok(Some(values)),
-            Some(_) => Err(Fault::Skip(Skip::NotANumber)),
+        let factor = match self.scale {
+            Some(Part::Vector(column)) => row.cell(column)?.value(style.cells).ok(),
+            _ => None,
         };
-        let (rotation_part, rotation_group) =
-            self.rotation.map_or((None, Group::Rotation), |(part, group)| (Some(part), group));
-        let rotation = match shape(rotation_part, rotation_group)? {
-            Some(Shape::Quaternion(values) | Shape::Quadruple(values)) => Some(Rotation::Quaternion(values)),
-            Some(Shape::Rotator(angles)) => Some(Rotation::PitchYawRoll(angles)),
-            other => three(other)?.map(Rotation::Euler),
-        };
-        let position = three(shape(self.position, Group::Position)?)?;
-        let mut pose = Pose { position, rotation, scale: three(shape(self.scale, Group::Scale)?)? };
+        let scale = if let Some(factor) = factor { Some([factor; 3]) } else { row.three(self.scale, 1.0)? };
+        let mut pose = Pose { position: row.three(self.position, 0.0)?, rotation, scale };
         pose.settle_angles(self.angle_unit, origin.axes.frame).map(|()| pose)
     }
 }
 
-/// `is_single` is for a stream's own values.
-pub fn read_number(cell: &str, numbers: Numbers, is_single: bool) -> Result<f64, Fault> {
-    (if is_single { numbers.parse_single(cell) } else { numbers.parse(cell) }).map_err(|fault| match fault {
-        NumberFault::NotANumber => Fault::Skip(Skip::NotANumber),
-        NumberFault::Ambiguous => Fault::Fatal(
-            Error::new(format!("the mark in {} may be the decimal one or stand for thousands", excerpt(cell)))
-                .with_help("pass --decimal comma or --decimal point"),
-        ),
-    })
+fn rotation_of(group: Group, [x, y, z, w]: [f64; 4]) -> Rotation {
+    match group {
+        Group::Quaternion => Rotation::Quaternion([x, y, z, w]),
+        Group::PitchYawRoll => Rotation::PitchYawRoll([x, y, z]),
+        _ => Rotation::Euler([x, y, z]),
+    }
 }
 
-/// A cell such as `(1, 2, 3)`, `[1, 2, 3]` or `X=1 Y=2 Z=3`.
-pub fn vector(cell: &str) -> Option<Shape> {
-    let listed = shapes::listed(cell.trim_matches(['(', ')', '[', ']']));
-    listed.or_else(|| shapes::find(cell, 0).map(|(shape, _)| shape))
+/// A row's cells, and how to read them.
+struct Values<'a> {
+    cells: &'a [Cell<'a>],
+    style: Style,
+    is_single: bool,
+    blank: &'a [usize],
+}
+
+impl Values<'_> {
+    fn cell(&self, column: usize) -> Result<&Cell<'_>, Fault> {
+        self.cells.get(column).ok_or(Fault::Skip(Skip::ShortRow))
+    }
+
+    fn components(&self, columns: &[Option<usize>; 4], default: f64) -> Result<Option<[f64; 4]>, Fault> {
+        let (mut values, mut is_filled, mut is_broken, mut is_lacking) = ([default; 4], false, false, false);
+        for (value, column) in values.iter_mut().zip(columns) {
+            let Some(column) = *column else { continue };
+            let cell = self.cell(column)?;
+            if cell.is_empty() {
+                (is_broken, is_lacking) = (is_broken || !self.blank.contains(&column), true);
+            } else {
+                *value = if self.is_single { cell.single(self.style.cells)? } else { cell.value(self.style.cells)? };
+                is_filled = true;
+            }
+        }
+        match is_filled {
+            true if is_broken => Err(Fault::Skip(Skip::EmptyCell)),
+            // No default completes a quaternion.
+            true => Ok((!is_lacking || columns[3].is_none()).then_some(values)),
+            false => Ok(None),
+        }
+    }
+
+    fn vector(&self, column: usize) -> Result<Option<Pose>, Fault> {
+        let cell = self.cell(column)?;
+        if cell.is_empty() { Ok(None) } else { vector(cell, self.style.vectors).map(Some) }
+    }
+
+    fn three(&self, part: Option<Part>, default: f64) -> Result<Option<[f64; 3]>, Fault> {
+        match part {
+            None => Ok(None),
+            Some(Part::Components(columns)) => Ok(self.components(&columns, default)?.map(|[x, y, z, _]| [x, y, z])),
+            Some(Part::Vector(column)) => {
+                self.vector(column)?.map(|cell| cell.position.ok_or(Fault::Skip(Skip::NotANumber))).transpose()
+            }
+        }
+    }
 }

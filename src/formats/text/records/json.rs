@@ -1,22 +1,17 @@
-//! JSON Lines. Each line is flattened into titles and cells, and read as a table's row.
+//! JSON Lines: a record on each line, or a list of them under one time.
 
-mod flat;
-
-use std::collections::HashMap;
 use std::io::Read;
 
-use flat::{Flat, each_member, text_of};
-
-use super::Collector;
-use super::lines::{Line, Lines};
-use super::pose::Fault;
-use super::report::Skip;
-use super::table::{Columns, Rows};
+use super::Records;
+use super::flat::{Flat, check_nesting, each_member, text_of};
 use crate::coords::Axes;
+use crate::formats::text::Collector;
+use crate::formats::text::lines::{Line, Lines};
+use crate::formats::text::pose::Fault;
+use crate::formats::text::report::Skip;
+use crate::formats::text::table::{Cell, Columns};
 use crate::model::Result;
 
-/// Bounds the memory of files whose keys keep changing.
-const REMEMBERED_TITLES: usize = 100_000;
 /// The keys that may list or map several objects.
 const LISTS: [&str; 4] = ["objects", "actors", "poses", "transforms"];
 /// Bound what is copied to each object of a list.
@@ -24,7 +19,7 @@ const SHARED_CELLS: usize = 8;
 const SHARED_CELL_BYTES: usize = 256;
 
 pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
-    let mut reader = Reader { rows: Rows::new(collector), known: HashMap::new(), known_titles: 0, axes: None };
+    let mut reader = Records::new("JSON Lines", collector);
     while let Some(line) = lines.next_line()? {
         let text = line.text.trim().trim_end_matches(',');
         let outcome = match text.as_bytes() {
@@ -40,7 +35,7 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
             Err(Fault::Fatal(error)) => return Err(error),
         }
     }
-    reader.rows.finish(collector)
+    reader.finish(collector)
 }
 
 /// What a line holds.
@@ -55,6 +50,7 @@ struct Members<'a> {
 
 impl<'a> Members<'a> {
     fn read(text: &'a str) -> Result<Self, Fault> {
+        check_nesting(text)?;
         let mut members = Self::default();
         let (mut frame, mut unit, mut has_packet, mut has_kind) = (None, None, false, false);
         each_member(text, &mut |key, value| {
@@ -70,74 +66,42 @@ impl<'a> Members<'a> {
                 }
                 _ => {}
             }
-            members.flat.add_member("", &key, value, 0)
+            members.flat.add_member("", &key, value)
         })?;
         if has_packet && has_kind {
             return Err(Fault::Skip(Skip::Message));
         } else if let Some(frame) = frame {
             members.axes = Some(Axes::new(frame, unit.map(|name| name.parse()).transpose().map_err(Fault::Fatal)?));
-            members.flat.retain(|title, _| title != "coordinates" && title != "unit");
+            members.flat.retain(|header, _| header != "coordinates" && header != "unit");
         }
         Ok(members)
     }
 }
 
-struct Reader {
-    rows: Rows,
-    /// `None` for titles that hold no pose.
-    known: HashMap<Vec<String>, Option<Columns>>,
-    known_titles: usize,
-    /// As the latest line declared them.
-    axes: Option<Axes>,
-}
-
-impl Reader {
+impl Records {
     fn read_line(&mut self, members: Members<'_>, line: Line<'_>, collector: &mut Collector<'_>) -> Result<(), Fault> {
         let Members { flat: mut shared, list, axes } = members;
         if axes != std::mem::replace(&mut self.axes, axes) {
             self.known.clear();
         }
-        let Some(list) = list else { return self.read_row(shared, None, line, collector).map_err(Fault::Fatal) };
+        let Some(list) = list else {
+            return self.add(&shared.headers, &shared.cells, None, line, collector).map_err(Fault::Fatal);
+        };
         // Of the keys around a list, only the time is every object's.
         let mut room = 0..SHARED_CELLS;
-        shared.retain(|title, cell| {
-            cell.len() < SHARED_CELL_BYTES && Columns::is_time(title, collector.options) && room.next().is_some()
+        shared.retain(|header, cell| {
+            cell.len() < SHARED_CELL_BYTES && Columns::is_time(header, collector.options) && room.next().is_some()
         });
         each_member(list, &mut |name, item| {
             let mut row = shared.clone();
-            row.add(String::new(), item, 1).map_err(|fault| fault.at(|| collector.place(line)))?;
+            row.add(String::new(), item).map_err(|fault| fault.at(|| collector.place(line)))?;
             if let Some(name) = name {
                 // Unlike a name inside, a key is sure to be one object's alone.
-                row.retain(|title, _| !title.eq_ignore_ascii_case("name"));
-                row.titles.push("name".into());
-                row.cells.push(name);
+                row.retain(|header, _| !header.eq_ignore_ascii_case("name"));
+                row.headers.push("name".into());
+                row.cells.push(Cell::new(name));
             }
-            self.read_row(row, axes.map(|_| line.number), line, collector).map_err(Fault::Fatal)
+            self.add(&row.headers, &row.cells, axes.map(|_| line.number), line, collector).map_err(Fault::Fatal)
         })
-    }
-
-    fn read_row(
-        &mut self,
-        row: Flat<'_>,
-        step: Option<u64>,
-        line: Line<'_>,
-        collector: &mut Collector<'_>,
-    ) -> Result<()> {
-        if !self.known.contains_key(&row.titles) {
-            self.known_titles += row.titles.len() + 1;
-            if self.known_titles > REMEMBERED_TITLES {
-                (self.known, self.known_titles) = (HashMap::new(), 0);
-            }
-            let columns = Columns::has_pose(&row.titles, collector.options)
-                .then(|| Columns::new(&row.titles, self.axes, Some("JSON Lines"), collector))
-                .transpose()
-                .map_err(|error| error.at(collector.place(line)))?;
-            self.known.insert(row.titles.clone(), columns);
-        }
-        let Some(columns) = &self.known[&row.titles] else {
-            collector.skip(Skip::NoPose, line);
-            return Ok(());
-        };
-        self.rows.add(columns, &row.cells, step, line, collector)
     }
 }

@@ -1,4 +1,4 @@
-//! A JSON value as titles and cells. Values stay text borrowed from the line, since a tree of
+//! A JSON value as headers and cells. Values stay text borrowed from the line, since a tree of
 //! them takes over twenty times its size.
 
 use std::borrow::Cow;
@@ -9,15 +9,34 @@ use serde_json::value::RawValue;
 
 use crate::formats::text::pose::Fault;
 use crate::formats::text::report::Skip;
+use crate::formats::text::table::Cell;
 use crate::model::limits::COLUMNS;
 use crate::model::{Error, limits};
 
-/// Nesting repeats a key in every title below it, so the longest is bounded.
-const TITLE_BYTES: usize = 256;
+/// Nesting repeats a key in every header below it, so the longest is bounded.
+const HEADER_BYTES: usize = 256;
 /// A longer list is no vector.
 const LIST_BYTES: usize = 1024;
 
 type Each<'f, 'a> = &'f mut dyn FnMut(Option<Cow<'a, str>>, &'a str) -> Result<(), Fault>;
+
+/// Counts lists and objects alike, before anything recurses into them.
+pub fn check_nesting(json: &str) -> Result<(), Fault> {
+    let (mut bytes, mut depth, mut is_quoted) = (json.bytes(), 0usize, false);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' => drop(bytes.next()),
+            b'[' | b'{' if !is_quoted && depth == limits::NESTING => {
+                return Err(Fault::Fatal(Error::new(format!("the JSON nests deeper than the limit of {depth}"))));
+            }
+            b'[' | b'{' if !is_quoted => depth += 1,
+            b']' | b'}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
 
 /// Passes on each key and unparsed value of an object, or each item of a list.
 pub fn each_member<'a>(json: &'a str, each: Each<'_, 'a>) -> Result<(), Fault> {
@@ -61,26 +80,28 @@ pub fn text_of(json: &str) -> Option<Cow<'_, str>> {
 
 #[derive(Clone, Default)]
 pub struct Flat<'a> {
-    pub titles: Vec<String>,
-    pub cells: Vec<Cow<'a, str>>,
+    pub headers: Vec<String>,
+    pub cells: Vec<Cell<'a>>,
 }
 
 impl<'a> Flat<'a> {
-    /// Adds the member `key` of the object that has this title and depth.
-    pub fn add_member(&mut self, title: &str, key: &str, json: &'a str, depth: usize) -> Result<(), Fault> {
+    /// Adds the member `key` of the object that has this header.
+    pub fn add_member(&mut self, header: &str, key: &str, json: &'a str) -> Result<(), Fault> {
         let is_wrapper = ["pose", "transform", "header"].iter().any(|wrapper| key.eq_ignore_ascii_case(wrapper));
-        let title = match title {
-            _ if title.len() + key.len() >= TITLE_BYTES => return Ok(()),
-            _ if is_wrapper && json.starts_with('{') => title.into(),
+        let header = match header {
+            _ if header.len() + key.len() >= HEADER_BYTES => return Ok(()),
+            _ if is_wrapper && json.starts_with('{') => header.into(),
             "" => key.into(),
-            _ => format!("{title}.{key}"),
+            _ => format!("{header}.{key}"),
         };
-        self.add(title, json, depth + 1)
+        self.add(header, json)
     }
 
-    pub fn add(&mut self, title: String, json: &'a str, depth: usize) -> Result<(), Fault> {
+    pub fn add(&mut self, header: String, json: &'a str) -> Result<(), Fault> {
         let cell = match json.as_bytes() {
-            [b'{', ..] => return self.add_object(&title, json, depth),
+            [b'{', ..] => {
+                return each_member(json, &mut |key, value| self.add_member(&header, &key.unwrap_or_default(), value));
+            }
             b"null" => "".into(),
             [b'[', ..] if json.len() > LIST_BYTES => "[...]".into(),
             // JSON has no NaN, so writers put null in its place. A space would suggest decimal commas.
@@ -92,43 +113,14 @@ impl<'a> Flat<'a> {
         if self.cells.len() == COLUMNS {
             return Err(Fault::Fatal(Error::new(format!("the line is above the limit of {COLUMNS} keys"))));
         }
-        self.titles.push(title);
-        self.cells.push(cell);
+        self.headers.push(header);
+        self.cells.push(Cell::new(cell));
         Ok(())
     }
 
-    fn add_object(&mut self, title: &str, json: &'a str, depth: usize) -> Result<(), Fault> {
-        if depth >= limits::NESTING {
-            let cause = format!("the JSON nests deeper than the limit of {}", limits::NESTING);
-            return Err(Fault::Fatal(Error::new(cause)));
-        }
-        let start = self.cells.len();
-        each_member(json, &mut |key, value| self.add_member(title, &key.unwrap_or_default(), value, depth))?;
-        self.join_stamp(start);
-        Ok(())
-    }
-
-    /// ROS gives a time as whole seconds and nanoseconds.
-    fn join_stamp(&mut self, start: usize) {
-        if self.cells.len() != start + 2 {
-            return;
-        }
-        let find = |keys: &[&str]| {
-            let index = (start..start + 2).find(|&index| keys.iter().any(|key| self.titles[index].ends_with(key)))?;
-            Some((index, self.cells[index].parse::<f64>().ok()?))
-        };
-        if let Some(((whole, seconds), (rest, nanoseconds))) =
-            find(&[".sec", ".secs"]).zip(find(&[".nanosec", ".nsec", ".nsecs"]))
-        {
-            self.cells[whole] = (seconds + nanoseconds / 1e9).to_string().into();
-            self.cells.remove(rest);
-            self.titles.remove(rest);
-        }
-    }
-
-    /// Keeps the columns whose titles and cells pass.
+    /// Keeps the columns whose headers and cells pass.
     pub fn retain(&mut self, mut is_kept: impl FnMut(&str, &str) -> bool) {
-        let pairs = std::mem::take(&mut self.titles).into_iter().zip(std::mem::take(&mut self.cells));
-        (self.titles, self.cells) = pairs.filter(|(title, cell)| is_kept(title, cell)).unzip();
+        let pairs = std::mem::take(&mut self.headers).into_iter().zip(std::mem::take(&mut self.cells));
+        (self.headers, self.cells) = pairs.filter(|(header, cell)| is_kept(header, cell)).unzip();
     }
 }

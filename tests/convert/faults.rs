@@ -1,0 +1,225 @@
+//! Inputs that once gave a wrong value in silence, each with others of its kind.
+
+use crate::support::{Folder, project};
+use crate::table::{Table, converted};
+
+fn fault(name: &str) -> String {
+    project(&format!("tests/convert/cases/faults/{name}"))
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: &[f64]) {
+    let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4);
+    assert!(is_near, "{found:?}\n{expected:?}");
+}
+
+#[test]
+fn each_object_is_interpolated_between_its_own_poses() {
+    let folder = Folder::new();
+    let (visor, glove) = (fault("merge-visor.csv"), fault("merge-glove.csv"));
+    let merged = Table::parse(&folder.ok(&["convert", &visor, &glove, "-", "--from", "unity", "--rate", "100"]));
+    assert!(merged.rows.len() > 15);
+    for name in ["merge-visor_PosX", "merge-glove_PosX"] {
+        assert_near(&merged.column(name), &merged.column("time"));
+    }
+    folder.write("one.csv", "t,a_x,a_y,b_x,b_y\n0,0,0,0,0\n1,1,0,,\n2,2,0,,\n3,3,0,3,0\n");
+    let (table, _) = converted(&folder, "one.csv", "--from unity --rate 2");
+    assert_near(&table.column("b_PosX"), &table.column("time"));
+}
+
+#[test]
+fn a_silent_object_is_not_interpolated_across_its_silence() {
+    let folder = Folder::new();
+    let b = |time| if (8..30).contains(&time) { ",".into() } else { format!("{time},0") };
+    let rows: String = (0..38).map(|time| format!("{time},0,0,{}\n", b(time))).collect();
+    folder.write("poses.csv", format!("t,a_x,a_y,b_x,b_y\n{rows}"));
+    assert_eq!(converted(&folder, "poses.csv", "--from unity --rate 1").0.column("b_PosX")[20], 7.0);
+}
+
+#[test]
+fn a_rotation_without_a_name_is_not_taken_by_an_object_that_happens_to_precede_it() {
+    let folder = Folder::new();
+    let log = std::fs::read_to_string(fault("stolen-rotation.log")).unwrap();
+    let adjacent = log.split_inclusive('\n').filter(|line| !line.contains("ready"));
+    folder.write("adjacent.log", adjacent.collect::<String>());
+    for log in [&fault("stolen-rotation.log"), "adjacent.log"] {
+        let (table, _) = converted(&folder, log, "");
+        assert_eq!(table.column("Crate_4_RotW"), [1.0; 4]);
+        assert_near(
+            &table.column("object_RotY"),
+            &[90.0, 80.0, 70.0, 60.0].map(|yaw: f64| (yaw / 2.0).to_radians().sin()),
+        );
+    }
+}
+
+#[test]
+fn no_time_is_invented_for_a_line_out_of_order() {
+    let (table, said) = converted(&Folder::new(), &fault("order.log"), "");
+    assert_eq!((table.column("time"), table.column("A_1_PosZ")), (vec![0.0, 0.2, 0.3], vec![0.0, 2.0, 3.0]));
+    assert!(said.contains("warning: skipped 1 line") && said.contains("order.log:3"), "{said}");
+}
+
+#[test]
+fn a_last_line_that_was_cut_gives_a_warning_and_a_whole_one_does_not() {
+    let folder = Folder::new();
+    assert!(converted(&folder, &fault("cut-last-line.log"), "").1.contains("log:2: the last line has no end"));
+    for (rows, is_cut) in [
+        ("0,1,2,345.000\n1,1,2,3", true),
+        ("0,1,2,3.1415926\n1,1,2,2.718281\n2,1,2,1.4", true),
+        ("0,1,2,345.000\n1,1,2,3.000", false),
+        ("0,1,2,345.000\n1,1,2,3\n", false),
+        ("0,1,2,0.125\n1,1,2,0.25\n2,1,2,0.5", false),
+    ] {
+        folder.write("poses.csv", format!("t,x,y,z\n{rows}"));
+        let (table, said) = converted(&folder, "poses.csv", "--from unity");
+        assert_eq!((said.contains("may be cut"), table.rows.len()), (is_cut, rows.lines().count()), "{rows}");
+    }
+}
+
+#[test]
+fn a_log_whose_commas_may_be_either_mark_needs_decimal() {
+    let (folder, log) = (Folder::new(), fault("ambiguous-numbers.log"));
+    folder.refuses(&["convert", &log, "-"], &["log:1", "1,230", "--decimal"]);
+    for (mark, forward_m) in [("point", 12.3), ("comma", 0.0123)] {
+        let (table, _) = converted(&folder, &log, &format!("--decimal {mark}"));
+        assert_near(&table.column("BP_Guard_C_0_PosZ")[..1], &[forward_m]);
+    }
+}
+
+#[test]
+fn eight_numbers_are_tum_only_with_a_quaternion_last() {
+    let (folder, file) = (Folder::new(), fault("quaternion-first.txt"));
+    let columns = "--columns time,qx,qy,qz,qw,x,y,z";
+    folder.refuses(
+        &["convert", &file, "-", "--from", "gltf"],
+        &["5 to 8 are no unit quaternion, and 2 to 5 are", columns],
+    );
+    let (table, _) = converted(&folder, &file, &format!("--from gltf --time-unit ns {columns}"));
+    assert_near(&table.rows[0][..8], &[9000.0, 0.1, 0.02, 0.15, 0.0, -0.28, 0.0, 0.96]);
+    folder.write("angles.txt", "0 1 2 3 10 20 30 1\n");
+    folder.refuses(&["convert", "angles.txt", "-", "--from", "ros"], &["not TUM", "--columns"]);
+}
+
+#[test]
+fn rows_without_headers_are_refused_with_their_width_and_the_known_layouts() {
+    let file = fault("seven-columns.txt");
+    Folder::new().refuses(&["convert", &file, "-", "--from", "ros"], &["7 columns", "TUM (8", "--columns"]);
+}
+
+#[test]
+fn map_coordinates_keep_their_precision_with_an_origin() {
+    let (folder, file) = (Folder::new(), fault("map-coordinates.tum"));
+    let (_, said) = converted(&folder, &file, "--from ros");
+    assert!(said.contains("rounded by up to 0.250 m") && said.contains("--origin 500000,5200000,100"), "{said}");
+    let (table, said) = converted(&folder, &file, "--from ros --origin 500000,5200000,100");
+    assert_near(&table.column("map-coordinates_PosX"), &[-0.1, -0.15, -0.2, -0.25, -0.3]);
+    assert!(!said.contains("rounded"), "{said}");
+    folder.write("Game.log", "LogTemp: A_1 X=100 Y=200 Z=300");
+    assert_eq!(converted(&folder, "Game.log", "--origin -100,0,300").0.rows[0][1..4], [2.0, 0.0, 2.0]);
+}
+
+#[test]
+fn the_summary_says_what_is_assumed() {
+    let (folder, file) = (Folder::new(), fault("centimetres.csv"));
+    assert!(converted(&folder, &file, "--from unity").1.contains("assumed   lengths in m (--unit)"));
+    assert!(!converted(&folder, &file, "--from unity --unit cm --time-unit s").1.contains("assumed"));
+    folder.write("copied.log", "A_1 X=1.0 Y=2.0 Z=3.0");
+    assert!(converted(&folder, "copied.log", "").1.contains("assumed   the frame unreal"));
+}
+
+#[test]
+fn small_angles_may_not_be_degrees() {
+    let (folder, file) = (Folder::new(), fault("quaternion-without-w.csv"));
+    assert!(converted(&folder, &file, "--from unity --rate 30").1.contains("may be radians"));
+    assert!(!converted(&folder, &file, "--from unity --rate 30 --angle-unit deg").1.contains("may be radians"));
+    for rows in ["0,0,0,0\n1,0,0,0", "0,0,0,1\n1,0,0,7"] {
+        folder.write("poses.csv", format!("t,x,y,yaw\n{rows}"));
+        assert!(!converted(&folder, "poses.csv", "--from unity").1.contains("may be radians"), "{rows}");
+    }
+}
+
+#[test]
+fn a_blank_column_costs_no_object_and_a_dropped_object_is_named() {
+    let folder = Folder::new();
+    let (table, said) = converted(&folder, &fault("empty-column.csv"), "");
+    assert_eq!(table.column("Target_01_ScaleZ"), [1.0; 3]);
+    assert!(said.contains("no value for Target_01_ScaleZ"), "{said}");
+    for text in ["t,a_x,a_y,b_x,b_y\n0,1,2,,\n", "t,name,x,y\n0,a,1,2\n0,b,lost,lost\n"] {
+        folder.write("poses.csv", text);
+        assert!(
+            converted(&folder, "poses.csv", "--from unity").1.contains("no usable pose was found for b,"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_file_has_one_encoding() {
+    let (folder, file) = (Folder::new(), fault("stray-byte.csv"));
+    let (table, said) = converted(&folder, &file, "--from unity");
+    assert!(table.objects().len() == 1 && said.contains("encoding  windows-1252"), "{said}");
+    assert_eq!(converted(&folder, &file, "--from unity --encoding utf-8").0.objects(), ["Équipier_1"]);
+}
+
+#[test]
+fn a_name_may_start_like_a_comment() {
+    let folder = Folder::new();
+    assert_eq!(converted(&folder, &fault("hash-name.csv"), "--from unity").0.objects(), ["#1 car", "B"]);
+    folder.write("poses.csv", "name,t,x,y\n# B,0,9,9\n#note\nB,1,1,2\n");
+    assert_eq!(converted(&folder, "poses.csv", "--from unity").0.rows.len(), 1);
+}
+
+#[test]
+fn every_name_comes_back_from_our_own_csv() {
+    let folder = Folder::new();
+    let names = [
+        "Actor",
+        "local",
+        "-",
+        "=1",
+        "'",
+        "(1, 2, 3)",
+        "a,b",
+        "R",
+        "field.a",
+        ".a",
+        "pose.a",
+        "X=1 Y=2 Z=3",
+        "7",
+        "[a]",
+    ];
+    let rows: String = names.iter().map(|name| format!("0,\"{name}\",1,2,3\n")).collect();
+    folder.write("names.csv", format!("time,name,x,y,z\n{rows}"));
+    for (file, count) in [(&*fault("punct.csv"), 2), ("names.csv", names.len())] {
+        let written = folder.ok(&["convert", file, "-", "--from", "unity"]);
+        assert_eq!(written.matches("_ScaleZ").count(), count);
+        folder.write("own.csv", &written);
+        assert_eq!(folder.ok(&["convert", "own.csv", "-"]), written);
+    }
+}
+
+#[test]
+fn a_comma_and_a_space_separate_numbers_with_decimal_commas() {
+    let folder = Folder::new();
+    let text = std::fs::read_to_string(fault("unity-comma-vectors.csv")).unwrap();
+    folder.write("bare.csv", text.replace(['(', ')'], ""));
+    for file in [&fault("unity-comma-vectors.csv"), "bare.csv"] {
+        let (table, _) = converted(&folder, file, "--from unity --rate 10 --decimal comma");
+        assert_eq!((table.rows.len(), &table.rows[0][1..4]), (4, &[-0.25, 1.5, 2.125][..]));
+    }
+}
+
+#[test]
+fn a_message_that_ros_echoed_is_read() {
+    let (table, _) = converted(&Folder::new(), &fault("ros-echo-yaml.txt"), "--from ros");
+    assert_near(&table.rows[0][..8], &[50.1, -2.0, 0.0, 1.0, 0.0, -0.6, 0.0, 0.8]);
+}
+
+#[test]
+fn only_the_chosen_session_gives_warnings_and_every_session_is_listed() {
+    let (folder, log) = (Folder::new(), fault("other-sessions-warning.log"));
+    assert!(converted(&folder, &log, "--session 1").1.contains("not finite"));
+    assert!(!converted(&folder, &log, "--session 2").1.contains("not finite"));
+    folder.write("trials.csv", "t,x,y\n".to_string() + &"0,1,2\n1,1,2\n2,1,2\n".repeat(30));
+    folder.refuses(&["convert", "trials.csv", "-", "--from", "unity"], &["\n  30: 3 frames"]);
+}
