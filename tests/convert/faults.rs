@@ -66,13 +66,14 @@ fn a_last_line_that_was_cut_gives_a_warning_and_a_whole_one_does_not() {
     for (rows, is_cut) in [
         ("0,1,2,345.000\n1,1,2,3", true),
         ("0,1,2,3.1415926\n1,1,2,2.718281\n2,1,2,1.4", true),
+        ("100\n0,1,2,345.000\n1,1,2,3.0", true),
         ("0,1,2,345.000\n1,1,2,3.000", false),
         ("0,1,2,345.000\n1,1,2,3\n", false),
         ("0,1,2,0.125\n1,1,2,0.25\n2,1,2,0.5", false),
     ] {
         folder.write("poses.csv", format!("t,x,y,z\n{rows}"));
         let (table, said) = converted(&folder, "poses.csv", "--from unity");
-        assert_eq!((said.contains("may be cut"), table.rows.len()), (is_cut, rows.lines().count()), "{rows}");
+        assert_eq!((said.contains("may be cut"), table.rows.len()), (is_cut, rows.matches(',').count() / 3), "{rows}");
     }
 }
 

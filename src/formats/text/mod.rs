@@ -121,10 +121,6 @@ impl Plan {
 /// Why a file that starts like this cannot be read, for those that people may well try.
 fn not_poses(first_line: &str) -> Option<Error> {
     let (what, help) = match first_line.as_bytes() {
-        [b'P', b'K', 3, 4, ..] => ("a spreadsheet or a zip archive", "save or extract the table as CSV"),
-        [0x1f, ..] => ("compressed", "decompress it first, or pipe it in and read -"),
-        [b'g', b'l', b'T', b'F', ..] => ("glTF, which is only written", "convert the recording that it came from"),
-        _ if first_line.starts_with("\u{2030}MCAP") => ("MCAP, which is only written", "export its poses as CSV"),
         [b'<', b'?' | b'!', ..] | [b'<', b'i', b'n', b'f', b'o', ..] => {
             ("XML, which holds no samples", "`posetape validate` checks a saved header")
         }

@@ -9,6 +9,7 @@ use crate::model::Error;
 const MOST_DIGITS: usize = 15;
 const POWERS_OF_TEN: [f64; MOST_DIGITS] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+static SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
 /// Like [`leading`], but only for a short number such as `-12.5`, which is nearly every one. The
 /// general parser takes twice as long over them.
@@ -25,8 +26,7 @@ pub fn short(text: &[u8]) -> Option<(f64, usize)> {
     let (mut end, mut decimals) = (point, 0);
     if text.get(point) == Some(&b'.') {
         let (eight, count) = text[point + 1..].first_chunk().map_or((0, 0), leading_digits);
-        let shifted =
-            integer.wrapping_mul([1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000][count]);
+        let shifted = integer.wrapping_mul(SHIFTS[count]);
         (integer, end) = digits(shifted.wrapping_add(eight), point + 1 + count);
         decimals = end - point - 1;
     }
@@ -221,7 +221,8 @@ impl Numbers {
 /// Whether a file's last line, which has no end, stops at fewer decimals than the like lines above it.
 pub fn is_cut(last: &[u8], above: &[u8]) -> bool {
     let marks: &[u8] = if last.iter().any(|byte| b";\t=".contains(byte)) { b".," } else { b"." };
-    let words = |line: &[u8]| line.iter().filter(|byte| !b"0123456789.,-+e ".contains(byte)).count();
+    let words =
+        |line: &[u8]| line.iter().filter(|byte| !b"0123456789-+e ".contains(byte) && !marks.contains(byte)).count();
     let decimals = |line: &[u8]| {
         let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
         let has_mark = line[..line.len() - digits].last().is_some_and(|byte| marks.contains(byte));
