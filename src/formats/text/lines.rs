@@ -46,10 +46,13 @@ pub struct Findings {
     pub cut_line: OnceLock<u64>,
 }
 
+/// The bytes that decided the encoding, and then the rest.
+type Decoded<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
+
 pub struct Lines<R> {
     /// The input until its encoding is decided, with what has been read of it and not passed on.
     plain: Option<(R, Vec<u8>)>,
-    decoded: Option<DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>>,
+    decoded: Option<Decoded<R>>,
     findings: Arc<Findings>,
     name: String,
     /// More may be written, so a line without its end is not yet a line.
