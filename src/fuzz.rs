@@ -4,9 +4,9 @@
 use std::io::Cursor;
 
 use crate::coords::Frame;
-use crate::formats::mocap::bids::{self, Sidecars};
+use crate::formats::mocap::bids;
 use crate::formats::table::Reader;
-use crate::formats::text::{self, Collector, Input, Lines, ReadOptions};
+use crate::formats::text::{self, Input, ReadOptions};
 use crate::formats::{mcap, xdf};
 use crate::model::{Event, Packet, Source};
 use crate::scenario::Scenario;
@@ -27,7 +27,7 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
         // Each has seeds of its own, and the table of formats tells them apart.
         "motive" | "vicon" | "qualisys" | "trc" | "bvh" | "matrices" => text("take", bytes, Some(Frame::Gltf)),
-        "bids" => motion_bids(bytes),
+        "bids" => drop(bids::fuzz(bytes).map(|mut source| read(&mut source, true))),
         "mcap" => bag(bytes),
         "scenario" => scenario(bytes),
         "packet" => packet(bytes),
@@ -106,20 +106,6 @@ fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
         && source.header().objects.len() <= 8
     {
         read(&mut source, true);
-    }
-}
-
-/// The channels, their description and the motion, with a form feed between them.
-fn motion_bids(bytes: &[u8]) {
-    let mut files = bytes.split(|&byte| byte == 0xc);
-    let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());
-    let sidecars = Sidecars { channels: sidecar(), descriptions: vec![sidecar()] };
-    let options = ReadOptions::default();
-    let mut collector = Collector::new(&options, false);
-    collector.begin_file("fuzz");
-    let lines = Lines::new(Box::new(files.next().unwrap_or_default()) as _, "fuzz");
-    if bids::read(lines, &sidecars, &mut collector).is_ok() {
-        drop(collector.finish().map(|(mut source, _)| read(&mut source, true)));
     }
 }
 

@@ -80,7 +80,7 @@ fn exports_that_were_joined_or_shuffled_are_refused() {
 fn a_cut_file_gives_its_whole_frames_and_a_warning() {
     for (file, options, _) in &CASES[1..7] {
         let text = case_text(file);
-        let found = convert(&text[..text.len() - 13], options);
+        let found = convert(&text[..text.rfind([',', '\t', ' ']).unwrap()], options);
         found.assert_says(&["warning", "too few cells"]);
         assert_eq!(found.rows.len(), 11, "{file}");
     }

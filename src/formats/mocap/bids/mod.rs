@@ -6,7 +6,7 @@ mod space;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-pub use sidecars::Sidecars;
+use sidecars::Sidecars;
 use space::Space;
 
 use super::plan::{self, Body, Column, Plan, Times, Zeros};
@@ -56,7 +56,7 @@ fn matches(path: &str, head: &[String]) -> bool {
     (is_named && is_bare()) || (sidecars::entities(path).is_some() && !sidecars::find(path, "channels.tsv").is_empty())
 }
 
-pub fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> Result<()> {
+fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> Result<()> {
     let (name, text) = &sidecars.channels;
     let channels = channels(text).map_err(|error| error.at(name))?;
     let plan = plan(&channels, &sidecars.description()?, collector).map_err(|error| error.at(&collector.file))?;
@@ -197,4 +197,16 @@ fn body(
         _ => return Err(Error::new(format!("the quaternion of {:?} lacks a channel", excerpt(name)))),
     };
     Ok(Body { name: name.into(), position, orientation })
+}
+
+/// Reads the channels, their description and the motion, with a form feed between them.
+#[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
+pub fn fuzz(bytes: &[u8]) -> Result<impl crate::Source> {
+    let mut files = bytes.split(|&byte| byte == 0xc);
+    let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());
+    let sidecars = Sidecars { channels: sidecar(), descriptions: vec![sidecar()] };
+    let options = crate::formats::ReadOptions::default();
+    let mut collector = Collector::new(&options, false);
+    read(Text::new(Box::new(files.next().unwrap_or_default()), "fuzz"), &sidecars, &mut collector)?;
+    Ok(collector.finish()?.0)
 }
