@@ -42,6 +42,7 @@ pub mod plot;
 mod render;
 #[cfg(feature = "sim")]
 pub mod scenario;
+pub mod session;
 #[cfg(feature = "sim")]
 pub mod sim;
 #[cfg(feature = "sim")]

@@ -1,12 +1,12 @@
 //! What `emit` and `replay` share: the stream's identity, waiting, and faults.
 
+use super::fault_options::FaultOptions;
 use super::lsl_options::LslOptions;
 use super::observer::Terminal;
 use super::{console, signals};
 use crate::lsl::{Outlet, Playback};
 use crate::model::text::counted;
-use crate::model::{Header, Result, Source};
-use crate::pipeline::Fault;
+use crate::model::{Header, Result, Sink, Source};
 use crate::spec;
 
 #[derive(clap::Args, Clone)]
@@ -24,21 +24,45 @@ pub struct BroadcastOptions {
     /// Hold the first sample until a receiver connects
     #[arg(long)]
     pub wait: bool,
-    /// Get something wrong on purpose, to test a receiver (repeatable)
-    #[arg(long, value_delimiter = ',')]
-    pub fault: Vec<Fault>,
+    /// Replace the fault log if it exists
+    #[arg(long, hide_short_help = true)]
+    force: bool,
+    #[command(flatten)]
+    pub faults: FaultOptions,
     #[command(flatten)]
     pub lsl: LslOptions,
 }
 
-fn field(text: &str) -> Result<String, String> {
+pub fn field(text: &str) -> Result<String, String> {
     spec::check_text("the text", text).map(|()| text.into()).map_err(|error| error.to_string())
 }
 
 impl BroadcastOptions {
-    pub fn playback(&self, fault_seed: u64) -> Playback {
-        let Self { name, stream_type, source_id, fault: faults, .. } = self.clone();
-        Playback { name, stream_type, source_id, faults, fault_seed, ..Playback::default() }
+    pub fn playback(&self, fault_seed: u64) -> Result<Playback> {
+        self.faults.check_force();
+        let (Self { name, stream_type, source_id, faults, .. }, fault_log) =
+            (self.clone(), self.faults.log(self.force)?);
+        Ok(Playback {
+            name,
+            stream_type,
+            source_id,
+            faults: faults.fault,
+            fault_seed,
+            fault_log,
+            ..Playback::default()
+        })
+    }
+
+    /// An outlet for each stream of a session.
+    pub fn open_each(&self, headers: &[Header]) -> Result<Vec<Outlet>> {
+        signals::end_gracefully();
+        let open = |header| Outlet::open(header).map(|own| if self.wait { own.waiting_for_receiver() } else { own });
+        let outlets = headers.iter().map(open).collect::<Result<_>>()?;
+        headers.iter().for_each(announce);
+        if self.wait {
+            console::note("waiting for a receiver on each");
+        }
+        Ok(outlets)
     }
 
     /// The outlet for `source`, and the observer that says what it streams.
@@ -52,7 +76,7 @@ impl BroadcastOptions {
     }
 }
 
-fn announce(header: &Header) {
+pub fn announce(header: &Header) {
     console::note(format!("streaming {}; Ctrl-C stops", console::stream(header)));
 }
 
@@ -63,7 +87,7 @@ pub fn announce_wait(header: &Header) {
 
 /// The outlet's sockets are left for the exit to close: destroying a liblsl outlet can crash while
 /// a receiver is frozen, or send a stale sample.
-pub fn end(outlet: Outlet, terminal: Terminal) {
+pub fn end(outlet: impl Sink, terminal: Terminal) {
     let samples = terminal.samples;
     drop(terminal);
     console::note(format!("sent {}", counted(samples, "sample")));

@@ -114,3 +114,20 @@ pub fn progress(length: Option<u64>, unit: &str) -> ProgressBar {
     }
     bar
 }
+
+/// A line that is rewritten in place. It shows only on a terminal, and clears itself when dropped.
+pub struct Line(ProgressBar);
+
+impl Line {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(BARS.add(ProgressBar::no_length().with_style(style)))
+    }
+
+    pub fn set(&self, text: &str) {
+        let text = printable(text).replace('\n', "\\n");
+        if text != self.0.message() {
+            self.0.set_message(text);
+        }
+    }
+}

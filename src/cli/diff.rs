@@ -8,6 +8,7 @@ use super::{Outcome, console, given, parse};
 use crate::inspect::{self, Difference, Quantity, Tolerances};
 use crate::model::Result;
 use crate::model::text::counted;
+use crate::session::{Session, StreamComparison};
 
 /// Compare two files, and name the first and the largest differences
 ///
@@ -34,6 +35,9 @@ pub struct Args {
     /// Compare frame by frame, whatever their times
     #[arg(long)]
     ignore_time: bool,
+    /// Compare every stream, paired by name and type; or repeat --stream
+    #[arg(long, conflicts_with = "input_stream")]
+    all_streams: bool,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -42,9 +46,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.ignore_time {
         given::unused(&["--time-tolerance"], "with --ignore-time");
     }
-    let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
     let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
     let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
+    if args.input.is_session(args.all_streams) {
+        return diff_sessions(&args, tolerances);
+    }
+    let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
     let mut terminal = Terminal::new(&a, "frames");
     let comparison = inspect::diff(&mut a, &mut b, tolerances, &mut terminal)?;
     drop(terminal);
@@ -68,6 +75,19 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     comparison.largest.iter().try_for_each(|difference| console::say(largest(difference)))?;
     Ok(if findings.is_empty() { Outcome::Done } else { Outcome::Found })
+}
+
+fn diff_sessions(args: &Args, tolerances: Tolerances) -> Result<Outcome> {
+    let open = |path| Session::open(path, &args.input.session_options()?, &args.input.wanted());
+    let streams = open(&args.a)?.diff(&mut open(&args.b)?, tolerances, &mut Terminal::without_bar())?;
+    for StreamComparison { name, comparison, findings } in &streams {
+        match comparison.as_ref().filter(|_| findings.is_empty()) {
+            Some(comparison) => console::say(format!("{name:?}: same: {}", counted(comparison.frames[0], "frame")))?,
+            None => console::say(format!("{name:?} differs\n  {}", findings.join("\n  ")))?,
+        }
+        comparison.iter().flat_map(|own| &own.largest).try_for_each(|difference| console::say(largest(difference)))?;
+    }
+    Ok(if streams.iter().all(|stream| stream.findings.is_empty()) { Outcome::Done } else { Outcome::Found })
 }
 
 fn largest(Difference { quantity, frame, place, size, .. }: &Difference) -> String {

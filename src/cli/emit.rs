@@ -67,7 +67,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         None => serde_json::json!([scenario.seed(), scenario.to_json()]),
     };
     let mover = simulation.mover();
-    let mut source = args.broadcast.playback(scenario.seed()).live(simulation, &content.to_string())?;
+    let mut source = args.broadcast.playback(scenario.seed())?.live(simulation, &content.to_string())?;
     let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
     if args.broadcast.wait {
         // The programs' timeout counts from when the receiver is there.

@@ -6,27 +6,28 @@ use std::path::Path;
 use super::{console, parse};
 use crate::coords::{Frame, LengthUnit};
 use crate::formats::text::{
-    AngleUnit, ColumnMap, DecimalMark, Pattern, Point, ReadOptions, Separator, SessionChoice, TextEncoding, TextFormat,
+    AngleUnit, ColumnMap, DecimalMark, Pattern, ReadOptions, Separator, SessionChoice, TextEncoding, TextFormat,
     TimeUnit,
 };
 use crate::formats::xdf::Timestamps;
 use crate::formats::{self, Input};
-use crate::model::Result;
+use crate::model::{Error, Result};
+use crate::pipeline::correct::{QuaternionOrder, Rename};
 use crate::pipeline::selection::{EntityRule, Selection};
 
 /// How to read a file.
 #[derive(clap::Args, Debug, Clone, Default)]
 #[command(next_help_heading = "Reading a file")]
 pub struct InputOptions {
-    /// The stream to take from an XDF file: its name, number or source id
+    /// The stream to take from a file of several: its name, number, source id or type, or a bag's topic
     #[arg(long, value_name = "NAME", id = "input_stream")]
-    pub stream: Option<String>,
+    pub stream: Vec<String>,
 
-    /// The clock of an XDF [default: synchronized, as pyxdf; original in files that posetape wrote]
+    /// The clock of a recording [default: synchronized, as pyxdf; original in files that posetape wrote]
     #[arg(long, value_name = "CLOCK", hide_short_help = true)]
     timestamps: Option<Timestamps>,
 
-    /// The frame of a table or log: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
+    /// The frame of the input: stream (unity), unreal, ros, ned, opencv, gltf (openxr, godot) or blender
     #[arg(long, value_name = "FRAME")]
     from: Option<Frame>,
 
@@ -34,9 +35,17 @@ pub struct InputOptions {
     #[arg(long, value_name = "UNIT")]
     unit: Option<LengthUnit>,
 
-    /// Subtract this point, in the input's frame and unit, from every position
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, hide_short_help = true)]
-    origin: Option<Point>,
+    /// The order of a recording's quaternions, whatever its desc claims: xyzw or wxyz
+    #[arg(long, value_name = "ORDER", hide_short_help = true)]
+    quaternion_order: Option<QuaternionOrder>,
+
+    /// Subtract a point, in the input's frame and unit, or an object's first position, from every position
+    #[arg(long, value_name = "X,Y,Z|OBJECT", allow_hyphen_values = true, hide_short_help = true)]
+    origin: Option<String>,
+
+    /// Give objects other names, after --only and --exclude have chosen them
+    #[arg(long, value_name = "OLD=NEW", value_delimiter = ',', hide_short_help = true)]
+    rename: Vec<Rename>,
 
     /// Resample to this rate; for poses without times, their rate
     #[arg(short, long, value_name = "HZ", value_parser = parse::rate)]
@@ -106,14 +115,36 @@ impl InputOptions {
     }
 
     pub fn read_options(&self) -> Result<ReadOptions> {
-        Ok(ReadOptions {
-            stream: self.stream.clone(),
+        if self.stream.len() > 1 {
+            return Err(Error::new("--stream is given twice, and this reads one stream"));
+        }
+        Ok(ReadOptions { stream: self.stream.first().cloned(), ..self.session_options()? })
+    }
+
+    /// Whether several streams are asked for.
+    pub fn is_session(&self, all_streams: bool) -> bool {
+        all_streams || self.stream.len() > 1
+    }
+
+    pub fn wanted(&self) -> Vec<&str> {
+        self.stream.iter().map(String::as_str).collect()
+    }
+
+    /// The options but for the choice of streams.
+    pub fn session_options(&self) -> Result<ReadOptions> {
+        let mut options = ReadOptions {
+            stream: None,
             timestamps: self.timestamps,
             text_format: self.input_format,
             encoding: self.encoding,
             separator: self.separator,
             frame: self.from,
-            origin: self.origin,
+            origin: None,
+            origin_object: None,
+            quaternion_order: self.quaternion_order,
+            renames: self.rename.clone(),
+            trusts_recordings: true,
+            conforms: false,
             unit: self.unit,
             unit_may_be_outputs: false,
             time_unit: self.time_unit,
@@ -126,7 +157,11 @@ impl InputOptions {
             rate_hz: self.rate,
             fix_scale: self.fix_scale,
             keep_invalid: self.keep_invalid,
-        })
+        };
+        if let Some(origin) = &self.origin {
+            options.set_origin(origin).map_err(|error| error.at("--origin"))?;
+        }
+        Ok(options)
     }
 }
 

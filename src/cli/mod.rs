@@ -5,9 +5,11 @@ mod console;
 mod convert;
 mod diff;
 mod emit;
+mod fault_options;
 mod given;
 mod info;
 mod input;
+mod keys;
 mod link_options;
 mod lsl_options;
 mod manual;
@@ -16,6 +18,7 @@ mod observer;
 mod parse;
 mod plot;
 mod record;
+mod relay;
 mod replay;
 mod scenario_options;
 mod scenarios;
@@ -54,6 +57,7 @@ enum Command {
     Emit(emit::Args),
     Replay(replay::Args),
     Record(record::Args),
+    Relay(relay::Args),
     Validate(validate::Args),
     Streams(streams::Args),
     Convert(convert::Args),
@@ -89,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Emit(args) => emit::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Record(args) => record::run(args),
+        Command::Relay(args) => relay::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Streams(args) => streams::run(args),
         Command::Convert(args) => convert::run(args),
@@ -103,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
     };
+    keys::release();
     signals::exit_if_aborted();
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -98,6 +98,7 @@ pub fn exit_if_aborted() {
         _ => {
             crate::formats::staged::discard_unfinished();
             crate::trials::end_all_programs();
+            super::keys::release();
             std::process::exit(128 + signal as i32);
         }
     }

@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn live(args: &Args, options: Options) -> Result<Report> {
-    if args.input.stream.is_some() {
+    if !args.input.stream.is_empty() {
         return Err(Error::new("--stream chooses among the streams of a file").with_help("use --name for a live one"));
     }
     let reading = args.input.read_options()?;

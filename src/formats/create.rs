@@ -63,6 +63,14 @@ impl WriteOptions {
         }
         Ok((format, axes))
     }
+
+    /// What to write to, and what gives it its name.
+    pub(super) fn start(&self, path: &Path) -> Result<(Option<Staged>, Box<dyn Write + Send>)> {
+        if self.dry_run {
+            return Ok((None, Box::new(io::sink())));
+        }
+        Staged::create(path, self.force).map(|(staged, out)| (Some(staged), out))
+    }
 }
 
 /// A file being written. [`Sink::finish`] gives it its name; aborting or dropping it leaves nothing.
@@ -80,15 +88,15 @@ pub struct Output {
 pub fn create(path: impl AsRef<Path>, header: &Header, options: &WriteOptions) -> Result<Output> {
     let path = path.as_ref();
     let (format, axes) = options.check(path)?;
-    let name = if path == Path::new("-") { "standard output".into() } else { path.display().to_string() };
-    let (staged, out): (_, Box<dyn Write + Send>) = if options.dry_run {
-        (None, Box::new(io::sink()))
-    } else {
-        let (staged, out) = Staged::create(path, options.force)?;
-        (Some(staged), out)
-    };
+    let (name, (staged, out)) = (super::output_name(path), options.start(path)?);
     let sink = (format.writer.create)(out, header, axes).map_err(|error| error.at(&name))?;
-    Ok(Output { sink: Some(sink), staged, name, warnings: Vec::new(), final_digests: None })
+    Ok(Output { staged, ..Output::around(sink, name) })
+}
+
+impl Output {
+    pub(super) fn around(sink: Box<dyn Sink>, name: String) -> Self {
+        Self { sink: Some(sink), staged: None, name, warnings: Vec::new(), final_digests: None }
+    }
 }
 
 impl Sink for Output {

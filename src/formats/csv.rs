@@ -19,6 +19,7 @@ pub static FORMAT: Format = Format {
         is_text: true,
         keeps_messages: false,
         survives_a_crash: false,
+        several: None,
         create: |out, header, axes| Ok(Box::new(CsvWriter::new(out, header, axes)?)),
     }),
 };

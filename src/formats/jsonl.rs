@@ -21,6 +21,7 @@ pub static FORMAT: Format = Format {
         is_text: true,
         keeps_messages: true,
         survives_a_crash: false,
+        several: None,
         create: |out, header, axes| Ok(Box::new(JsonlWriter::new(out, header, axes)?)),
     }),
 };

@@ -1,5 +1,5 @@
 //! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`,
-//! `pipeline`, and `validate` for its measures of cadence.
+//! and `pipeline`.
 //!
 //! ```no_run
 //! use posetape::formats::{self, ReadOptions, WriteOptions};
@@ -12,6 +12,8 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+pub(crate) mod batch;
 mod create;
 mod csv;
 mod export;
@@ -25,7 +27,10 @@ pub(crate) mod options;
 mod peeked;
 mod ptape;
 pub(crate) mod recording;
+mod session_file;
+mod shared;
 pub(crate) mod staged;
+mod streams;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
@@ -39,5 +44,12 @@ pub use open::{Input, merge, open};
 pub use options::ReadOptions;
 pub(crate) use peeked::Peeked;
 pub use recording::Recording;
+pub(crate) use session_file::SessionFile;
+pub(crate) use streams::open_streams;
 pub(crate) use table::OutputFormat;
 pub use text::Follower;
+
+/// What messages call an output.
+pub(crate) fn output_name(path: &std::path::Path) -> String {
+    if path.as_os_str() == "-" { "standard output".into() } else { path.display().to_string() }
+}

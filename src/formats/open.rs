@@ -1,13 +1,13 @@
 //! Opens files by content, then by extension.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::ReadOptions;
 use super::peeked::{Peeked, bag_files};
 use super::table::{Format, Parts, Reader};
 use super::text::{self, Report, Skip};
 use crate::model::{Error, Result, Source, delegate};
-use crate::pipeline::Resampled;
+use crate::pipeline::{Merged, Resampled};
 use crate::spec::binding_warning;
 
 /// A file of any format, as a source that can seek and knows its extent. Its first warnings are
@@ -33,7 +33,7 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
     merge(&[path.as_ref()], options, &drop)
 }
 
-/// Opens one file, or merges several logs, tables or files of a bag into one stream. `on_read` is
+/// Opens one file, or merges several recordings, or several logs, tables or files of a bag, into one stream. `on_read` is
 /// told of their bytes as they are read.
 pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
     let name = if let [path] = paths { path.display().to_string() } else { "the merged files".into() };
@@ -46,9 +46,21 @@ pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> R
     if others.is_empty() {
         return first.open(options, on_read);
     }
+    if first.is_recording() {
+        return merge_recordings(first, others, &name, options);
+    }
     let format = first.format;
     let peeked = std::iter::once(Ok(first)).chain(others.iter().map(|path| Peeked::new(path)));
     read_through(format, &mut peeked.map(|file| file?.into_part(format, on_read)), &name, true, options)
+}
+
+fn merge_recordings(first: Peeked, others: &[PathBuf], name: &str, options: &ReadOptions) -> Result<Input> {
+    let (mut sources, mut report) = (Vec::new(), Report::default());
+    for file in std::iter::once(Ok(first)).chain(others.iter().map(|path| Peeked::new(path))) {
+        let file = file?;
+        sources.push((file.name.clone(), file.open_recording(options, &mut report)?));
+    }
+    Input::adapted(Box::new(Merged::new(sources)?), report, name, options)
 }
 
 /// Reads text, or the parts of a `format` that has no index.
@@ -62,11 +74,12 @@ fn read_through(
     let (mut source, report) =
         if let Some(Format { reader: Some(Reader::Parts { options: used, read, .. }), .. }) = format {
             let (source, report) = read(parts, name, options)?;
-            (source, Report { unused_options: options.unused_by_recording(used), ..report })
+            (source, Report { unused_options: options.unused_beyond(used), ..report })
         } else {
             let (source, report) = text::read(parts, is_merge, options)?;
             (Box::new(source) as _, Report { unused_options: options.unused_by_text(), ..report })
         };
+    source = options.finish_reading(source).map_err(|error| error.at(name))?;
     if let Some(rate_hz) = options.rate_hz.filter(|_| !report.is_rate_used) {
         source = Box::new(Resampled::new(source, rate_hz)?);
     }
@@ -74,7 +87,25 @@ fn read_through(
 }
 
 impl Input {
-    fn new(source: Box<dyn Source + Send>, report: Report, is_recording: bool, name: &str) -> Self {
+    /// Of a recording.
+    pub(super) fn adapted(
+        source: Box<dyn Source + Send>,
+        mut report: Report,
+        name: &str,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        report.warnings.extend(binding_warning(source.header()).map(|warning| format!("{name}: {warning}")));
+        report.axes.extend(options.recorded_axes());
+        report.is_unit_used = options.recorded_axes().is_some();
+        Ok(Self::new(options.adapt(source).map_err(|error| error.at(name))?, report, true, name))
+    }
+
+    /// Applies the clock offsets, and drops them.
+    pub(crate) fn synchronized(self) -> Result<Self> {
+        Ok(Self { source: super::xdf::synchronize(self.source)?, ..self })
+    }
+
+    pub(super) fn new(source: Box<dyn Source + Send>, report: Report, is_recording: bool, name: &str) -> Self {
         let unused = report.unused_options.iter().map(|flag| format!("{flag} does not apply to {name}"));
         let skipped = report.skipped_lines(Skip::is_loss).map(|line| format!("skipped {line}"));
         let warnings = unused.chain(skipped).chain(report.warnings.iter().cloned()).collect();
@@ -88,16 +119,25 @@ impl Peeked {
             return merge(&[folder], options, on_read);
         }
         let (name, format) = (self.name.clone(), self.format);
-        let Some(Format { name: format, reader: Some(Reader::Binary { magic, options: used, open }), .. }) = format
-        else {
+        if !self.is_recording() {
             return read_through(format, &mut [self.into_part(format, on_read)].into_iter(), &name, false, options);
+        }
+        let mut report = Report::default();
+        Input::adapted(self.open_recording(options, &mut report)?, report, &name, options)
+    }
+
+    fn open_recording(self, options: &ReadOptions, report: &mut Report) -> Result<Box<dyn Source + Send>> {
+        let name = self.name.clone();
+        let Some(Format { name: format, reader: Some(Reader::Binary { magic, options: used, open, .. }), .. }) =
+            self.format
+        else {
+            return Err(super::peeked::unlike_files(&name));
         };
-        let mut report = Report { formats: vec![format], ..Report::default() };
+        if !report.formats.contains(format) {
+            report.formats.push(format);
+        }
         report.unused_options = options.unused_by_recording(used);
-        let file = self.into_file(magic, &mut report).map_err(|error| Error::from(error).at(&name))?;
-        let source = open(file, &name, options, &mut report)?;
-        report.warnings.extend(binding_warning(source.header()).map(|warning| format!("{name}: {warning}")));
-        let source = options.adapt(source).map_err(|error| error.at(&name))?;
-        Ok(Input::new(source, report, true, &name))
+        let file = self.into_file(magic, report).map_err(|error| Error::from(error).at(&name))?;
+        open(file, &name, options, report)
     }
 }

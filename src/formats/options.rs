@@ -6,8 +6,9 @@ use encoding_rs::Encoding;
 
 use super::text::{ColumnMap, Pattern, Separator, SessionChoice};
 use super::xdf::Timestamps;
-use crate::coords::{Frame, LengthUnit};
+use crate::coords::{Axes, Frame, LengthUnit};
 use crate::model::{Error, Result, Source, limits};
+use crate::pipeline::correct::{Corrected, Correction, Origin, QuaternionOrder, Rename};
 use crate::pipeline::selection::{Selection, wildcard};
 use crate::pipeline::{Resampled, Selected};
 
@@ -30,6 +31,14 @@ pub struct ReadOptions {
     /// `unit` describes the output instead, if the input turns out to be in the stream's own terms.
     pub(crate) unit_may_be_outputs: bool,
     pub(crate) origin: Option<Point>,
+    /// The object whose first position becomes the origin.
+    pub(crate) origin_object: Option<String>,
+    pub(crate) quaternion_order: Option<QuaternionOrder>,
+    pub(crate) renames: Vec<Rename>,
+    /// `frame` and `unit` describe only text, for a command that may take a recording beside it.
+    pub(crate) trusts_recordings: bool,
+    /// Give the stream a whole desc, even if no number changes.
+    pub(crate) conforms: bool,
     pub(crate) time_unit: Option<TimeUnit>,
     pub(crate) angle_unit: Option<AngleUnit>,
     pub(crate) decimal: Option<DecimalMark>,
@@ -60,7 +69,13 @@ impl ReadOptions {
             "input-format" => self.text_format = Some(value.parse()?),
             "encoding" => self.encoding = Some(value.parse()?),
             "separator" => self.separator = Some(value.parse()?),
-            "origin" => self.origin = Some(value.parse()?),
+            "origin" => self.set_origin(value)?,
+            "quaternion-order" => self.quaternion_order = Some(value.parse()?),
+            "rename" => {
+                for rename in value.split(',') {
+                    self.renames.push(rename.parse()?);
+                }
+            }
             "from" => self.frame = Some(value.parse()?),
             "unit" => self.unit = Some(value.parse()?),
             "time-unit" => self.time_unit = Some(value.parse()?),
@@ -88,6 +103,14 @@ impl ReadOptions {
         Ok(())
     }
 
+    /// Takes `X,Y,Z`, or an object's name.
+    pub(crate) fn set_origin(&mut self, text: &str) -> Result<()> {
+        let is_point = text.contains(',');
+        self.origin = is_point.then(|| text.parse()).transpose()?;
+        self.origin_object = (!is_point).then(|| text.into());
+        Ok(())
+    }
+
     /// The flags of the options that are set, of those that only some formats have a use for.
     fn format_options(&self) -> Vec<&'static str> {
         given([
@@ -99,6 +122,7 @@ impl ReadOptions {
             ("--encoding", self.encoding.is_some()),
             ("--separator", self.separator.is_some()),
             ("--origin", self.origin.is_some()),
+            ("--quaternion-order", self.quaternion_order.is_some()),
             ("--time-unit", self.time_unit.is_some()),
             ("--angle-unit", self.angle_unit.is_some()),
             ("--decimal", self.decimal.is_some()),
@@ -110,24 +134,54 @@ impl ReadOptions {
     }
 
     pub(crate) fn unused_by_text(&self) -> Vec<&'static str> {
-        self.format_options().into_iter().filter(|flag| ["--stream", "--timestamps"].contains(flag)).collect()
+        self.format_options()
+            .into_iter()
+            .filter(|flag| ["--stream", "--timestamps", "--quaternion-order"].contains(flag))
+            .collect()
     }
 
-    /// For a live stream, or a binary format that has a use for the options in `used`.
-    pub(crate) fn unused_by_recording(&self, used: &[&str]) -> Vec<&'static str> {
+    /// For a format that has a use for the options in `used`.
+    pub(crate) fn unused_beyond(&self, used: &[&str]) -> Vec<&'static str> {
         self.format_options().into_iter().filter(|flag| !used.contains(flag)).collect()
     }
 
-    /// Chooses the objects and the rate of a recording or a live stream.
-    pub(crate) fn adapt<'a>(&self, mut source: Box<dyn Source + Send + 'a>) -> Result<Box<dyn Source + Send + 'a>> {
+    /// Likewise, for a recording or a live stream that goes through [`Self::adapt`].
+    pub(crate) fn unused_by_recording(&self, used: &[&str]) -> Vec<&'static str> {
+        let axes: &[&str] = if self.recorded_axes().is_some() { &["--from", "--unit"] } else { &[] };
+        self.unused_beyond(&[used, axes, &["--origin", "--quaternion-order"]].concat())
+    }
+
+    /// What a recording's numbers are said to be in, whatever its desc claims.
+    pub(crate) fn recorded_axes(&self) -> Option<Axes> {
+        self.frame.filter(|_| !self.trusts_recordings).map(|frame| Axes::new(frame, self.unit))
+    }
+
+    /// Corrects a recording or a live stream, and chooses its objects, their names and its rate.
+    pub(crate) fn adapt<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+        let origin = self.origin.map(|point| Origin::Point(point.0)).or(self.origin_object.clone().map(Origin::Object));
+        let (axes, quaternion_order, conforms) = (self.recorded_axes(), self.quaternion_order, self.conforms);
+        let mut source = correct(source, Correction { axes, quaternion_order, origin, conforms, renames: Vec::new() })?;
         if !self.selection.is_empty() {
             source = Box::new(Selected::by(source, self.selection.clone())?);
         }
+        source = correct(source, Correction { renames: self.renames.clone(), ..Correction::default() })?;
         if let Some(rate_hz) = self.rate_hz {
             source = Box::new(Resampled::new(source, rate_hz)?);
         }
         Ok(source)
     }
+
+    /// Does what a reader of text or of a bag leaves undone.
+    pub(crate) fn finish_reading<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+        let (origin, renames) = (self.origin_object.clone().map(Origin::Object), self.renames.clone());
+        correct(source, Correction { origin, renames, ..Correction::default() })
+    }
+}
+
+type Boxed<'a> = Box<dyn Source + Send + 'a>;
+
+fn correct(source: Boxed<'_>, correction: Correction) -> Result<Boxed<'_>> {
+    Ok(if correction.changes(source.header())? { Box::new(Corrected::new(source, correction)?) } else { source })
 }
 
 fn given<const N: usize>(options: [(&'static str, bool); N]) -> Vec<&'static str> {

@@ -69,6 +69,10 @@ impl Peeked {
         Ok(Self { name, format: Format::of_binary(&start, path), start, folder: None, rest })
     }
 
+    pub(super) fn is_recording(&self) -> bool {
+        matches!(self.format, Some(Format { reader: Some(Reader::Binary { .. }), .. }))
+    }
+
     /// The whole file, from its first byte.
     pub fn into_bytes(self) -> impl Read {
         let rest = match self.rest {
@@ -81,11 +85,8 @@ impl Peeked {
     /// As one of the files of a stream, whose first is in `format`.
     pub(super) fn into_part<'a>(self, format: Option<&Format>, on_read: &'a dyn Fn(u64)) -> Result<text::Input<'a>> {
         let name = self.name.clone();
-        let is_recording = matches!(self.format, Some(Format { reader: Some(Reader::Binary { .. }), .. }));
-        if is_recording || self.format.map(|own| own.name) != format.map(|first| first.name) {
-            return Err(Error::new("only logs and tables can be merged, or the files of one bag")
-                .at(name)
-                .with_help("convert it to CSV first"));
+        if self.format.map(|own| own.name) != format.map(|first| first.name) {
+            return Err(unlike_files(&name));
         }
         Ok(text::Input { name, bytes: Box::new(Counted { input: self.into_bytes(), on_read }) })
     }
@@ -111,6 +112,12 @@ impl Peeked {
         file.rewind()?;
         Ok(file)
     }
+}
+
+pub fn unlike_files(name: &str) -> Error {
+    Error::new("files merge only with their own kind: recordings, or logs and tables, or the files of one bag")
+        .at(name)
+        .with_help("convert each to a .ptape first")
 }
 
 /// The files of a ROS 2 bag's folder, in order; `None` for any other path.

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::ReadOptions;
-use super::table::{Format, Reader, Writer};
+use super::shared::SharedInput;
+use super::table::{Format, Numbered, Reader, Several, Writer};
 use super::text::Report;
 use super::xdf::{self, Timestamps};
 use crate::coords::Frame;
@@ -14,7 +15,7 @@ use crate::tape;
 pub static FORMAT: Format = Format {
     name: ".ptape",
     words: &["ptape"],
-    reader: Some(Reader::Binary { magic: tape::MAGIC, options: &["--timestamps"], open }),
+    reader: Some(Reader::Binary { magic: tape::MAGIC, options: &["--stream", "--timestamps"], open, each }),
     writer: Some(Writer {
         frame: Frame::Stream,
         has_other_axes: false,
@@ -22,10 +23,25 @@ pub static FORMAT: Format = Format {
         keeps_messages: true,
         survives_a_crash: true,
         create: |out, header, _| Ok(Box::new(tape::Writer::new(out, header)?)),
+        several: Some(Several {
+            start: tape::parts::start,
+            end: tape::parts::end,
+            add: |out, number, header| Ok(Box::new(tape::part_writer(out, number, header)?)),
+            is_another_version: true,
+        }),
     }),
 };
 
 fn open(file: File, name: &str, options: &ReadOptions, _: &mut Report) -> Result<Box<dyn Source + Send>> {
-    let source = Box::new(tape::Reader::new(BufReader::new(file), name)?);
+    on_clock(tape::Reader::choose(BufReader::new(file), name, options.stream.as_deref())?, options)
+}
+
+fn each(file: SharedInput, name: &str, options: &ReadOptions) -> Result<Numbered> {
+    let readers = tape::Reader::each(|| BufReader::new(file.clone()), name)?;
+    Ok(readers.into_iter().map(|(number, reader)| (number, reader.and_then(|own| on_clock(own, options)))).collect())
+}
+
+fn on_clock(source: impl Source + Send + 'static, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
+    let source = Box::new(source);
     if options.timestamps == Some(Timestamps::Synchronized) { xdf::synchronize(source) } else { Ok(source) }
 }

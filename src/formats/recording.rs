@@ -33,10 +33,7 @@ impl Recording {
             return Self::over(Box::new(io::stdout()), Arc::default(), path, header);
         }
         let recording = Self::in_file(create_in_place(path, replace)?, path, header)?;
-        // A new name is on the disk only once its folder is. Windows cannot open a folder, and need not.
-        if let Some(folder) = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok()) {
-            let _ = folder.sync_all();
-        }
+        sync_folder_of(path);
         Ok(recording)
     }
 
@@ -74,12 +71,17 @@ impl Recording {
     }
 
     fn over(out: Box<dyn Write + Send>, unsynced: Arc<OnceLock<String>>, path: &Path, header: &Header) -> Result<Self> {
-        let name = if path == Path::new("-") { "standard output".into() } else { path.display().to_string() };
+        let name = super::output_name(path);
         let format = format_of(path)?;
         let writer = (format.writer.create)(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
-        let mut recording = Self { writer, name, unflushed_since: None, unsynced, has_warned: false };
+        let mut recording = Self { unsynced, ..Self::around(writer, name) };
         recording.flush()?;
         Ok(recording)
+    }
+
+    /// Flushes `writer` twice a second.
+    pub(super) fn around(writer: Box<dyn Sink>, name: String) -> Self {
+        Self { writer, name, unflushed_since: None, unsynced: Arc::default(), has_warned: false }
     }
 
     fn failure(&self, error: Error) -> Error {
@@ -87,7 +89,18 @@ impl Recording {
     }
 }
 
-fn format_of(path: &Path) -> Result<OutputFormat> {
+/// A new name is on the disk only once its folder is. Windows cannot open a folder, and need not.
+fn sync_folder_of(path: &Path) {
+    if let Some(folder) = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok()) {
+        let _ = folder.sync_all();
+    }
+}
+
+fn cannot_sync(name: &str, cause: &str) -> String {
+    format!("{name}: this file system cannot sync ({cause}), so a power cut may lose more than a second")
+}
+
+pub(super) fn format_of(path: &Path) -> Result<OutputFormat> {
     if path.extension().is_none() {
         return "ptape".parse();
     }
@@ -122,10 +135,7 @@ impl Sink for Recording {
     fn take_warnings(&mut self) -> Vec<String> {
         let Some(cause) = self.unsynced.get().filter(|_| !self.has_warned) else { return Vec::new() };
         self.has_warned = true;
-        vec![format!(
-            "{}: this file system cannot sync ({cause}), so a power cut may lose more than a second",
-            self.name
-        )]
+        vec![cannot_sync(&self.name, cause)]
     }
 }
 
@@ -152,6 +162,44 @@ impl Write for Durable {
             }
             outcome => outcome,
         }
+    }
+}
+
+/// Puts a file that others write on the disk, so that none of them waits for that.
+#[cfg(feature = "lsl")]
+pub struct Syncer {
+    /// `None` for what cannot be synced.
+    durable: Option<Durable>,
+    name: String,
+    last: Instant,
+}
+
+#[cfg(feature = "lsl")]
+impl Syncer {
+    /// Creates the file, and returns what to write to as well.
+    pub(super) fn create(path: &Path, replace: bool) -> Result<(Box<dyn Write + Send>, Self)> {
+        let syncer = |durable| Self { durable, name: super::output_name(path), last: Instant::now() };
+        if path == Path::new("-") {
+            return Ok((Box::new(io::stdout()), syncer(None)));
+        }
+        let file = create_in_place(path, replace)?;
+        sync_folder_of(path);
+        let twin = path.is_file().then(|| file.try_clone()).transpose()?;
+        Ok((Box::new(file), syncer(twin.map(|file| Durable { file, sync: File::sync_data, unsynced: Arc::default() }))))
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.last.elapsed() >= FLUSH_INTERVAL
+    }
+
+    /// Returns a warning, once, if the file system cannot do it.
+    pub fn sync(&mut self) -> Result<Option<String>> {
+        self.last = Instant::now();
+        let Some(durable) = &mut self.durable else { return Ok(None) };
+        durable.flush().map_err(|error| Error::from(error).at(&self.name))?;
+        let warning = durable.unsynced.get().map(|cause| cannot_sync(&self.name, cause));
+        self.durable.take_if(|_| warning.is_some());
+        Ok(warning)
     }
 }
 

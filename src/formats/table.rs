@@ -6,6 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::mocap::{bids, bvh, matrices, motive, qualisys, trc, vicon};
+use super::shared::SharedInput;
 use super::text::{self, Collector, Lines, Report};
 use super::{ReadOptions, csv, gltf, jsonl, mcap, ptape, tum, xdf};
 use crate::coords::{Axes, Frame, LengthUnit};
@@ -41,10 +42,13 @@ pub struct Format {
 }
 
 pub type OpenBinary = fn(File, &str, &ReadOptions, &mut Report) -> Result<Box<dyn Source + Send>>;
+pub type Numbered = Vec<(u32, Result<Box<dyn Source + Send>>)>;
 pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<text::Input<'b>>>;
 pub type ReadParts = fn(Parts<'_, '_>, &str, &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)>;
 pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
 pub type Create = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
+
+pub type AddStream = fn(Box<dyn Write + Send>, u32, &Header) -> Result<Box<dyn Sink>>;
 
 pub enum Reader {
     /// Known by its first bytes, and failing that by its extension. Its source can seek.
@@ -54,6 +58,8 @@ pub enum Reader {
         options: &'static [&'static str],
         /// Takes the file and the name to call it by.
         open: OpenBinary,
+        /// Opens every stream of the file.
+        each: fn(SharedInput, &str, &ReadOptions) -> Result<Numbered>,
     },
     /// Known likewise, but read once through, perhaps from several files. It chooses the objects itself.
     Parts { magic: &'static [u8], options: &'static [&'static str], read: ReadParts },
@@ -70,6 +76,17 @@ pub struct Writer {
     /// A file that was cut opens up to its last [`Sink::flush`].
     pub survives_a_crash: bool,
     pub create: Create,
+    pub several: Option<Several>,
+}
+
+/// How a format holds several streams, which share one output.
+pub struct Several {
+    /// The file's first and last bytes.
+    pub start: fn() -> Vec<u8>,
+    pub end: fn() -> Vec<u8>,
+    pub add: AddStream,
+    /// Such a file has a later version of the format than one of a single stream needs.
+    pub is_another_version: bool,
 }
 
 impl Format {
@@ -132,6 +149,11 @@ impl OutputFormat {
 
     pub fn name(self) -> &'static str {
         self.format.name
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn extension(self) -> &'static str {
+        (if self.format.has_own_extension() { self.format } else { &mcap::FORMAT }).words[0]
     }
 
     /// The axes to write in: the format's usual ones, unless others are asked for and allowed.

@@ -18,6 +18,7 @@ pub static FORMAT: Format = Format {
         is_text: true,
         keeps_messages: false,
         survives_a_crash: false,
+        several: None,
         create: |out, header, axes| Ok(Box::new(TumWriter::new(out, header, axes)?)),
     }),
 };

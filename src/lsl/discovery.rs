@@ -1,10 +1,12 @@
 //! Finds streams and fetches their headers.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{backend, settings};
-use crate::model::{ChannelFormat, Error, ErrorKind, Header, Result, text};
+use crate::model::{ChannelFormat, Error, ErrorKind, Header, Result, lock, text};
 use crate::spec::{self, xml};
 
 /// How long a stream that answered a query may take over each step of a connection.
@@ -64,6 +66,20 @@ impl StreamInfo {
         spec::read_header(self.header_xml()?).map_err(|error| error.at(format!("the stream {:?}", self.name)))
     }
 
+    /// Whether this is its name, its type or its source id.
+    pub(crate) fn goes_by(&self, word: &str) -> bool {
+        [&self.name, &self.stream_type, &self.source_id].iter().any(|own| *own == word)
+    }
+
+    /// Whether this may be `old`, restarted.
+    pub(crate) fn succeeds(&self, old: &Self) -> bool {
+        self.has_id_of(old) || (&self.name, &self.host) == (&old.name, &old.host)
+    }
+
+    pub(super) fn has_id_of(&self, old: &Self) -> bool {
+        !old.source_id.is_empty() && self.source_id == old.source_id
+    }
+
     pub(super) fn unreachable(&self, cause: &dyn Display) -> Error {
         Error::new(format!("the stream {:?} was found on {}, but cannot be read: {cause}", self.name, self.host))
             .with_kind(ErrorKind::Io)
@@ -100,7 +116,7 @@ impl Query {
             .filter_map(|(wanted, actual)| Some((wanted.as_deref()?, actual.as_str())))
     }
 
-    pub(super) fn matches(&self, found: &StreamInfo) -> bool {
+    pub(crate) fn matches(&self, found: &StreamInfo) -> bool {
         self.wishes(found).all(|(wanted, actual)| wanted == actual)
     }
 
@@ -110,7 +126,7 @@ impl Query {
 
     /// The matching streams, as soon as there is one, or none after `timeout`.
     pub fn list(&self, timeout: Duration) -> Result<Vec<StreamInfo>> {
-        let mut all = self.search(timeout)?;
+        let mut all = search(timeout, |found| self.matches(found))?;
         // Once more, since one lost datagram would hide a stream.
         add_answers(&mut all)?;
         all.retain(|found| self.matches(found));
@@ -121,7 +137,7 @@ impl Query {
     /// The one matching stream, and every other in reach.
     pub(super) fn find(&self, timeout: Duration) -> Result<(StreamInfo, Vec<StreamInfo>)> {
         let (mut matching, others): (Vec<_>, Vec<_>) =
-            self.search(timeout)?.into_iter().partition(|found| self.matches(found));
+            search(timeout, |found| self.matches(found))?.into_iter().partition(|found| self.matches(found));
         match matching.len() {
             1 => Ok((matching.remove(0), others)),
             0 => Err(self.nothing_matches(&others, timeout)),
@@ -130,16 +146,19 @@ impl Query {
         }
     }
 
-    fn search(&self, timeout: Duration) -> Result<Vec<StreamInfo>> {
-        let start = Instant::now();
-        let mut all = Vec::new();
-        loop {
-            add_answers(&mut all)?;
-            if all.iter().any(|found| self.matches(found)) || start.elapsed() >= timeout {
-                return Ok(all);
-            }
-            std::thread::sleep(pause_after(start.elapsed()).min(timeout.saturating_sub(start.elapsed())));
+    /// Every stream in reach, as soon as one `is_wanted`, which beyond this query means that it goes by one of `words`.
+    pub(crate) fn search_for(
+        &self,
+        timeout: Duration,
+        is_wanted: impl Fn(&StreamInfo) -> bool,
+        words: &[String],
+    ) -> Result<Vec<StreamInfo>> {
+        let all = search(timeout, &is_wanted)?;
+        if all.iter().any(is_wanted) {
+            return Ok(all);
         }
+        let name = self.name.clone().or((!words.is_empty()).then(|| words.join(" or ")));
+        Err(Self { name, ..self.clone() }.nothing_matches(&all, timeout))
     }
 
     fn nothing_matches(&self, others: &[StreamInfo], timeout: Duration) -> Error {
@@ -161,7 +180,20 @@ impl Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let wishes = [("name", &self.name), ("type", &self.stream_type), ("source id", &self.source_id)];
         let wishes = wishes.iter().filter_map(|(field, wanted)| Some(format!("{field} {:?}", wanted.as_ref()?)));
-        f.write_str(&wishes.collect::<Vec<_>>().join(" and "))
+        let wishes: Vec<_> = wishes.collect();
+        f.write_str(&if wishes.is_empty() { "any name".into() } else { wishes.join(" and ") })
+    }
+}
+
+fn search(timeout: Duration, is_wanted: impl Fn(&StreamInfo) -> bool) -> Result<Vec<StreamInfo>> {
+    let start = Instant::now();
+    let mut all = Vec::new();
+    loop {
+        add_answers(&mut all)?;
+        if all.iter().any(&is_wanted) || start.elapsed() >= timeout {
+            return Ok(all);
+        }
+        std::thread::sleep(pause_after(start.elapsed()).min(timeout.saturating_sub(start.elapsed())));
     }
 }
 
@@ -175,8 +207,36 @@ pub(super) fn in_reach() -> Result<Vec<StreamInfo>> {
     Ok(backend::resolve()?.into_iter().filter_map(StreamInfo::parse).collect())
 }
 
+/// Like [`in_reach`], but all the inlets that are looking for their streams share one round.
+pub(crate) fn lately_in_reach() -> Vec<StreamInfo> {
+    const FRESH: Duration = Duration::from_millis(100);
+    static LAST: Mutex<Option<(Instant, Vec<StreamInfo>)>> = Mutex::new(None);
+    let mut last = lock(&LAST);
+    last.take_if(|(ended, _)| ended.elapsed() > FRESH);
+    let (_, found) = last.get_or_insert_with(|| {
+        let found = in_reach().unwrap_or_default();
+        (Instant::now(), found)
+    });
+    found.clone()
+}
+
+/// The outlets that some inlet has, or that were live beside it and so cannot be its restart.
+#[derive(Clone, Default)]
+pub(crate) struct Claimed(Arc<Mutex<BTreeSet<String>>>);
+
+impl Claimed {
+    /// Returns false if it was claimed already.
+    pub fn claim(&self, found: &StreamInfo) -> bool {
+        lock(&self.0).insert(found.uid.clone())
+    }
+
+    pub fn release(&self, found: &StreamInfo) {
+        lock(&self.0).remove(&found.uid);
+    }
+}
+
 /// A round disturbs every machine in reach, so a long search slows down.
-pub(super) fn pause_after(searched: Duration) -> Duration {
+fn pause_after(searched: Duration) -> Duration {
     searched.saturating_sub(Duration::from_secs(5)).div_f64(10.0).min(Duration::from_secs(2))
 }
 

@@ -3,7 +3,7 @@
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::discovery::{self, Query, StreamInfo};
+use super::discovery::{self, Claimed, Query, StreamInfo};
 use super::inbox::{Inbox, Pulled, Received, inbox};
 use super::{backend, local_clock};
 use crate::model::text::counted;
@@ -11,8 +11,13 @@ use crate::model::{ChannelFormat, Event, Header, Result, Sample, Source, Values}
 use crate::spec::{binding_warning, desc_of};
 
 const POLL: Duration = Duration::from_millis(50);
-/// After this much silence, ask whether the source is still there: a pulled cable closes nothing.
-const SILENCE: Duration = Duration::from_secs(5);
+/// After this much silence, ask whether the source has restarted: a pulled cable closes nothing.
+/// It is the pause between two such rounds too, which bounds what is missed of a source that returns.
+const SILENCE: Duration = Duration::from_millis(400);
+/// Only after this long does a source that does not answer count as lost, since a query can be.
+const LOSS: Duration = Duration::from_secs(5);
+/// How long samples wait for the first measurement of their clock, where they must.
+const OFFSET_PATIENCE: Duration = Duration::from_secs(3);
 /// How long the end waits for samples that were held up, by our own suspension for one.
 const CATCH_UP_S: f64 = 2.0;
 
@@ -21,8 +26,8 @@ const CATCH_UP_S: f64 = 2.0;
 /// when it comes back with another structure: see [`Source::next_stream`].
 pub struct Inlet {
     query: Query,
-    /// Streams that were live beside ours, and so cannot be its restart.
-    strangers: Vec<String>,
+    claimed: Claimed,
+    waits_for_offset: bool,
     current: Connected,
     successor: Option<Connected>,
     is_closed: bool,
@@ -86,9 +91,23 @@ impl Inlet {
             (found, others) = query.find(timeout).map_err(|_| error)?;
             Connected::open(found)
         })?;
-        Ok(Self {
+        let claimed = Claimed::default();
+        for found in others.iter().chain([&current.found]) {
+            claimed.claim(found);
+        }
+        Ok(Self::over(current, query, claimed))
+    }
+
+    /// Connects to a stream that has been found and claimed. `query` bounds what may be its restart.
+    pub(crate) fn connect(found: StreamInfo, query: Query, claimed: Claimed) -> Result<Self> {
+        Ok(Self::over(Connected::open(found)?, query, claimed))
+    }
+
+    fn over(current: Connected, query: Query, claimed: Claimed) -> Self {
+        Self {
             query,
-            strangers: others.into_iter().map(|other| other.uid).collect(),
+            claimed,
+            waits_for_offset: false,
             warnings: binding_warning(&current.header).into_iter().collect(),
             current,
             successor: None,
@@ -107,7 +126,13 @@ impl Inlet {
             offset_s: None,
             dropped_before: 0,
             dropped_told: 0,
-        })
+        }
+    }
+
+    /// Holds samples back until their clock has been measured, at the start and after a restart.
+    #[must_use]
+    pub fn waiting_for_offsets(self) -> Self {
+        Self { waits_for_offset: true, ..self }
     }
 
     /// Ends when the source is lost, instead of waiting for it to come back.
@@ -120,6 +145,11 @@ impl Inlet {
     #[must_use]
     pub fn ending_after(self, duration: Duration) -> Self {
         Self { end_s: local_clock() + duration.as_secs_f64(), ..self }
+    }
+
+    /// The outlet that it reads now.
+    pub fn stream(&self) -> &StreamInfo {
+        &self.current.found
     }
 
     /// Samples that arrived and were dropped because they were not read in time.
@@ -148,27 +178,14 @@ impl Inlet {
     /// Looks for the source on a thread, so that the caller can still flush and stop.
     fn start_search(&mut self) {
         let silence = self.last_sample.elapsed();
-        let pause = if self.is_closed { discovery::pause_after(silence) } else { SILENCE };
+        // A source that has just closed is likely to be back soon.
+        let pause = if self.is_closed && silence < LOSS { Duration::ZERO } else { SILENCE };
         if self.search.is_some() || self.last_search.elapsed() < pause || (!self.is_closed && silence < SILENCE) {
             return;
         }
-        let (query, old, strangers) = (self.query.clone(), self.current.found.clone(), self.strangers.clone());
+        let (query, old, claimed) = (self.query.clone(), self.current.found.clone(), self.claimed.clone());
         let is_closed = self.is_closed;
-        self.search = Some(std::thread::spawn(move || {
-            let in_reach = discovery::in_reach().unwrap_or_default();
-            if !is_closed && in_reach.iter().any(|found| found.uid == old.uid) {
-                return Search::StillThere;
-            }
-            let has_same_id = |found: &StreamInfo| !old.source_id.is_empty() && found.source_id == old.source_id;
-            let has_same_name = |found: &StreamInfo| (&found.name, &found.host) == (&old.name, &old.host);
-            in_reach
-                .into_iter()
-                .filter(|found| query.matches(found) && !strangers.contains(&found.uid))
-                .filter(|found| has_same_id(found) || has_same_name(found))
-                .max_by_key(has_same_id)
-                .and_then(|found| Connected::open(found).ok())
-                .map_or(Search::Absent, |connected| Search::Restarted(Box::new(connected)))
-        }));
+        self.search = Some(std::thread::spawn(move || search(&query, &old, &claimed, is_closed)));
     }
 
     /// What to yield when no sample came.
@@ -180,8 +197,11 @@ impl Inlet {
         self.last_search = Instant::now();
         match search.join().unwrap_or(Search::Absent) {
             // Samples have come since the search began, so its result is stale.
-            _ if !self.is_closed && self.last_sample.elapsed() < SILENCE => {}
+            Search::Restarted(next) if !self.is_closed && self.last_sample.elapsed() < SILENCE => {
+                self.claimed.release(&next.found);
+            }
             Search::StillThere => {}
+            Search::Absent if self.last_sample.elapsed() < LOSS => {}
             Search::Absent => self.lose("it is silent and answers no query"),
             Search::Restarted(next) if has_same_structure(&next.header, &self.current.header) => {
                 self.switch_to(*next);
@@ -226,6 +246,26 @@ impl Inlet {
     }
 }
 
+fn search(query: &Query, old: &StreamInfo, claimed: &Claimed, is_closed: bool) -> Search {
+    let mut in_reach = discovery::lately_in_reach();
+    if !is_closed && in_reach.iter().any(|found| found.uid == old.uid) {
+        return Search::StillThere;
+    }
+    in_reach.retain(|found| query.matches(found) && found.succeeds(old));
+    in_reach.sort_by_key(|found| !found.has_id_of(old));
+    let Some(found) = in_reach.into_iter().find(|found| found.uid == old.uid || claimed.claim(found)) else {
+        return Search::Absent;
+    };
+    match Connected::open(found.clone()) {
+        Ok(connected) => Search::Restarted(Box::new(connected)),
+        Err(_) if found.uid == old.uid => Search::Absent,
+        Err(_) => {
+            claimed.release(&found);
+            Search::Absent
+        }
+    }
+}
+
 fn has_same_structure(a: &Header, b: &Header) -> bool {
     (a.format, a.channel_count, a.rate_hz, &a.stream_type) == (b.format, b.channel_count, b.rate_hz, &b.stream_type)
         && desc_of(a) == desc_of(b)
@@ -253,6 +293,15 @@ impl Source for Inlet {
         {
             self.offset_s = Some(offset_s);
             return Ok(Some(Event::ClockOffset { time_s: local_clock() - offset_s, offset_s }));
+        }
+        if self.waits_for_offset && self.offset_s.is_none() {
+            if self.last_sample.elapsed() < OFFSET_PATIENCE {
+                std::thread::sleep(POLL / 10);
+                return Ok(Some(Event::Idle));
+            }
+            self.tell("answers no query about its clock, which is taken to be this machine's");
+            self.offset_s = Some(0.0);
+            return Ok(Some(Event::ClockOffset { time_s: local_clock(), offset_s: 0.0 }));
         }
         if std::mem::take(&mut self.is_busy) && self.current.inbox.waiting() == 0 {
             return Ok(Some(Event::Idle));

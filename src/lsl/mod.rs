@@ -18,7 +18,7 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
-mod discovery;
+pub(crate) mod discovery;
 mod inbox;
 mod inlet;
 #[cfg(feature = "liblsl")]
@@ -27,7 +27,7 @@ mod liblsl;
 mod native;
 mod outlet;
 mod playback;
-mod preview;
+pub(crate) mod preview;
 mod settings;
 
 pub use discovery::{Query, StreamInfo};

@@ -2,8 +2,9 @@
 
 use super::local_clock;
 use super::preview::Preview;
-use crate::model::{Error, Event, Header, Result, Source, delegate};
-use crate::pipeline::{Fault, Faulty, Looped, Paced, Retimed, Trimmed};
+use crate::model::{Error, Event, Extent, Header, Result, Source, delegate};
+use crate::pipeline::remote::{Driven, Seeker};
+use crate::pipeline::{Fault, FaultLog, Faulty, Looped, Paced, Remote, Retimed, Trimmed};
 use crate::spec;
 
 /// How to play a source into an [`Outlet`](super::Outlet): the options of `emit` and `replay`.
@@ -20,6 +21,8 @@ pub struct Playback {
     pub faults: Vec<Fault>,
     /// The seed of the faults.
     pub fault_seed: u64,
+    /// Where to list what they strike.
+    pub fault_log: Option<FaultLog>,
     /// For a file: how many times faster. Timestamps and the nominal rate follow.
     pub speed: f64,
     /// For a file: where to start, counted from its first sample.
@@ -30,56 +33,112 @@ pub struct Playback {
     pub max_gap_s: f64,
     /// For a file: start again at the end.
     pub is_looping: bool,
+    /// For a file: what pauses, steps and seeks it.
+    pub remote: Option<Remote>,
+    /// With a remote: pause at the end, instead of ending.
+    pub stays_at_end: bool,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        let (name, stream_type, source_id, faults, fault_seed, start_s, end_s, is_looping) = Default::default();
         Self {
-            name,
-            stream_type,
-            source_id,
-            faults,
-            fault_seed,
+            name: None,
+            stream_type: None,
+            source_id: None,
+            faults: Vec::new(),
+            fault_seed: 0,
+            fault_log: None,
             speed: 1.0,
-            start_s,
-            end_s,
+            start_s: None,
+            end_s: None,
             max_gap_s: 60.0,
-            is_looping,
+            is_looping: false,
+            remote: None,
+            stays_at_end: false,
         }
     }
 }
 
+type Boxed<'a> = Box<dyn Source + 'a>;
+
 impl Playback {
     /// Plays a source that can seek.
-    pub fn file<'a>(&self, mut source: impl Source + 'a) -> Result<Box<dyn Source + 'a>> {
+    pub fn file<'a>(&self, mut source: impl Source + 'a) -> Result<Boxed<'a>> {
         let preview = Preview::of(&mut source)?;
-        if !preview.has_samples {
-            return Err(Error::new("there is no sample to replay"));
-        }
-        let mut range = Trimmed::new(source, self.start_s, self.end_s)?.samples_only()?;
-        // An empty range is refused before anyone is made to wait for it.
-        while !matches!(range.next_event()?, None | Some(Event::Sample(_))) {}
-        range.seek(f64::NEG_INFINITY)?;
-
-        let content = format!("{} {:?}", preview.fingerprint, (self.start_s, self.end_s));
-        let lap = Retimed::new(range, self.speed, self.max_gap_s, preview.interval_s)?;
-        if self.is_looping {
-            return self.live(Looped::new(lap, preview.interval_s / self.speed), &content);
-        }
-        self.live(lap, &content)
+        let laps = self.laps(source, preview.interval_s, |event| matches!(event, Event::Sample(_)))?;
+        let faulty = self.faulty(self.named(laps, &self.content(&preview))?)?.sped_up(self.speed);
+        Ok(self.timed(faulty))
     }
 
     /// Plays a source at its own times: a simulation, or a log that is being followed. `content`
     /// tells what it will send from what another would, and goes into the source id.
-    pub fn live<'a>(&self, source: impl Source + 'a, content: &str) -> Result<Box<dyn Source + 'a>> {
+    pub fn live<'a>(&self, source: impl Source + 'a, content: &str) -> Result<Boxed<'a>> {
+        Ok(Box::new(Paced::on_clock(self.faulty(self.named(source, content)?)?, local_clock)))
+    }
+
+    /// Passes on a stream from an [`Inlet`](super::Inlet) at once, with its own timestamps. The
+    /// outlet stays open while the stream is lost, so that receivers miss nothing when it returns.
+    pub fn relay<'a>(&self, source: impl Source + 'a, content: &str) -> Result<Boxed<'a>> {
+        Ok(Box::new(self.faulty(self.named(Unbroken(source), content)?)?))
+    }
+
+    /// What tells this replay of a file from another.
+    pub(crate) fn content(&self, preview: &Preview) -> String {
+        format!("{} {:?}", preview.fingerprint, (self.start_s, self.end_s))
+    }
+
+    /// A file's range, as often and as fast as asked, on a clock that starts at 0. `interval_s`
+    /// goes over a jump, and `is_frame` tells the events that a step counts.
+    pub(crate) fn laps<'a>(
+        &self,
+        source: impl Source + 'a,
+        interval_s: f64,
+        is_frame: fn(Event<'_>) -> bool,
+    ) -> Result<Boxed<'a>> {
+        let extent = source.extent().filter(|extent| extent.frames > 0);
+        let Extent { first_s, last_s, .. } = extent.ok_or_else(|| Error::new("there is no sample to replay"))?;
+        let mut range = Trimmed::new(source, self.start_s, self.end_s)?.samples_only()?;
+        // An empty range is refused before anyone is made to wait for it.
+        while !matches!(range.next_event()?, None | Some(Event::Sample(_))) {}
+        range.seek(f64::NEG_INFINITY)?;
+        let range: Boxed<'a> = match &self.remote {
+            Some(remote) => Box::new(Seeker::new(range, remote.clone(), first_s..last_s, interval_s, is_frame)),
+            None => Box::new(range),
+        };
+        let lap = Retimed::new(range, self.speed, self.max_gap_s, interval_s)?;
+        Ok(if self.is_looping { Box::new(Looped::new(lap, interval_s / self.speed)) } else { Box::new(lap) })
+    }
+
+    pub(crate) fn named<S: Source>(&self, source: S, content: &str) -> Result<impl Source + use<S>> {
         // Faults change the structure, and the seed says how.
         let faults =
             if self.faults.is_empty() { String::new() } else { format!("{:?} {}", self.faults, self.fault_seed) };
         let header = source.header().clone();
         let mut named = Named { source, header, playback: self.clone(), content: format!("{content}{faults}") };
         named.rename()?;
-        Ok(Box::new(Paced::on_clock(Faulty::new(named, &self.faults, self.fault_seed)?, local_clock)))
+        Ok(named)
+    }
+
+    pub(crate) fn faulty<S: Source>(&self, source: S) -> Result<Faulty<S>> {
+        Ok(Faulty::new(source, &self.faults, self.fault_seed)?.logged(self.fault_log.clone()))
+    }
+
+    pub(crate) fn timed<'a>(&self, source: impl Source + 'a) -> Boxed<'a> {
+        match &self.remote {
+            Some(remote) => Box::new(Driven::new(source, remote.clone(), local_clock, self.speed, self.stays_at_end)),
+            None => Box::new(Paced::on_clock(source, local_clock)),
+        }
+    }
+}
+
+struct Unbroken<S>(S);
+
+impl<S: Source> Source for Unbroken<S> {
+    delegate!(self => self.0; header, take_warnings, next_stream, drain);
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        let event = self.0.next_event()?;
+        Ok(if event == Some(Event::Lost) { Some(Event::Idle) } else { event })
     }
 }
 
@@ -110,7 +169,7 @@ impl<S: Source> Named<S> {
 }
 
 impl<S: Source> Source for Named<S> {
-    delegate!(self => self.source; next_event, extent, take_warnings, is_complete);
+    delegate!(self => self.source; next_event, extent, seek, take_warnings, is_complete, is_ordered, drain);
 
     fn header(&self) -> &Header {
         &self.header

@@ -11,7 +11,6 @@ pub struct Preview {
     pub fingerprint: String,
     /// The nominal period, else the median interval, else that of 60 Hz.
     pub interval_s: f64,
-    pub has_samples: bool,
 }
 
 impl Preview {
@@ -32,7 +31,6 @@ impl Preview {
         Ok(Self {
             fingerprint: format!("{} {} {}", digester.digests().samples, extent.frames, extent.last_s),
             interval_s: interval_s(source.header().rate_hz, &times),
-            has_samples: !times.is_empty(),
         })
     }
 }

@@ -7,9 +7,9 @@ pub struct Looped<S> {
     source: S,
     header: Header,
     interval_s: f64,
-    /// The times of the first and the latest sample of the first lap.
-    span_s: Option<(f64, f64)>,
-    lap: u64,
+    /// What is added to this lap's times, and the latest sample's with it.
+    shift_s: f64,
+    last_s: Option<f64>,
     has_samples: bool,
     event: OwnedEvent,
 }
@@ -18,7 +18,15 @@ impl<S: Source> Looped<S> {
     /// Each lap's first sample comes `interval_s` after the last one of the lap before.
     pub fn new(source: S, interval_s: f64) -> Self {
         let header = Header { provenance: None, ..source.header().clone() };
-        Self { source, header, interval_s, span_s: None, lap: 0, has_samples: false, event: OwnedEvent::default() }
+        Self {
+            source,
+            header,
+            interval_s,
+            shift_s: 0.0,
+            last_s: None,
+            has_samples: false,
+            event: OwnedEvent::default(),
+        }
     }
 }
 
@@ -36,19 +44,17 @@ impl<S: Source> Source for Looped<S> {
                     return Ok(None);
                 }
                 self.source.seek(f64::NEG_INFINITY)?;
-                self.lap += 1;
                 continue;
             };
             if let Event::Sample(sample) = event {
-                self.has_samples = true;
-                if self.lap == 0 {
-                    self.span_s.get_or_insert((sample.time_s, sample.time_s)).1 = sample.time_s;
+                if let Some(last_s) = self.last_s.filter(|_| !self.has_samples) {
+                    self.shift_s = last_s + self.interval_s - sample.time_s;
                 }
+                (self.has_samples, self.last_s) = (true, Some(sample.time_s + self.shift_s));
             }
             self.event.set(event);
-            if let Some((time_s, (first_s, last_s))) = event.time_s().zip(self.span_s).filter(|_| self.lap > 0) {
-                // A product, so that rounding errors do not add up.
-                self.event.set_time(time_s + self.lap as f64 * (last_s - first_s + self.interval_s));
+            if let Some(time_s) = event.time_s() {
+                self.event.set_time(time_s + self.shift_s);
             }
             return Ok(Some(self.event.get()));
         }

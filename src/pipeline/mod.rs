@@ -17,9 +17,13 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+pub(crate) mod correct;
 mod faults;
+pub(crate) mod heads;
 mod looped;
+mod merge;
 mod pace;
+pub(crate) mod remote;
 mod resample;
 pub(crate) mod resets;
 mod retime;
@@ -32,9 +36,11 @@ pub(crate) mod steady;
 mod tests;
 mod trim;
 
-pub use faults::{Fault, Faulty};
+pub use faults::{Fault, FaultLog, Faulty};
 pub use looped::Looped;
+pub use merge::Merged;
 pub use pace::Paced;
+pub use remote::{Control, Position, Remote};
 pub use resample::Resampled;
 pub use retime::Retimed;
 #[cfg(feature = "cli")]
@@ -42,7 +48,6 @@ pub(crate) use run::wait_until_ready;
 pub use run::{Ending, Observer, copy, run};
 pub use select::Selected;
 pub use trim::Trimmed;
-#[cfg(feature = "cli")]
 pub(crate) use trim::check_range;
 
 // Released under this path.

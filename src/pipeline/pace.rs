@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::model::{Event, Header, OwnedEvent, Result, Source, delegate};
 
 /// The longest sleep, so that a stop is noticed.
-const LONGEST_SLEEP_S: f64 = 0.1;
+pub(super) const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 /// A sleep ends about this late, so the end of a wait is spent watching the clock instead…
 const SPIN_S: f64 = 0.0003;
 /// …but never more than this share of it, which bounds the cost at any rate.
@@ -14,19 +14,20 @@ const SPIN_SHARE: f64 = 0.02;
 /// An event that is this late was held up.
 const HELD_UP_S: f64 = 0.25;
 
-/// A source that yields each sample and message when it is due, and [`Event::Idle`] until then.
-/// Deadlines count from the first, so a late one never delays the next.
-pub struct Paced<S> {
-    source: S,
-    speed: f64,
+/// Waits for deadlines counted from the first, so a late one never delays the next.
+pub(super) struct Pacer {
     timer: Box<dyn Timer + Send>,
-    tells_offset: bool,
+    pub speed: f64,
     catches_up: bool,
     /// A timestamp, and when it was due.
     anchor: Option<(f64, f64)>,
-    event: OwnedEvent,
-    /// When `event` is due and how much of the wait to spin, if it has not been yielded yet.
-    wait: Option<(f64, f64)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    pub due_s: f64,
+    /// How much of the wait for it to spend watching the clock.
+    spin_s: f64,
 }
 
 trait Timer {
@@ -54,53 +55,73 @@ fn system_clock() -> f64 {
     START.elapsed().as_secs_f64()
 }
 
-impl<S: Source> Paced<S> {
-    /// At `speed` times real time. The timestamps stay as they are.
-    pub fn new(source: S, speed: f64) -> Self {
-        let timer = Box::new(system_clock as fn() -> f64);
-        let (anchor, event, wait) = Default::default();
-        Self { source, speed, timer, tells_offset: false, catches_up: true, anchor, event, wait }
+impl Pacer {
+    pub fn new(now_s: fn() -> f64, speed: f64) -> Self {
+        Self { timer: Box::new(now_s), speed, catches_up: true, anchor: None }
     }
 
-    /// In real time by the clock `now_s`, such as LSL's. It starts with the [`Event::ClockOffset`]
-    /// that puts each timestamp at its deadline on that clock, in place of the source's own.
-    pub fn on_clock(source: S, now_s: fn() -> f64) -> Self {
-        Self { timer: Box::new(now_s), tells_offset: true, ..Self::new(source, 1.0) }
+    /// The next deadline is now, and later ones count from it.
+    pub fn restart(&mut self) {
+        self.anchor = None;
     }
 
-    /// After being held up it goes on from where it is, rather than rush: for a run that is watched.
-    #[must_use]
-    pub fn without_catching_up(self) -> Self {
-        Self { catches_up: false, ..self }
-    }
-
-    /// Plans the wait for an event at `time_s`. Returns the clock's offset if that is news.
-    fn schedule(&mut self, time_s: f64) -> Option<Event<'static>> {
+    /// When the event with this timestamp is due.
+    pub fn deadline(&mut self, time_s: f64) -> Deadline {
         let now_s = self.timer.now_s();
         let due_s = self.anchor.map(|(first_s, start_s)| start_s + (time_s - first_s) / self.speed);
-        if let Some(due_s) = due_s.filter(|due_s| self.catches_up || now_s - due_s < HELD_UP_S) {
-            self.wait = Some((due_s, ((due_s - now_s) * SPIN_SHARE).min(SPIN_S)));
-            return None;
-        }
-        (self.anchor, self.wait) = (Some((time_s, now_s)), Some((now_s, 0.0)));
-        self.tells_offset.then_some(Event::ClockOffset { time_s, offset_s: now_s - time_s })
+        let Some(due_s) = due_s.filter(|due_s| self.catches_up || now_s - due_s < HELD_UP_S) else {
+            self.anchor = Some((time_s, now_s));
+            return Deadline { due_s: now_s, spin_s: 0.0 };
+        };
+        Deadline { due_s, spin_s: ((due_s - now_s) * SPIN_SHARE).clamp(0.0, SPIN_S) }
     }
 
     /// Returns false if it is not due yet after the longest sleep.
-    fn wait_until(&mut self, due_s: f64, spin_s: f64) -> bool {
+    pub fn wait(&mut self, Deadline { due_s, spin_s }: Deadline) -> bool {
         loop {
             let left_s = due_s - self.timer.now_s();
-            if left_s - spin_s > LONGEST_SLEEP_S {
-                self.timer.sleep(Duration::from_secs_f64(LONGEST_SLEEP_S));
+            if left_s - spin_s > LONGEST_SLEEP.as_secs_f64() {
+                self.timer.sleep(LONGEST_SLEEP);
                 return false;
-            } else if left_s > spin_s.max(0.0) {
-                self.timer.sleep(Duration::from_secs_f64(left_s - spin_s.max(0.0)));
+            } else if left_s > spin_s {
+                self.timer.sleep(Duration::from_secs_f64(left_s - spin_s));
             } else if left_s > 0.0 {
                 self.timer.spin();
             } else {
                 return true;
             }
         }
+    }
+}
+
+/// A source that yields each sample and message when it is due, and [`Event::Idle`] until then.
+pub struct Paced<S> {
+    source: S,
+    pacer: Pacer,
+    tells_offset: bool,
+    event: OwnedEvent,
+    /// That of `event`, if it has not been yielded yet.
+    deadline: Option<Deadline>,
+}
+
+impl<S: Source> Paced<S> {
+    /// At `speed` times real time. The timestamps stay as they are.
+    pub fn new(source: S, speed: f64) -> Self {
+        let pacer = Pacer::new(system_clock, speed);
+        Self { source, pacer, tells_offset: false, event: OwnedEvent::default(), deadline: None }
+    }
+
+    /// In real time by the clock `now_s`, such as LSL's. It starts with the [`Event::ClockOffset`]
+    /// that puts each timestamp at its deadline on that clock, in place of the source's own.
+    pub fn on_clock(source: S, now_s: fn() -> f64) -> Self {
+        Self { pacer: Pacer::new(now_s, 1.0), tells_offset: true, ..Self::new(source, 1.0) }
+    }
+
+    /// After being held up it goes on from where it is, rather than rush: for a run that is watched.
+    #[must_use]
+    pub fn without_catching_up(mut self) -> Self {
+        self.pacer.catches_up = false;
+        self
     }
 }
 
@@ -112,24 +133,27 @@ impl<S: Source> Source for Paced<S> {
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        if self.wait.is_none() {
+        if self.deadline.is_none() {
             let Some(event) = self.source.next_event()? else { return Ok(None) };
             let is_replaced = self.tells_offset && matches!(event, Event::ClockOffset { .. });
             self.event.set(if is_replaced { Event::Idle } else { event });
-            let time_s = event.time_s().filter(|time_s| time_s.is_finite());
-            if let Some(offset) = time_s.and_then(|time_s| self.schedule(time_s)) {
-                return Ok(Some(offset));
+            if let Some(time_s) = event.time_s().filter(|time_s| time_s.is_finite()) {
+                let is_first = self.pacer.anchor.is_none();
+                let deadline = *self.deadline.insert(self.pacer.deadline(time_s));
+                if is_first && self.tells_offset {
+                    return Ok(Some(Event::ClockOffset { time_s, offset_s: deadline.due_s - time_s }));
+                }
             }
         }
-        if self.wait.is_some_and(|(due_s, spin_s)| !self.wait_until(due_s, spin_s)) {
+        if self.deadline.is_some_and(|deadline| !self.pacer.wait(deadline)) {
             return Ok(Some(Event::Idle));
         }
-        self.wait = None;
+        self.deadline = None;
         Ok(Some(self.event.get()))
     }
 
     fn next_stream(&mut self) -> Result<bool> {
-        self.anchor = None;
+        self.pacer.restart();
         self.source.next_stream()
     }
 }
@@ -166,7 +190,9 @@ mod tests {
 
     fn faked(stamps: &[f64], oversleep_s: f64) -> (Paced<impl Source + use<>>, Arc<Mutex<Fake>>) {
         let fake = Arc::new(Mutex::new(Fake { now_s: 500.0, oversleep_s, spun_s: 0.0 }));
-        (Paced { timer: Box::new(Arc::clone(&fake)), tells_offset: true, ..Paced::new(file(stamps), 1.0) }, fake)
+        let mut source = Paced::on_clock(file(stamps), system_clock);
+        source.pacer.timer = Box::new(Arc::clone(&fake));
+        (source, fake)
     }
 
     /// The clock after 100 seconds of frames.
@@ -207,7 +233,7 @@ mod tests {
     fn a_run_that_was_held_up_catches_up_unless_it_is_watched() {
         for (catches_up, end_s) in [(true, 510.0), (false, 511.0)] {
             let (mut source, fake) = faked(&[0.0, 1.0, 2.0], 0.0);
-            source.catches_up = catches_up;
+            source.pacer.catches_up = catches_up;
             times(&mut source, 1);
             fake.lock().unwrap().now_s += 10.0;
             times(&mut source, 2);

@@ -92,11 +92,13 @@ impl<S: Source> Resampled<S> {
                 return Ok(Some(Event::ClockOffset { time_s: time_s + shift_s, offset_s: offset_s - shift_s }));
             }
             let Some(event) = self.source.next_event()? else { break };
-            let time_s = reading.resets.time_of(event).unwrap_or(f64::NAN);
+            // A live source keeps its own clock, and what it did not send is not made up.
+            let is_live = self.extent.is_none();
+            let time_s = if is_live { event.time_s() } else { reading.resets.time_of(event) }.unwrap_or(f64::NAN);
             match event {
                 Event::Sample(sample) => {
                     let is_leap = reading.last_s.is_none_or(|last_s| (time_s - last_s).abs() > LONGEST_LIVE_FILL_S);
-                    if self.extent.is_none() && is_leap && time_s.is_finite() {
+                    if is_live && (is_leap || reading.follows_gap) && time_s.is_finite() {
                         self.resampler = Resampler::new(self.header.rate_hz, time_s);
                     }
                     // A stray time beyond the end would be filled up to.
@@ -115,6 +117,9 @@ impl<S: Source> Resampled<S> {
                     }
                 }
                 Event::Message(message) => reading.messages.push_back(Message { time_s, ..message.clone() }),
+                Event::ClockOffset { time_s, offset_s } if is_live => {
+                    return Ok(Some(Event::ClockOffset { time_s, offset_s }));
+                }
                 Event::ClockOffset { time_s, offset_s } => reading.offsets.push_back((time_s, offset_s)),
                 Event::Gap => reading.follows_gap = true,
                 Event::Lost => return Ok(Some(Event::Lost)),

@@ -21,6 +21,9 @@ pub struct Trimmed<S> {
     /// Whether what lies before the start, and after the end, may be left unread.
     can_skip: bool,
     can_end_early: bool,
+    is_samples_only: bool,
+    /// It has had a sample, or needs none.
+    is_satisfied: bool,
     first_s: Option<f64>,
     reading: Reading,
     event: OwnedEvent,
@@ -37,14 +40,13 @@ struct Reading {
     opening: Option<VecDeque<Message>>,
     /// Where the last sample with a time was, counted from the first.
     elapsed_s: f64,
-    has_samples: bool,
     is_over: bool,
 }
 
 impl Reading {
     fn new(header: &Header) -> Self {
-        let (held, messages_read, opening, elapsed_s, has_samples, is_over) = Default::default();
-        Self { resets: Resets::new(header), held, messages_read, opening, elapsed_s, has_samples, is_over }
+        let (held, messages_read, opening, elapsed_s, is_over) = Default::default();
+        Self { resets: Resets::new(header), held, messages_read, opening, elapsed_s, is_over }
     }
 
     fn hold(&mut self, message: &Message) {
@@ -87,20 +89,27 @@ impl<S: Source> Trimmed<S> {
             start_s,
             end_s,
             can_skip: false,
+            is_samples_only: false,
+            is_satisfied: false,
             event: OwnedEvent::default(),
             message: None,
         })
     }
 
-    /// Gives up the messages and clock offsets from outside the stretch, so that a long file need
+    /// Gives up the clock offsets, and the messages from before the stretch, so that a long file need
     /// not be read there.
     pub fn samples_only(mut self) -> Result<Self> {
-        self.can_skip = self.source.is_ordered();
+        (self.is_samples_only, self.can_skip) = (true, self.source.is_ordered());
         self.can_end_early |= self.can_skip;
         if self.start_s.is_some() && self.can_skip {
             self.seek(f64::NEG_INFINITY)?;
         }
         Ok(self)
+    }
+
+    /// Makes a stretch without samples no error, as for one of several streams.
+    pub(crate) fn maybe_empty(self) -> Self {
+        Self { is_satisfied: true, ..self }
     }
 
     fn is_whole(&self) -> bool {
@@ -122,13 +131,18 @@ impl<S: Source> Trimmed<S> {
             match event {
                 Event::Sample(_) => {
                     reading.elapsed_s = elapsed_s;
-                    reading.has_samples |= is_inside;
+                    self.is_satisfied |= is_inside;
                     reading.is_over = is_late && self.can_end_early;
                 }
                 Event::Message(message) if is_early => reading.hold(message),
                 _ => {}
             }
-            if is_inside || matches!(event, Event::ClockOffset { .. } | Event::Lost | Event::Idle) {
+            let is_kept = match event {
+                Event::ClockOffset { .. } => !self.is_samples_only,
+                Event::Lost | Event::Idle => true,
+                _ => is_inside,
+            };
+            if is_kept {
                 if let Some(time_s) = event.time_s().filter(|_| !reading.held.is_empty()) {
                     reading.open_at(time_s);
                 }
@@ -159,7 +173,7 @@ impl<S: Source> Source for Trimmed<S> {
         }
         if self.reading.opening.is_none() && !self.read()? {
             let is_empty = self.start_s.is_none() && self.source.extent().is_some_and(|extent| extent.frames == 0);
-            return if self.reading.has_samples || is_empty { Ok(None) } else { Err(self.nothing_between()) };
+            return if self.is_satisfied || is_empty { Ok(None) } else { Err(self.nothing_between()) };
         }
         self.message = self.reading.opening.as_mut().and_then(VecDeque::pop_front);
         if let Some(message) = &self.message {
@@ -173,15 +187,17 @@ impl<S: Source> Source for Trimmed<S> {
         self.source.extent().filter(|_| self.is_whole())
     }
 
-    /// A stretch is always read from its start.
     fn seek(&mut self, time_s: f64) -> Result<()> {
         if self.is_whole() {
             return self.source.seek(time_s);
         }
         self.reading = Reading::new(&self.header);
-        let start_s =
-            self.first_s.zip(self.start_s).map(|(first_s, start_s)| first_s + start_s).filter(|_| self.can_skip);
-        self.source.seek(start_s.map_or(f64::NEG_INFINITY, |start_s| start_s - slack_s(start_s)))
+        let start_s = self.first_s.map(|first_s| first_s + self.start_s.unwrap_or(0.0)).filter(|_| self.can_skip);
+        self.source.seek(start_s.map_or(f64::NEG_INFINITY, |start_s| time_s.max(start_s - slack_s(start_s))))
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.source.is_ordered()
     }
 
     fn next_stream(&mut self) -> Result<bool> {

@@ -1,31 +1,62 @@
-//! The header of a stream that is made from another by choosing objects or a rate.
+//! The header of a stream that is made from another by choosing objects or a rate, or correcting it.
 //!
 //! The new samples are ten `float32` values for each object, so the lists of objects and channels
-//! are written again. All else is kept, right or wrong: the numbers have not changed their meaning.
+//! are written again. All else is kept, right or wrong, but for what a correction makes true.
 
 use std::collections::BTreeMap;
 
-use super::desc::check_objects;
+use super::desc::{GLOBAL_FIELDS, STREAM_TYPE, check_objects};
 use super::xml::{self, Element, write_field};
 use crate::model::{COMPONENTS, Header, Object, Result, limits, unit_of};
 
 /// Fields in their usual order, each with its value, and whether that replaces the source's.
 type Fields<'a> = [(&'a str, &'a str, bool)];
 
+/// What is now known of the numbers, so that the desc may say so.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Claims {
+    /// They are in the stream's frame and in metres.
+    pub axes: bool,
+    pub quaternion_order: bool,
+    /// Any field that the desc lacks is taken to be right.
+    pub missing: bool,
+}
+
 impl Header {
     /// The header for some of this stream's objects, whose entity types may be new, at `rate_hz`.
     pub(crate) fn derived(&self, rate_hz: f64, objects: Vec<Object>) -> Result<Self> {
+        let names: Vec<String> = objects.iter().map(|object| object.name.clone()).collect();
+        self.derive(rate_hz, objects, &names, Claims::default())
+    }
+
+    /// The header for all of this stream's objects, under new `names`.
+    pub(crate) fn corrected(&self, names: Vec<String>, claims: Claims) -> Result<Self> {
+        let old_names: Vec<String> = self.objects.iter().map(|object| object.name.clone()).collect();
+        let objects = names.into_iter().zip(&self.objects).map(|(name, old)| Object::new(name, &old.entity_type));
+        self.derive(self.rate_hz, objects.collect(), &old_names, claims)
+    }
+
+    fn derive(&self, rate_hz: f64, objects: Vec<Object>, old_names: &[String], claims: Claims) -> Result<Self> {
         check_objects(&objects)?;
         if rate_hz != 0.0 {
             limits::check_rate(rate_hz)?;
         }
         let text = String::from_utf8_lossy(&self.xml);
         let info = xml::parse(&text)?;
-        let mut lists = vec![
+        let mut lists = Vec::new();
+        for ((field, value), is_known) in
+            GLOBAL_FIELDS.into_iter().zip([claims.axes, claims.quaternion_order, claims.axes])
+        {
+            let is_missing = info.child("desc").is_none_or(|desc| desc.child(field).is_none());
+            if is_known || (claims.missing && is_missing) {
+                lists.push((field, value.to_string()));
+            }
+        }
+        lists.extend([
             ("object_count", objects.len().to_string()),
-            ("objects", object_list(&text, &info, &objects)),
-            ("channels", channel_list(&text, &info, &objects)),
-        ];
+            ("objects", object_list(&text, &info, &objects, old_names)),
+            ("channels", channel_list(&text, &info, &objects, old_names, claims.axes)),
+        ]);
         let mut desc = String::from("<desc>");
         for child in info.child("desc").iter().flat_map(|desc| &desc.children) {
             match lists.iter().position(|(name, _)| *name == child.name) {
@@ -39,7 +70,8 @@ impl Header {
         desc += "</desc>";
 
         let name = if self.name.trim().is_empty() { super::DEFAULT_NAME } else { self.name.trim() };
-        let (stream_type, scene) = (self.stream_type.clone(), self.scene.clone());
+        let (stream_type, scene) =
+            (if claims.missing { STREAM_TYPE.into() } else { self.stream_type.clone() }, self.scene.clone());
         Self { stream_type, objects, scene, ..Self::pending(name, rate_hz) }.with_desc(&desc)
     }
 }
@@ -48,34 +80,40 @@ fn push_element(xml: &mut String, (name, content): (&str, String)) {
     *xml += &format!("<{name}>{content}</{name}>");
 }
 
-fn object_list(text: &str, info: &Element<'_>, objects: &[Object]) -> String {
+fn object_list(text: &str, info: &Element<'_>, objects: &[Object], old_names: &[String]) -> String {
     let listed = info.desc_items("objects", "object").into_iter().rev();
     let by_name: BTreeMap<_, _> = listed.map(|object| (object.child_text("name"), object)).collect();
     let mut list = String::new();
     for (id, Object { name, entity_type }) in objects.iter().enumerate() {
         let fields = [("id", &*id.to_string(), true), ("name", name, true), ("entity_type", entity_type, true)];
-        push_element(&mut list, ("object", merged(text, by_name.get(&Some(&**name)).copied(), &fields)));
+        push_element(&mut list, ("object", merged(text, by_name.get(&Some(&*old_names[id])).copied(), &fields)));
     }
     list
 }
 
-fn channel_list(text: &str, info: &Element<'_>, objects: &[Object]) -> String {
+fn channel_list(
+    text: &str,
+    info: &Element<'_>,
+    objects: &[Object],
+    old_names: &[String],
+    is_corrected: bool,
+) -> String {
     let mut described = BTreeMap::new();
     for channel in info.desc_items("channels", "channel") {
         let component = channel.child_text("type").unwrap_or_default().to_ascii_lowercase();
         described.insert((channel.child_text("object"), component), channel);
     }
     let mut list = String::new();
-    for Object { name, entity_type } in objects {
+    for (Object { name, entity_type }, old_name) in objects.iter().zip(old_names) {
         for (index, component) in COMPONENTS.into_iter().enumerate() {
             let fields = [
-                ("label", &*format!("{name}_{component}"), false),
-                ("unit", unit_of(index), false),
-                ("type", component, false),
+                ("label", &*format!("{name}_{component}"), is_corrected || name != old_name),
+                ("unit", unit_of(index), is_corrected),
+                ("type", component, is_corrected),
                 ("object", name, true),
                 ("entity_type", entity_type, true),
             ];
-            let source = described.get(&(Some(&**name), component.to_ascii_lowercase())).copied();
+            let source = described.get(&(Some(&**old_name), component.to_ascii_lowercase())).copied();
             push_element(&mut list, ("channel", merged(text, source, &fields)));
         }
     }

@@ -2,12 +2,15 @@
 //! May import `model`.
 
 pub(crate) mod cadence;
+mod choice;
 mod derived;
 mod desc;
 mod info;
 mod receiver;
 pub(crate) mod xml;
 
+pub(crate) use choice::{Listed, choose_stream, is_transforms, one_of_several, streams_called};
+pub(crate) use derived::Claims;
 pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE, check_text, derive_source_id};
 #[cfg(any(feature = "liblsl", fuzzing, test))]
 pub(crate) use info::rewrite_info;

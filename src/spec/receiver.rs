@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::STREAM_TYPE;
 use super::xml::{self, Element};
 use crate::model::{COMPONENTS, ChannelFormat, Error, Header, Object, Result, Transform, Values};
 
@@ -60,6 +59,14 @@ impl Receiver {
         Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() })
     }
 
+    /// Takes each object's four rotation channels by their order in the sample, whatever they are called.
+    pub(crate) fn set_quaternion_order(&mut self, is_w_first: bool) {
+        for channels in &mut self.channels {
+            channels[3..7].sort_unstable();
+            channels[3..7].rotate_left(usize::from(is_w_first));
+        }
+    }
+
     /// The transforms as they were sent, right or wrong. Formats other than `float32` are converted to it.
     pub fn exact(&mut self, values: Values<'_>) -> &[Transform] {
         let values = values.floats(self.format, &mut self.floats);
@@ -108,7 +115,7 @@ pub(super) fn objects_of(info: &Element<'_>, stream_type: &str, channel_count: u
     let channels = info.desc_items("channels", "channel");
     if is_fallback(&channels) {
         // Ten EEG channels are not an object.
-        let is_transforms = stream_type.trim().eq_ignore_ascii_case(STREAM_TYPE) || !listed.is_empty();
+        let is_transforms = super::is_transforms(stream_type) || !listed.is_empty();
         let count = if is_transforms { channel_count / COMPONENTS.len() } else { 0 };
         return (0..count).map(|rank| Object::new(format!("dyn_object_{rank}"), "")).collect();
     }

@@ -6,6 +6,7 @@ use bincode::{Decode, Encode};
 
 use super::column;
 use super::container::{self, Summary};
+use super::numbers::Numbers;
 use super::rows;
 use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample, Values, limits};
 
@@ -45,6 +46,8 @@ impl OtherEvent {
 pub struct Chunk {
     format: ChannelFormat,
     channels: usize,
+    /// If its integers or doubles are stored by column.
+    numbers: Option<Numbers>,
     times: Vec<f64>,
     /// The samples of a `float32` stream, one after the other.
     floats: Vec<f32>,
@@ -56,9 +59,10 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    pub fn new(header: &Header) -> Self {
+    pub fn new(header: &Header, is_one_of_several: bool) -> Self {
         let (format, channels) = (header.format, header.channel_count);
-        Self { format, channels, times: vec![], floats: vec![], bytes: vec![], ends: vec![], others: vec![] }
+        let numbers = Numbers::of(format, channels).filter(|_| is_one_of_several);
+        Self { format, channels, numbers, times: vec![], floats: vec![], bytes: vec![], ends: vec![], others: vec![] }
     }
 
     pub fn clear(&mut self) {
@@ -120,17 +124,23 @@ impl Chunk {
     pub fn encode(&self) -> Result<Vec<u8>> {
         let mut time_planes: [Vec<u8>; 8] = Default::default();
         let mut times: Vec<_> = self.times.iter().map(|time| Wrapping(time.to_bits())).collect();
-        let mut methods = vec![column::encode_times(&mut times, &mut time_planes)];
+        let mut methods = vec![column::encode_doubles(&mut times, &mut time_planes)];
         let mut planes: [Vec<u8>; 4] = Default::default();
         methods.extend(rows::encode(bytemuck::cast_slice(&self.floats), self.channels, &mut planes));
         let mut directory = Vec::new();
-        container::encode(&(methods, &self.ends), &mut directory);
+        let (mut wide_planes, mut bytes, mut ends) = (None, &self.bytes[..], &self.ends[..]);
+        if let Some(numbers) = self.numbers {
+            methods.extend(numbers.encode(&self.bytes, wide_planes.insert(Default::default())));
+            (bytes, ends) = (&[], &[]);
+        }
+        container::encode(&(methods, ends), &mut directory);
 
         let mut payload = Vec::new();
         container::encode(&self.summary(), &mut payload);
         let mut compressor = zstd::bulk::Compressor::new(1)?;
+        let all_planes = time_planes.iter().chain(&planes).chain(wide_planes.iter().flatten());
         // Apart, so that each plane gets an entropy table of its own.
-        for section in [&directory, &self.others, &self.bytes].into_iter().chain(&time_planes).chain(&planes) {
+        for section in [&directory[..], &self.others, bytes].into_iter().chain(all_planes.map(Vec::as_slice)) {
             let packed = if section.is_empty() { Vec::new() } else { compressor.compress(section)? };
             container::encode(&packed, &mut payload);
         }

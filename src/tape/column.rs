@@ -24,6 +24,8 @@ pub enum Method {
     Decimal { differences: u8, digits: u8 },
     /// Distances from the polynomial through this many earlier values: for `float32` motion.
     Curve { points: u8 },
+    /// Differences of integers as they are. Only in format version 2.
+    Integer { differences: u8 },
 }
 
 /// The bits of a float: `u32` for values and `u64` for times. All arithmetic on it wraps.
@@ -140,8 +142,19 @@ fn best_curve(column: &[Wrapping<u32>]) -> (u32, u8) {
     bits.into_iter().zip(2..).min().unwrap_or_default()
 }
 
-/// Appends the timestamps' residuals to `planes`. It overwrites `column`.
-pub fn encode_times(column: &mut [Wrapping<u64>], planes: &mut [Vec<u8>; 8]) -> Method {
+/// Appends the residuals of integers to `planes`. It overwrites `column`.
+pub fn encode_integers(column: &mut [Wrapping<u64>], planes: &mut [Vec<u8>; 8]) -> Method {
+    if column.iter().all(|&bits| bits == column[0]) {
+        return Method::Constant(column[0].0);
+    }
+    let method = Method::Integer { differences: best_differences(column, |integer| integer).1 };
+    take_differences(column, method, Some(column.to_vec()));
+    split(column, planes);
+    method
+}
+
+/// Likewise of timestamps or other doubles.
+pub fn encode_doubles(column: &mut [Wrapping<u64>], planes: &mut [Vec<u8>; 8]) -> Method {
     let first = column.first().copied().unwrap_or_default();
     if column.iter().all(|&bits| bits == first) {
         return Method::Constant(first.0);
@@ -178,7 +191,10 @@ fn best_of_integers<W: Word>(column: &[W]) -> (u32, Method, Option<Vec<W>>) {
 }
 
 fn take_differences<W: Word>(column: &mut [W], method: Method, decimals: Option<Vec<W>>) {
-    let (Method::Bits { differences } | Method::Decimal { differences, .. }) = method else { return };
+    let (Method::Bits { differences } | Method::Decimal { differences, .. } | Method::Integer { differences }) = method
+    else {
+        return;
+    };
     match decimals {
         Some(integers) => column.copy_from_slice(&integers),
         None => column.iter_mut().for_each(|bits| *bits = ordered(*bits)),
@@ -208,7 +224,7 @@ pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -
             column.fill(W::truncate(bits));
             return Ok(());
         }
-        Method::Bits { differences } => (differences, None),
+        Method::Bits { differences } | Method::Integer { differences } => (differences, None),
         Method::Decimal { differences, digits } => (differences, Some(digits)),
         Method::Curve { points } if W::BYTES == 4 && (1..=curve::MOST_POINTS).contains(&points.into()) => (0, None),
         Method::Curve { .. } => return Err(unknown()),
@@ -237,7 +253,7 @@ pub fn decode<W: Word>(method: Method, planes: &mut [&[u8]], column: &mut [W]) -
     }
     match digits {
         Some(digits) => column.iter_mut().for_each(|integer| *integer = from_decimal(*integer, digits)),
-        None if matches!(method, Method::Curve { .. }) => {}
+        None if matches!(method, Method::Curve { .. } | Method::Integer { .. }) => {}
         None => column.iter_mut().for_each(|integer| *integer = ordered(*integer)),
     }
     Ok(())

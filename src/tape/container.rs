@@ -1,6 +1,6 @@
 //! The outer layer of the file: tagged, length-prefixed, checksummed records.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,11 @@ use crate::model::{Error, Provenance, Result, Scene, limits};
 
 /// Not text, and ruined by a change of line ends, so a mangled copy is refused at once.
 pub const MAGIC: &[u8; 8] = b"\x89PTAPE\r\n";
-pub const VERSION: u32 = 1;
+/// The format versions.
+pub const ONE_STREAM: u32 = 1;
+pub const SEVERAL_STREAMS: u32 = 2;
+/// The magic and the version.
+pub const START_BYTES: u64 = 12;
 
 pub type Tag = [u8; 4];
 pub const HEAD: Tag = *b"HEAD";
@@ -61,6 +65,26 @@ impl PartialEq for Summary {
 pub struct IndexEntry {
     pub offset: u64,
     pub summary: Summary,
+}
+
+pub fn start(version: u32) -> Vec<u8> {
+    [&MAGIC[..], &version.to_le_bytes()].concat()
+}
+
+/// Reads the start of a file, and returns its format version.
+pub fn read_version(input: &mut (impl Read + Seek)) -> Result<u32> {
+    let mut start = Vec::new();
+    input.rewind()?;
+    input.take(START_BYTES).read_to_end(&mut start)?;
+    match start.strip_prefix(MAGIC).and_then(|version| version.try_into().ok()).map(u32::from_le_bytes) {
+        None if start.is_empty() => Err(Error::new("the file is empty")),
+        None => Err(Error::new("byte 0: this does not start like a .ptape file")),
+        Some(version @ (ONE_STREAM | SEVERAL_STREAMS)) => Ok(version),
+        Some(other) => Err(Error::new(format!(
+            "the file has format version {other}, and this build reads up to {SEVERAL_STREAMS}"
+        ))
+        .with_help("install a newer posetape")),
+    }
 }
 
 /// Writes a record in one piece and returns its size.

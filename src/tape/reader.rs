@@ -4,16 +4,18 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry};
+use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry, ONE_STREAM, START_BYTES};
+use super::parts::{Directory, Joined, Part};
 use super::records::Records;
 use super::unpacked::Unpacked;
 use crate::model::text::counted;
 use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, file};
+use crate::spec::{self, Listed};
 
 /// The source of a `.ptape`. Damage after the header is no error: the stream ends there, with a
 /// warning, and [`Source::is_complete`] turns false.
 pub struct Reader<R = BufReader<File>> {
-    records: Records<R>,
+    records: Records<Joined<R>>,
     /// What messages call the file.
     name: String,
     header: Header,
@@ -37,15 +39,61 @@ impl Reader {
 }
 
 impl<R: Read + Seek> Reader<R> {
-    /// Reads from anything that can seek. Errors and warnings call it `name`.
+    /// Reads from anything that can seek. Errors and warnings call it `name`. Of a file of several
+    /// streams it reads the Transforms stream.
     pub fn new(input: R, name: &str) -> Result<Self> {
-        let mut records = Records { input, offset: 0, payload: Vec::new() };
+        Self::choose(input, name, None)
+    }
+
+    /// Reads the stream that `wanted` names.
+    pub(crate) fn choose(mut input: R, name: &str, wanted: Option<&str>) -> Result<Self> {
+        let here = |error: Error| error.at(name);
+        if container::read_version(&mut input).map_err(here)? == ONE_STREAM {
+            let reader = Self::of_parts(input, name, None, None)?;
+            if wanted.is_some() {
+                spec::choose_stream(&[Listed::of(1, &reader)], &[], wanted).map_err(here)?;
+            }
+            return Ok(reader);
+        }
+        let Directory { mut streams, damage } = Directory::of(&mut input).map_err(here)?;
+        let (mut listed, mut unreadable) = (Vec::new(), Vec::new());
+        for (&number, parts) in &streams {
+            match Reader::of_parts(&mut input, name, Some(parts.clone()), None) {
+                Ok(reader) => listed.push(Listed::of(number, &reader)),
+                Err(error) => unreadable.push((number, error)),
+            }
+        }
+        let number = spec::choose_stream(&listed, &unreadable, wanted).map_err(here)?;
+        let mut reader = Self::of_parts(input, name, streams.remove(&number), damage.as_deref())?;
+        if wanted.is_none() && !streams.is_empty() {
+            reader.warnings.push(format!("{name}: {}", spec::one_of_several(&reader.header, streams.len() + 1)));
+        }
+        Ok(reader)
+    }
+
+    /// Every stream by its number, each on an input of its own.
+    pub(crate) fn each(mut open: impl FnMut() -> R, name: &str) -> Result<Vec<(u32, Result<Self>)>> {
+        let mut input = open();
+        if container::read_version(&mut input).map_err(|error| error.at(name))? == ONE_STREAM {
+            return Ok(vec![(1, Ok(Self::of_parts(input, name, None, None)?))]);
+        }
+        let Directory { streams, damage } = Directory::of(&mut input).map_err(|error| error.at(name))?;
+        let reader = |(number, parts)| (number, Self::of_parts(open(), name, Some(parts), damage.as_deref()));
+        Ok(streams.into_iter().map(reader).collect())
+    }
+
+    /// `damage` is that of the file around the parts.
+    fn of_parts(input: R, name: &str, parts: Option<Vec<Part>>, damage: Option<&str>) -> Result<Self> {
+        let is_one_of_several = parts.is_some();
+        let mut records = Records { input: Joined::new(input, parts), offset: 0, payload: Vec::new() };
+        records.go_to(if is_one_of_several { 0 } else { START_BYTES })?;
         let header = records.header().map_err(|error| error.at(name))?;
         let mut reader = Self {
             body: records.offset..records.input.seek(SeekFrom::End(0))?,
             records,
-            name: name.into(),
-            chunk: Unpacked::new(&header)?,
+            // Its offsets are then counted within the stream.
+            name: if is_one_of_several { format!("{name}: the stream {:?}", header.name) } else { name.into() },
+            chunk: Unpacked::new(&header, is_one_of_several)?,
             header,
             index: Vec::new(),
             chunks_read: 0,
@@ -55,6 +103,10 @@ impl<R: Read + Seek> Reader<R> {
         };
         if reader.read_trailer().is_err() {
             reader.rebuild_index(Error::new("the file was never finished"))?;
+        }
+        if let Some(damage) = damage.filter(|_| reader.is_complete) {
+            reader.is_complete = false;
+            reader.warnings.push(format!("{name}: {damage}; other streams may be missing"));
         }
         reader.records.go_to(reader.body.start)?;
         Ok(reader)

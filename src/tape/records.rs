@@ -4,7 +4,7 @@ use std::io::{Read, Seek, SeekFrom};
 
 use zstd::bulk::Decompressor;
 
-use super::container::{self, FRAMING_BYTES, HEAD, Head, INFO, MAGIC, Tag, VERSION};
+use super::container::{self, FRAMING_BYTES, HEAD, Head, INFO, Tag};
 use crate::model::{Error, ErrorKind, Header, Result, limits};
 use crate::spec;
 
@@ -34,19 +34,6 @@ impl<R: Read + Seek> Records<R> {
     }
 
     pub fn header(&mut self) -> Result<Header> {
-        let mut start = Vec::new();
-        self.input.rewind()?;
-        (&mut self.input).take(MAGIC.len() as u64 + 4).read_to_end(&mut start)?;
-        let version = start.strip_prefix(MAGIC).and_then(|version| version.try_into().ok()).map(u32::from_le_bytes);
-        match version {
-            None if start.is_empty() => return Err(Error::new("the file is empty")),
-            None => return Err(Error::new("byte 0: this does not start like a .ptape file")),
-            Some(VERSION) => self.offset = start.len() as u64,
-            Some(other) => {
-                return Err(Error::new(format!("the file has format version {other}, and this build reads {VERSION}"))
-                    .with_help("install a newer posetape"));
-            }
-        }
         let mut text = |tag| {
             let (place, mut text) = (format!("byte {}: the header is damaged", self.offset), Vec::new());
             let inflate =

@@ -7,6 +7,7 @@ use zstd::bulk::Decompressor;
 use super::chunk::{OtherEvent, check_shape};
 use super::column::{self, Method, Word};
 use super::container::{self, Summary};
+use super::numbers::Numbers;
 use super::rows::Restorer;
 use crate::model::limits::CHUNK_FRAMES;
 use crate::model::{ChannelFormat, Error, Event, Header, Result, Sample, Values, limits};
@@ -18,6 +19,8 @@ const DIRECTORY_BYTES: usize = 4 << 20;
 pub struct Unpacked {
     format: ChannelFormat,
     channels: usize,
+    /// If its integers or doubles are stored by column.
+    numbers: Option<Numbers>,
     decompressor: Decompressor<'static>,
     times: Vec<f64>,
     /// The samples of a `float32` stream.
@@ -37,11 +40,12 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    pub fn new(header: &Header) -> Result<Self> {
+    pub fn new(header: &Header, is_one_of_several: bool) -> Result<Self> {
         let (times, planes, rows, bytes, ends, others) = Default::default();
         Ok(Self {
             format: header.format,
             channels: header.channel_count,
+            numbers: Numbers::of(header.format, header.channel_count).filter(|_| is_one_of_several),
             decompressor: Decompressor::new()?,
             times,
             planes,
@@ -74,9 +78,10 @@ impl Unpacked {
     fn decode(&mut self, mut payload: &[u8]) -> Result<()> {
         let summary: Summary = container::decode(&mut payload)?;
         let (frames, is_float) = (summary.frames as usize, self.format == ChannelFormat::Float32);
-        let columns = if is_float && frames > 0 { self.channels } else { 0 };
-        if summary.frames > CHUNK_FRAMES || frames * columns * 4 > limits::CHUNK_BYTES {
-            return Err(container::too_large((frames * columns.max(2) * 4) as u64, limits::CHUNK_BYTES));
+        let columns = if (is_float || self.numbers.is_some()) && frames > 0 { self.channels } else { 0 };
+        let width = self.numbers.map_or(4, |numbers| numbers.width);
+        if summary.frames > CHUNK_FRAMES || frames * columns * width > limits::CHUNK_BYTES {
+            return Err(container::too_large((frames * columns.max(2) * width) as u64, limits::CHUNK_BYTES));
         }
         let mut section = |limit: usize, out: &mut Vec<u8>| {
             let packed: Vec<u8> = container::decode(&mut payload)?;
@@ -89,9 +94,13 @@ impl Unpacked {
         section(limits::CHUNK_BYTES, &mut self.bytes)?;
         time_planes.iter_mut().try_for_each(|plane| section(frames, plane))?;
         self.planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
+        let mut wide_planes: [Vec<u8>; 8] = Default::default();
+        for plane in wide_planes.iter_mut().filter(|_| self.numbers.is_some()) {
+            section(frames * columns, plane)?;
+        }
 
         let (methods, ends): (Vec<Method>, Vec<u32>) = container::decode(&mut &*directory)?;
-        let has_ends = ends.len() == if is_float { 0 } else { frames }
+        let has_ends = ends.len() == if is_float || self.numbers.is_some() { 0 } else { frames }
             && ends.is_sorted()
             && ends.last().map_or(0, |&end| end as usize) == self.bytes.len();
         if methods.len() != 1 + columns || !has_ends {
@@ -101,7 +110,12 @@ impl Unpacked {
         let mut times = vec![Wrapping(0u64); frames];
         column::decode(methods[0], &mut time_planes.each_ref().map(Vec::as_slice), &mut times)?;
         self.times.extend(times.into_iter().map(Word::float));
-        self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
+        if let Some(numbers) = self.numbers {
+            numbers.decode(&methods[1..], &mut wide_planes.each_ref().map(Vec::as_slice), frames, &mut self.bytes)?;
+            self.ends = (1..=frames).map(|frame| (frame * columns * width) as u32).collect();
+        } else {
+            self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
+        }
 
         let mut others = self.others.as_slice();
         while !others.is_empty() {

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::thread::JoinHandle;
 
 use super::chunk::Chunk;
-use super::container::{self, CHUNK, DIGESTS, FOOTER, HEAD, Head, INDEX, INFO, IndexEntry, MAGIC, Tag, VERSION};
+use super::container::{
+    self, CHUNK, DIGESTS, FOOTER, HEAD, Head, INDEX, INFO, IndexEntry, ONE_STREAM, START_BYTES, Tag,
+};
 use crate::model::{Digester, Digests, Error, Event, Header, Result, Sink, limits};
 
 /// The sink of a `.ptape`. The same header and events always give the same bytes, unless
@@ -26,15 +28,19 @@ pub struct Writer<W: Write> {
 impl<W: Write> Writer<W> {
     /// Writes the header at once. `out` needs no buffer: each record is one write.
     pub fn new(mut out: W, header: &Header) -> Result<Self> {
-        let start = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        out.write_all(&start)?;
+        out.write_all(&container::start(ONE_STREAM))?;
+        Self::after_start(out, header, false)
+    }
+
+    /// Writes a stream's records alone. One of several counts its offsets from its first record.
+    pub(super) fn after_start(out: W, header: &Header, is_one_of_several: bool) -> Result<Self> {
         let mut writer = Self {
             out,
-            offset: start.len() as u64,
+            offset: if is_one_of_several { 0 } else { START_BYTES },
             digester: Digester::new(header),
             index: Vec::new(),
-            filling: Chunk::new(header),
-            spare: Some(Chunk::new(header)),
+            filling: Chunk::new(header, is_one_of_several),
+            spare: Some(Chunk::new(header, is_one_of_several)),
             compressing: None,
             failure: None,
         };

@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use super::Rule;
+use super::correction::Reading;
 use super::finding::{Findings, Place, Short, found, rules, tuple};
 use super::manoeuvre::{ANGLE_TOLERANCE_DEG, Attempt, Follower, is_identity, pose};
 
@@ -44,7 +45,7 @@ type Fault = (&'static Rule, String, &'static str);
 #[derive(Debug, Clone, Default)]
 pub struct Calibration {
     followers: Vec<Option<Follower>>,
-    /// Among the attempts that have ended, with the object's rank.
+    /// Among the attempts that have ended, with the object's index.
     best: Option<(usize, Attempt)>,
     time_s: f64,
 }
@@ -53,10 +54,10 @@ impl Calibration {
     pub fn add(&mut self, time_s: f64, blocks: &[[f32; 10]]) {
         self.time_s = time_s;
         self.followers.resize(blocks.len(), None);
-        for (rank, (follower, block)) in self.followers.iter_mut().zip(blocks).enumerate() {
+        for (index, (follower, block)) in self.followers.iter_mut().zip(blocks).enumerate() {
             let Some(pose) = pose(block) else { continue };
             if let Some(ended) = follower.get_or_insert_with(|| Follower::new(pose)).add(time_s, pose) {
-                self.best = closest(self.best.into_iter().chain([(rank, ended)]));
+                self.best = closest(self.best.into_iter().chain([(index, ended)]));
             }
         }
     }
@@ -70,15 +71,25 @@ impl Calibration {
             .any(|attempt| faults(&attempt).is_empty())
     }
 
-    pub fn check(&self, names: &[String], findings: &mut Findings) {
+    fn closest(&self) -> Option<(usize, Attempt)> {
         let ongoing =
-            self.followers.iter().enumerate().filter_map(|(rank, one)| Some((rank, one.as_ref()?.attempt()?)));
-        let Some((rank, attempt)) = closest(self.best.into_iter().chain(ongoing)) else {
+            self.followers.iter().enumerate().filter_map(|(index, one)| Some((index, one.as_ref()?.attempt()?)));
+        closest(self.best.into_iter().chain(ongoing))
+    }
+
+    /// The readings of the numbers under which the test passes, the likeliest first.
+    pub fn readings(&self) -> Vec<Reading> {
+        let Some((_, attempt)) = self.closest() else { return Vec::new() };
+        Reading::all().into_iter().filter(|reading| faults(&reading.apply(&attempt)).is_empty()).collect()
+    }
+
+    pub fn check(&self, names: &[String], findings: &mut Findings) {
+        let Some((index, attempt)) = self.closest() else {
             return findings
                 .add(&NOT_SEEN, || found("no object moved or turned", "1 m forward, then 90° to the right"));
         };
         for (rule, fault, expected) in faults(&attempt) {
-            findings.add(rule, || Place::object(&names[rank]).has(fault, expected));
+            findings.add(rule, || Place::object(&names[index]).has(fault, expected));
         }
     }
 }

@@ -78,7 +78,7 @@ pub fn live(
         let samples = crate::model::text::counted(inlet.dropped(), "sample");
         report.remarks.push(format!("this machine dropped {samples}, which can show as gaps"));
     }
-    Ok(Report { input: "live stream".into(), ..report })
+    Ok(Report { input: super::report::LIVE.into(), ..report })
 }
 
 fn saved_header(file: Peeked, options: Options) -> Result<Report> {

@@ -1,6 +1,6 @@
 //! Judges a stream against the specification. Each family of rules has one file, which declares
 //! its rules and checks them; docs/rules.md is generated from those declarations.
-//! May import `model`, `spec`, `pipeline`, `formats` and `lsl`.
+//! May import `model`, `coords`, `spec`, `pipeline`, `formats` and `lsl`.
 //!
 //! ```
 //! use posetape::formats::ReadOptions;
@@ -16,6 +16,7 @@ mod arrivals;
 mod calibration;
 mod channels;
 mod checklist;
+mod correction;
 mod finding;
 mod globals;
 mod hints;

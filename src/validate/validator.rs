@@ -21,6 +21,7 @@ pub struct Validator {
     layout: Layout,
     has_info: bool,
     script_accepts_header: bool,
+    claims_other_order: bool,
     /// The format and the nominal rate; a saved header has no samples for them to describe.
     stream: Option<(ChannelFormat, f64)>,
     cadence: Cadence,
@@ -60,7 +61,15 @@ impl Validator {
             identity::check(info, layout.names.len(), unlisted, &mut findings);
         }
         let script_accepts_header = checklist::script_accepts(info, desc);
-        Self { findings, layout, has_info: info.is_some(), script_accepts_header, ..Self::default() }
+        let claims_other_order = desc.child_text("quaternion_order").is_some_and(|order| order != "xyzw");
+        Self {
+            findings,
+            layout,
+            has_info: info.is_some(),
+            script_accepts_header,
+            claims_other_order,
+            ..Self::default()
+        }
     }
 
     /// Also expects the test of section 6 among the samples.
@@ -151,6 +160,7 @@ impl Validator {
             input: String::new(),
             name: self.header.as_ref().map(|header| header.name.clone()),
             remarks: Vec::new(),
+            corrections: self.corrections(),
             // A passed test proves the frame.
             hints: if self.has_passed_calibration() { Vec::new() } else { self.motion.hints() },
             objects: self.layout.names.len(),
@@ -159,6 +169,14 @@ impl Validator {
             lacking: self.lacking(measures.is_some(), is_clock_judged),
             script_accepts_header: self.script_accepts_header,
         }
+    }
+
+    fn corrections(&self) -> Vec<Vec<&'static str>> {
+        let readings = self.calibration.as_ref().map(Calibration::readings).unwrap_or_default();
+        if readings.iter().any(|reading| reading.is_the_streams_own()) {
+            return Vec::new();
+        }
+        readings.into_iter().map(|reading| reading.flags(self.claims_other_order)).collect()
     }
 
     fn lacking(&self, is_measured: bool, is_clock_judged: bool) -> Vec<(Evidence, &'static str)> {

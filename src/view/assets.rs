@@ -36,6 +36,7 @@ const FILES: &[(&str, &str)] = embedded![
     "panels/transport.js",
     "pick.js",
     "player.js",
+    "remote.js",
     "pointer.js",
     "poses.js",
     "stage.css",

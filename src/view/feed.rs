@@ -8,6 +8,7 @@ use super::findings::Reporter;
 use super::moment::Moment;
 use super::{Picture, Place, Show, State, Viewer, Vitals};
 use crate::model::{Event, Header, Packet, Result, Sink, lock};
+use crate::pipeline::Remote;
 
 const QUEUED_MOVES: usize = 256;
 /// The rate is measured over `MARKS` stretches of this length.
@@ -59,6 +60,13 @@ impl Feed {
         let (sender, receiver) = mpsc::sync_channel(QUEUED_MOVES);
         self.viewer.stage().send_moves_to(sender);
         Self { moves: Some((receiver, mover)), ..self }
+    }
+
+    /// Gives pages a bar that drives a replay.
+    #[must_use]
+    pub fn with_remote(self, remote: Remote) -> Self {
+        self.viewer.stage().send_controls_to(remote);
+        self
     }
 
     fn announce(&self, state: State, status: &str) {

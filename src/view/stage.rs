@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Extent, Header, Message, Packet, Result, Transform, lock};
+use crate::pipeline::Remote;
 use crate::render::Appearance;
 
 /// A stream that can be looked at.
@@ -108,6 +109,7 @@ pub(super) struct Set {
     pub notes: Arc<Notes>,
     pub notes_number: u64,
     pub moves: Option<SyncSender<Packet>>,
+    pub remote: Option<Remote>,
 }
 
 #[derive(Clone)]
@@ -164,6 +166,11 @@ impl Stage {
     /// Lets pages drag objects.
     pub fn send_moves_to(&self, moves: SyncSender<Packet>) {
         lock(&self.set).moves = Some(moves);
+    }
+
+    /// Lets pages drive a replay.
+    pub fn send_controls_to(&self, remote: Remote) {
+        lock(&self.set).remote = Some(remote);
     }
 
     pub(super) fn set(&self) -> Set {

@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use super::stage::{Set, Stream};
 use super::{Held, Place, Stage, State};
 use crate::model::{Error, Packet, Result, Shape, Value};
+use crate::pipeline::Control;
 use crate::render::{Appearance, Color, Look, size_of};
 
 /// Farther than this, a move is a slip of the page and would upset the physics.
@@ -27,6 +28,8 @@ struct Question {
     place: Option<Place>,
     #[serde(rename = "move")]
     moved: Option<Move>,
+    /// Lines of `replay --control`.
+    controls: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +43,11 @@ pub fn answer(stage: &Stage, question: &[u8]) -> Result<Vec<u8>> {
     let set = stage.set();
     let mut json = json!({ "state": set.state, "status": set.status, "can_move": set.moves.is_some() });
     let mut floats = Vec::<f32>::new();
+    if let Some(remote) = &set.remote {
+        let controls = question.controls.iter().filter_map(|line| line.parse().ok());
+        controls.filter(|control| *control != Control::Quit).for_each(|control| remote.send(control));
+        json["replay"] = json!(remote.position());
+    }
     if question.notes != set.notes_number {
         json["notes"] = json!(*set.notes);
         json["notes"]["number"] = set.notes_number.into();

@@ -1,25 +1,28 @@
 //! `posetape convert`.
 
+mod sessions;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
+use super::fault_options::FaultOptions;
 use super::input::{InputOptions, open_all};
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::read_pose;
-use crate::formats::{self, Input, OutputFormat, WriteOptions};
+use crate::formats::{self, Input, OutputFormat, ReadOptions, WriteOptions};
 use crate::inspect::Summary;
+use crate::model::text::{counted, some_of};
 use crate::model::{Error, Result, Source};
-use crate::pipeline::{self, Trimmed};
+use crate::pipeline::{self, Fault, FaultLog, Faulty, Trimmed};
 
 /// Convert logs, tables and recordings between formats and frames.
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = AFTER_HELP)]
 pub struct Args {
-    /// The file to read, then the file to write; - is standard input or output. Several logs or
-    /// tables merge into one stream
+    /// The file to read, then the file to write; - is standard input or output. Several inputs
+    /// merge by time
     #[arg(value_name = "FILE", required_unless_present = "pose")]
     files: Vec<PathBuf>,
 
@@ -31,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "UNIT")]
     to_unit: Option<LengthUnit>,
 
-    /// ptape, xdf, csv, jsonl, tum, mcap or glb [default: by the extension; csv for -]
+    /// ptape, xdf, csv, jsonl, tum, mcap, ros2 or glb [default: by the extension; csv for -]
     #[arg(long)]
     format: Option<OutputFormat>,
 
@@ -42,6 +45,26 @@ pub struct Args {
     /// End just before this many seconds after the first sample
     #[arg(long, value_name = "S", value_parser = parse::positive)]
     end: Option<f64>,
+
+    /// Keep every stream of the file, in a .ptape or an XDF; or repeat --stream
+    #[arg(long, conflicts_with = "input_stream")]
+    all_streams: bool,
+
+    /// Write a file for each stretch between these two markers; {n} in its name counts from 1
+    #[arg(long, value_name = "OPENING,CLOSING", conflicts_with_all = ["start", "end"])]
+    between: Option<String>,
+
+    /// With --between: keep this much more on each side
+    #[arg(long, value_name = "S", default_value = "0", value_parser = parse::non_negative, requires = "between")]
+    pad: f64,
+
+    /// Convert each input by itself into this folder, and go on past a bad one
+    #[arg(long, value_name = "DIR", requires = "format")]
+    out_dir: Option<PathBuf>,
+
+    /// The seed of --fault
+    #[arg(long, value_name = "N", default_value = "0", hide_short_help = true)]
+    seed: u64,
 
     /// Print the summary and write nothing; with one input, the output can be left out
     #[arg(long)]
@@ -57,13 +80,17 @@ pub struct Args {
 
     #[command(flatten)]
     input: InputOptions,
+
+    #[command(flatten)]
+    faults: FaultOptions,
 }
 
-const USAGE: &str = "posetape convert [OPTIONS] <IN>... <OUT>\n       posetape convert [OPTIONS] --pose <TEXT>";
+const USAGE: &str = "posetape convert [OPTIONS] <IN>... <OUT>\n       posetape convert [OPTIONS] <IN>... --out-dir <DIR> --format <FORMAT>\n       posetape convert [OPTIONS] --pose <TEXT>";
 
 const AFTER_HELP: &str = "\
-Reads .ptape, XDF, Unreal and Unity logs, tables (CSV, TUM, EuRoC, AirSim) and JSON Lines.
-Writes .ptape, .xdf, .csv, .jsonl, .tum, .mcap and .glb.
+Reads .ptape, XDF, MCAP and ROS 2 bags, Unreal and Unity logs, tables (CSV, TUM, EuRoC, KITTI),
+JSON Lines, and exports of Motive, Vicon, Qualisys, TRC, BVH and Motion-BIDS, gzipped or not.
+Writes .ptape, .xdf, .csv, .jsonl, .tum, .mcap, ROS 2 bags and .glb.
 
 Examples:
   posetape convert Game.log run.ptape
@@ -71,12 +98,14 @@ Examples:
   posetape convert poses.csv run.xdf --from unreal --rate 60
   posetape convert head_movement_T001.csv hand_movement_T001.csv trial.ptape
   posetape convert run.ptape enemy.tum --only Enemy_00 --start 2 --end 10
+  posetape convert wrong.xdf fixed.ptape --from unreal --quaternion-order wxyz
+  posetape convert session.xdf trial-{n}.xdf --all-streams --between trial_start,trial_end
   posetape convert --from unreal --pose \"X=100 Y=0 Z=0 P=0 Y=90 R=0\"";
 
 const POSE_OPTIONS: [&str; 9] =
     ["--pose", "--from", "--unit", "--to", "--to-unit", "--angle-unit", "--decimal", "--fix-scale", "--keep-invalid"];
 /// With one of these, whoever converts a recording expects other numbers than they would get.
-const TEXT_OPTIONS: [&str; 6] = ["--from", "--columns", "--pattern", "--session", "--time-unit", "--fix-scale"];
+const TEXT_OPTIONS: [&str; 5] = ["--columns", "--pattern", "--session", "--time-unit", "--fix-scale"];
 
 pub fn run(args: Args) -> Result<Outcome> {
     match &args.pose {
@@ -105,15 +134,46 @@ fn convert_pose(text: &str, args: &Args) -> Result<()> {
 }
 
 fn convert_files(args: &Args) -> Result<()> {
-    let (inputs, output) = args.paths()?;
-    let path = output.unwrap_or(Path::new("-"));
-    let &Args { format, to: frame, to_unit: unit, force, dry_run, .. } = args;
-    let mut writing = WriteOptions { format, frame, unit, force, dry_run };
-    writing.check(path)?;
     pipeline::check_range(args.start, args.end)?;
-    given::force_needs_a_file(output.filter(|_| !dry_run));
+    args.faults.check_seed();
+    args.faults.fault.iter().try_for_each(Fault::check_for_file)?;
+    if let Some(folder) = &args.out_dir {
+        return convert_each(args, folder);
+    }
+    let (inputs, output) = args.paths()?;
+    given::force_needs_a_file(output.filter(|_| !args.dry_run));
+    args.writing().check(output.unwrap_or(Path::new("-")))?;
+    convert(args, inputs, output, args.fault_log()?)
+}
 
-    let mut reading = args.input.read_options()?;
+fn convert_each(args: &Args, folder: &Path) -> Result<()> {
+    let inputs: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
+    let outputs = formats::batch::outputs(&inputs, folder, args.format, args.between.is_some())?;
+    if !args.dry_run {
+        std::fs::create_dir_all(folder).map_err(|error| Error::from(error).at(folder.display()))?;
+    }
+    let (log, mut failed) = (args.fault_log()?, Vec::new());
+    for (input, output) in inputs.iter().zip(&outputs) {
+        let checked = args.writing().check(output);
+        if let Err(error) = checked.and_then(|_| convert(args, vec![input], Some(output), log.clone())) {
+            console::error(&error);
+            failed.push(input.display().to_string());
+        }
+        console::say("")?;
+    }
+    if failed.is_empty() {
+        return Ok(());
+    }
+    let files = counted(inputs.len(), "file");
+    Err(Error::new(format!("{} of {files} could not be converted: {}", failed.len(), some_of(&failed))))
+}
+
+fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<FaultLog>) -> Result<()> {
+    let (path, dry_run, mut writing) = (output.unwrap_or(Path::new("-")), args.dry_run, args.writing());
+    if args.input.is_session(args.all_streams) || args.between.is_some() {
+        return sessions::convert(args, &inputs, output, log);
+    }
+    let mut reading = ReadOptions { trusts_recordings: false, ..args.input.read_options()? };
     reading.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
     let mut input = open_all(&inputs, &reading)?;
     if !input.report.is_unit_used && writing.unit.is_none() {
@@ -125,7 +185,8 @@ fn convert_files(args: &Args) -> Result<()> {
     input.warnings.clear();
     let report = std::mem::take(&mut input.report);
 
-    let mut source = Trimmed::new(input, args.start, args.end)?;
+    let source = Trimmed::new(input, args.start, args.end)?;
+    let mut source = Faulty::new(source, &args.faults.fault, args.seed)?.logged(log);
     let header = source.header().with_source_id();
     let (format, axes) = writing.check(path)?;
     let mut file = formats::create(path, &header, &writing)?;
@@ -148,9 +209,11 @@ fn convert_files(args: &Args) -> Result<()> {
 fn check_unused(input: &Input, path: &Path) -> Result<()> {
     for flag in &input.report.unused_options {
         if input.is_recording && TEXT_OPTIONS.contains(flag) {
-            let cause = format!("{flag} is for logs and tables; a recording is always in the stream's own terms");
-            let help = if *flag == "--from" { "to write another frame, pass --to" } else { "leave it out" };
-            return Err(Error::new(cause).at(path.display()).with_help(help));
+            let cause = format!("{flag} is for logs and tables, and this is a recording");
+            return Err(Error::new(cause).at(path.display()).with_help("leave it out"));
+        } else if *flag == "--quaternion-order" {
+            let help = "name a table's columns in their order, as in --columns time,x,y,z,qw,qx,qy,qz";
+            return Err(Error::new(format!("{flag} is for recordings")).at(path.display()).with_help(help));
         }
         console::warn(format!("{flag} does not apply to {}", path.display()));
     }
@@ -158,6 +221,19 @@ fn check_unused(input: &Input, path: &Path) -> Result<()> {
 }
 
 impl Args {
+    fn writing(&self) -> WriteOptions {
+        let &Self { format, to: frame, to_unit: unit, force, dry_run, .. } = self;
+        WriteOptions { format, frame, unit, force, dry_run }
+    }
+
+    fn fault_log(&self) -> Result<Option<FaultLog>> {
+        if self.dry_run {
+            given::unused(&["--fault-log"], "when no file is written");
+            return Ok(None);
+        }
+        self.faults.log(self.force)
+    }
+
     fn paths(&self) -> Result<(Vec<&Path>, Option<&Path>)> {
         let mut inputs: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
         let output = if inputs.len() > 1 { inputs.pop() } else { None };

@@ -22,6 +22,7 @@ pub static FORMAT: Format = Format {
         is_text: false,
         keeps_messages: false,
         survives_a_crash: false,
+        several: None,
         create: |out, header, _| Ok(Box::new(GltfWriter::new(out, header)?)),
     }),
 };

@@ -29,6 +29,7 @@ pub static FORMAT: Format = Format {
         is_text: false,
         keeps_messages: false,
         survives_a_crash: false,
+        several: None,
         create: |out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?)),
     }),
 };
@@ -43,6 +44,7 @@ pub static ROS2_FORMAT: Format = Format {
         is_text: false,
         keeps_messages: false,
         survives_a_crash: false,
+        several: None,
         create: |out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?)),
     }),
 };

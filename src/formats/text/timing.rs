@@ -1,7 +1,7 @@
 //! The nominal rate that logged times amount to.
 
 use crate::model::{Extent, limits};
-use crate::validate::cadence::{Cadence, LEAST_SAMPLES, Steps, UNEVEN_DEVIATION};
+use crate::spec::cadence::{Cadence, LEAST_SAMPLES, Steps, UNEVEN_DEVIATION};
 
 /// Takes the samples' times in order.
 #[derive(Debug, Default)]

@@ -18,7 +18,7 @@ struct Segment {
 }
 
 /// The emitter's clock over a whole recording. Without offsets it changes no timestamp.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct ClockFit(Vec<Segment>);
 
 impl ClockFit {
@@ -28,6 +28,17 @@ impl ClockFit {
         let mut jumped = time_jumps.iter().zip(&offset_jumps).map(|(time, offset)| *time && *offset);
         let runs = offsets.chunk_by(|before, after| jumped.next() == Some(false) && after.time_s >= before.time_s);
         Self(runs.map(fit_segment).collect())
+    }
+
+    /// Through pairs of a time and an offset, of which only the finite count.
+    pub fn through(pairs: &[(f64, f64)]) -> Self {
+        let finite = pairs.iter().filter(|(time_s, offset_s)| time_s.is_finite() && offset_s.is_finite());
+        Self::fit(&finite.map(|&(time_s, offset_s)| Offset { time_s, offset_s }).collect::<Vec<_>>())
+    }
+
+    /// The stored time that is synchronised to `time_s`, before any reset.
+    pub fn stored(&self, time_s: f64) -> f64 {
+        self.0.first().map_or(time_s, |line| (time_s - line.intercept_s) / (1.0 + line.slope))
     }
 
     pub fn has_resets(&self) -> bool {
@@ -50,7 +61,7 @@ impl ClockFit {
         /// Far more than the rounding of any timestamp.
         const MARGIN_S: f64 = 1e-3;
         let [line] = self.0[..] else { return None };
-        (line.slope > -1.0).then(|| (time_s - line.intercept_s) / (1.0 + line.slope) - MARGIN_S)
+        (line.slope > -1.0).then(|| self.stored(time_s) - MARGIN_S)
     }
 
     pub fn synchronize(&self, time_s: f64, segment: usize) -> f64 {

@@ -10,6 +10,7 @@ mod tests;
 mod uid;
 mod writer;
 
+pub use clock::ClockFit;
 pub use reader::{Reader, Timestamps};
 pub use synchronized::synchronize;
 pub use writer::Writer;
@@ -26,6 +27,10 @@ pub static FORMAT: Format = Format {
         open: |file, name, options, _| {
             Ok(Box::new(Reader::new(file, name, options.stream.as_deref(), options.timestamps)?))
         },
+        each: |file, name, options| {
+            let readers = Reader::each(&file, name, options.timestamps)?.into_iter();
+            Ok(readers.map(|(id, reader)| (id, reader.map(|reader| Box::new(reader) as _))).collect())
+        },
     }),
     writer: Some(table::Writer {
         frame: Frame::Stream,
@@ -34,5 +39,11 @@ pub static FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: true,
         create: |out, header, _| Ok(Box::new(Writer::new(out, header)?)),
+        several: Some(table::Several {
+            start: writer::start,
+            end: Vec::new,
+            add: |out, id, header| Ok(Box::new(Writer::one_of_several(out, id, header)?)),
+            is_another_version: false,
+        }),
     }),
 };

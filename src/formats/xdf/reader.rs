@@ -8,6 +8,7 @@ use super::clock::{self, ClockFit};
 use super::survey::{Mark, Stream, Survey};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Error, Event, Extent, Header, Result, Sample, Source, Values};
+use crate::spec::one_of_several;
 
 /// Which clock a recording's samples are read on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +48,7 @@ pub struct Reader<R> {
     marks: Vec<Mark>,
     holes: Vec<Range<u64>>,
     is_ours: bool,
+    is_alone: bool,
     is_clock_measured: bool,
     is_complete: bool,
     warnings: Vec<String>,
@@ -81,6 +83,37 @@ impl<R: Read + Seek> Reader<R> {
         let mut input = Input::new(input).map_err(|error| error.at(name))?;
         let mut survey = Survey::of(&mut input).map_err(|error| error.at(name))?;
         let id = survey.choose(stream).map_err(|error| error.at(name))?;
+        let mut reader = Self::of_stream(input, name, &mut survey, id, timestamps)?;
+        if stream.is_none() && !survey.streams.is_empty() {
+            reader.warnings.push(format!("{name}: {}", one_of_several(&reader.header, survey.streams.len() + 1)));
+        }
+        Ok(reader)
+    }
+
+    /// Every stream by its number, each on a copy of `input`.
+    pub fn each(input: &R, name: &str, timestamps: Option<Timestamps>) -> Result<Vec<(u32, Result<Self>)>>
+    where
+        R: Clone,
+    {
+        let mut first = Input::new(input.clone()).map_err(|error| error.at(name))?;
+        let mut survey = Survey::of(&mut first).map_err(|error| error.at(name))?;
+        let mut readers: Vec<_> = survey.unreadable.iter().map(|(&id, error)| (id, Err(error.clone()))).collect();
+        for id in Vec::from_iter(survey.streams.keys().copied()) {
+            let mut own = Input::new(input.clone())?;
+            // The file may have grown since it was surveyed.
+            own.length = first.length;
+            readers.push((id, Ok(Self::of_stream(own, name, &mut survey, id, timestamps)?)));
+        }
+        Ok(readers)
+    }
+
+    fn of_stream(
+        input: Input<R>,
+        name: &str,
+        survey: &mut Survey,
+        id: u32,
+        timestamps: Option<Timestamps>,
+    ) -> Result<Self> {
         let Stream { header, mut extent, marks, mut offsets, has_footer, footer_frames, is_clock_measured } =
             survey.streams.remove(&id).expect("the chosen stream exists");
         let timestamps =
@@ -109,10 +142,6 @@ impl<R: Read + Seek> Reader<R> {
             }
             _ => {}
         }
-        if stream.is_none() && !survey.streams.is_empty() {
-            let count = survey.streams.len() + 1;
-            warnings.push(format!("reading {:?}, one of {count} streams; --stream chooses another", header.name));
-        }
 
         let mut reader = Self {
             input,
@@ -125,7 +154,8 @@ impl<R: Read + Seek> Reader<R> {
             resets: Vec::new(),
             extent,
             marks,
-            holes: survey.holes,
+            holes: survey.holes.clone(),
+            is_alone: survey.count == 1,
             is_ours: survey.is_ours,
             is_clock_measured,
             is_complete,
@@ -202,10 +232,15 @@ impl<R: Read + Seek> Reader<R> {
     /// Enters a samples chunk of our stream, and passes any other.
     fn read_chunk(&mut self) -> Result<Option<Event<'static>>, Fault> {
         let head = self.input.head()?;
-        let is_gap = self.is_ours && head.tag == BOUNDARY && self.at.follows_boundary;
+        let is_gap = self.is_ours && self.is_alone && head.tag == BOUNDARY && self.at.follows_boundary;
         self.at.follows_boundary = head.tag == BOUNDARY && !is_gap;
         match (head.tag, head.stream_id == Some(self.id)) {
-            (SAMPLES, true) => self.at.left_in_chunk = self.input.count()?,
+            (SAMPLES, true) => {
+                self.at.left_in_chunk = self.input.count()?;
+                if self.is_ours && self.at.left_in_chunk == 0 {
+                    return Ok(Some(Event::Gap));
+                }
+            }
             // Once applied they are dropped, or the reader of a copy would apply them again.
             (CLOCK_OFFSET, true) if self.timestamps == Timestamps::Original && self.is_clock_measured => {
                 return Ok(Some(Event::ClockOffset { time_s: self.input.double()?, offset_s: self.input.double()? }));

@@ -21,7 +21,9 @@ const MARK_SPACING_BYTES: u64 = 1 << 20;
 pub struct Survey {
     /// The streams whose headers could be read, and why the others could not.
     pub streams: BTreeMap<u32, Stream>,
-    unreadable: BTreeMap<u32, Error>,
+    pub unreadable: BTreeMap<u32, Error>,
+    /// Of both kinds, as the file has them.
+    pub count: usize,
     /// The parts of the file to pass over, in order.
     pub holes: Vec<Range<u64>>,
     /// What is wrong with the first of them.
@@ -76,6 +78,7 @@ impl Survey {
             survey.damage.get_or_insert_with(|| format!("byte {good_until}: {cause}"));
             survey.holes.push(good_until..input.offset);
         }
+        survey.count = survey.streams.len() + survey.unreadable.len();
         Ok(survey)
     }
 
@@ -150,44 +153,11 @@ impl Survey {
 
     /// The stream that `wanted` names or numbers; by default the only one, or the only Transforms one.
     pub fn choose(&self, wanted: Option<&str>) -> Result<u32> {
-        let ids = |test: &dyn Fn(u32, &Stream) -> bool| -> Vec<u32> {
-            self.streams.iter().filter(|(id, stream)| test(**id, stream)).map(|(id, _)| *id).collect()
-        };
-        let is_transforms = |stream: &Stream| stream.header.stream_type.trim().eq_ignore_ascii_case(spec::STREAM_TYPE);
-        let tries = match wanted {
-            Some(wanted) => vec![
-                ids(&|_, stream| stream.header.name == wanted),
-                ids(&|id, _| id.to_string() == wanted),
-                ids(&|_, stream| stream.header.source_id == wanted),
-            ],
-            None => vec![
-                ids(&|_, stream| is_transforms(stream) && stream.extent.frames > 0),
-                ids(&|_, stream| is_transforms(stream)),
-                // The stream that cannot be read may be the one that is meant.
-                ids(&|_, _| self.unreadable.is_empty()),
-            ],
-        };
-        let cause = match (tries.iter().find(|ids| !ids.is_empty()).map(Vec::as_slice), wanted) {
-            (Some(&[id]), _) => return Ok(id),
-            (Some(_), Some(wanted)) => format!("several streams go by {wanted:?}:"),
-            _ if self.streams.is_empty() && self.unreadable.is_empty() => {
-                let damage = self.damage.iter().map(|damage| format!(" ({damage})")).collect::<String>();
-                return Err(Error::new(format!("the file holds no stream{damage}")));
-            }
-            _ if self.streams.is_empty() => return Err(Error::new(format!("no stream can be read:{}", self.list()))),
-            (None, Some(wanted)) => format!("no stream is named {wanted:?} among:"),
-            (_, None) => format!("the file holds {}:", counted(self.streams.len() + self.unreadable.len(), "stream")),
-        };
-        Err(Error::new(cause + &self.list()).with_help("choose one with --stream NAME or --stream NUMBER"))
-    }
-
-    fn list(&self) -> String {
-        let readable = self.streams.iter().map(|(id, Stream { header, extent, .. })| {
-            let Header { name, stream_type, channel_count, format, rate_hz, .. } = header;
-            let (format, samples) = (format.name(), counted(extent.frames, "sample"));
-            format!("\n  {id}: {name:?}, type {stream_type:?}, {channel_count} x {format} at {rate_hz} Hz, {samples}")
-        });
-        readable.chain(self.unreadable.iter().map(|(id, error)| format!("\n  {id}: {}", error.message()))).collect()
+        if let Some(damage) = self.damage.as_ref().filter(|_| self.count == 0) {
+            return Err(Error::new(format!("the file holds no stream ({damage})")));
+        }
+        let listed = self.streams.iter().map(|(&id, own)| spec::Listed::new(id, &own.header, own.extent.frames));
+        spec::choose_stream(&listed.collect::<Vec<_>>(), &Vec::from_iter(self.unreadable.clone()), wanted)
     }
 
     /// What to tell the user about the damaged parts, if there are any.

@@ -9,14 +9,23 @@ use super::chunk::{
 use super::uid;
 use crate::model::{Error, Event, Extent, Header, Result, Sample, Sink};
 
-const STREAM_ID: [u8; 4] = 1u32.to_le_bytes();
 const CHUNK_BYTES: usize = 256 << 10;
 /// What the XDF specification recommends.
 const BOUNDARY_PERIOD_S: f64 = 10.0;
 
+/// What every file starts with.
+pub fn start() -> Vec<u8> {
+    let mut chunks = MAGIC.to_vec();
+    let about = format!("<?xml version=\"1.0\"?><info><version>1.0</version><writer>{WRITER}</writer></info>");
+    put_chunk(&mut chunks, FILE_HEADER, &[about.as_bytes()]);
+    chunks
+}
+
 /// The sink of an XDF file. Every sample keeps its own timestamp, so times come back bit for bit.
 pub struct Writer<W: Write> {
     out: W,
+    id: [u8; 4],
+    is_alone: bool,
     /// `None` for strings.
     sample_bytes: Option<usize>,
     channel_count: usize,
@@ -35,12 +44,21 @@ pub struct Writer<W: Write> {
 impl<W: Write> Writer<W> {
     /// Writes the headers at once. `out` needs no buffer.
     pub fn new(out: W, header: &Header) -> Result<Self> {
-        let mut chunks = MAGIC.to_vec();
-        let about = format!("<?xml version=\"1.0\"?><info><version>1.0</version><writer>{WRITER}</writer></info>");
-        put_chunk(&mut chunks, FILE_HEADER, &[about.as_bytes()]);
-        put_chunk(&mut chunks, STREAM_HEADER, &[&STREAM_ID, &uid::add(&header.current_xml())]);
+        Self::after(start(), out, 1, header)
+    }
+
+    /// Shares `out`, which already has its [`start`], with other streams. Each write is whole chunks.
+    pub fn one_of_several(out: W, id: u32, header: &Header) -> Result<Self> {
+        Self::after(Vec::new(), out, id, header)
+    }
+
+    fn after(mut chunks: Vec<u8>, out: W, id: u32, header: &Header) -> Result<Self> {
+        let (id, is_alone) = (id.to_le_bytes(), !chunks.is_empty());
+        put_chunk(&mut chunks, STREAM_HEADER, &[&id, &uid::add(&header.current_xml())]);
         let mut writer = Self {
             out,
+            id,
+            is_alone,
             sample_bytes: header.format.width().map(|width| width * header.channel_count),
             channel_count: header.channel_count,
             samples: Vec::new(),
@@ -87,7 +105,7 @@ impl<W: Write> Writer<W> {
 
     fn add_offset(&mut self, time_s: f64, offset_s: f64) {
         self.has_offsets = true;
-        self.add_chunk(CLOCK_OFFSET, &[&STREAM_ID, &time_s.to_le_bytes(), &offset_s.to_le_bytes()]);
+        self.add_chunk(CLOCK_OFFSET, &[&{ self.id }, &time_s.to_le_bytes(), &offset_s.to_le_bytes()]);
     }
 
     fn add_chunk(&mut self, tag: u16, parts: &[&[u8]]) {
@@ -99,7 +117,7 @@ impl<W: Write> Writer<W> {
         if self.sample_count > 0 {
             let mut count = Vec::new();
             put_length(&mut count, std::mem::take(&mut self.sample_count));
-            put_chunk(&mut self.chunks, SAMPLES, &[&STREAM_ID, &count, &self.samples]);
+            put_chunk(&mut self.chunks, SAMPLES, &[&self.id, &count, &self.samples]);
             self.samples.clear();
         }
     }
@@ -120,7 +138,9 @@ impl<W: Write> Sink for Writer<W> {
             Event::ClockOffset { time_s, offset_s } => self.add_offset(time_s, offset_s),
             // XDF has no word for a gap. Two boundaries in a row mean nothing to other readers and,
             // unlike a list in the footer, survive a cut.
-            Event::Gap => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
+            Event::Gap if self.is_alone => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
+            // A boundary belongs to no stream, and a chunk of no samples does.
+            Event::Gap => self.add_chunk(SAMPLES, &[&{ self.id }, &[1, 0]]),
             Event::Message(_) | Event::Lost | Event::Idle => {}
         }
         self.write_chunks()
@@ -144,7 +164,7 @@ impl<W: Write> Sink for Writer<W> {
             "<?xml version=\"1.0\"?><info><first_timestamp>{first_s}</first_timestamp>\
              <last_timestamp>{last_s}</last_timestamp><sample_count>{frames}</sample_count>{note}</info>"
         );
-        self.add_chunk(STREAM_FOOTER, &[&STREAM_ID, footer.as_bytes()]);
+        self.add_chunk(STREAM_FOOTER, &[&{ self.id }, footer.as_bytes()]);
         self.flush()
     }
 }

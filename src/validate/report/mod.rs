@@ -8,6 +8,9 @@ use super::checklist::{ITEMS, Item, Status};
 use super::finding::{Evidence, Finding, Rule, Severity};
 use super::hints::Hint;
 
+/// What a report calls an input that is no file.
+pub(super) const LIVE: &str = "live stream";
+
 /// What a validation found.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -28,6 +31,8 @@ pub struct Report {
     pub samples: u64,
     /// The rate by the timestamps, if there were enough.
     pub measured_rate_hz: Option<f64>,
+    /// The flags of each reading of the numbers that passes a failed calibration, the likeliest first.
+    pub(super) corrections: Vec<Vec<&'static str>>,
     /// What the input did not offer, and a sentence on it. One sentence may cover several.
     pub(super) lacking: Vec<(Evidence, &'static str)>,
     pub(super) script_accepts_header: bool,
@@ -48,6 +53,25 @@ impl Report {
 
     pub(super) fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.rule.severity == severity).count()
+    }
+
+    /// After a failed calibration: the commands that would correct the stream, the likeliest first.
+    /// There are several where the test cannot tell which way is up.
+    pub fn corrections(&self) -> Vec<String> {
+        let name = self.name.as_deref().unwrap_or_default();
+        let (fixed, joined) = (if name == "Fixed" { "Fixed-2" } else { "Fixed" }, format!("--name={name}"));
+        let path = if self.input.starts_with('-') && self.input != "-" {
+            format!("./{}", self.input)
+        } else {
+            self.input.clone()
+        };
+        let start = match &*self.input {
+            LIVE if name.starts_with('-') => vec!["posetape", "relay", &joined, "--as", fixed],
+            LIVE => vec!["posetape", "relay", "--name", name, "--as", fixed],
+            _ => vec!["posetape", "convert", &path, "fixed.ptape"],
+        };
+        // It fails only for a NUL, which no command line can hold.
+        self.corrections.iter().filter_map(|flags| shlex::try_join(start.iter().chain(flags).copied()).ok()).collect()
     }
 
     /// The report for people, coloured for a terminal if `is_styled`.

@@ -26,6 +26,11 @@ pub fn render(report: &Report, strict: bool, is_styled: bool) -> String {
     let unjudged = report.not_judged().into_iter().map(|what| format!("{} {what}", styled(DIM, "not judged:")));
     paragraphs.push(hints.chain(remarks).chain(unjudged).collect::<Vec<_>>().join("\n"));
 
+    for (index, command) in report.corrections().iter().enumerate() {
+        let lead = if index == 0 { "To correct it:" } else { "Or, if its up axis points the other way:" };
+        paragraphs.push(format!("{}\n  {}", styled(CYAN, lead), printable(command).replace('\n', "\\n")));
+    }
+
     let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
     let outcome = if report.is_ok(strict) { styled(GREEN, "PASS") } else { styled(RED, "FAIL") };
     paragraphs.push(match (errors, warnings) {

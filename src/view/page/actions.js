@@ -5,7 +5,7 @@ import { byId, element } from "./dom.js";
 import { reframe } from "./framing.js";
 import { refresh } from "./link.js";
 import { clamp } from "./math.js";
-import { player, SPEEDS } from "./player.js";
+import { deck, SPEEDS } from "./player.js";
 import { state } from "./state.js";
 import { toggleTheme } from "./theme.js";
 
@@ -23,19 +23,19 @@ const toggle = (name, key, text) => ({
 
 /** @param {number} steps */
 function changeSpeed(steps) {
-  player.speed = SPEEDS[clamp(SPEEDS.indexOf(player.speed) + steps, 0, SPEEDS.length - 1)];
+  deck().speed = SPEEDS[clamp(SPEEDS.findLastIndex((speed) => speed <= deck().speed) + steps, 0, SPEEDS.length - 1)];
 }
 
 /** @type {Record<string, Action>} */
 const ACTIONS = {
-  play: { key: "Space", text: "Play or pause", run: () => player.toggle(), isOn: () => player.isPlaying },
+  play: { key: "Space", text: "Play or pause", run: () => deck().toggle(), isOn: () => deck().isPlaying },
   fit: { key: "F", text: "Fit what is there now", run: () => reframe(false) },
-  back: { key: "←", text: "Previous frame", run: () => player.step(-1) },
-  forward: { key: "→", text: "Next frame", run: () => player.step(1) },
-  rewind: { key: "Shift ←", text: "Back 5 s", run: () => player.seek(player.timeS - 5) },
-  skip: { key: "Shift →", text: "Forward 5 s", run: () => player.seek(player.timeS + 5) },
-  start: { key: "Home", text: "First frame", run: () => player.seek(0) },
-  end: { key: "End", text: "Last frame", run: () => player.seek(Infinity) },
+  back: { key: "←", text: "Previous frame", run: () => deck().step(-1) },
+  forward: { key: "→", text: "Next frame", run: () => deck().step(1) },
+  rewind: { key: "Shift ←", text: "Back 5 s", run: () => deck().seek(deck().timeS - 5) },
+  skip: { key: "Shift →", text: "Forward 5 s", run: () => deck().seek(deck().timeS + 5) },
+  start: { key: "Home", text: "First frame", run: () => deck().seek(0) },
+  end: { key: "End", text: "Last frame", run: () => deck().seek(Infinity) },
   slower: { key: "-", text: "Slower", run: () => changeSpeed(-1) },
   faster: { key: "+", text: "Faster", run: () => changeSpeed(1) },
   orbit: { key: "3", text: "3D view", run: () => (camera.isTop = false), isOn: () => !camera.isTop },

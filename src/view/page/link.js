@@ -2,6 +2,7 @@
 
 import { reframe } from "./framing.js";
 import { player } from "./player.js";
+import { Remote } from "./remote.js";
 import { changed, state } from "./state.js";
 
 /** @import { Answer, Picture, Stream } from "./types.js" */
@@ -29,7 +30,8 @@ export function connect() {
 
   const ask = () => {
     const place = state.stream?.extent ? player.nextPlace() : {};
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ...known, place, move: state.move }));
+    const question = { ...known, place, move: state.move, controls: state.remote?.controls.splice(0) };
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(question));
     state.move = null;
   };
   socket.onopen = () => {
@@ -50,7 +52,7 @@ export function connect() {
     }
     if (answer.picture || answer.stream || answer.notes || headline() !== before) {
       await changed();
-    } else if (!player.wantsPicture() && !state.move) {
+    } else if (!player.wantsPicture() && !state.move && !state.remote?.controls.length) {
       await new Promise((resolve) => {
         wake = () => resolve(null);
         setTimeout(wake, performance.now() - lastPictureMs < 4 * IDLE_MS ? 4 : IDLE_MS);
@@ -72,6 +74,7 @@ function headline() {
     state.phase,
     state.status,
     state.canMove,
+    state.remote?.replay,
     Math.floor(state.vitals?.silent_s ?? 0),
   ]);
 }
@@ -88,6 +91,7 @@ function decode(bytes) {
 function take(answer) {
   Object.assign(state, { link: "open", phase: answer.state, status: answer.status, canMove: answer.can_move });
   state.vitals = answer.vitals ?? null;
+  state.remote = answer.replay ? Object.assign(state.remote ?? new Remote(answer.replay), { replay: answer.replay }) : null;
   if (answer.picture) takePicture(answer.picture);
   if (answer.stream) takeStream(answer.stream, answer.picture ?? null);
   if (answer.notes) {

@@ -1,6 +1,7 @@
 // Which instant of a recording is wanted.
 
 import { clamp } from "./math.js";
+import { state } from "./state.js";
 
 /** @import { Place, Stream } from "./types.js" */
 
@@ -48,6 +49,12 @@ class Player {
     [this.#exactS, this.#steps, this.#isStepping, this.#isStale] = [null, 0, false, true];
   }
 
+  /** @param {number} timeS */
+  pauseAt(timeS) {
+    this.isPlaying = false;
+    this.seek(timeS);
+  }
+
   /** @param {1 | -1} direction */
   step(direction) {
     if (this.isPlaying) this.#exactS = this.#shownS;
@@ -87,3 +94,6 @@ class Player {
 }
 
 export const player = new Player();
+
+/** What the bar and the keys drive: a replay, or else the page's own player. */
+export const deck = () => state.remote ?? player;

@@ -1,5 +1,6 @@
 // Everything that the page shows, in one place. Whoever changes it calls `changed`.
 
+/** @import { Remote } from "./remote.js" */
 /** @import { Move, Notes, Phase, Picture, Stream, Vector, Vitals } from "./types.js" */
 
 export const state = {
@@ -12,6 +13,7 @@ export const state = {
   picture: /** @type {Picture | null} */ (null),
   notes: /** @type {Notes | null} */ (null),
   vitals: /** @type {Vitals | null} */ (null),
+  remote: /** @type {Remote | null} */ (null),
   canMove: false,
   /** The move to send next. */
   move: /** @type {Move | null} */ (null),

@@ -83,11 +83,13 @@
  * @property {string} status
  * @property {boolean} can_move
  * @property {Vitals | null} [vitals]
+ * @property {Replay} [replay]
  * @property {Stream} [stream]
  * @property {Notes} [notes]
  * @property {Picture} [picture]
  */
 
+/** @typedef {{time_s: number, duration_s: number, speed: number, is_paused: boolean, is_at_end: boolean}} Replay */
 /** @typedef {{time?: number, step?: number}} Place */
 /** @typedef {{object: string, position: Vector}} Move */
 

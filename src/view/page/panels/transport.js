@@ -1,8 +1,8 @@
-// The bar that plays a recording.
+// The bar that plays a recording, or drives a replay.
 
 import { byId, counted, fixed, setText } from "../dom.js";
 import { refresh } from "../link.js";
-import { player, SPEEDS } from "../player.js";
+import { deck, player, SPEEDS } from "../player.js";
 import { state } from "../state.js";
 
 const scrub = /** @type {HTMLInputElement} */ (byId("scrub"));
@@ -11,16 +11,16 @@ const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 
 /** @param {number} timeS */
 function pauseAt(timeS) {
-  player.isPlaying = false;
-  if (Number.isFinite(timeS)) player.seek(timeS);
+  deck().pauseAt(Number.isFinite(timeS) ? timeS : deck().timeS);
   refresh();
 }
 
 export function listenToTransport() {
   speed.append(...SPEEDS.map((factor) => new Option(`${factor}×`, String(factor))));
   speed.addEventListener("change", () => {
-    player.speed = Number(speed.value);
+    deck().speed = Number(speed.value);
     speed.blur();
+    refresh();
   });
   scrub.addEventListener("input", () => pauseAt(scrub.valueAsNumber));
   time.addEventListener("change", () => {
@@ -30,14 +30,19 @@ export function listenToTransport() {
 }
 
 export function showTransport() {
-  const { stream, picture } = state;
-  byId("transport").hidden = !stream?.extent?.frames;
-  if (!stream?.extent || !picture) return;
-  Object.assign(scrub, { max: player.durationS, value: player.timeS });
-  scrub.style.setProperty("--played", `${(100 * player.timeS) / (player.durationS || 1)}%`);
-  speed.value = String(player.speed);
-  if (document.activeElement !== time) time.value = fixed(picture.time_s - player.firstS, 3);
-  setText(byId("duration"), `/ ${fixed(player.durationS, 3)} s`);
+  const { stream, picture, remote } = state;
+  byId("transport").hidden = !remote && !stream?.extent?.frames;
+  if (!remote && (!stream?.extent || !picture)) return;
+  const { durationS, timeS } = deck();
+  Object.assign(scrub, { max: durationS, value: timeS });
+  scrub.style.setProperty("--played", `${(100 * timeS) / (durationS || 1)}%`);
+  const factor = String(deck().speed);
+  if (![...speed.options].some((option) => option.value === factor)) speed.append(new Option(`${factor}×`, factor));
+  speed.value = factor;
+  const shownS = remote || !picture ? timeS : picture.time_s - player.firstS;
+  if (document.activeElement !== time) time.value = fixed(shownS, 3);
+  setText(byId("duration"), `/ ${fixed(durationS, 3)} s`);
+  if (!stream?.extent || !picture) return setText(byId("frame"), "to receivers");
   const last = String(stream.extent.frames - 1);
   setText(
     byId("frame"),

@@ -1,0 +1,219 @@
+//! Several recordings as one stream: stretches of the same objects, other objects at the same times, or both.
+
+use std::collections::BTreeSet;
+
+use super::heads::Heads;
+use crate::model::{Error, Event, Extent, Header, Object, OwnedEvent, Result, Sample, Source, Transform};
+use crate::spec::Receiver;
+
+/// Has a frame at each time at which any source has one. An object keeps its last pose, and before
+/// its first has that one. Where two sources cover an object at once, they must agree.
+pub struct Merged<S> {
+    heads: Heads<S>,
+    names: Vec<String>,
+    header: Header,
+    extent: Extent,
+    /// `None` if all have the same channels, which then go through as they are.
+    layouts: Option<Vec<Layout>>,
+    /// For each source, those that share an object with it.
+    rivals: Vec<Vec<usize>>,
+    poses: Vec<[f32; 10]>,
+    first_poses: Vec<[f32; 10]>,
+    /// Each stretch of a recording holds all of its clock offsets.
+    offsets_seen: BTreeSet<[u64; 2]>,
+    event: OwnedEvent,
+}
+
+struct Layout {
+    receiver: Receiver,
+    /// Of the source's objects, in the merged stream.
+    indices: Vec<usize>,
+}
+
+impl<S: Source> Merged<S> {
+    /// Takes each source with the name to call it by. It reads them through once, to check them.
+    pub fn new(named: Vec<(String, S)>) -> Result<Self> {
+        let (names, mut sources): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        let headers: Vec<Header> = sources.iter().map(|source| source.header().clone()).collect();
+        let (header, mut layouts) = lay_out(&headers, &names)?;
+        let mut poses = vec![Transform::IDENTITY.channels(); header.objects.len()];
+        // Latest first, so that each object is left with its earliest pose.
+        let mut order: Vec<usize> = (0..sources.len()).collect();
+        order.sort_by(|&a, &b| first_s(&sources[b]).total_cmp(&first_s(&sources[a])));
+        for index in order {
+            let Some(layout) = layouts.as_mut().map(|layouts| &mut layouts[index]) else { break };
+            while let Some(event) = sources[index].next_event()? {
+                if let Event::Sample(sample) = event {
+                    layout.place(sample, &mut poses);
+                    break;
+                }
+            }
+        }
+        let shares = |a: &Header, b: &Header| a.objects.is_empty() || a.objects.iter().any(|own| has(b, own));
+        let rivals_of = |a: usize| (0..headers.len()).filter(|&b| b != a && shares(&headers[a], &headers[b])).collect();
+        let mut merged = Self {
+            rivals: (0..headers.len()).map(rivals_of).collect(),
+            heads: Heads::new(sources),
+            names,
+            header,
+            extent: Extent::default(),
+            layouts,
+            first_poses: poses.clone(),
+            poses,
+            offsets_seen: BTreeSet::new(),
+            event: OwnedEvent::default(),
+        };
+        merged.seek(f64::NEG_INFINITY)?;
+        while let Some(event) = merged.next_event()? {
+            if let Event::Sample(Sample { time_s, .. }) = event {
+                merged.extent.include(time_s);
+            }
+        }
+        merged.seek(f64::NEG_INFINITY)?;
+        Ok(merged)
+    }
+
+    /// Takes in the samples that the sources have at `time_s`, one of each.
+    fn read_frame(&mut self, time_s: f64) -> Result<()> {
+        let mut givers: Vec<usize> = Vec::new();
+        while let Some((index, Event::Sample(sample))) = self.heads.earliest()? {
+            if sample.time_s.to_bits() != time_s.to_bits() || givers.contains(&index) {
+                break;
+            }
+            let rival = givers.iter().copied().find(|giver| self.rivals[index].contains(giver));
+            let is_same = match &mut self.layouts {
+                Some(layouts) => {
+                    let changed = layouts[index].place(sample, &mut self.poses);
+                    let is_given = |object: &usize| givers.iter().any(|&giver| layouts[giver].indices.contains(object));
+                    rival.is_none() || !changed.iter().any(is_given)
+                }
+                None => {
+                    let is_same =
+                        matches!(self.event.get(), Event::Sample(old) if old.values.bytes() == sample.values.bytes());
+                    self.event.set(Event::Sample(sample));
+                    is_same
+                }
+            };
+            if let Some(rival) = rival.filter(|_| !is_same) {
+                return Err(self.overlap(rival, index, time_s));
+            }
+            givers.push(index);
+            self.heads.take(index);
+        }
+        for &giver in &givers {
+            let covers = |rival: &&usize| {
+                let extent = self.heads.sources[**rival].extent().unwrap_or_default();
+                !givers.contains(rival) && extent.first_s < time_s && time_s < extent.last_s
+            };
+            if let Some(&rival) = self.rivals[giver].iter().find(covers) {
+                return Err(self.overlap(giver, rival, time_s));
+            }
+        }
+        if self.layouts.is_some() {
+            self.event.set(Event::sample(time_s, self.poses.as_flattened()));
+        }
+        Ok(())
+    }
+
+    fn overlap(&self, a: usize, b: usize, time_s: f64) -> Error {
+        Error::new(format!(
+            "{} and {} give different samples of one object at {time_s} s",
+            self.names[a], self.names[b]
+        ))
+        .with_help("cut the overlap from one with --start or --end, or give its objects other names with --rename")
+    }
+}
+
+fn first_s(source: &impl Source) -> f64 {
+    source.extent().unwrap_or_default().first_s
+}
+
+fn has(header: &Header, object: &Object) -> bool {
+    header.objects.iter().any(|own| own.name == object.name)
+}
+
+fn lay_out(headers: &[Header], names: &[String]) -> Result<(Header, Option<Vec<Layout>>)> {
+    let first = &headers[0];
+    let is_alike = |other: &Header| {
+        (other.format, other.channel_count, other.rate_hz) == (first.format, first.channel_count, first.rate_hz)
+            && crate::spec::desc_of(other) == crate::spec::desc_of(first)
+    };
+    if headers.iter().all(is_alike) {
+        return Ok((Header { provenance: None, ..first.clone() }, None));
+    }
+    let (mut objects, mut layouts) = (Vec::<Object>::new(), Vec::new());
+    for (header, name) in headers.iter().zip(names) {
+        let help = "streams without objects merge only if they are alike; --all-streams keeps streams apart";
+        let receiver = Receiver::new(header).map_err(|error| error.at(name).with_help(help))?;
+        let mut indices = Vec::new();
+        for object in &header.objects {
+            indices.push(objects.iter().position(|known| known.name == object.name).unwrap_or(objects.len()));
+            if indices.last() == Some(&objects.len()) {
+                objects.push(object.clone());
+            }
+        }
+        layouts.push(Layout { receiver, indices });
+    }
+    let rate_hz = if headers.iter().all(|header| header.rate_hz == first.rate_hz) { first.rate_hz } else { 0.0 };
+    Ok((Header { scene: None, ..first.derived(rate_hz, objects)? }, Some(layouts)))
+}
+
+impl Layout {
+    /// Returns the indices of the poses that it changed.
+    fn place(&mut self, sample: Sample<'_>, poses: &mut [[f32; 10]]) -> Vec<usize> {
+        let mut changed = Vec::new();
+        for (transform, &index) in self.receiver.exact(sample.values).iter().zip(&self.indices) {
+            let old = std::mem::replace(&mut poses[index], transform.channels());
+            if old.map(f32::to_bits) != poses[index].map(f32::to_bits) {
+                changed.push(index);
+            }
+        }
+        changed
+    }
+}
+
+impl<S: Source> Source for Merged<S> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        while let Some((index, event)) = self.heads.earliest()? {
+            let is_new = match event {
+                Event::Sample(Sample { time_s, .. }) => {
+                    self.read_frame(time_s)?;
+                    return Ok(Some(self.event.get()));
+                }
+                Event::ClockOffset { time_s, offset_s } => {
+                    self.offsets_seen.insert([time_s, offset_s].map(f64::to_bits))
+                }
+                _ => true,
+            };
+            self.event.set(event);
+            self.heads.take(index);
+            if is_new {
+                return Ok(Some(self.event.get()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        Some(self.extent)
+    }
+
+    /// Always goes to the start, since a pose may have been held for any time.
+    fn seek(&mut self, _: f64) -> Result<()> {
+        self.poses.clone_from(&self.first_poses);
+        self.offsets_seen.clear();
+        self.heads.seek(f64::NEG_INFINITY)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.heads.take_warnings()
+    }
+
+    fn is_complete(&self) -> bool {
+        self.heads.are_complete()
+    }
+}

@@ -1,0 +1,80 @@
+//! Writes a session, or a stretch of it, to a file.
+
+use std::path::Path;
+
+use super::{Session, Stream};
+use crate::formats::{SessionFile, WriteOptions};
+use crate::inspect::Summary;
+use crate::model::{Error, Event, Result, Sink, Source};
+use crate::pipeline::{self, Ending, Faulty, Observer, Trimmed, check_range};
+
+/// A stretch of a session, in seconds from [`Session::first_s`]. The end is left out.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Stretch {
+    /// `None` from the beginning.
+    pub start_s: Option<f64>,
+    /// `None` to the end.
+    pub end_s: Option<f64>,
+}
+
+impl Session {
+    /// Writes a stretch of every stream, with its own timestamps and clock offsets, and returns a
+    /// summary of each. Several streams need a .ptape or an XDF. A stop leaves no file.
+    pub fn write(
+        &mut self,
+        path: impl AsRef<Path>,
+        options: &WriteOptions,
+        stretch: Stretch,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Summary>> {
+        check_range(stretch.start_s, stretch.end_s)?;
+        let mut file = SessionFile::create(path.as_ref(), options, self.streams.len())?;
+        let is_whole = stretch == Stretch::default();
+        let first_s = if is_whole { 0.0 } else { self.first_s()? };
+        let mut summaries = Vec::new();
+        for stream in &mut self.streams {
+            let (source, offsets) = stream.stretch(first_s, stretch)?;
+            let (faults, seed, log) = &self.faults;
+            let faults = if source.header().objects.is_empty() { &[] } else { &faults[..] };
+            let mut source = Faulty::new(source, faults, *seed)?.logged(log.clone());
+            let header = source.header().clone();
+            let (mut sink, mut summary) = (file.add(&header)?, Summary::new(&header));
+            for (time_s, offset_s) in offsets {
+                sink.write(Event::ClockOffset { time_s, offset_s })?;
+                summary.write(Event::ClockOffset { time_s, offset_s })?;
+            }
+            if pipeline::run(&mut source, &mut [&mut *sink, &mut summary], observer)? == Ending::Stopped {
+                return Err(Error::new("interrupted"));
+            }
+            summaries.push(summary);
+        }
+        if !is_whole && summaries.iter().all(|summary| summary.extent.frames == 0) {
+            return Err(Error::new("no sample lies between --start and --end")
+                .at(&self.name)
+                .with_help("they count from the earliest first sample of the chosen streams"));
+        }
+        file.finish()?;
+        Ok(summaries)
+    }
+}
+
+type Offsets = Vec<(f64, f64)>;
+
+impl Stream {
+    /// Its part of a stretch that counts from `first_s`, and the clock offsets that this leaves out.
+    fn stretch(&mut self, first_s: f64, stretch: Stretch) -> Result<(Trimmed<&mut dyn Source>, Offsets)> {
+        let (mut start_s, mut end_s, mut offsets) = (None, None, Vec::new());
+        let (clock, is_whole) = (&self.clock, stretch == Stretch::default());
+        if !is_whole {
+            let own_first_s = self.input.extent().unwrap_or_default().first_s;
+            let own = |elapsed_s: f64| clock.fit.stored(first_s + elapsed_s) - own_first_s;
+            (start_s, end_s) = (stretch.start_s.map(own), stretch.end_s.map(own));
+            offsets.clone_from(&clock.offsets);
+        }
+        self.input.seek(f64::NEG_INFINITY)?;
+        // The scores that hold in a match may have been given at any time before.
+        let is_match = self.input.header().scene.is_some();
+        let source = Trimmed::new(&mut self.input as &mut dyn Source, start_s, end_s)?.maybe_empty();
+        Ok(if is_match || is_whole { (source, Vec::new()) } else { (source.samples_only()?, offsets) })
+    }
+}
