@@ -11,6 +11,7 @@ mod camera;
 mod conveyor;
 mod gripper;
 mod legs;
+mod limitations;
 mod rays;
 mod rig;
 mod script;
@@ -72,8 +73,15 @@ pub struct Context<'a> {
     mount: Pose,
     noise: Noise,
     random: &'a mut Random,
-    /// Where the robot's wheels say that it is: x, y and heading.
-    odometry: &'a mut [f64; 3],
+    shared: &'a mut Shared,
+}
+
+/// What the devices of one robot share.
+#[derive(Default)]
+struct Shared {
+    /// Where its wheels say that it is: x, y and heading.
+    odometry: [f64; 3],
+    warnings: Vec<String>,
 }
 
 impl Context<'_> {
@@ -104,6 +112,11 @@ impl Context<'_> {
 
     fn pose(&self) -> Pose {
         self.world.pose(self.robot) * self.mount
+    }
+
+    fn warn(&mut self, text: String) {
+        let (robot, time_s) = (self.world.name(self.robot), self.world.time_s());
+        self.shared.warnings.push(format!("robot {robot}, at {time_s:.2} s: {text}"));
     }
 
     fn drops_out(&mut self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Device, arm, camera, conveyor, gripper, legs, rays, sensors, wheels};
+use super::{Context, Device, Shared, arm, camera, conveyor, gripper, legs, rays, sensors, wheels};
 use crate::link::{RobotInfo, check_device_name};
 use crate::model::{Error, Mount, Packet, Result};
 use crate::scenario::{DeviceKind, DeviceSpec, Noise, ObjectSpec, within};
@@ -22,7 +22,7 @@ pub struct Rig {
     pub info: RobotInfo,
     pub mounts: Vec<Mount>,
     slots: Vec<Slot>,
-    odometry: [f64; 3],
+    shared: Shared,
 }
 
 struct Slot {
@@ -50,7 +50,7 @@ impl Rig {
     /// Fits a robot's devices, which may add objects to the world. An error starts with `devices[…]`.
     pub fn new(spec: &ObjectSpec, world: &mut World, space: Space, supplied: &mut Supplied) -> Result<Self> {
         let (robot, info) = (world.find(&spec.name)?, RobotInfo::new(&spec.name, world.dt_s(), Vec::new()));
-        let mut rig = Self { robot, info, mounts: Vec::new(), slots: Vec::new(), odometry: [0.0; 3] };
+        let mut rig = Self { robot, info, mounts: Vec::new(), slots: Vec::new(), shared: Shared::default() };
         for (index, own) in spec.devices.iter().enumerate() {
             let mut site =
                 Site { world, space, robot, name: &own.name, mount: space.pose(own.position, own.rotation_deg) };
@@ -98,16 +98,20 @@ impl Rig {
 
     pub fn actuate(&mut self, world: &mut World) -> Result<()> {
         self.slots.iter_mut().try_for_each(|slot| {
-            let (device, mut context) = slot.open(world, self.robot, &mut self.odometry);
+            let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
             device.actuate(&mut context)
         })
     }
 
     pub fn observe(&mut self, world: &mut World) {
         for slot in &mut self.slots {
-            let (device, mut context) = slot.open(world, self.robot, &mut self.odometry);
+            let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
             device.observe(&mut context);
         }
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.shared.warnings)
     }
 
     /// Appends the readings that are due: reading k on the first tick at or after k over the rate.
@@ -119,7 +123,7 @@ impl Rig {
             slot.readings += 1;
             slot.due_tick = world.ticks_in(slot.readings as f64 / slot.rate_hz).ceil() as u64;
             let may_be_lost = slot.loses_whole_readings;
-            let (device, mut context) = slot.open(world, self.robot, &mut self.odometry);
+            let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
             let reading = device.read(&mut context, Packet::new(&info.name));
             if !(reading.variables.is_empty() || may_be_lost && context.drops_out()) {
                 readings.push(reading);
@@ -133,11 +137,11 @@ impl Slot {
         &'a mut self,
         world: &'a mut World,
         robot: usize,
-        odometry: &'a mut [f64; 3],
+        shared: &'a mut Shared,
     ) -> (&'a mut dyn Device, Context<'a>) {
         (
             &mut *self.device,
-            Context { world, robot, mount: self.mount, noise: self.noise, random: &mut self.random, odometry },
+            Context { world, robot, mount: self.mount, noise: self.noise, random: &mut self.random, shared },
         )
     }
 }

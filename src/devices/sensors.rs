@@ -81,7 +81,7 @@ impl Device for Odometry {
     }
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
-        let [x, y, theta] = context.odometry.map(|value| context.measure(value));
+        let [x, y, theta] = context.shared.odometry.map(|value| context.measure(value));
         reading.with("x", x).with("y", y).with("theta", theta)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::limitations::Limitations;
 use super::rig::Site;
 use super::{Context, Device, from_above, level};
 use crate::link::DeviceInfo;
@@ -40,6 +41,7 @@ pub struct Wheels {
     before: Pose,
     /// The velocity that it gave the robot, to see what the rest of the world then added.
     given: (Vec3, f32),
+    limitations: Limitations,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -105,7 +107,7 @@ impl Wheels {
         if (before.rotation * Vec3::Y).y < 0.9999 {
             return Err(Error::new("wheels must start level, on an upright robot").at("rotation_deg"));
         }
-        site.world.keep_level(site.robot, motors.max_speed);
+        site.world.keep_level(site.robot, motors.max_speed)?;
         let patches = layout.patches();
         let count = patches.len() as f32;
         let along = if layout.is_omni() { count / 2.0 } else { count };
@@ -119,6 +121,7 @@ impl Wheels {
             command: [0.0; 3],
             before,
             given: (start.velocity, start.turn_rate),
+            limitations: Limitations::new(motors.max_force.is_some()),
         })
     }
 
@@ -238,6 +241,7 @@ impl Device for Wheels {
     }
 
     fn observe(&mut self, context: &mut Context<'_>) {
+        self.limitations.watch(context);
         let (moved, dt_s) = (self.before.inv_mul(&context.pose()), context.world.dt_s() as f32);
         let turned = -2.0 * libm::atanf(moved.rotation.y / moved.rotation.w);
         // Along the heading halfway through the tick, as the sum below takes it.
@@ -248,10 +252,10 @@ impl Device for Wheels {
             wheel.speed = if is_prescribed || wheel.is_overloaded { patch.row().dot(actual) / dt_s } else { wheel.aim };
         }
         let counted = if is_prescribed { actual } else { self.twist(|wheel| wheel.speed) * dt_s };
-        let ([forward, left, turned], [x, y, heading]) = (counted.to_array().map(f64::from), *context.odometry);
+        let ([forward, left, turned], [x, y, heading]) = (counted.to_array().map(f64::from), context.shared.odometry);
         let (sine, cosine) = libm::sincos(heading + turned / 2.0);
         let heading = PI - (PI - heading - turned).rem_euclid(TAU);
-        *context.odometry = [x + forward * cosine - left * sine, y + forward * sine + left * cosine, heading];
+        context.shared.odometry = [x + forward * cosine - left * sine, y + forward * sine + left * cosine, heading];
     }
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {

@@ -128,11 +128,14 @@ pub struct Solver {
     /// Bodies at rest for this long are no longer computed, until something disturbs them.
     #[schemars(range(min = 0.01))]
     pub sleep_after_s: f64,
+    /// Solves contacts more closely, and more slowly, so that a cylinder rolls straight.
+    #[serde(skip_serializing_if = "is_default")]
+    pub precise_rolling: bool,
 }
 
 impl Default for Solver {
     fn default() -> Self {
-        Self { substeps: 4, length_scale: 1.0, sleep_speed: 0.005, sleep_after_s: 0.5 }
+        Self { substeps: 4, length_scale: 1.0, sleep_speed: 0.005, sleep_after_s: 0.5, precise_rolling: false }
     }
 }
 

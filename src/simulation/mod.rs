@@ -18,8 +18,8 @@ use crate::model::{Digester, Digests, Event, Extent, Header, Message, Packet, Re
 use crate::scenario::Scenario;
 use crate::sim::World;
 
-/// Raised whenever a correction changes any result; `verify` runs only files of this version.
-pub(crate) const ENGINE_VERSION: u32 = 1;
+/// Raised whenever a correction changes any result.
+pub(crate) const ENGINE_VERSION: u32 = 2;
 
 /// However low the rate, the caller gets an event after this many ticks, and can stop.
 const TICKS_PER_EVENT: usize = 256;

@@ -80,7 +80,10 @@ impl Run {
         self.behaviours.tick(&mut self.world)?;
         self.rigs.iter_mut().try_for_each(|rig| rig.actuate(&mut self.world))?;
         self.world.step()?;
-        self.rigs.iter_mut().for_each(|rig| rig.observe(&mut self.world));
+        for rig in &mut self.rigs {
+            rig.observe(&mut self.world);
+            self.warnings.extend(rig.take_warnings());
+        }
         self.scoring.observe(&self.world);
         self.sense();
         Ok(Flow::Go)

@@ -28,7 +28,22 @@ pub fn check_content(file: &mut Reader<impl Read + Seek>, on_frame: impl Fn()) -
 }
 
 /// Simulates a recording again, feeding it the recorded commands. Returns the first difference.
+///
+/// Most corrections change few results, so a file of another engine version is tried too. If it differs, that
+/// says nothing against the file, and is an error instead.
 pub fn simulate_again(file: &mut dyn Source, provenance: &Provenance, on_frame: impl Fn()) -> Result<Option<String>> {
+    let found = first_difference(file, provenance, on_frame);
+    let cause = match &found {
+        _ if provenance.engine_version == ENGINE_VERSION || !provenance.custom.is_empty() => return found,
+        Ok(None) => return found,
+        Ok(Some(difference)) => format!("simulated again, it differs: {difference}"),
+        Err(error) => error.message().into(),
+    };
+    let versions = format!("it needs engine version {}, and this is {ENGINE_VERSION}", provenance.engine_version);
+    Err(Error::new(cause).at(versions).with_help("verify it with the release of posetape that wrote it"))
+}
+
+fn first_difference(file: &mut dyn Source, provenance: &Provenance, on_frame: impl Fn()) -> Result<Option<String>> {
     let header = file.header().clone();
     let mut again = Again::new(provenance)?;
     if let Some(difference) = header_difference(&header, again.simulation.header()) {
@@ -69,11 +84,7 @@ struct Again {
 impl Again {
     fn new(provenance: &Provenance) -> Result<Self> {
         let cannot = |cause: String| Error::new(format!("this build cannot simulate it again: {cause}"));
-        if provenance.engine_version != ENGINE_VERSION {
-            let error =
-                cannot(format!("it needs engine version {}, and this is {ENGINE_VERSION}", provenance.engine_version));
-            return Err(error.with_help("verify it with the release of posetape that wrote it"));
-        } else if !provenance.custom.is_empty() {
+        if !provenance.custom.is_empty() {
             let error = cannot(format!("a program added {}", provenance.custom.join(", ")));
             return Err(error.with_help("run that program again, and compare the two files with `posetape diff`"));
         }

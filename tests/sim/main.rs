@@ -13,4 +13,5 @@ mod library;
 mod locomotion;
 mod physics;
 mod played;
+mod scenes;
 mod sensors;

@@ -11,6 +11,7 @@ pub struct Played {
     pub header: Header,
     pub frames: Vec<Vec<Transform>>,
     pub messages: Vec<Message>,
+    pub warnings: Vec<String>,
 }
 
 pub fn scenario(json: &Value) -> Scenario {
@@ -66,7 +67,8 @@ pub fn reals<const N: usize>(packet: &Packet, names: [&str; N]) -> [f64; N] {
 
 impl Played {
     pub fn of(source: &mut dyn Source) -> Self {
-        let mut played = Self { header: source.header().clone(), frames: Vec::new(), messages: Vec::new() };
+        let (frames, messages, warnings) = Default::default();
+        let mut played = Self { header: source.header().clone(), frames, messages, warnings };
         while let Some(event) = source.next_event().unwrap() {
             match event {
                 Event::Sample(sample) => {
@@ -77,6 +79,7 @@ impl Played {
                 _ => {}
             }
         }
+        played.warnings = source.take_warnings();
         played
     }
 

@@ -2,8 +2,8 @@
 
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{
-    Aabb, ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, InteractionGroups, PhysicsWorld,
-    QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
+    Aabb, ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, FrictionModel, InteractionGroups,
+    PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
 };
 
 use super::{Entity, World};
@@ -15,6 +15,7 @@ use crate::sim::math::{Pose, Vec3, part_pose, pose_of};
 /// The `user_data` of the ground's collider. Any other's is the index of its object.
 const GROUND: u128 = u128::MAX;
 const STIFFEST_HZ: f64 = 120.0;
+const ROLLING_PASSES: usize = 8;
 
 pub(super) fn object_of(collider: &Collider) -> Option<usize> {
     (collider.user_data != GROUND).then_some(collider.user_data as usize)
@@ -50,6 +51,12 @@ impl World {
         let stiffness_hz = (file.tick_hz * f64::from(file.solver.substeps) / 6.0).min(STIFFEST_HZ) as f32;
         settings.contact_softness.natural_frequency = stiffness_hz;
         settings.static_contact_softness.natural_frequency = stiffness_hz;
+        if file.solver.precise_rolling {
+            // One pass favours the first of a cylinder's two contact points, and so steers it.
+            settings.friction_model = FrictionModel::Coulomb;
+            settings.num_internal_pgs_iterations = ROLLING_PASSES;
+            settings.num_internal_stabilization_iterations = ROLLING_PASSES;
+        }
         if let Some(ground) = &file.ground {
             let plane = collider(SharedShape::halfspace(Vec3::Y), ground.friction as f32, ground.elasticity as f32);
             physics.insert_collider(plane.user_data(GROUND), None);
@@ -68,6 +75,7 @@ impl World {
             held: Vec::new(),
             forced: Vec::new(),
             belts: Default::default(),
+            floor_levels: Vec::new(),
         }
     }
 
@@ -148,6 +156,7 @@ impl World {
         let solids = self.entities[object].parts.iter().filter(|part| !part.detection_only);
         let solids: Vec<_> = solids.map(|part| (offset * part_pose(part), engine_shape(part.shape))).collect();
         let volume: f32 = solids.iter().map(|(_, shape)| shape.mass_properties(1.0).mass()).sum();
+        self.entities[object].inner_radius = solids.iter().map(|(_, own)| own.ccd_thickness()).fold(f32::MAX, f32::min);
         let groups = self.groups_of(host);
         for (pose, shape) in solids {
             let body = self.body_of(host);
@@ -220,7 +229,9 @@ impl World {
                 }
             }
         }
+        let looking = self.look_ahead();
         self.physics.step_with_events(&self.belts, &());
+        self.stop_looking_ahead(looking);
         self.check_finite()?;
         if self.tick == 0 {
             self.bound_ground();

@@ -1,35 +1,19 @@
-//! The mechanics that actuators are made of: level motion, motorised joints and belts.
+//! The mechanics that actuators are made of: motorised joints and belts.
 
 use rapier3d::prelude::{
-    ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, Group, ImpulseJointHandle,
-    InteractionGroups, JointAxesMask, JointAxis, MotorModel, PhysicsHooks,
+    ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, ImpulseJointHandle, JointAxesMask,
+    JointAxis, MotorModel, PhysicsHooks,
 };
 
-use super::bodies::{collider, engine_shape, object_of};
+use super::bodies::{collider, engine_shape};
 use super::{Entity, World};
 use crate::model::{Object, Part, Result, Shape};
 use crate::scenario::{JointKind, Motion};
 use crate::sim::math::{Pose, Vec3, part, transform_of};
 
-/// What wheeled robots drive over without touching it: their wheels stand for that contact.
-const FLOOR: Group = Group::GROUP_1;
-/// A fixed shape is floor if it rises no higher than this above a robot's underside.
-const FLOOR_MARGIN: f32 = 0.001;
 const BELT_FRICTION: f32 = 1.0;
 /// More solver passes for whatever has a joint: with one, light legs give way under a heavy body.
 const JOINT_PASSES: usize = 15;
-
-/// A wheeled robot with all that it carries, in the world.
-pub(crate) struct Planar {
-    pub mass: f32,
-    /// About the vertical through `center`.
-    pub inertia: f32,
-    /// Of mass.
-    pub center: Vec3,
-    pub velocity: Vec3,
-    /// In radians per second, to the right.
-    pub turn_rate: f32,
-}
 
 /// A link's one motorised freedom against its parent.
 pub(crate) struct JointSpec {
@@ -72,44 +56,6 @@ impl PhysicsHooks for Belts {
 }
 
 impl World {
-    /// Keeps a robot upright and at its height. Call it once every fixed object is added.
-    pub(crate) fn keep_level(&mut self, robot: usize, max_speed: f64) {
-        let handle = self.body_of(robot);
-        let body = &mut self.physics.bodies[handle];
-        body.set_enabled_translations(true, false, true, true);
-        body.set_enabled_rotations(false, true, false, true);
-        body.enable_gyroscopic_forces(false);
-        // It finds contacts a tick's travel ahead, so that no wall is too thin to stop it.
-        body.set_soft_ccd_prediction((max_speed / self.tick_hz) as f32);
-        let own = &self.entities[robot].colliders;
-        let underside =
-            own.iter().map(|&own| self.physics.colliders[own].compute_aabb().mins.y).fold(f32::MAX, f32::min);
-        for (_, collider) in self.physics.colliders.iter_mut() {
-            let is_floor = |object: usize| {
-                self.entities[object].motion == Motion::Fixed
-                    && collider.compute_aabb().maxs.y <= underside + FLOOR_MARGIN
-            };
-            if collider.parent() == Some(handle) {
-                collider.set_collision_groups(InteractionGroups::all().with_filter(!FLOOR));
-            } else if object_of(collider).is_none_or(is_floor) {
-                collider.set_collision_groups(InteractionGroups::all().with_memberships(FLOOR));
-            }
-        }
-    }
-
-    pub(crate) fn planar(&self, robot: usize) -> Planar {
-        let body = self.body(robot).expect("a wheeled robot has a solid shape");
-        let own = &body.mass_properties().local_mprops;
-        let up = body.rotation().inverse() * Vec3::Y;
-        Planar {
-            mass: body.mass(),
-            inertia: up.dot(own.reconstruct_inertia_matrix() * up),
-            center: body.center_of_mass(),
-            velocity: body.linvel(),
-            turn_rate: body.angvel().y,
-        }
-    }
-
     /// Adds a dynamic link to a robot, named after it. An error starts with `name`.
     pub(crate) fn add_link(
         &mut self,

@@ -3,14 +3,17 @@
 mod bodies;
 mod carrying;
 mod machines;
+mod planar;
 mod queries;
+mod sweeping;
 
 use std::collections::BTreeMap;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyHandle};
 
 use self::carrying::Hold;
-pub(crate) use self::machines::{Belt, Joint, JointSpec, Planar};
+pub(crate) use self::machines::{Belt, Joint, JointSpec};
+pub(crate) use self::planar::Planar;
 pub use self::queries::{Contact, Hit};
 use super::Random;
 use super::math::{Pose, Quat, Vec3, pose_of};
@@ -37,6 +40,8 @@ pub struct World {
     /// The bodies whose forces must be cleared after this tick.
     forced: Vec<RigidBodyHandle>,
     belts: machines::Belts,
+    /// The height of the highest floor of each group of planar robots.
+    floor_levels: Vec<f32>,
 }
 
 /// What an object is made of.
@@ -58,6 +63,8 @@ pub(crate) struct Entity {
     body: Option<RigidBodyHandle>,
     /// On its own body, or on that of its outermost carrier.
     colliders: Vec<ColliderHandle>,
+    /// Half the thickness of its thinnest solid shape.
+    inner_radius: f32,
 }
 
 impl Entity {
@@ -77,6 +84,7 @@ impl Entity {
             load: Vec::new(),
             body: None,
             colliders: Vec::new(),
+            inner_radius: f32::MAX,
         }
     }
 }

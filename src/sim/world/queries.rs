@@ -36,6 +36,14 @@ pub struct Contact {
     pub force: f32,
 }
 
+/// How far a loose object has been pressed into something.
+pub(crate) struct Overlap {
+    pub object: usize,
+    /// `None` for the ground.
+    pub other: Option<usize>,
+    pub depth: f32,
+}
+
 impl World {
     /// The first solid shape within `range` along a ray. It passes through the object `from`, its
     /// links and what it carries.
@@ -95,6 +103,26 @@ impl World {
             self.physics.narrow_phase.contact_pairs_with(own).for_each(|pair| self.touches(own, pair, &mut contacts));
         }
         contacts
+    }
+
+    /// The deepest overlap of any loose object that a robot touches.
+    pub(crate) fn deepest_overlap_near(&self, robot: usize) -> Option<Overlap> {
+        let mut touched: Vec<_> = self.contacts(robot).iter().filter_map(|contact| contact.other).collect();
+        touched.dedup();
+        let mut overlaps = Vec::new();
+        for object in touched.into_iter().filter(|&object| self.is_loose(object)) {
+            for &own in &self.entities[object].colliders {
+                for pair in self.physics.narrow_phase.contact_pairs_with(own) {
+                    let other = if pair.collider1 == own { pair.collider2 } else { pair.collider1 };
+                    if let (Some(other), Some((_, contact))) =
+                        (self.physics.colliders.get(other), pair.find_deepest_contact())
+                    {
+                        overlaps.push(Overlap { object, other: object_of(other), depth: -contact.dist });
+                    }
+                }
+            }
+        }
+        overlaps.into_iter().max_by(|one, other| one.depth.total_cmp(&other.depth))
     }
 
     /// Whether an object is `owner`, one of its links, or carried by either.
