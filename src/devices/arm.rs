@@ -18,7 +18,7 @@ pub struct Arm {
 
 impl Arm {
     pub fn new(spec: &ArmSpec, site: &mut Site<'_>) -> Result<Self> {
-        let (size, base) = (site.space.size(spec.size), site.world.pose(site.robot) * site.mount);
+        let (size, base) = (site.space.size(spec.size), site.pose());
         let bar = part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0));
         let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass, base)?;
         // The joint works along its X: turned to forward, or to down, about which left is positive.
@@ -33,7 +33,9 @@ impl Arm {
             max_force: spec.max_force as f32,
             give,
         };
-        Ok(Self { spec: spec.clone(), joint: site.world.join(site.robot, link, &joint), goal: 0.0 })
+        let joint = site.world.join(site.host, link, &joint);
+        site.world.clear_of_chain(link);
+        Ok(Self { spec: spec.clone(), joint, goal: 0.0 })
     }
 }
 

@@ -31,7 +31,7 @@ impl Line {
     pub fn new(spec: &Conveyor, site: &mut Site<'_>) -> Self {
         let size = site.space.size(spec.size);
         Self {
-            belt: site.world.add_belt(site.robot, size, site.mount),
+            belt: site.world.add_belt(site.host, size, site.mount),
             max_speed: spec.max_speed,
             capacity: spec.capacity as usize,
             intake: INTAKE * size.z / 2.0,
@@ -47,8 +47,8 @@ impl Line {
 
     /// Holds an object at a place in the belt's frame, turned as it is now.
     fn hold(context: &mut Context<'_>, object: usize, place: Vec3) -> Result<()> {
-        let rotation = context.world.pose(context.robot).rotation.inverse() * context.world.pose(object).rotation;
-        context.world.carry_at(context.robot, object, Pose::from_parts(context.mount * place, rotation))
+        let rotation = context.world.pose(context.host).rotation.inverse() * context.world.pose(object).rotation;
+        context.world.carry_at(context.host, object, Pose::from_parts(context.mount * place, rotation))
     }
 
     fn eject(&mut self, context: &mut Context<'_>, object: usize) -> Result<()> {
@@ -75,7 +75,7 @@ impl Device for Line {
     }
 
     fn actuate(&mut self, context: &mut Context<'_>) -> Result<()> {
-        self.stack.retain(|&(object, _)| context.world.carrier(object) == Some(context.robot));
+        self.stack.retain(|&(object, _)| context.world.carrier(object) == Some(context.host));
         for rider in context.world.run_belt(self.belt, self.speed as f32) {
             let along = context.pose().inverse_transform_point(context.world.pose(rider).translation).z;
             if self.speed > 0.0

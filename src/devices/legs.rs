@@ -47,7 +47,7 @@ fn reach(ahead: f64, below: f64) -> [f64; 2] {
 
 impl Walker {
     pub fn new(spec: &Legs, site: &mut Site<'_>) -> Result<Self> {
-        let (base, length) = (site.world.pose(site.robot) * site.mount, spec.segment as f32);
+        let (base, length) = (site.pose(), spec.segment as f32);
         let (radius, down) = (length * FOOT_RADIUS as f32, |share: f32| Pose::translation(0.0, -share * length, 0.0));
         let bone = part(Shape::Box { size: [radius, length - 2.0 * radius, radius] }, down(0.5));
         let foot = part(Shape::Sphere { radius }, down(1.0));
@@ -55,7 +55,7 @@ impl Walker {
         for leg in 0..spec.pairs * 2 {
             let (side, rank) = (f64::from(leg % 2) - 0.5, f64::from(leg / 2) / f64::from(spec.pairs - 1));
             let hip = Vec3::new((side * spec.width) as f32, 0.0, ((0.5 - rank) * spec.length) as f32);
-            let (mut parent, mut pivot) = (site.robot, base * hip);
+            let (mut parent, mut pivot) = (site.host, base * hip);
             let segments = [("hip", "thigh", vec![bone.clone()]), ("knee", "shin", vec![bone.clone(), foot.clone()])];
             for ((motor, segment, parts), angle_rad) in segments.into_iter().zip(reach(0.0, STANDING)) {
                 let pose = Pose::from_parts(pivot, base.rotation * turn(Vec3::X, -angle_rad));
@@ -74,6 +74,9 @@ impl Walker {
                     joint: site.world.join(parent, link, &joint),
                     goal: 0.0,
                 });
+                if site.host != site.robot {
+                    site.world.clear_of_chain(link);
+                }
                 (parent, pivot) = (link, (pose * down(1.0)).translation);
             }
         }

@@ -9,9 +9,11 @@
 mod arm;
 mod camera;
 mod conveyor;
+mod encoder;
 mod gripper;
+mod imu;
+mod latency;
 mod legs;
-mod limitations;
 mod rays;
 mod rig;
 mod script;
@@ -69,7 +71,9 @@ pub struct Context<'a> {
     /// To query, and to act on.
     pub world: &'a mut World,
     robot: usize,
-    /// From the robot's origin.
+    /// The robot, or the link of it that the device is on.
+    host: usize,
+    /// From the host's origin.
     mount: Pose,
     noise: Noise,
     random: &'a mut Random,
@@ -85,7 +89,7 @@ struct Shared {
 }
 
 impl Context<'_> {
-    /// The index of the object that the device is on.
+    /// The index of the robot that has the device.
     pub fn robot(&self) -> usize {
         self.robot
     }
@@ -111,7 +115,7 @@ impl Context<'_> {
     }
 
     fn pose(&self) -> Pose {
-        self.world.pose(self.robot) * self.mount
+        self.world.pose(self.host) * self.mount
     }
 
     fn warn(&mut self, text: String) {

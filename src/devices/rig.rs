@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Device, Shared, arm, camera, conveyor, gripper, legs, rays, sensors, wheels};
-use crate::link::{RobotInfo, check_device_name};
+use super::latency::Delay;
+use super::{Context, Device, Shared, arm, camera, conveyor, encoder, gripper, imu, legs, rays, sensors, wheels};
+use crate::link::{DeviceInfo, RobotInfo, check_device_name};
 use crate::model::{Error, Mount, Packet, Result};
 use crate::scenario::{DeviceKind, DeviceSpec, Noise, ObjectSpec, within};
 use crate::sim::math::{Pose, Space};
@@ -27,6 +28,7 @@ pub struct Rig {
 
 struct Slot {
     device: Box<dyn Device>,
+    host: usize,
     mount: Pose,
     noise: Noise,
     random: Random,
@@ -35,6 +37,8 @@ struct Slot {
     rate_hz: f64,
     readings: u64,
     due_tick: u64,
+    commands: Delay,
+    replies: Delay,
 }
 
 /// Where a device is being fitted.
@@ -42,62 +46,95 @@ pub(super) struct Site<'a> {
     pub world: &'a mut World,
     pub space: Space,
     pub robot: usize,
+    /// The robot, or the link of it that the device goes on.
+    pub host: usize,
     pub name: &'a str,
+    /// From the host's origin.
     pub mount: Pose,
+}
+
+impl Site<'_> {
+    /// In the world.
+    pub fn pose(&self) -> Pose {
+        self.world.pose(self.host) * self.mount
+    }
 }
 
 impl Rig {
     /// Fits a robot's devices, which may add objects to the world. An error starts with `devices[…]`.
     pub fn new(spec: &ObjectSpec, world: &mut World, space: Space, supplied: &mut Supplied) -> Result<Self> {
-        let (robot, info) = (world.find(&spec.name)?, RobotInfo::new(&spec.name, world.dt_s(), Vec::new()));
-        let mut rig = Self { robot, info, mounts: Vec::new(), slots: Vec::new(), shared: Shared::default() };
-        for (index, own) in spec.devices.iter().enumerate() {
+        let robot = world.find(&spec.name)?;
+        // An arm comes before what is on it. The robot's program still sees the order of the file.
+        let mut order: Vec<_> = spec.devices.iter().enumerate().collect();
+        order.sort_by_cached_key(|(_, own)| spec.arms_under(own).count());
+        let mut fitted = BTreeMap::new();
+        for (index, own) in order {
+            let host = own.on.as_ref().map_or(Ok(robot), |arm| world.find(&format!("{}_{arm}", spec.name)))?;
             let mut site =
-                Site { world, space, robot, name: &own.name, mount: space.pose(own.position, own.rotation_deg) };
-            rig.fit(own, &mut site, supplied).map_err(|error| within(&error, format!("devices[{index}]")))?;
+                Site { world, space, robot, host, name: &own.name, mount: space.pose(own.position, own.rotation_deg) };
+            let device = Self::fit(own, &mut site, supplied);
+            fitted.insert(index, device.map_err(|error| within(&error, format!("devices[{index}]")))?);
         }
-        Ok(rig)
+        let (slots, devices, mounts): (_, Vec<_>, _) = fitted.into_values().collect();
+        let info = RobotInfo::new(&spec.name, world.dt_s(), devices);
+        Ok(Self { robot, info, mounts, slots, shared: Shared::default() })
     }
 
-    fn fit(&mut self, spec: &DeviceSpec, site: &mut Site<'_>, supplied: &mut Supplied) -> Result<()> {
+    fn fit(spec: &DeviceSpec, site: &mut Site<'_>, supplied: &mut Supplied) -> Result<(Slot, DeviceInfo, Mount)> {
         check_device_name(&spec.name).map_err(|error| error.at("name"))?;
         let device = build(&spec.kind, site, supplied)?;
         let info = device.info(&spec.name);
         let sensor_rate_hz = if matches!(spec.kind, DeviceKind::Camera(_)) { CAMERA_RATE_HZ } else { SENSOR_RATE_HZ };
         let usual_rate_hz = if info.inputs.is_empty() { sensor_rate_hz.min(site.world.tick_hz()) } else { 0.0 };
         let rate_hz = spec.rate_hz.unwrap_or(usual_rate_hz);
-        self.mounts.push(Mount {
-            robot: self.info.name.clone(),
+        let robot = site.world.name(site.robot);
+        let mount = Mount {
+            robot: robot.into(),
+            link: (site.host != site.robot).then(|| site.world.name(site.host).into()),
             name: spec.name.clone(),
             kind: info.kind.clone(),
             position: site.mount.translation.into(),
             rotation: site.mount.rotation.to_array(),
             field_of_view: spec.kind.field_of_view_deg().map(|degrees| degrees.to_radians() as f32),
             zone: spec.kind.zone().map(|zone| site.space.shape(zone.shape)),
-        });
-        self.info.devices.push(if rate_hz > 0.0 { info.with_detail("rate", rate_hz) } else { info });
-        self.slots.push(Slot {
+        };
+        let latency = site.world.ticks_in(spec.latency_s).ceil() as u64;
+        let info = if rate_hz > 0.0 { info.with_detail("rate", rate_hz) } else { info };
+        let info = if latency > 0 { info.with_detail("latency", latency as f64 / site.world.tick_hz()) } else { info };
+        let slot = Slot {
             device,
+            host: site.host,
             mount: site.mount,
             noise: spec.noise,
-            random: site.world.random(&format!("{}/device/{}", self.info.name, spec.name)),
+            random: site.world.random(&format!("{robot}/device/{}", spec.name)),
             loses_whole_readings: !matches!(spec.kind, DeviceKind::Lidar { .. }),
             rate_hz,
             readings: 0,
             due_tick: if rate_hz > 0.0 { 0 } else { u64::MAX },
-        });
-        Ok(())
+            commands: Delay::new(latency),
+            replies: Delay::new(latency),
+        };
+        Ok((slot, info, mount))
     }
 
     /// Offers a packet of the robot's program to every device.
-    pub fn offer(&mut self, packet: &Packet) {
+    pub fn offer(&mut self, packet: &Packet, tick: u64) {
         for (slot, info) in self.slots.iter_mut().zip(&self.info.devices) {
-            if info.name == packet.name { slot.device.command(packet) } else { slot.device.overhear(packet) }
+            if info.name != packet.name {
+                slot.device.overhear(packet);
+            } else if slot.commands.is_none() {
+                slot.device.command(packet);
+            } else {
+                slot.commands.push(tick, packet.clone());
+            }
         }
     }
 
     pub fn actuate(&mut self, world: &mut World) -> Result<()> {
         self.slots.iter_mut().try_for_each(|slot| {
+            while let Some(packet) = slot.commands.pop(world.tick()) {
+                slot.device.command(&packet);
+            }
             let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
             device.actuate(&mut context)
         })
@@ -114,20 +151,21 @@ impl Rig {
         std::mem::take(&mut self.shared.warnings)
     }
 
-    /// Appends the readings that are due: reading k on the first tick at or after k over the rate.
+    /// Appends the readings that arrive. Reading k is taken on the first tick at or after k over the rate.
     pub fn read(&mut self, world: &mut World, readings: &mut Vec<Packet>) {
         for (slot, info) in self.slots.iter_mut().zip(&self.info.devices) {
-            if world.tick() < slot.due_tick {
-                continue;
+            let tick = world.tick();
+            if tick >= slot.due_tick {
+                slot.readings += 1;
+                slot.due_tick = world.ticks_in(slot.readings as f64 / slot.rate_hz).ceil() as u64;
+                let may_be_lost = slot.loses_whole_readings;
+                let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
+                let reading = device.read(&mut context, Packet::new(&info.name));
+                if !(reading.variables.is_empty() || may_be_lost && context.drops_out()) {
+                    slot.replies.push(tick, reading);
+                }
             }
-            slot.readings += 1;
-            slot.due_tick = world.ticks_in(slot.readings as f64 / slot.rate_hz).ceil() as u64;
-            let may_be_lost = slot.loses_whole_readings;
-            let (device, mut context) = slot.open(world, self.robot, &mut self.shared);
-            let reading = device.read(&mut context, Packet::new(&info.name));
-            if !(reading.variables.is_empty() || may_be_lost && context.drops_out()) {
-                readings.push(reading);
-            }
+            readings.extend(slot.replies.pop(tick));
         }
     }
 }
@@ -141,7 +179,15 @@ impl Slot {
     ) -> (&'a mut dyn Device, Context<'a>) {
         (
             &mut *self.device,
-            Context { world, robot, mount: self.mount, noise: self.noise, random: &mut self.random, shared },
+            Context {
+                world,
+                robot,
+                host: self.host,
+                mount: self.mount,
+                noise: self.noise,
+                random: &mut self.random,
+                shared,
+            },
         )
     }
 }
@@ -149,14 +195,14 @@ impl Slot {
 fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Result<Box<dyn Device>> {
     use wheels::{Layout, Wheels};
     Ok(match kind {
-        &DeviceKind::Differential { width, ref motors } => {
-            Box::new(Wheels::new(Layout::Differential { width }, motors, site)?)
+        &DeviceKind::Differential { width, ref drive, ref casters } => {
+            Box::new(Wheels::new(Layout::Differential { width }, drive, casters.as_deref(), site)?)
         }
-        &DeviceKind::Tracks { width, length, ref motors } => {
-            Box::new(Wheels::new(Layout::Tracks { width, length }, motors, site)?)
+        &DeviceKind::Tracks { width, length, ref drive } => {
+            Box::new(Wheels::new(Layout::Tracks { width, length }, drive, None, site)?)
         }
-        &DeviceKind::Omni { radius, wheels, ref motors } => {
-            Box::new(Wheels::new(Layout::Omni { radius, wheels }, motors, site)?)
+        &DeviceKind::Omni { radius, wheels, ref drive } => {
+            Box::new(Wheels::new(Layout::Omni { radius, wheels }, drive, None, site)?)
         }
         DeviceKind::Legs(spec) => Box::new(legs::Walker::new(spec, site)?),
         &DeviceKind::Distance { range } => Box::new(rays::Distance { range }),
@@ -169,6 +215,8 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
             Box::new(sensors::Elements { zone: site.space.shape(zone.shape), capacity })
         }
         DeviceKind::Odometry {} => Box::new(sensors::Odometry),
+        DeviceKind::Encoder(spec) => Box::new(encoder::Encoder::new(spec, site.pose())),
+        DeviceKind::Imu(spec) => Box::new(imu::Imu::new(spec, site)),
         DeviceKind::Carried {} => Box::new(sensors::Carried),
         DeviceKind::Gripper(spec) => Box::new(gripper::Gripper::new(spec, site.space)),
         DeviceKind::Conveyor(spec) => Box::new(conveyor::Line::new(spec, site)),

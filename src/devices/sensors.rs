@@ -24,7 +24,7 @@ impl Device for Bumper {
 
     fn observe(&mut self, context: &mut Context<'_>) {
         let world = &*context.world;
-        let body = std::iter::once(&context.robot).chain(world.carried(context.robot));
+        let body = std::iter::once(&context.host).chain(world.carried(context.host));
         let force = (body.flat_map(|&object| world.contacts(object)))
             .filter(|contact| self.zone.is_none_or(|zone| zone.holds(context.pose(), contact.point.into())))
             .map(|contact| contact.force)
@@ -95,7 +95,7 @@ impl Device for Carried {
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
         let world = &*context.world;
-        let load = world.carried(context.robot);
+        let load = world.load_of(context.robot);
         let list = |word: Word| {
             load.iter().map(|&object| word(world, object).unwrap_or_default()).collect::<Vec<_>>().join(",")
         };

@@ -57,11 +57,14 @@ pub enum Shape {
 pub struct Mount {
     /// The robot, which is also an object's name.
     pub robot: String,
+    /// The object that it moves with, if that is a link of the robot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     /// The name that its packets carry.
     pub name: String,
     /// `distance`, `lidar`, `gripper` and so on.
     pub kind: String,
-    /// From the robot's origin.
+    /// From the origin of the robot, or of the link.
     pub position: [f32; 3],
     /// x, y, z, w.
     pub rotation: [f32; 4],

@@ -7,6 +7,42 @@ use super::Filter;
 use super::device::Zone;
 use super::file::{Triple, count, is_default, ratio};
 
+const WHEEL_RADIUS: f64 = 0.03;
+
+/// What wheels, tracks and omnidirectional wheels have in common.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Drive {
+    #[serde(default)]
+    pub motors: Motors,
+    /// How it meets the floor; by default planar.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub model: DriveModel,
+    /// Of the rolling model's wheels and casters.
+    #[serde(default = "wheel_radius", skip_serializing_if = "is_usual_radius")]
+    #[schemars(range(min = 0.001, max = 10), extend("default" = WHEEL_RADIUS))]
+    pub wheel_radius: f64,
+}
+
+fn wheel_radius() -> f64 {
+    WHEEL_RADIUS
+}
+
+fn is_usual_radius(radius: &f64) -> bool {
+    *radius == WHEEL_RADIUS
+}
+
+/// How a drive meets the floor.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DriveModel {
+    /// The robot stays level, at its starting height.
+    #[default]
+    Planar,
+    /// The robot is a free body on sprung wheels, which touch the floor at the mount's height.
+    Rolling,
+}
+
 /// What drives each wheel or track.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -23,14 +59,29 @@ pub struct Motors {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(range(min = 0.001))]
     pub max_force: Option<f64>,
-    /// With max_force: the friction coefficient on the floor, past which a wheel slips.
+    /// The friction coefficient past which a wheel slips. The rolling model takes the floor's if that is less.
     #[schemars(range(min = 0, max = 10))]
     pub traction: f64,
+    /// The force of each at a standstill and a duty cycle of 1. With free_speed, the drive takes PWM commands.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(range(min = 0.001))]
+    pub stall_force: Option<f64>,
+    /// The surface speed without a load, at a duty cycle of 1.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(range(min = 0.001, max = 20))]
+    pub free_speed: Option<f64>,
 }
 
 impl Default for Motors {
     fn default() -> Self {
-        Self { max_speed: 1.0, max_acceleration: None, max_force: None, traction: 1.0 }
+        Self {
+            max_speed: 1.0,
+            max_acceleration: None,
+            max_force: None,
+            traction: 1.0,
+            stall_force: None,
+            free_speed: None,
+        }
     }
 }
 
@@ -88,6 +139,10 @@ pub struct GripperSpec {
     #[serde(default)]
     #[schemars(range(min = 0, max = 100))]
     pub lift: f64,
+    /// It loses an object that takes more force than this to hold, as a suction cup does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(min = 0.001))]
+    pub break_force: Option<f64>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

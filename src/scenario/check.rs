@@ -1,13 +1,14 @@
 //! The faults that a schema cannot see: names, and fields that contradict each other.
 
 use super::file::{File, Region};
-use super::{BehaviourSpec, DeviceKind, DeviceSpec, Group, JointKind, Motion, ObjectSpec, Step};
+use super::{BehaviourSpec, DeviceKind, DeviceSpec, Group, JointKind, Motion, ObjectSpec, Rule, Step, unknown};
 use crate::model::limits::GROUPS;
 use crate::model::limits::PIECES;
 use crate::model::{ENTITY_TYPES, Error, Result, limits};
 
 pub fn check(file: &File) -> Result<()> {
     each(&file.objects, "objects", |object| check_object(object, file))?;
+    each(&file.scoring, "scoring", check_rule)?;
     let members = |object: &ObjectSpec| object.group.as_ref().map_or(1, |group| group.max_count.unwrap_or(group.count));
     let total = |size: fn(&ObjectSpec) -> usize| file.objects.iter().map(|own| size(own) * members(own) as usize).sum();
     limits::check_objects(total(|_| 1)).map_err(|error| error.at("objects"))?;
@@ -76,11 +77,30 @@ fn check_object(object: &ObjectSpec, file: &File) -> Result<()> {
         None => check_name(&object.name, "name")?,
     }
     each(&object.devices, "devices", |device| check_device(device, object, file))?;
+    require(object.team.is_none() || !object.devices.is_empty(), "team", "only an object with devices has one")?;
+    object.team.iter().try_for_each(|team| check_name(team, "team"))?;
     require(object.script.is_none() || !object.devices.is_empty(), "script", "only an object with devices has one")?;
     each(object.script.as_ref().map_or(&[], |script| &script.steps), "script.steps", |step| match step {
         Step::Roam { region, .. } | Step::Fetch { region, .. } => check_region(region),
         _ => Ok(()),
     })
+}
+
+fn check_rule(rule: &Rule) -> Result<()> {
+    require(rule.robot.is_some() != rule.team.is_some(), "robot", "give either a robot or a team")?;
+    rule.name.iter().try_for_each(|name| check_name(name, "name"))
+}
+
+/// Checks that a device is on an arm that does not, in turn, stand on the device.
+fn check_mount(device: &DeviceSpec, robot: &ObjectSpec) -> Result<()> {
+    let Some(on) = &device.on else { return Ok(()) };
+    let arms = robot.devices.iter().filter(|own| matches!(own.kind, DeviceKind::Arm(_)));
+    let arms: Vec<_> = arms.map(|arm| arm.name.as_str()).collect();
+    if !arms.contains(&on.as_str()) {
+        return Err(unknown("arm", on, &arms).at("on"));
+    }
+    require(!device.kind.is_wheels(), "on", "wheels and tracks carry the whole robot, so they cannot be on a link")?;
+    require(robot.arms_under(device).all(|arm| arm.name != device.name), "on", "the arm would be mounted on itself")
 }
 
 fn check_region(region: &Region) -> Result<()> {
@@ -122,6 +142,11 @@ fn check_device(device: &DeviceSpec, robot: &ObjectSpec, file: &File) -> Result<
     check_name(&device.name, "name")?;
     require(earlier().all(|own| own.name != device.name), "name", "another device of this robot has it")?;
     require(device.rate_hz.is_none_or(|rate_hz| rate_hz <= file.tick_hz), "rate_hz", "it is above tick_hz")?;
+    check_mount(device, robot)?;
+    if let Some(drive) = device.kind.drive() {
+        let is_whole = drive.motors.stall_force.is_some() == drive.motors.free_speed.is_some();
+        require(is_whole, "motors", "give both stall_force and free_speed, or neither")?;
+    }
     if moves(device) {
         require(robot.motion() == Motion::Dynamic, "type", "a robot that moves must be dynamic, with a solid shape")?;
         require(!earlier().any(moves), "type", "the robot already has wheels, tracks or legs")?;

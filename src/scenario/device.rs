@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Triple, count, is_default, ratio};
-use super::{ArmSpec, CameraSpec, Conveyor, GripperSpec, Legs, Motors, ShapeSpec};
+use super::{ArmSpec, CameraSpec, Conveyor, Drive, GripperSpec, Legs, ShapeSpec};
+use crate::model::limits;
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -14,6 +15,9 @@ pub struct DeviceSpec {
     pub name: String,
     #[serde(flatten)]
     pub kind: DeviceKind,
+    /// The name of an arm of this robot, on whose link it is mounted. Its position and rotation are then the link's own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub on: Option<String>,
     /// From the robot's origin.
     #[serde(default)]
     pub position: Triple,
@@ -27,6 +31,10 @@ pub struct DeviceSpec {
     /// What spoils its readings.
     #[serde(default, skip_serializing_if = "is_default")]
     pub noise: Noise,
+    /// Its readings arrive, and its commands take effect, this much later.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(min = 0, max = 10))]
+    pub latency_s: f64,
 }
 
 /// What spoils each measured value, in that value's unit.
@@ -55,8 +63,12 @@ pub enum DeviceKind {
         /// From one wheel to the other.
         #[schemars(range(min = 0.001, max = 100))]
         width: f64,
-        #[serde(default)]
-        motors: Motors,
+        #[serde(flatten)]
+        drive: Drive,
+        /// Where the rolling model's casters touch the floor, from the mount. By default at the front and the back.
+        #[serde(default, skip_serializing_if = "is_default")]
+        #[schemars(length(max = limits::OBJECT_PARTS))]
+        casters: Option<Vec<Triple>>,
     },
     /// Two tracks, which steer by skidding.
     Tracks {
@@ -66,8 +78,8 @@ pub enum DeviceKind {
         /// How much of each lies on the floor.
         #[schemars(range(min = 0.001, max = 100))]
         length: f64,
-        #[serde(default)]
-        motors: Motors,
+        #[serde(flatten)]
+        drive: Drive,
     },
     /// Omnidirectional wheels around a circle.
     Omni {
@@ -78,8 +90,8 @@ pub enum DeviceKind {
         #[serde(default = "count::<3>")]
         #[schemars(range(min = 3, max = 8))]
         wheels: u32,
-        #[serde(default)]
-        motors: Motors,
+        #[serde(flatten)]
+        drive: Drive,
     },
     /// Pairs of legs, each with a motor at the hip and one at the knee.
     Legs(Legs),
@@ -123,6 +135,10 @@ pub enum DeviceKind {
     },
     /// Where the robot's wheels say that it is.
     Odometry {},
+    /// A free measuring wheel, which rolls along the device's forward.
+    Encoder(EncoderSpec),
+    /// An accelerometer and a gyroscope.
+    Imu(ImuSpec),
     /// The list of what the robot carries.
     Carried {},
     /// Takes objects from a zone, carries them and releases them.
@@ -133,6 +149,32 @@ pub enum DeviceKind {
     Arm(ArmSpec),
     /// A device that a Rust program supplies.
     Custom {},
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct EncoderSpec {
+    /// Counts for each metre that it rolls, as its program is told.
+    #[serde(default = "ratio::<10_000, 1>")]
+    #[schemars(range(min = 0.001, max = 1e9))]
+    pub counts_per_m: f64,
+    /// The share by which it counts too many, as a wheel that is too small does.
+    #[serde(default)]
+    #[schemars(range(min = -1, max = 1))]
+    pub scale_error: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct ImuSpec {
+    /// Each value's bias is a random walk, with this standard deviation after one second.
+    #[serde(default)]
+    #[schemars(range(min = 0))]
+    pub drift: f64,
+    /// The share by which each value is too large.
+    #[serde(default)]
+    #[schemars(range(min = -1, max = 1))]
+    pub scale_error: f64,
 }
 
 /// A volume centred on a device.
@@ -163,7 +205,14 @@ impl DeviceKind {
         }
     }
 
+    pub fn drive(&self) -> Option<&Drive> {
+        match self {
+            Self::Differential { drive, .. } | Self::Tracks { drive, .. } | Self::Omni { drive, .. } => Some(drive),
+            _ => None,
+        }
+    }
+
     pub fn is_wheels(&self) -> bool {
-        matches!(self, Self::Differential { .. } | Self::Tracks { .. } | Self::Omni { .. })
+        self.drive().is_some()
     }
 }

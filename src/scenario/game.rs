@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Region, Triple, is_default, ratio};
+use super::file::{Region, Triple, count, is_default, ratio};
 use crate::model::limits;
 
 /// Which objects are meant: those that match every field given.
@@ -35,8 +35,15 @@ impl Filter {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Rule {
+    /// What its share of the score is called; by default its type and its index, such as in_zone_0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
     /// Whose score it is.
-    pub robot: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub robot: Option<String>,
+    /// Instead of a robot: every robot of this team.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
     #[serde(flatten)]
     pub count: Counted,
     /// For each thing counted; negative for a penalty.
@@ -65,6 +72,50 @@ pub enum Counted {
         #[serde(default, skip_serializing_if = "is_default")]
         from: Option<Triple>,
     },
+    /// Each object that rests on others, all upright and carried by nothing, by its level.
+    Stack(StackRule),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct StackRule {
+    /// What counts, such as planks.
+    pub objects: Filter,
+    /// What each must rest on, such as cans.
+    pub on: Filter,
+    /// On how many of those, at least.
+    #[serde(default = "count::<1>")]
+    #[schemars(range(min = 1, max = 256))]
+    pub supports: u32,
+    /// The name of the object in whose shapes its origin must be; by default it counts anywhere.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub zone: Option<String>,
+    /// How far each may lean and still be upright.
+    #[serde(default = "ratio::<10, 1>")]
+    #[schemars(range(min = 0, max = 90))]
+    pub max_tilt_deg: f64,
+    /// How many times an object counts at level 1, 2 and so on. The last holds for any higher level.
+    #[serde(default = "once")]
+    #[schemars(length(min = 1, max = 256))]
+    pub levels: Vec<f64>,
+}
+
+fn once() -> Vec<f64> {
+    vec![1.0]
+}
+
+impl Rule {
+    /// What the share of the rule at this index of `scoring` is called.
+    pub fn label(&self, index: usize) -> String {
+        let kind = match self.count {
+            Counted::InZone { .. } => "in_zone",
+            Counted::Carried { .. } => "carried",
+            Counted::Touch { .. } => "touch",
+            Counted::Distance { .. } => "distance",
+            Counted::Stack(_) => "stack",
+        };
+        self.name.clone().unwrap_or_else(|| format!("{kind}_{index}"))
+    }
 }
 
 /// A strategy. Like a real program, it knows only where it starts and what its sensors say.

@@ -20,13 +20,13 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use actuator::{ArmSpec, Conveyor, GripperSpec, JointKind, Legs, Motors};
+pub(crate) use actuator::{ArmSpec, Conveyor, Drive, DriveModel, GripperSpec, JointKind, Legs, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
 pub(crate) use check::{check_name, within};
-pub(crate) use device::{DeviceKind, DeviceSpec, Noise};
+pub(crate) use device::{DeviceKind, DeviceSpec, EncoderSpec, ImuSpec, Noise};
 pub(crate) use file::{File, Region, Solver, Triple};
-pub(crate) use game::{Counted, Filter, Rule, Script, Step};
+pub(crate) use game::{Counted, Filter, Rule, Script, StackRule, Step};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
 pub(crate) use schema::unknown;
 

@@ -74,6 +74,9 @@ pub struct ObjectSpec {
     /// Makes many of this object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<Group>,
+    /// The robots of one team share one score.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub team: Option<String>,
     /// Its sensors and actuators.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::OBJECT_PARTS))]
@@ -94,6 +97,12 @@ fn ones() -> Triple {
 impl ObjectSpec {
     pub fn is_solid(&self) -> bool {
         self.shapes.iter().any(|part| !part.detection_only)
+    }
+
+    /// The arms that a device of this robot is mounted on, the nearest first. It ends even if they form a ring.
+    pub fn arms_under<'a>(&'a self, device: &DeviceSpec) -> impl Iterator<Item = &'a DeviceSpec> + use<'a> {
+        let under = |device: &DeviceSpec| self.devices.iter().find(|own| Some(&own.name) == device.on.as_ref());
+        std::iter::successors(under(device), move |arm| under(arm)).take(self.devices.len())
     }
 
     pub fn motion(&self) -> Motion {

@@ -1,6 +1,6 @@
 //! Vectors and poses, and the way from a scenario's frame to the stream's.
 
-pub use rapier3d::glamx::{Pose3 as Pose, Quat, Vec2, Vec3, Vec3Swizzles};
+pub use rapier3d::glamx::{Mat3, Pose3 as Pose, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Random;
 use crate::coords::Frame;

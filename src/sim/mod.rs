@@ -19,5 +19,5 @@ pub(crate) use behaviours::Behaviours;
 pub(crate) use populate::populate;
 pub use random::Random;
 pub(crate) use scoring::Scoring;
-pub(crate) use world::{Belt, Entity, Joint, JointSpec, Planar};
+pub(crate) use world::{Belt, Entity, FreeBody, Joint, JointSpec, Planar, Surface, Velocity};
 pub use world::{Contact, Hit, World};

@@ -149,10 +149,10 @@ fn robots_of(file: &File) -> impl Iterator<Item = (String, &ObjectSpec)> {
 
 /// The world with every robot's devices fitted.
 fn fit(file: &File, supplied: &mut Supplied) -> Result<(World, Behaviours, Vec<Rig>)> {
-    let (mut world, behaviours) = populate(file)?;
-    let rig = |(path, spec)| Rig::new(spec, &mut world, space_of(file), supplied).map_err(|error| within(&error, path));
-    let rigs = robots_of(file).map(rig).collect::<Result<_>>()?;
-    Ok((world, behaviours, rigs))
+    populate(file, |world| {
+        let rig = |(path, spec)| Rig::new(spec, world, space_of(file), supplied).map_err(|error| within(&error, path));
+        robots_of(file).map(rig).collect()
+    })
 }
 
 /// Any word is a valid entity type, so a likely slip can only be a warning.

@@ -5,6 +5,7 @@
 
 mod builder;
 mod run;
+mod share;
 pub(crate) mod verify;
 
 use std::sync::mpsc;
@@ -12,6 +13,7 @@ use std::sync::mpsc;
 pub use builder::Builder;
 
 use self::run::Run;
+pub(crate) use self::share::Share;
 use crate::coords::interpolate;
 use crate::link::Flow;
 use crate::model::{Digester, Digests, Event, Extent, Header, Message, Packet, Result, Source, Transform};
@@ -75,6 +77,11 @@ impl Simulation {
     /// Each robot's name and score so far, in the scenario's order.
     pub fn scores(&self) -> Vec<(String, f64)> {
         self.run.scores()
+    }
+
+    /// What each rule adds to each robot's score, as the world stands.
+    pub(crate) fn shares(&self) -> Vec<Share> {
+        self.run.shares()
     }
 
     /// The digests of the events so far.

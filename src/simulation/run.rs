@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::mpsc;
 
+use super::Share;
 use crate::devices::Rig;
 use crate::link::{Clock, Flow, Seats};
 use crate::model::{Digest, Error, Message, MessageKind, Packet, Result};
@@ -54,6 +55,15 @@ impl Run {
         self.rigs.iter().zip(&self.scores).map(|(rig, &score)| (rig.info.name.clone(), score)).collect()
     }
 
+    pub fn shares(&self) -> Vec<Share> {
+        let mut shares = Vec::new();
+        for rig in &self.rigs {
+            let own = self.scoring.shares(&self.world, rig.robot).into_iter();
+            shares.extend(own.map(|(rule, points)| Share { robot: rig.info.name.clone(), rule, points }));
+        }
+        shares
+    }
+
     pub fn mover(&self) -> mpsc::Sender<Packet> {
         self.mover.0.clone()
     }
@@ -74,7 +84,7 @@ impl Run {
         }
         self.apply_moves();
         for (robot, kind, packet) in sent {
-            self.rigs[robot].offer(&packet);
+            self.rigs[robot].offer(&packet, self.world.tick());
             self.say(Some(robot), kind, packet);
         }
         self.behaviours.tick(&mut self.world)?;
@@ -102,6 +112,9 @@ impl Run {
             if std::mem::replace(&mut self.scores[robot], score) != score || tick == 0 {
                 self.say(Some(robot), MessageKind::Score, Packet::new("score").with("score", score));
             }
+        }
+        if is_last {
+            self.shares().into_iter().for_each(|share| self.say(None, MessageKind::Debug, share.packet()));
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{Read, Seek};
 use std::sync::mpsc;
 
-use super::{ENGINE_VERSION, Simulation};
+use super::{ENGINE_VERSION, Share, Simulation};
 use crate::link::{Controller, Flow, Turn};
 use crate::model::{COMPONENTS, Digester, Digests, Error, Event, Header, Message, MessageKind, Provenance};
 use crate::model::{Result, Source, Values};
@@ -68,9 +68,14 @@ fn first_difference(file: &mut dyn Source, provenance: &Provenance, on_frame: im
 /// The message of an event that goes to a robot or to the world.
 fn command(event: Event<'_>) -> Option<&Message> {
     match event {
+        Event::Message(message) if Share::of(message).is_some() => None,
         Event::Message(message) if matches!(message.kind, MessageKind::Command | MessageKind::Debug) => Some(message),
         _ => None,
     }
+}
+
+fn is_share(event: Option<Event<'_>>) -> bool {
+    matches!(event, Some(Event::Message(message)) if Share::of(message).is_some())
 }
 
 /// The second simulation. A file has each command before all that depends on it, so one pass will do.
@@ -114,6 +119,10 @@ impl Again {
     fn compare(&mut self, recorded: Option<Event<'_>>, header: &Header, frame: u64) -> Result<Option<String>> {
         loop {
             let simulated = self.simulation.next_event()?;
+            // No digest covers the shares, and the files of the first release have none.
+            if is_share(simulated) && !is_share(recorded) {
+                continue;
+            }
             if let Some(message) = simulated.and_then(command) {
                 if !self.expected.pop_front().is_some_and(|expected| is_same(&expected, message)) {
                     return Ok(Some(format!("{} is not in the file", described(message))));

@@ -233,7 +233,8 @@ fn any_order_of_carrying_releasing_and_moving_keeps_loads_on_their_carriers() {
                 (0..3).map(|axis| (one[axis] - other[axis]).powi(2)).sum::<f64>().sqrt()
             };
             // The sorter's conveyor and eurobot's grippers may take or shift a load by themselves.
-            if matches!(name, "warehouse" | "legs") {
+            let is_steered = ["Cart", "Sweeper", "Drone", "Worker"].iter().any(|own| world.name(load).starts_with(own));
+            if matches!(name, "warehouse" | "legs") && !is_steered {
                 assert_near([apart(2.0)], [apart(1.8)], 1e-3);
             }
             assert!(world.carried(carrier).contains(&load));

@@ -4,7 +4,7 @@ use posetape::scenario::Scenario;
 use posetape::simulation::Simulation;
 use serde_json::json;
 
-use crate::played::{Played, assert_near, fixed, play, play_built_in, scenario};
+use crate::played::{Played, assert_near, fixed, play, play_built_in, reals, scenario};
 use crate::support::project;
 
 pub fn scene(name: &str, changes: &[(&str, &str)]) -> Played {
@@ -97,4 +97,66 @@ fn with_precise_rolling_a_can_rolls_straight() {
         let [ahead, aside, _] = scene("rolling-can", &changes).planar("c", 10.0);
         assert!(ahead > 9.8 * speed && aside.abs() < 0.01 * ahead, "{speed}: {ahead} {aside}");
     }
+}
+
+const ROLLING: (&str, &str) = ("objects.r.devices.drive.model", "rolling");
+const CLEARANCE: (&str, &str) = ("objects.r.shapes.0.position", "[0, 0, 0.17]");
+
+#[test]
+fn a_rolling_robot_climbs_a_ramp_and_a_step() {
+    let played = scene("ramp", &[ROLLING, CLEARANCE]);
+    let on_ramp = played.track("r").into_iter().find(|own| own.position[2] > 0.55).unwrap();
+    assert_near(
+        [on_ramp.position[1].into()],
+        [(f64::from(on_ramp.position[2]) - 0.3) * 15.0_f64.to_radians().tan()],
+        0.002,
+    );
+    assert_eq!(played.warnings, [""; 0]);
+    let played = scene("step", &[ROLLING, CLEARANCE]);
+    assert_near([played.position("r", 2.0)[1], played.position("r", 4.0)[1]], [0.002, 0.0], 1e-4);
+    assert_near(played.planar("r", 4.0), [1.18, 0.0, 0.0], 0.02);
+}
+
+#[test]
+fn a_rolling_robot_drops_off_a_stage() {
+    let played = scene(
+        "drives-off-stage",
+        &[ROLLING, ("objects.r.shapes.0", r#"{ "type": "box", "size": [0.3, 0.3, 0.1], "position": [0, 0, 0.09] }"#)],
+    );
+    assert_near([played.position("r", 0.5)[1], played.position("r", 4.0)[1]], [0.055, 0.0], 0.001);
+}
+
+#[test]
+fn a_rolling_robot_spins_its_wheels_on_ice() {
+    let played = scene("ice-floor", &[ROLLING]);
+    assert_near(played.planar("r", 1.0), [0.0; 3], 1e-4);
+    assert_near(reals(played.reading("odo", 1.0), ["x"]), [1.0], 1e-4);
+}
+
+#[test]
+fn a_plank_rises_with_the_cans_that_a_lift_holds() {
+    let lift = r#"{ "name": "lift", "type": "arm", "joint": "slide", "position": [0.09, 0, 0.05], "rotation_deg": [0, -90, 0],
+        "size": [0.02, 0.02, 0.02], "max": 0.2, "max_speed": 0.2, "max_force": 50 }"#;
+    let played = scene(
+        "lift-through-plank",
+        &[
+            ("objects.r.devices.+", lift),
+            ("objects.r.devices.g.on", "lift"),
+            ("objects.r.devices.g.position", "[0, 0, -0.05]"),
+            ("objects.r.devices.g.lift", "0"),
+            ("objects.r.script.steps.1.wait_s", "0.1"),
+            ("objects.r.script.steps.+", r#"{ "type": "send", "packet": "lift position:f=0.13" }"#),
+        ],
+    );
+    assert_near(played.position("a", 3.0), [0.1, 0.1845, 0.15], 0.001);
+    assert_near(played.position("plank", 3.0), [0.0, 0.2465, 0.15], 0.001);
+}
+
+#[test]
+fn a_stack_rule_tells_a_plank_on_one_can_from_a_plank_on_two() {
+    let rule = r#"{ "robot": "r", "type": "stack", "zone": "Z", "objects": { "kind": "plank" }, "on": { "kind": "can" }, "supports": 2, "points": 4 }"#;
+    assert_eq!(scene("score-one-can", &[("scoring.0", rule)]).score("r"), 0.0);
+    let second = r#"{ "name": "other", "kind": "can", "mass": 0.05, "position": [0.1, 0, 0.0545], "shapes": [{ "type": "cylinder", "radius": 0.0365, "height": 0.109 }] }"#;
+    let changes = [("scoring.0", rule), ("objects.+", second), ("objects.can.position.0", "-0.1")];
+    assert_eq!(scene("score-one-can", &changes).score("r"), 4.0);
 }

@@ -78,7 +78,9 @@ fn direction(angle_rad: f64) -> Vec2 {
 impl Pilot {
     /// None for a robot without wheels or without odometry.
     pub fn new(robot: &ObjectSpec, script: &Script, world: &World, space: Space) -> Option<Self> {
-        let mount = |device: &DeviceSpec| space.pose(device.position, device.rotation_deg);
+        let own = |device: &DeviceSpec| space.pose(device.position, device.rotation_deg);
+        // A sensor on a link is taken to stay where it starts.
+        let mount = |device: &DeviceSpec| robot.arms_under(device).fold(own(device), |pose, arm| own(arm) * pose);
         let drive = robot.devices.iter().find(|device| device.kind.is_wheels())?;
         let sensor = |is_kind: fn(&DeviceKind) -> bool| {
             let device = robot.devices.iter().find(|device| is_kind(&device.kind))?;

@@ -50,9 +50,9 @@ pub(super) fn build(
 ) -> Result<Box<dyn Behaviour>> {
     Ok(match spec {
         BehaviourSpec::Wander(spec) => Box::new(wander::Wanderer::new(spec, world, object, rank, space)),
-        BehaviourSpec::Waypoints(spec) => Box::new(waypoints::Route::new(spec, world.pose(object), space)),
+        BehaviourSpec::Waypoints(spec) => Box::new(waypoints::Route::new(spec, world.local_pose(object), space)),
         BehaviourSpec::Orbit(spec) => Box::new(paths::orbit(spec, world, object, space)),
-        BehaviourSpec::Spin { rate_deg_s } => Box::new(paths::spin(*rate_deg_s, world.pose(object), space)),
+        BehaviourSpec::Spin { rate_deg_s } => Box::new(paths::spin(*rate_deg_s, world.local_pose(object), space)),
         BehaviourSpec::Follow(spec) => Box::new(paths::follow(spec, world, object)?),
         BehaviourSpec::Pulse { amplitude, period_s } => {
             Box::new(acting::pulse(*amplitude, *period_s, world.transforms()[object].scale))
@@ -75,9 +75,9 @@ impl Shift {
     }
 
     fn steer(&mut self, world: &mut World, object: usize, mut on_path: Pose) {
-        self.offset += world.pose(object).translation - self.last;
+        self.offset += world.local_pose(object).translation - self.last;
         on_path.translation += self.offset;
         self.last = on_path.translation;
-        world.steer(object, on_path);
+        world.steer_local(object, on_path);
     }
 }

@@ -47,7 +47,7 @@ impl Smoothed {
 impl Wanderer {
     pub fn new(spec: &Wander, world: &mut World, object: usize, rank: usize, space: Space) -> Self {
         let mut random = world.random(&format!("{}/wander/{rank}", world.name(object)));
-        let (start, max_turn_rate) = (world.pose(object).translation, spec.turn_deg_s.to_radians());
+        let (start, max_turn_rate) = (world.local_pose(object).translation, spec.turn_deg_s.to_radians());
         let speed = random.between(spec.min_speed, spec.max_speed);
         let wanderer = Self {
             region: space.bounds(&spec.region),
@@ -65,7 +65,7 @@ impl Wanderer {
             next_goal_tick: 0,
             random,
         };
-        world.steer(object, wanderer.pose(start.y));
+        world.steer_local(object, wanderer.pose(start.y));
         wanderer
     }
 
@@ -91,7 +91,7 @@ impl Wanderer {
 
 impl Behaviour for Wanderer {
     fn tick(&mut self, world: &mut World, object: usize) -> Result<()> {
-        let [x, height, z] = world.transforms()[object].position;
+        let [x, height, z] = world.local_pose(object).translation.to_array();
         if [x, z] != self.position.map(|own| own as f32) {
             self.position = [x.into(), z.into()];
         }
@@ -114,7 +114,7 @@ impl Behaviour for Wanderer {
 
         let (stride, forward) = (self.speed.toward(self.goal_speed, self.blend) * self.dt_s, self.forward());
         self.position = [self.position[0] + forward[0] * stride, self.position[1] + forward[1] * stride];
-        world.steer(object, self.pose(height));
+        world.steer_local(object, self.pose(height));
         Ok(())
     }
 }

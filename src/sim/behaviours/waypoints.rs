@@ -68,7 +68,8 @@ impl Behaviour for Route {
         };
         let position = after(self.leg.travel_s, self.spec.ease).translation;
         let is_turn_eased = self.spec.ease || self.leg.turn_s < self.leg.travel_s;
-        let rotation = if self.turns { after(self.leg.turn_s, is_turn_eased) } else { world.pose(object) }.rotation;
+        let rotation =
+            if self.turns { after(self.leg.turn_s, is_turn_eased) } else { world.local_pose(object) }.rotation;
         self.shift.steer(world, object, Pose::from_parts(position, rotation));
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::{Entity, World};
 use crate::model::{Error, Result, limits};
 use crate::scenario::Motion;
-use crate::sim::math::{Pose, Vec3};
+use crate::sim::math::{Pose, Vec3, part_pose};
 
 #[derive(Clone, Copy)]
 pub(super) struct Hold {
@@ -40,6 +40,47 @@ impl World {
     /// What an object carries itself, in the order taken.
     pub fn carried(&self, carrier: usize) -> &[usize] {
         &self.entities[carrier].load
+    }
+
+    /// What a robot carries: itself, then on each of its links.
+    pub(crate) fn load_of(&self, robot: usize) -> Vec<usize> {
+        let members = std::iter::once(&robot).chain(&self.entities[robot].links);
+        members.flat_map(|&member| self.carried(member)).copied().collect()
+    }
+
+    /// The pose that behaviours steer: in its carrier's frame if it has one, else in the world.
+    pub(crate) fn local_pose(&self, object: usize) -> Pose {
+        self.hold_of(object).map_or_else(|| self.pose(object), |hold| hold.from_carrier)
+    }
+
+    /// A point of the world, in the frame of an object's [`Self::local_pose`].
+    pub(crate) fn local_point(&self, object: usize, point: Vec3) -> Vec3 {
+        self.hold_of(object).map_or(point, |hold| self.pose(hold.carrier).inverse_transform_point(point))
+    }
+
+    /// Sets an object's [`Self::local_pose`].
+    pub(crate) fn steer_local(&mut self, object: usize, pose: Pose) {
+        match self.hold_of(object) {
+            None => self.steer(object, pose),
+            Some(hold) if hold.from_carrier == pose => {}
+            Some(hold) => {
+                self.entities[object].hold = Some(Hold { from_carrier: pose, ..hold });
+                self.each_in_family(object, Self::shift_colliders);
+            }
+        }
+    }
+
+    fn hold_of(&self, object: usize) -> Option<Hold> {
+        // A crowd in which nothing is carried need not touch its entities.
+        if self.held.is_empty() { None } else { self.entities[object].hold }
+    }
+
+    /// Moves an object's colliders on the body that they are on.
+    fn shift_colliders(&mut self, object: usize, _root: usize, offset: Pose) {
+        let Entity { parts, colliders, .. } = &self.entities[object];
+        for (part, &handle) in parts.iter().filter(|part| !part.detection_only).zip(colliders) {
+            self.physics.colliders[handle].set_position_wrt_parent(offset * part_pose(part));
+        }
     }
 
     /// Whether an actuator may take an object: it is dynamic, no robot, and nothing carries it.
@@ -103,6 +144,11 @@ impl World {
 
     /// Moves the colliders of an object, and of all that it carries, to their outermost carrier.
     fn refit_family(&mut self, object: usize) {
+        self.each_in_family(object, Self::fit_colliders);
+    }
+
+    /// Finds the outermost carrier of an object and of all that it carries, and hands each to `place` with its pose on it.
+    fn each_in_family(&mut self, object: usize, place: fn(&mut Self, usize, usize, Pose)) {
         let mut family = vec![object];
         while let Some(member) = family.pop() {
             if let Some(hold) = self.entities[member].hold {
@@ -111,7 +157,7 @@ impl World {
                     Some(Hold { root, from_root: carrier_from_root * hold.from_carrier, ..hold });
             }
             let (root, from_root) = self.anchor(member);
-            self.fit_colliders(member, root, from_root);
+            place(self, member, root, from_root);
             family.extend(self.carried(member));
         }
     }

@@ -70,7 +70,9 @@ impl World {
         let (color, friction) = (owner.color.clone(), owner.friction);
         let link =
             Entity { mass, color, friction, machine: Some(robot), ..Entity::new(object, Motion::Dynamic, parts) };
-        self.add(link, transform_of(pose))
+        let link = self.add(link, transform_of(pose))?;
+        self.entities[robot].links.push(link);
+        Ok(link)
     }
 
     /// Joins a link to its parent, at position 0 as they stand now.
@@ -91,9 +93,21 @@ impl World {
             .motor_model(axis, MotorModel::ForceBased)
             .motor_position(axis, 0.0, stiffness, stiffness * LAG_S)
             .motor_max_force(axis, spec.max_force);
+        self.entities[link].parent = Some(parent);
         let [parent, link] = [parent, link].map(|object| self.body_of(object));
         self.physics.bodies[link].set_additional_pgs_iterations(JOINT_PASSES);
         Joint { handle: self.physics.insert_impulse_joint(parent, link, joint), axis, ends, target: 0.0 }
+    }
+
+    /// Lets a link pass through all that its parent is mounted on, as it passes through its parent.
+    pub(crate) fn clear_of_chain(&mut self, link: usize) {
+        let chain = std::iter::successors(self.entities[link].parent, |&own| self.entities[own].parent);
+        for below in chain.skip(1).collect::<Vec<_>>() {
+            // A joint that holds nothing is the engine's way to turn off the contacts of one pair.
+            let free = GenericJointBuilder::new(JointAxesMask::empty()).contacts_enabled(false);
+            let [below, link] = [below, link].map(|object| self.body_of(object));
+            self.physics.insert_impulse_joint(below, link, free);
+        }
     }
 
     /// Adds a belt to an object's shapes. It runs along its own Z, and weighs nothing.

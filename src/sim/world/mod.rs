@@ -5,6 +5,7 @@ mod carrying;
 mod machines;
 mod planar;
 mod queries;
+mod rolling;
 mod sweeping;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use self::carrying::Hold;
 pub(crate) use self::machines::{Belt, Joint, JointSpec};
 pub(crate) use self::planar::Planar;
 pub use self::queries::{Contact, Hit};
+pub(crate) use self::rolling::{FreeBody, Surface, Velocity};
 use super::Random;
 use super::math::{Pose, Quat, Vec3, pose_of};
 use crate::model::{Body, Error, Object, Part, Result, Transform};
@@ -57,6 +59,10 @@ pub(crate) struct Entity {
     pub damping: f32,
     /// The robot that it is, or is a link of.
     pub machine: Option<usize>,
+    /// A robot's links.
+    links: Vec<usize>,
+    /// What a link is joined to.
+    parent: Option<usize>,
     hold: Option<Hold>,
     /// What it carries itself, in the order taken.
     load: Vec<usize>,
@@ -80,6 +86,8 @@ impl Entity {
             elasticity: 0.0,
             damping: 0.0,
             machine: None,
+            links: Vec::new(),
+            parent: None,
             hold: None,
             load: Vec::new(),
             body: None,
@@ -114,6 +122,10 @@ impl World {
     pub fn find(&self, name: &str) -> Result<usize> {
         let names = || self.entities.iter().map(|entity| &*entity.object.name).collect::<Vec<_>>();
         self.names.get(name).copied().ok_or_else(|| unknown("object", name, &names()))
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains_key(name)
     }
 
     /// An object's name.

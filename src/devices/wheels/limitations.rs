@@ -1,6 +1,6 @@
 //! Tells the user, once each, when a scene asks of the planar model what it cannot do.
 
-use super::Context;
+use crate::devices::Context;
 use crate::sim::World;
 use crate::sim::math::Vec3;
 
