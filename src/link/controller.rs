@@ -99,6 +99,16 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// Gives another controller the turn, and drops what it sends.
+    pub(crate) fn unheeded(&mut self, controller: &mut dyn Controller) -> Result<Flow> {
+        controller.act(&mut Turn {
+            robot: self.robot,
+            clock: self.clock,
+            sent: &mut Vec::new(),
+            warnings: self.warnings,
+        })
+    }
+
     /// Tells the user something, on the simulator's console.
     pub fn warn(&mut self, text: impl Into<String>) {
         self.warnings.push(text.into());

@@ -1,8 +1,11 @@
 //! The top of a scenario file. These comments are the descriptions in the JSON Schema.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::vary::Variation;
 use super::{ObjectSpec, Rule};
 use crate::coords::Frame;
 use crate::model::limits;
@@ -73,6 +76,9 @@ pub struct File {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SCORING_RULES))]
     pub scoring: Vec<Rule>,
+    /// Values that each seed draws for itself, by their paths as --set takes them. A * in a name stands for any text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vary: Option<BTreeMap<String, Variation>>,
 }
 
 /// A convention for axes.

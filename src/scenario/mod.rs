@@ -12,13 +12,17 @@ mod file;
 mod game;
 mod json;
 mod object;
+mod places;
+pub(crate) mod random;
 mod schema;
 mod set;
+mod vary;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(crate) use actuator::{ArmSpec, Conveyor, Drive, DriveModel, GripperSpec, JointKind, Legs, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
@@ -78,6 +82,7 @@ impl Scenario {
     }
 
     /// Changes values as `--set PATH=VALUE` does, all at once. A value is JSON, or else plain text.
+    /// One that the scenario's `vary` draws is drawn no more.
     ///
     /// ```
     /// let mut pile = posetape::scenario::Scenario::built_in("pile")?;
@@ -85,18 +90,39 @@ impl Scenario {
     /// # Ok::<(), posetape::Error>(())
     /// ```
     pub fn set<'a>(&mut self, changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
-        let mut json = self.to_json();
+        let (mut json, mut changed) = (self.to_json(), Vec::new());
         for (path, text) in changes {
             let value = match json::value(text) {
                 Err(error) if text.starts_with(['{', '[']) => return Err(Error::new(error).at(path)),
                 parsed => parsed.unwrap_or_else(|_| text.into()),
             };
-            set::set(&mut json, path, value).map_err(|error| error.at(path))?;
+            changed.push(set::set(&mut json, path, value).map_err(|error| error.at(path))?);
         }
         let mut file = read(&json)?;
+        vary::pin(&mut file, &changed)?;
         camera::inline_appearances(&mut file, Path::new(""))?;
         self.file = file;
         Ok(())
+    }
+
+    /// The values that its seed draws for `vary`, by their paths.
+    pub(crate) fn varied(&self) -> Result<Map<String, Value>> {
+        let varied = vary::varied(&self.file)?.into_iter();
+        Ok(varied.map(|own| (own.place.path.clone(), own.draw(self.seed()))).collect())
+    }
+
+    /// The scenario with those values set, and nothing left to vary.
+    pub(crate) fn drawn(&self) -> Result<Cow<'_, Self>> {
+        if self.file.vary.is_none() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let mut json = self.to_json();
+        json["vary"] = Value::Null;
+        for varied in vary::varied(&self.file)? {
+            set::set(&mut json, &varied.place.steps.join("."), varied.draw(self.seed()))?;
+        }
+        let file = read(&json).map_err(|error| error.at(format!("as seed {} varies it", self.seed())))?;
+        Ok(Cow::Owned(Self { name: self.name.clone(), file }))
     }
 
     /// Sets how many members the first group has, as `--objects` does.
@@ -157,5 +183,6 @@ fn read(json: &Value) -> Result<File> {
     schema::check(json)?;
     let file = File::deserialize(json).map_err(Error::new)?;
     check::check(&file)?;
+    vary::varied(&file)?;
     Ok(file)
 }

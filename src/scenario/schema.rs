@@ -37,7 +37,8 @@ pub fn check(scenario: &Value) -> Result<()> {
     check_value(&SCHEMA, scenario, "")
 }
 
-fn check_value(schema: &Value, value: &Value, path: &str) -> Result<()> {
+/// The first fault of a value, which is at `path`.
+pub fn check_value(schema: &Value, value: &Value, path: &str) -> Result<()> {
     if let Some(reference) = schema["$ref"].as_str() {
         check_value(SCHEMA.pointer(&reference[1..]).unwrap_or_default(), value, path)?;
     }
@@ -52,13 +53,36 @@ fn check_value(schema: &Value, value: &Value, path: &str) -> Result<()> {
             .try_for_each(|(index, item)| check_value(&schema["items"], item, &format!("{path}[{index}]"))),
         Value::Object(fields) if is_tagged => check_fields(&[schema, variant(choices, fields, path)?], fields, path),
         Value::Object(fields) if schema["properties"].is_object() => check_fields(&[schema], fields, path),
+        Value::Object(entries) if schema["additionalProperties"].is_object() => (entries.iter())
+            .try_for_each(|(key, entry)| check_value(&schema["additionalProperties"], entry, &child(path, key))),
         _ => Ok(()),
     }
 }
 
+/// The schema of one field of an object, which is null if the file has left that object out.
+pub fn field(schema: &'static Value, object: &Value, name: &str) -> Result<&'static Value> {
+    let schema = schema["anyOf"].get(0).unwrap_or(schema);
+    let schema = schema["$ref"].as_str().and_then(|reference| SCHEMA.pointer(&reference[1..])).unwrap_or(schema);
+    let mut variants = schema["oneOf"].as_array().into_iter().flatten();
+    let variant = variants.find(|choice| choice["properties"]["type"]["const"] == object["type"]);
+    let fields = || [Some(schema), variant].into_iter().flatten().filter_map(|own| own["properties"].as_object());
+    let known = || fields().flat_map(Map::keys).map(String::as_str).collect::<Vec<_>>();
+    fields().find_map(|own| own.get(name)).ok_or_else(|| unknown("field", name, &known()))
+}
+
+/// Its JSON type, apart from null.
+pub fn type_of(schema: &Value) -> Option<&str> {
+    schema["type"].as_str().or(schema["type"][0].as_str())
+}
+
+/// Whether it allows null.
+pub fn is_optional(schema: &Value) -> bool {
+    schema["anyOf"].is_array() || schema["type"][1] == "null"
+}
+
 /// Checks a value without looking inside it.
 fn check_own(schema: &Value, is_tagged: bool, value: &Value) -> Result<()> {
-    let expected = if is_tagged { Some("object") } else { schema["type"].as_str().or(schema["type"][0].as_str()) };
+    let expected = if is_tagged { Some("object") } else { type_of(schema) };
     let (is_right, wanted) = match expected {
         _ if value.is_null() && schema["type"][1] == "null" => return Ok(()),
         Some("object") => (value.is_object(), "an object in { }"),

@@ -10,14 +10,13 @@ mod behaviours;
 mod groups;
 pub(crate) mod math;
 mod populate;
-mod random;
 mod scoring;
 mod world;
 
+pub use crate::scenario::random::Random;
 pub use behaviours::Behaviour;
 pub(crate) use behaviours::Behaviours;
 pub(crate) use populate::populate;
-pub use random::Random;
 pub(crate) use scoring::Scoring;
 pub(crate) use world::{Belt, Entity, FreeBody, Joint, JointSpec, Planar, Surface, Velocity};
 pub use world::{Contact, Hit, World};

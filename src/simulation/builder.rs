@@ -1,7 +1,7 @@
 //! Puts a simulation together from a scenario and whatever a program adds to it.
 
 use super::run::Run;
-use super::{ENGINE_VERSION, Simulation};
+use super::{ENGINE_VERSION, Past, Simulation};
 use crate::devices::{Device, Rig, Scripted, Supplied};
 use crate::link::{Controller, RobotInfo, Seats};
 use crate::model::text::nearest;
@@ -20,12 +20,13 @@ pub struct Builder<'a> {
     controllers: Vec<(String, Box<dyn Controller>)>,
     behaviours: Vec<(String, Box<dyn Behaviour>)>,
     devices: Supplied,
+    past: Option<Past>,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(scenario: &'a Scenario) -> Self {
         let (controllers, behaviours, devices) = Default::default();
-        Self { scenario, name: DEFAULT_NAME.into(), is_endless: false, controllers, behaviours, devices }
+        Self { scenario, name: DEFAULT_NAME.into(), is_endless: false, controllers, behaviours, devices, past: None }
     }
 
     /// Names the stream.
@@ -57,9 +58,15 @@ impl<'a> Builder<'a> {
         self
     }
 
+    /// Plays a recording's past again first. The controllers are obeyed only after it.
+    pub(crate) fn after(self, past: Past) -> Self {
+        Self { past: Some(past), ..self }
+    }
+
     /// The scenario's robots, as their controllers will see them.
     pub(crate) fn robots(&self) -> Result<Vec<RobotInfo>> {
-        let fitted = fit(self.scenario.file(), &mut Supplied::new()).map_err(|error| error.at(self.scenario.name()))?;
+        let fitted = self.scenario.drawn().and_then(|drawn| fit(drawn.file(), &mut Supplied::new()));
+        let fitted = fitted.map_err(|error| error.at(self.scenario.name()))?;
         Ok(fitted.2.into_iter().map(|rig| rig.info).collect())
     }
 
@@ -70,9 +77,14 @@ impl<'a> Builder<'a> {
     }
 
     fn assemble(mut self) -> Result<Simulation> {
-        let file = self.scenario.file();
+        let drawn = self.scenario.drawn()?;
+        let (file, mut warnings) = (drawn.file(), Vec::new());
+        if let Some(past) = &self.past {
+            warnings = past.warnings(&self.controllers);
+            self.controllers = past.precede(std::mem::take(&mut self.controllers));
+        }
         let frames = (!self.is_endless).then(|| frames_of(file)).transpose()?;
-        let provenance = (!self.is_endless).then(|| self.provenance());
+        let provenance = (!self.is_endless).then(|| self.provenance(&drawn));
         let (mut world, mut behaviours, rigs) = fit(file, &mut self.devices)?;
         if let Some((robot, name)) = self.devices.keys().next() {
             return Err(Error::new(format!("no robot {robot:?} declares a device {name:?} of the type \"custom\"")));
@@ -96,8 +108,13 @@ impl<'a> Builder<'a> {
         header.provenance = provenance;
         let last_tick = frames.map_or(u64::MAX, |_| world.ticks_in(file.duration_s).ceil() as u64);
         world.start()?;
+        if self.past.as_ref().is_some_and(|past| past.tick() > last_tick) {
+            return Err(Error::new(format!("it would end at {} s, before the branch", file.duration_s)));
+        }
         let scoring = Scoring::new(file, &world)?;
         let mut run = Run::start(world, behaviours, rigs, seats, scoring, last_tick);
+        run.moves = self.past.as_ref().map(Past::moves).unwrap_or_default();
+        run.warnings.extend(warnings);
         run.warnings.extend(header.objects.iter().find_map(misspelt_type));
         let (digester, (previous, values, message)) = (Digester::new(&header), Default::default());
         Ok(Simulation {
@@ -115,14 +132,14 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn provenance(&self) -> Provenance {
+    fn provenance(&self, drawn: &Scenario) -> Provenance {
         let behaviours = self.behaviours.iter().map(|(object, _)| format!("a behaviour of {object}"));
         let devices = self.devices.keys().map(|(robot, name)| format!("the device {name} of {robot}"));
         let is_outside = |robot: &&str| self.controllers.iter().any(|(own, _)| own == robot);
         Provenance {
             engine_version: ENGINE_VERSION,
             seed: self.scenario.seed(),
-            scenario: self.scenario.to_json(),
+            scenario: drawn.to_json(),
             outside_robots: self.scenario.robots().into_iter().filter(is_outside).map(String::from).collect(),
             custom: behaviours.chain(devices).collect(),
         }

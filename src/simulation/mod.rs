@@ -3,6 +3,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod branch;
 mod builder;
 mod run;
 mod share;
@@ -12,6 +13,7 @@ use std::sync::mpsc;
 
 pub use builder::Builder;
 
+pub(crate) use self::branch::Past;
 use self::run::Run;
 pub(crate) use self::share::Share;
 use crate::coords::interpolate;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{Read, Seek};
+use std::ops::ControlFlow;
 use std::sync::mpsc;
 
 use super::{ENGINE_VERSION, Share, Simulation};
@@ -28,11 +29,25 @@ pub fn check_content(file: &mut Reader<impl Read + Seek>, on_frame: impl Fn()) -
 }
 
 /// Simulates a recording again, feeding it the recorded commands. Returns the first difference.
+pub fn simulate_again(file: &mut dyn Source, provenance: &Provenance, on_frame: impl Fn()) -> Result<Option<String>> {
+    replay(file, provenance, |event| {
+        if matches!(event, Event::Sample(_)) {
+            on_frame();
+        }
+        ControlFlow::Continue(())
+    })
+}
+
+/// The same, for as long as `visit`, which sees each recorded event first, goes on.
 ///
 /// Most corrections change few results, so a file of another engine version is tried too. If it differs, that
 /// says nothing against the file, and is an error instead.
-pub fn simulate_again(file: &mut dyn Source, provenance: &Provenance, on_frame: impl Fn()) -> Result<Option<String>> {
-    let found = first_difference(file, provenance, on_frame);
+pub(super) fn replay(
+    file: &mut dyn Source,
+    provenance: &Provenance,
+    visit: impl FnMut(Event<'_>) -> ControlFlow<()>,
+) -> Result<Option<String>> {
+    let found = first_difference(file, provenance, visit);
     let cause = match &found {
         _ if provenance.engine_version == ENGINE_VERSION || !provenance.custom.is_empty() => return found,
         Ok(None) => return found,
@@ -43,7 +58,11 @@ pub fn simulate_again(file: &mut dyn Source, provenance: &Provenance, on_frame: 
     Err(Error::new(cause).at(versions).with_help("verify it with the release of posetape that wrote it"))
 }
 
-fn first_difference(file: &mut dyn Source, provenance: &Provenance, on_frame: impl Fn()) -> Result<Option<String>> {
+fn first_difference(
+    file: &mut dyn Source,
+    provenance: &Provenance,
+    mut visit: impl FnMut(Event<'_>) -> ControlFlow<()>,
+) -> Result<Option<String>> {
     let header = file.header().clone();
     let mut again = Again::new(provenance)?;
     if let Some(difference) = header_difference(&header, again.simulation.header()) {
@@ -52,7 +71,9 @@ fn first_difference(file: &mut dyn Source, provenance: &Provenance, on_frame: im
     let mut frame = 0;
     loop {
         let recorded = file.next_event()?;
-        if let Some(message) = recorded.and_then(command) {
+        if recorded.is_some_and(|event| visit(event).is_break()) {
+            return Ok(None);
+        } else if let Some(message) = recorded.and_then(command) {
             again.expect(message);
         } else if let Some(difference) = again.compare(recorded, &header, frame)? {
             return Ok(Some(difference));
@@ -60,13 +81,25 @@ fn first_difference(file: &mut dyn Source, provenance: &Provenance, on_frame: im
             return Ok(again.expected.front().map(|message| format!("{} was not sent again", described(message))));
         } else if matches!(recorded, Some(Event::Sample(_))) {
             frame += 1;
-            on_frame();
         }
     }
 }
 
+/// The scenario that a recording stores, if this build can run it.
+pub(super) fn scenario_of(provenance: &Provenance) -> Result<Scenario> {
+    let cannot = |cause: String| Error::new(format!("this build cannot simulate it again: {cause}"));
+    if !provenance.custom.is_empty() {
+        let error = cannot(format!("a program added {}", provenance.custom.join(", ")));
+        return Err(error.with_help("run that program again, and compare the two files with `posetape diff`"));
+    }
+    let mut scenario =
+        Scenario::from_json(&provenance.scenario, "its scenario").map_err(|error| cannot(error.message().into()))?;
+    scenario.set_seed(provenance.seed);
+    Ok(scenario)
+}
+
 /// The message of an event that goes to a robot or to the world.
-fn command(event: Event<'_>) -> Option<&Message> {
+pub(super) fn command(event: Event<'_>) -> Option<&Message> {
     match event {
         Event::Message(message) if Share::of(message).is_some() => None,
         Event::Message(message) if matches!(message.kind, MessageKind::Command | MessageKind::Debug) => Some(message),
@@ -88,14 +121,7 @@ struct Again {
 
 impl Again {
     fn new(provenance: &Provenance) -> Result<Self> {
-        let cannot = |cause: String| Error::new(format!("this build cannot simulate it again: {cause}"));
-        if !provenance.custom.is_empty() {
-            let error = cannot(format!("a program added {}", provenance.custom.join(", ")));
-            return Err(error.with_help("run that program again, and compare the two files with `posetape diff`"));
-        }
-        let mut scenario = Scenario::from_json(&provenance.scenario, "its scenario")
-            .map_err(|error| cannot(error.message().into()))?;
-        scenario.set_seed(provenance.seed);
+        let scenario = scenario_of(provenance)?;
         let (mut builder, mut outside) = (Simulation::builder(&scenario), Vec::new());
         for robot in &provenance.outside_robots {
             let (sender, incoming) = mpsc::channel();

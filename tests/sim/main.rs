@@ -20,3 +20,4 @@ mod rolling;
 mod scenes;
 mod scoring;
 mod sensors;
+mod vary;
