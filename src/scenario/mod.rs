@@ -44,7 +44,7 @@ macro_rules! built_in {
 
 /// Each built-in scenario's name and text.
 pub(crate) const BUILT_IN: &[(&str, &str)] =
-    built_in!("wander", "pile", "calibration", "warehouse", "eurobot", "tracks", "omni", "legs", "sorter");
+    built_in!("wander", "pile", "calibration", "warehouse", "eurobot", "tracks", "omni", "legs", "sorter", "stacker");
 
 /// A world to simulate, checked and ready to run.
 #[derive(Debug, Clone)]

@@ -103,6 +103,16 @@ fn the_sorter_stores_every_block_then_bins_it() {
 }
 
 #[test]
+fn the_stacker_builds_two_stacks_of_two_levels_while_its_mate_climbs_the_stage() {
+    let played = play_built_in("stacker", &[("seed", "3"), ("rate_hz", "1")]);
+    // Each level is a can of 109 mm and a plank of 15 mm.
+    assert_near(played.position("plank_a", 40.0), [-0.15, 0.2405, 1.2], 0.006);
+    assert_near(played.position("plank_d", 40.0), [0.55, 0.1165, -1.2], 0.006);
+    assert_near([played.position("climber", 40.0)[1]], [0.055], 1e-4);
+    assert_eq!((played.score("builder"), played.score("climber"), &played.warnings[..]), (29.0, 29.0, &[][..]));
+}
+
+#[test]
 fn the_output_rate_never_changes_the_motion_or_the_readings() {
     let at = |name, rate: f64| play_built_in(name, &[("duration_s", "3"), ("rate_hz", &rate.to_string())]);
     for name in ["wander", "warehouse", "omni"] {

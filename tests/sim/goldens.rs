@@ -1,4 +1,4 @@
-//! Every built-in scenario against golden/simulations, whose format golden/README.md describes.
+//! Every built-in scenario, and a scene for each other model, against golden/simulations, whose format golden/README.md describes.
 //! They run through the binary, so that `POSETAPE_COMMAND` can put another platform to the test.
 
 use std::collections::BTreeSet;
@@ -35,6 +35,9 @@ fn mark(checksum: &crc32fast::Hasher) -> String {
 /// Runs `simulate` with these arguments, and writes out what a golden pins of it.
 fn describe(arguments: &str) -> String {
     let folder = Folder::new();
+    if let Some(scene) = arguments.split(' ').next().filter(|first| first.ends_with(".json")) {
+        folder.write(scene, std::fs::read(project(&format!("tests/sim/scenes/{scene}"))).unwrap());
+    }
     let digest = folder.ok(&[&["simulate", "-o", "run.ptape"], &arguments.split(' ').collect::<Vec<_>>()[..]].concat());
     let mut file = tape::Reader::open(folder.path("run.ptape")).unwrap();
     let readings = file.stored_digests().unwrap().readings.map_or("none".into(), |digest| digest.to_string());
@@ -136,6 +139,13 @@ goldens! {
     legs_1: "legs --seed 1 --duration 5",
     sorter_0: "sorter",
     sorter_1: "sorter --seed 1",
+    stacker_0: "stacker --rate 30",
+    stacker_1: "stacker --seed 1 --duration 10",
+    workshop_0: "workshop.json",
+    workshop_1: "workshop.json --seed 1",
+    ramp: "ramp.json --set objects.r.devices.drive.model=rolling --set objects.r.shapes.0.position.2=0.17",
+    rolling_can: "rolling-can.json --set solver.precise_rolling=true --duration 3",
+    plate: "ball-through-robot-plate.json --set objects.ball.elasticity=0.5",
 }
 
 fn first_words<'a>(lines: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
@@ -145,7 +155,8 @@ fn first_words<'a>(lines: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
 #[test]
 fn every_built_in_scenario_has_goldens() {
     let listed = Folder::new().ok(&["scenarios"]);
-    assert_eq!(first_words(listed.lines()), first_words(GOLDENS.iter().map(|(_, arguments)| *arguments)));
+    let built_in = GOLDENS.iter().map(|(_, arguments)| *arguments).filter(|arguments| !arguments.contains(".json"));
+    assert_eq!(first_words(listed.lines()), first_words(built_in));
 }
 
 #[test]
