@@ -118,6 +118,12 @@ fn a_rolling_robot_climbs_a_ramp_and_a_step() {
 }
 
 #[test]
+fn three_millimetres_to_spare_are_enough_to_pass_over_a_step() {
+    let played = scene("step", &[ROLLING, ("objects.r.shapes.0.position.2", "0.155")]);
+    assert_near(played.planar("r", 4.0), [1.18, 0.0, 0.0], 0.02);
+}
+
+#[test]
 fn a_rolling_robot_drops_off_a_stage() {
     let played = scene(
         "drives-off-stage",

@@ -36,6 +36,7 @@ impl Wheels {
         let model = match spec.model {
             DriveModel::Planar => Model::Planar(PlanarModel::new(&drive, site)?),
             DriveModel::Rolling => {
+                site.world.refresh_contacts(site.robot);
                 Model::Rolling(RollingModel::new(Suspension::new(&drive, spec.wheel_radius as f32, casters, site)))
             }
         };

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use rapier3d::prelude::{Aabb, QueryFilter};
+use rapier3d::prelude::{Aabb, ActiveHooks, QueryFilter};
 
 use super::World;
 use super::bodies::{engine_shape, object_of};
@@ -39,6 +39,15 @@ pub(crate) struct Surface {
 }
 
 impl World {
+    /// Has an object's contacts found anew on each tick, which the engine does for any shape with a hook. Otherwise
+    /// it keeps them over small moves, and the side of a low step stays a wall once the robot is above it.
+    pub(crate) fn refresh_contacts(&mut self, object: usize) {
+        for &handle in &self.entities[object].colliders {
+            let collider = &mut self.physics.colliders[handle];
+            collider.set_active_hooks(collider.active_hooks() | ActiveHooks::FILTER_CONTACT_PAIRS);
+        }
+    }
+
     pub(crate) fn free_body(&self, object: usize) -> FreeBody {
         let body = self.body(object).expect("a dynamic object has a solid shape");
         let own = &body.mass_properties().local_mprops;
