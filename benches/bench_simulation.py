@@ -147,7 +147,7 @@ class Bench:
     def eurobot(self) -> Row:
         speed = 300 / sum(self.simulate("eurobot", "--seed", seed).cpu_s for seed in range(3))
         ours = f"{speed:.0f}x real time, {self.file.stat().st_size / 1e6:.1f} MB a match"
-        return Row("`eurobot`, scripted and recorded, 3 seeds", ours, "", "100x", speed >= 100)
+        return Row("`eurobot`, scripted and recorded, 3 seeds", ours, "", "150x", speed >= 150)
 
 
 def scaling(work: str, small: Cost, large: Cost) -> Row:
