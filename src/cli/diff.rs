@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::input::InputOptions;
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
+use crate::coords::Frame;
 use crate::inspect::{self, Difference, Quantity, Tolerances};
 use crate::model::Result;
 use crate::model::text::counted;
@@ -34,6 +35,9 @@ pub struct Args {
     /// Compare frame by frame, whatever their times
     #[arg(long)]
     ignore_time: bool,
+    /// Name differences in this frame's axes, in metres: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
+    #[arg(long, value_name = "FRAME")]
+    to: Option<Frame>,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -46,7 +50,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
     let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
     let mut terminal = Terminal::new(&a, "frames");
-    let comparison = inspect::diff(&mut a, &mut b, tolerances, &mut terminal)?;
+    let comparison = inspect::diff_in(args.to.unwrap_or_default(), &mut a, &mut b, tolerances, &mut terminal)?;
     drop(terminal);
     if let Some(mismatch) = &comparison.mismatch {
         console::say(format!("the files differ in {mismatch}"))?;

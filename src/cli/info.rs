@@ -11,6 +11,7 @@ use crate::inspect::Summary;
 use crate::model::text::counted;
 use crate::model::{Header, Result, Source};
 use crate::pipeline;
+use crate::simulation::Shares;
 
 /// Describe a file
 #[derive(clap::Args)]
@@ -42,19 +43,19 @@ pub fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Done);
     }
     // The whole file is read, since only that shows whether it is whole.
-    let mut summary = Summary::new(file.header());
+    let (mut summary, mut shares) = (Summary::new(file.header()), Shares::default());
     let mut terminal = Terminal::new(&file, "frames");
-    pipeline::run(&mut file, &mut [&mut summary], &mut terminal)?;
+    pipeline::run(&mut file, &mut [&mut summary, &mut shares], &mut terminal)?;
     drop(terminal);
     if args.json {
-        console::say_json(&to_json(file.header(), &summary, file.is_complete()))?;
+        console::say_json(&to_json(file.header(), &summary, &shares, file.is_complete()))?;
     } else {
-        console::say_table(&to_rows(&args.file, file.header(), &summary, file.is_complete()))?;
+        console::say_table(&to_rows(&args.file, file.header(), &summary, &shares, file.is_complete()))?;
     }
     Ok(Outcome::Done)
 }
 
-fn to_json(header: &Header, summary: &Summary, is_complete: bool) -> serde_json::Value {
+fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> serde_json::Value {
     let digests = summary.digests();
     json!({
         "name": header.name,
@@ -74,13 +75,14 @@ fn to_json(header: &Header, summary: &Summary, is_complete: bool) -> serde_json:
         "clock_offsets": summary.clock_offsets,
         "messages": summary.messages,
         "scores": summary.scores,
+        "shares": shares.to_json(),
         "seed": header.provenance.as_ref().map(|provenance| provenance.seed),
         "engine_version": header.provenance.as_ref().map(|provenance| provenance.engine_version),
         "objects": header.objects,
     })
 }
 
-fn to_rows(file: &Path, header: &Header, summary: &Summary, is_complete: bool) -> Vec<[String; 2]> {
+fn to_rows(file: &Path, header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> Vec<[String; 2]> {
     let digests = summary.digests();
     let nonzero = |count: u64| (count > 0).then(|| count.to_string());
     let scores: Vec<_> = summary.scores.iter().map(|(robot, score)| format!("{robot} {score}")).collect();
@@ -104,6 +106,7 @@ fn to_rows(file: &Path, header: &Header, summary: &Summary, is_complete: bool) -
         ("clock offsets", nonzero(summary.clock_offsets)),
         ("robot messages", nonzero(summary.messages)),
         ("scores", (!scores.is_empty()).then(|| scores.join(", "))),
+        ("shares", shares.to_words()),
         ("objects", Some(header.objects.len().to_string())),
     ];
     let mut rows: Vec<_> = facts.into_iter().filter_map(|(label, fact)| Some([label.into(), fact?])).collect();

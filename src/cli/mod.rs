@@ -1,6 +1,7 @@
 //! The command line: one file per subcommand, arguments in and words out. May import any module.
 
 mod broadcast_options;
+mod compare;
 mod console;
 mod convert;
 mod diff;
@@ -11,6 +12,7 @@ mod input;
 mod link_options;
 mod lsl_options;
 mod manual;
+mod messages;
 mod monitor;
 mod observer;
 mod parse;
@@ -58,10 +60,12 @@ enum Command {
     Streams(streams::Args),
     Convert(convert::Args),
     Info(info::Args),
+    Messages(messages::Args),
     Diff(diff::Args),
     Verify(verify::Args),
     Scenarios(scenarios::Args),
     Trials(trials::Args),
+    Compare(compare::Args),
     Monitor(monitor::Args),
     View(view::Args),
     Plot(plot::Args),
@@ -93,10 +97,12 @@ pub fn main() -> ExitCode {
         Command::Streams(args) => streams::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Info(args) => info::run(args),
+        Command::Messages(args) => messages::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Scenarios(args) => scenarios::run(args),
         Command::Trials(args) => trials::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Monitor(args) => monitor::run(args),
         Command::View(args) => view::run(args),
         Command::Plot(args) => plot::run(args),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::input::InputOptions;
 use super::observer::Terminal;
 use super::{Outcome, given};
+use crate::coords::Frame;
 use crate::model::limits::PLOT_PIXELS;
 use crate::model::{Result, Source};
 use crate::plot::{Plot, Plotted};
@@ -35,6 +36,9 @@ pub struct Args {
     /// Replace the image if it exists
     #[arg(long)]
     force: bool,
+    /// Draw positions in this frame's axes, in metres: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
+    #[arg(long, value_name = "FRAME")]
+    to: Option<Frame>,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -43,11 +47,12 @@ const EXAMPLES: &str = "\
 Examples:
   posetape plot run.ptape -o run.png                      Every panel
   posetape plot run.ptape --panels paths -o paths.svg     Only the view from above
+  posetape plot match.ptape --to ros -o match.png         In the axes of a ros scenario
   posetape plot expected.ptape got.xdf -o both.png        Two files and their difference";
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let Args { file, other, output, panels, size, dark: is_dark, appearance, force: replace, input } = args;
-    let plot = Plot { panels, size, is_dark, appearance, replace };
+    let Args { file, other, output, panels, size, dark: is_dark, appearance, force: replace, to, input } = args;
+    let plot = Plot { panels, size, is_dark, appearance, replace, frame: to.unwrap_or_default() };
     plot.check(&output)?;
     given::force_needs_a_file(Some(&output));
     // Two files of one name are told apart by their folders.

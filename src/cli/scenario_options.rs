@@ -45,7 +45,10 @@ fn change(text: &str) -> Result<(String, String), &'static str> {
 impl ScenarioOptions {
     /// The built-in scenario with this name, or else the file, with these options applied.
     pub fn load(&self, name: impl AsRef<Path>) -> Result<Scenario> {
-        let mut scenario = open(name.as_ref())?;
+        self.apply(open(name.as_ref())?)
+    }
+
+    pub fn apply(&self, mut scenario: Scenario) -> Result<Scenario> {
         if !self.set.is_empty() {
             scenario
                 .set(self.set.iter().map(|(path, value)| (&**path, &**value)))

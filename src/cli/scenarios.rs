@@ -1,18 +1,23 @@
 //! `posetape scenarios`.
 
-use super::{Outcome, console};
-use crate::model::Result;
-use crate::scenario::{BUILT_IN, Scenario, built_in_text};
+use std::path::Path;
 
-/// List the built-in scenarios, or print one as a starting point
+use super::{Outcome, console};
+use crate::model::{Result, Source};
+use crate::scenario::{BUILT_IN, Scenario, built_in_text};
+use crate::simulation::stored;
+use crate::tape::Reader;
+
+/// List the built-in scenarios, or print one, or the one that a recording stores
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   posetape scenarios                                   List them
   posetape scenarios eurobot > my-table.json           Start your own from one
+  posetape scenarios match.ptape > that-match.json     What a recording was simulated from
   posetape scenarios --schema > scenario.schema.json   For completion in an editor")]
 pub struct Args {
-    /// The scenario to print
+    /// The built-in scenario to print, or a .ptape
     name: Option<String>,
     /// Print the JSON Schema of scenario files
     #[arg(long, conflicts_with = "name")]
@@ -21,6 +26,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     match args.name {
+        Some(name)
+            if name.contains(['.', '/', '\\']) || built_in_text(&name).is_err() && Path::new(&name).is_file() =>
+        {
+            let file = Reader::open(&name)?;
+            console::say_json(&stored::provenance(file.header()).map_err(|error| error.at(&name))?.scenario)?;
+        }
         Some(name) => console::say_document(built_in_text(&name)?.as_bytes())?,
         None if args.schema => console::say_json(Scenario::schema())?,
         None => {

@@ -9,10 +9,13 @@ use super::view::ViewOptions;
 use super::{Outcome, console, given, parse};
 use crate::formats::{self, OutputFormat, WriteOptions};
 use crate::link::Pace;
+use crate::model::file::has_extension;
 use crate::model::text::counted;
-use crate::model::{Result, Sink, Source};
+use crate::model::{Error, Result, Sink, Source};
 use crate::pipeline::{self, Paced};
-use crate::simulation::Simulation;
+use crate::scenario::Scenario;
+use crate::simulation::{Past, Simulation};
+use crate::tape::Reader;
 
 /// Run a scenario as fast as possible into a file, and print its digest
 #[derive(clap::Args)]
@@ -23,9 +26,10 @@ Examples:
   posetape simulate --seed 7 -o run.ptape
   posetape simulate wander -n 100 --duration 3600 -r 90 -o hour.ptape
   posetape simulate pile --set gravity=1.62 --view
-  posetape simulate eurobot --listen 7700 --robot blue -o match.ptape")]
+  posetape simulate eurobot --listen 7700 --robot blue -o match.ptape
+  posetape simulate match.ptape --branch-at 42 --listen 7700 -o retry.ptape")]
 pub struct Args {
-    /// A built-in scenario (see `posetape scenarios`) or a JSON file
+    /// A built-in scenario (see `posetape scenarios`) or a JSON file; with --branch-at, a .ptape
     #[arg(default_value = "wander")]
     scenario: PathBuf,
     #[command(flatten)]
@@ -39,6 +43,9 @@ pub struct Args {
     /// Follow the wall clock at this many times real time; robot programs are then not waited for
     #[arg(long, value_name = "X", value_parser = parse::positive)]
     speed: Option<f64>,
+    /// Play a recording again up to this time, then go on live; a program connects at the start, and is obeyed from then
+    #[arg(long, value_name = "S", value_parser = parse::non_negative, conflicts_with_all = ["seed", "set", "objects"])]
+    branch_at: Option<f64>,
     #[command(flatten)]
     link: LinkOptions,
     #[command(flatten)]
@@ -46,12 +53,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let scenario = args.options.load(&args.scenario)?;
+    let (scenario, past) = load(&args)?;
     let path = args.output.as_deref();
     given::force_needs_a_file(path);
     let writing = path.map(|path| writing(path, &args)).transpose()?;
     let pace = if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep };
-    let (link, mut simulation) = args.link.open(Simulation::builder(&scenario), pace)?;
+    let (link, mut simulation) = args.link.open(Simulation::builder(&scenario).after(past), pace)?;
 
     let create = |(path, writing)| formats::create(path, simulation.header(), &writing);
     let mut file = path.zip(writing).map(create).transpose()?;
@@ -82,6 +89,21 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     link.outcome()?;
     Ok(Outcome::Done)
+}
+
+fn load(args: &Args) -> Result<(Scenario, Option<Past>)> {
+    let name = args.scenario.display();
+    let Some(at_s) = args.branch_at else {
+        if has_extension(&args.scenario, "ptape") {
+            let help =
+                format!("--branch-at S plays it again up to S, and `posetape scenarios {name}` prints its scenario");
+            return Err(Error::new("this is a recording, not a scenario").at(name).with_help(help));
+        }
+        return Ok((args.options.load(&args.scenario)?, None));
+    };
+    let mut file = Reader::open(&args.scenario).map_err(|error| error.at("--branch-at"))?;
+    let (scenario, past) = Past::read(&mut file, at_s).map_err(|error| error.at(name))?;
+    Ok((args.options.apply(scenario)?, Some(past)))
 }
 
 fn writing(path: &Path, args: &Args) -> Result<WriteOptions> {

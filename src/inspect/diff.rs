@@ -1,6 +1,6 @@
 //! Compares two streams, frame by frame.
 
-use crate::coords::angle_deg;
+use crate::coords::{Frame, angle_deg};
 use crate::model::text::counted;
 use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sample, Sink, Source, Transform, Values};
 use crate::pipeline::{self, Observer};
@@ -114,6 +114,17 @@ pub fn diff(
     tolerances: Tolerances,
     observer: &mut dyn Observer,
 ) -> Result<Comparison> {
+    diff_in(Frame::Stream, a, b, tolerances, observer)
+}
+
+/// The same, with components and values along another frame's axes.
+pub fn diff_in(
+    frame: Frame,
+    a: &mut dyn Source,
+    b: &mut dyn Source,
+    tolerances: Tolerances,
+    observer: &mut dyn Observer,
+) -> Result<Comparison> {
     let header = a.header().clone();
     let (mismatch, retyped) = (mismatch(&header, b.header()), retyped(&header, b.header()));
     let comparison = Comparison { mismatch, retyped, ..Comparison::default() };
@@ -126,7 +137,7 @@ pub fn diff(
     // Transforms would hide a stray channel, or the low bits of a double.
     let receivers =
         Receiver::new(&header).ok().zip(Receiver::new(b.header()).ok()).filter(|_| header.has_whole_blocks());
-    let comparer = Comparer { tolerances, comparison, is_beyond: false };
+    let comparer = Comparer { frame, tolerances, comparison, is_beyond: false };
     let mut against = Against { other: b, header, receivers, first_times: None, comparer };
     pipeline::run(a, &mut [&mut against], observer)?;
     Ok(against.comparer.comparison)
@@ -189,6 +200,7 @@ fn with_next_sample(source: &mut dyn Source, take: impl FnOnce(Sample<'_>)) -> R
 }
 
 struct Comparer {
+    frame: Frame,
     tolerances: Tolerances,
     comparison: Comparison,
     /// Something in this frame is beyond its tolerance.
@@ -228,7 +240,7 @@ impl Comparer {
 
     fn transforms(&mut self, object: &str, a: &Transform, b: &Transform) {
         let is_opposite = a.rotation == b.rotation.map(|value| -value) && a.rotation != [0.0; 4];
-        let (a_values, b_values) = (a.channels(), b.channels());
+        let (a_values, b_values) = (channels_in(self.frame, a), channels_in(self.frame, b));
         let mut is_rotation_done = is_opposite;
         for (component, (x, y)) in a_values.into_iter().zip(b_values).enumerate() {
             let (quantity, size) = match component {
@@ -239,7 +251,9 @@ impl Comparer {
                 _ => (Quantity::Scale, (f64::from(x) - f64::from(y)).abs()),
             };
             self.note(quantity, size, || {
-                (format!("{object} {}", COMPONENTS[component]), [x, y].map(|value| format!("{value:?}")))
+                // A reversed axis turns 0 into -0, which matters only if that is the whole difference.
+                let shown = |value: f32| format!("{:?}", if x == y { value } else { value + 0.0 });
+                (format!("{object} {}", COMPONENTS[component]), [x, y].map(shown))
             });
         }
     }
@@ -254,6 +268,17 @@ impl Comparer {
             self.note(Quantity::Value, size, || (format!("channel {channel}"), values.clone()));
         }
     }
+}
+
+fn channels_in(frame: Frame, transform: &Transform) -> [f32; 10] {
+    if frame == Frame::Stream {
+        return transform.channels();
+    }
+    let narrow = |value: f64| value as f32;
+    let position = frame.vector_from_stream(transform.position.map(f64::from)).map(narrow);
+    let rotation = frame.rotation_from_stream(transform.rotation.map(f64::from)).map(narrow);
+    let scale = frame.size_from_stream(transform.scale.map(f64::from)).map(narrow);
+    Transform { position, rotation, scale }.channels()
 }
 
 fn split(format: ChannelFormat, values: Values<'_>) -> Vec<&[u8]> {

@@ -1,10 +1,12 @@
 //! Which panel goes where.
 
 use super::Plotted;
+use super::axes::{Axis, Map};
 use super::difference::Difference;
 use super::draw::Figure;
 use super::panels::Panels;
 use super::trace::Trace;
+use crate::coords::Frame;
 use crate::model::text::counted;
 use crate::render::Appearance;
 
@@ -15,15 +17,16 @@ pub fn figure(
     compared: &[Difference],
     wanted: &[Plotted],
     appearance: &Appearance,
+    frame: Frame,
 ) -> Figure {
     let (panels, keys) = Panels::new(names, traces, compared, appearance);
     let has = |plotted| wanted.is_empty() || wanted.contains(&plotted);
     let (mut left, mut right) = (Vec::new(), Vec::new());
     if has(Plotted::Position) {
-        right.extend([0, 1, 2].map(|axis| (panels.position(axis), 1.0)));
+        right.extend([0, 1, 2].map(|axis| (panels.position(Axis::new(frame, axis)), 1.0)));
     }
     right.extend(has(Plotted::Speed).then(|| (panels.speed(), 1.0)));
-    left.extend(has(Plotted::Paths).then(|| (panels.paths(), 3.0)));
+    left.extend(has(Plotted::Paths).then(|| (panels.paths(Map::new(frame)), 3.0)));
     let is_compared = has(Plotted::Difference) && !compared.is_empty();
     let below_paths = if left.is_empty() || right.is_empty() { &mut right } else { &mut left };
     below_paths.extend(is_compared.then(|| panels.differences().map(|panel| (panel, 1.0))).into_iter().flatten());

@@ -1,6 +1,7 @@
 //! Plots of one stream, or of two with their difference. May import `model`, `coords`, `spec`,
 //! `pipeline`, `formats` and `render`.
 
+mod axes;
 mod difference;
 mod draw;
 mod layout;
@@ -15,6 +16,7 @@ use difference::Pair;
 use draw::{Format, Theme};
 use trace::Tracer;
 
+use crate::coords::Frame;
 use crate::formats::staged::{Staged, refuse_existing};
 use crate::model::file::has_extension;
 use crate::model::{Error, Result, Source, limits};
@@ -52,11 +54,20 @@ pub struct Plot {
     pub appearance: Option<PathBuf>,
     /// Replace the image if it exists.
     pub replace: bool,
+    /// The axes of the positions.
+    pub(crate) frame: Frame,
 }
 
 impl Default for Plot {
     fn default() -> Self {
-        Self { panels: Vec::new(), size: [1600, 1000], is_dark: false, appearance: None, replace: false }
+        Self {
+            panels: Vec::new(),
+            size: [1600, 1000],
+            is_dark: false,
+            appearance: None,
+            replace: false,
+            frame: Frame::Stream,
+        }
     }
 }
 
@@ -96,7 +107,7 @@ impl Plot {
             return Err(Error::new("there is no sample to plot").at(name));
         }
 
-        let figure = layout::figure(&names, &traces, &differences, &self.panels, &appearance);
+        let figure = layout::figure(&names, &traces, &differences, &self.panels, &appearance, self.frame);
         let image = figure.render(format, self.size, if self.is_dark { &Theme::DARK } else { &Theme::LIGHT })?;
         out.write_all(&image).and_then(|()| out.flush()).map_err(|error| Error::from(error).at(path.display()))?;
         drop(out);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::axes::{Axis, Map};
 use super::difference::Difference;
 use super::palette;
 use super::trace::{Trace, Track};
@@ -54,19 +55,22 @@ impl<'a> Panels<'a> {
         (Self { traces, differences, looks: looks.swap_remove(0), strokes }, keys)
     }
 
-    pub fn paths(&self) -> Panel {
+    pub fn paths(&self, map: Map) -> Panel {
         let still = self.traces[0].objects.iter().zip(&self.looks).filter(|(track, _)| !track.has_moved);
+        let footprints = still.flat_map(|(track, look)| Footprint::of(look, &track.first));
+        let points = |track: &Track| track.path.points().into_iter().map(|point| map.place(point)).collect();
         Panel {
             duration_s: None,
-            remark: "X right, Z up the page · ring: start, dot: end".into(),
-            footprints: still.flat_map(|(track, look)| Footprint::of(look, &track.first)).collect(),
-            ..self.panel("Paths from above", "m", 0.1, self.lines(|track| track.path.points()))
+            remark: format!("{} · ring: start, dot: end", map.legend()),
+            footprints: footprints.map(|own| own.mapped(|point| map.place(point))).collect(),
+            ..self.panel("Paths from above", "m", 0.1, self.lines(points))
         }
     }
 
-    pub fn position(&self, axis: usize) -> Panel {
-        let title = ["X, right", "Y, up", "Z, forward"][axis];
-        self.panel(title, "m", 0.01, self.lines(|track| track.position[axis].points()))
+    pub fn position(&self, axis: Axis) -> Panel {
+        let signed = |[time_s, value]: [f64; 2]| [time_s, value * axis.sign];
+        let points = |track: &Track| track.position[axis.stream].points().into_iter().map(signed).collect();
+        self.panel(&axis.title(), "m", 0.01, self.lines(points))
     }
 
     pub fn speed(&self) -> Panel {

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use super::verify::{command, replay, scenario_of};
+use super::stored::{provenance, scenario_of};
+use super::verify::{command, replay};
 use crate::link::{Clock, Controller, Flow, Turn};
 use crate::model::{Digest, Error, Event, Message, Packet, Result, Source};
 use crate::scenario::Scenario;
@@ -21,10 +22,7 @@ impl Past {
     /// Reads a recording up to `at_s`, and checks that this build repeats it that far. Give the scenario to
     /// [`Simulation::builder`](super::Simulation::builder), and the past to [`Builder::after`](super::Builder::after).
     pub fn read(file: &mut dyn Source, at_s: f64) -> Result<(Scenario, Self)> {
-        let Some(provenance) = file.header().provenance.clone() else {
-            let error = Error::new("it holds no scenario, so it cannot be played again");
-            return Err(error.with_help("use a .ptape as `simulate` or `trials` wrote it"));
-        };
+        let provenance = provenance(file.header())?.clone();
         let scenario = scenario_of(&provenance)?;
         let (duration_s, tick_hz) = (scenario.file().duration_s, scenario.tick_hz());
         if !(0.0..=duration_s).contains(&at_s) {

@@ -58,9 +58,9 @@ impl<'a> Builder<'a> {
         self
     }
 
-    /// Plays a recording's past again first. The controllers are obeyed only after it.
-    pub(crate) fn after(self, past: Past) -> Self {
-        Self { past: Some(past), ..self }
+    /// Plays a recording's past again first, if there is one. The controllers are obeyed only after it.
+    pub(crate) fn after(self, past: Option<Past>) -> Self {
+        Self { past, ..self }
     }
 
     /// The scenario's robots, as their controllers will see them.

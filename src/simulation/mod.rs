@@ -7,6 +7,7 @@ mod branch;
 mod builder;
 mod run;
 mod share;
+pub(crate) mod stored;
 pub(crate) mod verify;
 
 use std::sync::mpsc;
@@ -15,7 +16,7 @@ pub use builder::Builder;
 
 pub(crate) use self::branch::Past;
 use self::run::Run;
-pub(crate) use self::share::Share;
+pub(crate) use self::share::{Share, Shares};
 use crate::coords::interpolate;
 use crate::link::Flow;
 use crate::model::{Digester, Digests, Event, Extent, Header, Message, Packet, Result, Source, Transform};
@@ -82,8 +83,8 @@ impl Simulation {
     }
 
     /// What each rule adds to each robot's score, as the world stands.
-    pub(crate) fn shares(&self) -> Vec<Share> {
-        self.run.shares()
+    pub(crate) fn shares(&self) -> Shares {
+        Shares(self.run.shares())
     }
 
     /// The digests of the events so far.

@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::{Message, MessageKind, Packet};
+use crate::model::{Event, Message, MessageKind, Packet, Result, Sink};
 
 const PACKET: &str = "share";
 
@@ -32,13 +32,42 @@ impl Share {
     pub(super) fn packet(self) -> Packet {
         Packet::new(PACKET).with("robot", self.robot).with("rule", self.rule).with("points", self.points)
     }
+}
 
+/// The shares of a run. As a sink, it gathers those of a recording.
+#[derive(Debug, Default)]
+pub struct Shares(pub Vec<Share>);
+
+impl Shares {
     /// Points by robot, then by rule.
-    pub fn to_json(shares: &[Self]) -> Map<String, Value> {
+    pub fn to_json(&self) -> Map<String, Value> {
         let mut robots = Map::new();
-        for Self { robot, rule, points } in shares {
+        for Share { robot, rule, points } in &self.0 {
             robots.entry(robot).or_insert(Value::Null)[rule] = (*points).into();
         }
         robots
+    }
+
+    /// As in `blue: stacks 24, stage 5; red: stacks 4`.
+    pub fn to_words(&self) -> Option<String> {
+        let of_robot = |shares: &[Share]| {
+            let rules: Vec<_> = shares.iter().map(|share| format!("{} {}", share.rule, share.points)).collect();
+            format!("{}: {}", shares[0].robot, rules.join(", "))
+        };
+        let robots: Vec<_> = self.0.chunk_by(|one, other| one.robot == other.robot).map(of_robot).collect();
+        (!robots.is_empty()).then(|| robots.join("; "))
+    }
+}
+
+impl Sink for Shares {
+    fn write(&mut self, event: Event<'_>) -> Result<()> {
+        if let Event::Message(message) = event {
+            self.0.extend(Share::of(message));
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 }

@@ -5,11 +5,11 @@ use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 use std::sync::mpsc;
 
+use super::stored::scenario_of;
 use super::{ENGINE_VERSION, Share, Simulation};
 use crate::link::{Controller, Flow, Turn};
 use crate::model::{COMPONENTS, Digester, Digests, Error, Event, Header, Message, MessageKind, Provenance};
 use crate::model::{Result, Source, Values};
-use crate::scenario::Scenario;
 use crate::tape::Reader;
 
 /// What a whole file's content hashes to, or what is wrong with the file.
@@ -83,19 +83,6 @@ fn first_difference(
             frame += 1;
         }
     }
-}
-
-/// The scenario that a recording stores, if this build can run it.
-pub(super) fn scenario_of(provenance: &Provenance) -> Result<Scenario> {
-    let cannot = |cause: String| Error::new(format!("this build cannot simulate it again: {cause}"));
-    if !provenance.custom.is_empty() {
-        let error = cannot(format!("a program added {}", provenance.custom.join(", ")));
-        return Err(error.with_help("run that program again, and compare the two files with `posetape diff`"));
-    }
-    let mut scenario =
-        Scenario::from_json(&provenance.scenario, "its scenario").map_err(|error| cannot(error.message().into()))?;
-    scenario.set_seed(provenance.seed);
-    Ok(scenario)
 }
 
 /// The message of an event that goes to a robot or to the world.

@@ -16,6 +16,8 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+mod compare;
 mod output;
 mod program;
 mod results;
@@ -27,6 +29,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+#[cfg(feature = "cli")]
+pub(crate) use compare::Comparison;
 pub use output::{Existing, ResultsFile};
 #[cfg(feature = "cli")]
 pub(crate) use program::end_all_programs;

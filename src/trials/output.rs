@@ -4,7 +4,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::results::read_earlier;
+use super::results::{Earlier, read_earlier};
 use super::{Line, Seeds, Summary, Trials};
 use crate::formats::staged::{Staged, copy_permissions, create_in_place, refuse_existing};
 use crate::model::{Error, Result};
@@ -56,8 +56,11 @@ impl ResultsFile {
         let here = |error: io::Error| Error::from(error).at(path.display());
         let (staged, out) = Staged::create(&path, true)?;
         let (mut out, name) = (BufWriter::new(out), path.display().to_string());
-        let summary =
-            read_earlier(File::open(&path).map_err(here)?, &name, seeds, &trials.setup.fingerprint, &mut out)?;
+        let Earlier { summary, older } =
+            read_earlier(File::open(&path).map_err(here)?, &name, seeds, &trials.setup.fingerprints, &mut out)?;
+        for (engine, line) in &older {
+            trials.setup.check_repeats(line, *engine).map_err(|error| error.at(&name))?;
+        }
         out.flush().map_err(here)?;
         drop(out);
         staged.commit()?;

@@ -18,7 +18,7 @@ const OPENING: &str = "{\"seed\":";
 const NAMED: usize = 3;
 
 /// A trial's result. One that failed has an `error`, and no scores or digest.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Line {
     /// The seed that was played.
@@ -31,23 +31,65 @@ pub struct Line {
     pub digest: Option<String>,
     /// The fingerprint of the scenario, the engine and the choice of robots.
     pub setup: String,
+    /// What each scoring rule gave, by robot and then by rule.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub shares: Map<String, Value>,
+    /// What the seed drew for the scenario's `vary`, by path.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub varied: Map<String, Value>,
     /// Why it failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 
 impl Line {
+    /// Of a trial that has no result yet.
+    pub(super) fn new(seed: u64, setup: String) -> Self {
+        let (score, scores, digest, shares, varied, error) = Default::default();
+        Self { seed, score, scores, digest, setup, shares, varied, error }
+    }
+
     /// With its line end.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a result is plain data") + "\n"
     }
 }
 
+/// The results that a run goes on from.
+#[derive(Default)]
+pub struct Earlier {
+    pub summary: Summary,
+    /// The first and the last that an older engine played to the end, each with that engine's version.
+    pub older: Vec<(u32, Line)>,
+}
+
 /// Checks that `input` holds the first results of this very run, and copies them to `out`, less a
-/// last line that was cut.
-pub fn read_earlier(input: impl Read, name: &str, seeds: Seeds, setup: &str, out: &mut dyn Write) -> Result<Summary> {
+/// last line that was cut. `setups` is the run's fingerprint under each engine version, from 1 to this one.
+pub fn read_earlier(
+    input: impl Read,
+    name: &str,
+    seeds: Seeds,
+    setups: &[String],
+    out: &mut dyn Write,
+) -> Result<Earlier> {
+    let mut earlier = Earlier::default();
+    read_lines(input, name, |line, bytes| {
+        let engine = setups.iter().position(|setup| *setup == line.setup).map(|index| index + 1);
+        check(&line, seeds.get(earlier.summary.trials), engine.is_some())?;
+        earlier.summary.add(&line);
+        if let Some(engine) = engine.filter(|&engine| engine < setups.len() && line.digest.is_some()) {
+            earlier.older.truncate(1);
+            earlier.older.push((engine as u32, line));
+        }
+        Ok(out.write_all(&[bytes, b"\n"].concat())?)
+    })?;
+    Ok(earlier)
+}
+
+/// Hands each result to `take`, with its text. A last line that was cut is left out.
+pub fn read_lines(input: impl Read, name: &str, mut take: impl FnMut(Line, &[u8]) -> Result<()>) -> Result<()> {
     let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
-    let (mut input, mut summary, mut bytes) = (BufReader::new(decoder), Summary::default(), Vec::new());
+    let (mut input, mut bytes) = (BufReader::new(decoder), Vec::new());
     for number in 1_u64.. {
         let here = |error: Error| error.at(format!("{name}:{number}"));
         bytes.clear();
@@ -65,20 +107,18 @@ pub fn read_earlier(input: impl Read, name: &str, seeds: Seeds, setup: &str, out
                 // Its own line number is always 1.
                 let cause = error.to_string().replace(" at line 1 column", " at column");
                 let error = Error::new(format!("this is not a result of `posetape trials` ({cause})"));
-                return Err(here(error.with_help("fix or remove the line, or write to another file")));
+                return Err(here(error.with_help("fix or remove the line, or name another file")));
             }
         };
-        check(&line, seeds.get(summary.trials), setup).map_err(here)?;
-        summary.add(&line);
-        out.write_all(&[bytes.trim_ascii(), b"\n"].concat())?;
+        take(line, bytes.trim_ascii()).map_err(here)?;
     }
-    Ok(summary)
+    Ok(())
 }
 
-fn check(line: &Line, expected: Option<u64>, setup: &str) -> Result<()> {
+fn check(line: &Line, expected: Option<u64>, is_same_setup: bool) -> Result<()> {
     let (cause, options) = match expected {
-        _ if line.setup != setup => (
-            "this result comes from another scenario, other settings or robots, or another engine version".into(),
+        _ if !is_same_setup => (
+            "this result comes from another scenario, other settings or robots, or a later engine version".into(),
             "scenario and options",
         ),
         Some(seed) if seed == line.seed => return Ok(()),
@@ -159,12 +199,12 @@ mod tests {
 
     fn line(seed: u64, score: Option<f64>) -> Line {
         let error = score.is_none().then(|| "crashed".into());
-        Line { seed, score, scores: Map::new(), digest: None, setup: "s".into(), error }
+        Line { score, error, ..Line::new(seed, "s".into()) }
     }
 
     fn resume(bytes: &[u8]) -> Result<String> {
         let mut kept = Vec::new();
-        read_earlier(bytes, "out", "0..3".parse().unwrap(), "s", &mut kept)?;
+        read_earlier(bytes, "out", "0..3".parse().unwrap(), &["s".into()], &mut kept)?;
         Ok(String::from_utf8(kept).unwrap())
     }
 

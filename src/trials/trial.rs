@@ -22,9 +22,10 @@ pub struct Setup {
     /// Whose score is the trial's.
     scored: Option<String>,
     /// Each outside robot, and its program's command line.
-    outside: Vec<(RobotInfo, String)>,
+    outside: Vec<(String, String)>,
     timeout: Duration,
-    pub fingerprint: String,
+    /// Under each engine version, from 1 to this one.
+    pub fingerprints: Vec<String>,
 }
 
 /// A trial that is over.
@@ -79,21 +80,42 @@ impl Setup {
                 .with_help("give one --program for all the robots, or one for each"));
         }
         let scored = chosen.first().map(|robot| robot.name.clone());
-        let outside: Vec<_> = chosen.into_iter().zip(programs.iter().cycle().cloned()).collect();
+        let outside: Vec<_> =
+            chosen.into_iter().map(|robot| robot.name).zip(programs.iter().cycle().cloned()).collect();
         // Not the command lines: their paths differ between the machines that share a run.
-        let outside_names: Vec<_> = outside.iter().map(|(robot, _)| &robot.name).collect();
+        let outside_names: Vec<_> = outside.iter().map(|(robot, _)| robot).collect();
         scenario.set_seed(0);
-        let identity = serde_json::json!([ENGINE_VERSION, scenario.to_json(), scored, outside_names]);
-        let fingerprint = blake3::hash(identity.to_string().as_bytes()).to_hex()[..16].into();
-        Ok(Self { scenario, scored, outside, timeout, fingerprint })
+        let fingerprint = |engine: u32| {
+            let identity = serde_json::json!([engine, scenario.to_json(), scored, outside_names]);
+            blake3::hash(identity.to_string().as_bytes()).to_hex()[..16].into()
+        };
+        let fingerprints = (1..=ENGINE_VERSION).map(fingerprint).collect();
+        Ok(Self { scenario, scored, outside, timeout, fingerprints })
+    }
+
+    /// Plays again a trial that an older engine played. An error if this one gives another result.
+    pub fn check_repeats(&self, older: &Line, engine: u32) -> Result<()> {
+        let nowhere = |_: &Header| Ok(Sinks { file: None, shown: None, speed: None });
+        let again = self.play(older.seed, &Stop::default(), nowhere)?.line;
+        if (&again.digest, again.score) == (&older.digest, older.score) {
+            return Ok(());
+        }
+        let outcome = again.error.map_or("has another result".into(), |error| format!("fails ({error})"));
+        let cause = format!(
+            "engine version {engine} played seed {}, which {outcome} with version {ENGINE_VERSION}",
+            older.seed
+        );
+        Err(Error::new(cause).with_help("go on with the release that began it, or start again with --force"))
     }
 
     /// Plays one seed into the sinks that `open` makes. Only their failure, or a stop, is an error.
     pub fn play(&self, seed: u64, stop: &Stop, open: impl FnOnce(&Header) -> Result<Sinks>) -> Result<Trial> {
-        let setup = self.fingerprint.clone();
-        let line = Line { seed, score: None, scores: Default::default(), digest: None, setup, error: None };
+        let mut scenario = self.scenario.clone();
+        scenario.set_seed(seed);
+        let setup = self.fingerprints[ENGINE_VERSION as usize - 1].clone();
+        let line = Line { varied: scenario.varied()?, ..Line::new(seed, setup) };
         let mut played = Trial { line, warnings: Vec::new(), output: Vec::new() };
-        let mut trial = match self.begin(seed) {
+        let mut trial = match self.begin(&scenario) {
             Ok(trial) => trial,
             Err(error) => {
                 played.line.error = Some(error.message().into());
@@ -111,6 +133,7 @@ impl Setup {
         let scores = simulation.scores();
         played.line.score = scores.iter().find(|(name, _)| Some(name) == self.scored.as_ref()).map(|own| own.1);
         played.line.scores = scores.into_iter().map(|(name, score)| (name, score.into())).collect();
+        played.line.shares = simulation.shares().to_json();
         played.line.digest = Some(simulation.digests().samples.to_string());
         played.warnings = simulation.take_warnings();
         // This delivers the last replies, without which a program would not end.
@@ -127,26 +150,27 @@ impl Setup {
         let mut endings = String::new();
         for (mut program, (robot, _)) in programs.into_iter().zip(&self.outside) {
             if let Some(status) = program.status(patience).filter(|status| !status.success()) {
-                endings += &format!("; {}'s program ended with {status}", robot.name);
+                endings += &format!("; {robot}'s program ended with {status}");
             }
             output.extend(program.finish());
         }
         endings
     }
 
-    fn begin(&self, seed: u64) -> Result<Match> {
-        let mut scenario = self.scenario.clone();
-        scenario.set_seed(seed);
-        let mut builder = Simulation::builder(&scenario);
+    fn begin(&self, scenario: &Scenario) -> Result<Match> {
+        let mut builder = Simulation::builder(scenario);
         if self.outside.is_empty() {
             return Ok(Match { programs: Vec::new(), server: None, simulation: builder.build()? });
         }
-        let robots = self.outside.iter().map(|(robot, _)| robot.clone()).collect();
+        // Anew for each seed, which may vary what a program is told of its devices.
+        let all = builder.robots()?;
+        let robots = self.outside.iter().map(|(robot, _)| RobotInfo::choose(&all, std::slice::from_ref(robot)));
+        let robots = robots.collect::<Result<Vec<_>>>()?.concat();
         let (server, controllers) = Server::open("0", robots, Pace::Lockstep, self.timeout)?;
         let mut programs = Vec::new();
         for ((robot, command_line), controller) in self.outside.iter().zip(controllers) {
-            builder = builder.controller(&robot.name, controller);
-            programs.push(Program::start(command_line, server.address(), &robot.name, seed)?);
+            builder = builder.controller(robot, controller);
+            programs.push(Program::start(command_line, server.address(), robot, scenario.seed())?);
         }
         Ok(Match { programs, server: Some(server), simulation: builder.build()? })
     }
@@ -204,7 +228,7 @@ impl Source for Supervised<'_> {
             return Ok(event);
         };
         if self.absent_since.get_or_insert_with(Instant::now).elapsed() > SETTLE {
-            let robot = &self.setup.outside[index].0.name;
+            let robot = &self.setup.outside[index].0;
             return Err(fail(Error::new("the program ended without saying hello").at(format!("robot {robot}"))));
         }
         Ok(event)

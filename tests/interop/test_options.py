@@ -18,6 +18,7 @@ VALUES = {
     "--angle-tolerance": "180",
     "--angle-unit": "rad",
     "--appearance": "absent.json",
+    "--branch-at": "0",
     "--columns": "x=Absent",
     "--decimal": "comma",
     "--duration": "0.3",
@@ -94,6 +95,8 @@ SITUATIONS = {
     "info run.xdf": {**AS_IT_IS, "--timestamps": "test_xdf.py"},
     "diff run.xdf other.ptape": {**AS_IT_IS, "--timestamps": "test_xdf.py"},
     "verify other.ptape": {},
+    "messages match.ptape": {},
+    "compare scores.jsonl scores.jsonl": {},
     "scenarios": {},
     "trials eurobot --seeds 0..1 --duration 0.1": {},
     "monitor --listen 0 --duration 0.1 --object a": {"--quiet": "monitor.rs"},
@@ -140,6 +143,8 @@ def files(posetape, tmp_path):
     folder.mkdir()
     posetape.run("simulate", "pile", "-n", 3, "--duration", 0.5, "-o", folder / "run.xdf")
     posetape.run("simulate", "pile", "-n", 3, "--duration", 0.5, "-o", folder / "other.ptape", "--seed", 9, "-r", 50)
+    posetape.run("simulate", "tracks", "--duration", 0.2, "-o", folder / "match.ptape")
+    posetape.run("trials", "tracks", "--duration", 0.2, "--seeds", "0..2", "-o", folder / "scores.jsonl")
     (folder / "header.xml").write_text(posetape.run("info", folder / "run.xdf", "--xml").stdout, encoding="utf-8")
     rows = (f"{row / 10},A,{row}.5,0,0,{row},10,0" for row in range(5))
     (folder / "poses.csv").write_text("\n".join(["time,name,x,y,z,rot_x,rot_y,rot_z", *rows, ""]))

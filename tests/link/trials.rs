@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::duel;
-use crate::peer::words;
+use crate::peer::{Listening, words};
 use crate::support::Folder;
 
 fn trials(folder: &Folder, options: &str) -> String {
@@ -104,4 +104,194 @@ fn a_program_that_never_connects_fails_with_its_last_words() {
     let error = line["error"].as_str().unwrap();
     assert!(line["score"].is_null() && error.contains("without saying hello") && error.ends_with(" 3"), "{line}");
     assert!(ran.stderr.contains("| no battery") && ran.stderr.contains("every trial failed"), "{}", ran.stderr);
+}
+
+/// What release 0.1.0, with engine version 1, wrote for `--seeds 0..2`.
+const OLDER: &str = r#"{"seed":0,"score":4.99,"scores":{"blue":4.99,"yellow":1.0},"digest":"b541cd1b3c1a8d35f0e5e54c55a6c82f","setup":"c8e478a500b4e647"}
+{"seed":1,"score":2.17,"scores":{"blue":2.17,"yellow":1.0},"digest":"716f92fb1b6c114a5ddbb51602d99528","setup":"c8e478a500b4e647"}
+"#;
+
+#[test]
+fn an_older_engines_results_are_resumed_only_if_this_one_repeats_them() {
+    let folder = duel();
+    folder.write("out.jsonl", OLDER);
+    for seeds in ["0..3", "0..4"] {
+        trials(&folder, &format!("--seeds {seeds} -o out.jsonl --resume"));
+    }
+    assert_eq!(folder.read("out.jsonl"), (OLDER.to_owned() + &trials(&folder, "--seeds 2..4")).as_bytes());
+    for (seed, line) in parsed(OLDER).iter().enumerate() {
+        let changed = OLDER.replace(line["digest"].as_str().unwrap(), &"0".repeat(32));
+        folder.write("out.jsonl", &changed);
+        let cause = format!("engine version 1 played seed {seed}, which has another result with version 2");
+        folder.refuses(&words("trials duel.json --seeds 0..4 -o out.jsonl --resume"), &[&cause]);
+        assert_eq!(folder.read("out.jsonl"), changed.as_bytes());
+    }
+}
+
+#[test]
+fn a_line_lists_its_shares_and_the_drawn_values_that_give_its_digest() {
+    let folder = duel();
+    let vary = r#"--set vary={"objects.*.devices.drive.width":{"deviation":0.02},"objects.blue.position":{"min":[0,0,0.1],"max":0.1}}"#;
+    let lines = parsed(&trials(&folder, &format!("--seeds 0..2 {vary} --keep kept")));
+    let (varied, digest) = (lines[1]["varied"].as_object().unwrap(), lines[1]["digest"].as_str().unwrap());
+    assert!(varied.len() == 3 && varied["objects.yellow.devices.drive.width"].is_f64());
+    assert_ne!(lines[0]["varied"], lines[1]["varied"]);
+    let by_hand: String = varied.iter().map(|(path, value)| format!(" --set {path}={value}")).collect();
+    for options in [format!(" {vary}"), format!(" {vary}{by_hand}"), by_hand] {
+        assert_eq!(folder.ok(&words(&format!("simulate duel.json --seed 1{options}"))).trim(), digest);
+    }
+    folder.write("stored.json", folder.ok(&["scenarios", "kept/seed-1.ptape"]));
+    assert_eq!(folder.ok(&["simulate", "stored.json"]).trim(), digest);
+
+    assert_eq!(lines[1]["shares"]["blue"]["distance_0"], lines[1]["score"]);
+    assert_eq!(folder.json(&["info", "kept/seed-1.ptape", "--json"])["shares"], lines[1]["shares"]);
+    assert!(folder.ok(&["info", "kept/seed-1.ptape"]).contains("; yellow: distance_1 "));
+}
+
+fn write_scores(folder: &Folder, name: &str, scores: &[(u64, Option<f64>)]) {
+    let line = |(seed, score): &(u64, Option<f64>)| {
+        serde_json::json!({ "seed": seed, "score": score, "scores": {}, "digest": null, "setup": name }).to_string()
+            + "\n"
+    };
+    folder.write(name, scores.iter().map(line).collect::<String>());
+}
+
+#[test]
+fn compare_pairs_by_seed_and_gives_students_interval() {
+    // Student's own example of 1908, the hours of sleep that two drugs add: 1.58, from 0.7001 to 2.4599.
+    let first = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0];
+    let second = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4];
+    let [mut a, mut b] = [first, second].map(|scores| (0..).zip(scores.map(Some)).collect::<Vec<_>>());
+    a.extend([(10, Some(9.0)), (11, Some(9.0))]);
+    b.extend([(10, None), (12, Some(9.0))]);
+    b.reverse();
+    let folder = Folder::new();
+    write_scores(&folder, "a", &a);
+    write_scores(&folder, "b", &b);
+    let json = folder.json(&words("compare a b --json"));
+    for (pointer, expected) in [("/mean_difference", 1.58), ("/interval/0", 0.700114), ("/interval/1", 2.459886)] {
+        assert!((json.pointer(pointer).unwrap().as_f64().unwrap() - expected).abs() < 1e-5, "{json}");
+    }
+    assert_eq!(["pairs", "left_out", "higher", "lower"].map(|field| json[field].as_u64().unwrap()), [10, 3, 9, 0]);
+    assert_eq!([0, 1, 2].map(|rank| json["largest"][rank]["seed"].as_u64().unwrap()), [8, 1, 6]);
+    let ran = folder.exits(0, &words("compare b a"));
+    assert!(
+        ran.stdout.contains("-2.460 to -0.700): b scores less") && ran.stdout.contains("--seed 8"),
+        "{}",
+        ran.stdout
+    );
+    assert!(ran.stderr.contains("3 seeds left out"), "{}", ran.stderr);
+}
+
+#[test]
+fn compare_copes_with_few_pairs_and_refuses_what_it_cannot_pair() {
+    let folder = duel();
+    write_scores(&folder, "one", &[(1, Some(2.0))]);
+    write_scores(&folder, "two", &[(1, Some(3.0)), (2, Some(5.0))]);
+    write_scores(&folder, "other", &[(2, Some(3.0))]);
+    write_scores(&folder, "twice", &[(1, Some(3.0)), (1, Some(3.0))]);
+    assert_eq!(folder.json(&words("compare one two --json"))["interval"], Value::Null);
+    assert_eq!(folder.json(&words("compare two two --json"))["interval"], serde_json::json!([0.0, 0.0]));
+    folder.refuses(&words("compare one other"), &["no seed has a score in both"]);
+    folder.refuses(&words("compare one twice"), &["twice:2: seed 1 is here twice"]);
+    folder.refuses(&words("compare one duel.json"), &["duel.json:1: this is not a result"]);
+    folder.refuses(&words("compare absent one"), &["absent"]);
+}
+
+/// Plays `blue` in ten steps, at the speed that `speed` gives for each. Returns all that it heard before the `end`.
+fn steer(folder: &Folder, arguments: &str, speed: impl Fn(u32) -> f64) -> Vec<Vec<String>> {
+    let simulator = Listening::start(folder, arguments);
+    let mut blue = simulator.join("blue");
+    let step = |step| {
+        blue.send(&format!("drive left:f={0} right:f={0}\nnote step:i={step}\nstep ticks:i=24", speed(step)));
+        blue.until("clock")
+    };
+    let heard = (0..10).map(step).collect();
+    blue.next("end");
+    drop(blue);
+    simulator.exits(0);
+    heard
+}
+
+#[test]
+fn a_branch_repeats_the_readings_up_to_its_time_and_then_obeys_the_new_program() {
+    let folder = duel();
+    let first = steer(&folder, "simulate duel.json -o first.ptape", |step| 0.05 * f64::from(step));
+    let second = steer(&folder, "simulate first.ptape --branch-at 0.5 -o second.ptape", |_| -0.2);
+    assert!(first[..5] == second[..5] && first[5] != second[5]);
+    // The same as one program that changes its mind at 0.5 s.
+    let whole =
+        steer(
+            &folder,
+            "simulate duel.json -o whole.ptape",
+            |step| if step < 5 { 0.05 * f64::from(step) } else { -0.2 },
+        );
+    assert!(second == whole && folder.read("second.ptape") == folder.read("whole.ptape"));
+    folder.ok(&["verify", "second.ptape"]);
+
+    let ran = folder.exits(0, &words("simulate first.ptape --branch-at 0.5 -o alone.ptape"));
+    assert!(ran.stderr.contains("blue has no program after the branch"), "{}", ran.stderr);
+    assert!(
+        folder.ok(&words("messages alone.ptape --robot blue --only drive")).ends_with("drive left:f=0.2 right:f=0.2\n")
+    );
+    folder.ok(&["verify", "alone.ptape"]);
+}
+
+#[test]
+fn a_program_can_take_over_from_a_script_and_a_script_goes_on_by_itself() {
+    let folder = duel();
+    let digest = folder.ok(&words("simulate duel.json --seed 4 -o script.ptape"));
+    for at_s in ["0", "0.31", "1"] {
+        assert_eq!(folder.ok(&["simulate", "script.ptape", "--branch-at", at_s]), digest);
+    }
+    let longer = folder.ok(&words("simulate duel.json --seed 4 --duration 2"));
+    assert_eq!(folder.ok(&words("simulate script.ptape --branch-at 1 --duration 2")), longer);
+    steer(&folder, "simulate script.ptape --branch-at 0.5 -o taken.ptape", |_| 0.0);
+    assert!(folder.exits(1, &words("diff script.ptape taken.ptape")).stdout.contains("first at frame 31, blue"));
+    folder.ok(&["verify", "taken.ptape"]);
+
+    folder.ok(&words("convert script.ptape part.ptape --end 0.5"));
+    for (line, cause) in [
+        ("simulate script.ptape", "--branch-at"),
+        ("simulate script.ptape --branch-at 1.5", "lasts 1 s"),
+        ("simulate script.ptape --branch-at 0.8 --duration 0.5", "before the branch"),
+        ("simulate script.ptape --branch-at 0.5 --seed 1", "--seed"),
+        ("simulate script.ptape --branch-at 0.5 -o script.ptape --force", "script.ptape"),
+        ("simulate duel.json --branch-at 0.5", "duel.json"),
+        ("simulate part.ptape --branch-at 0.1", "holds no scenario"),
+        ("scenarios part.ptape", "holds no scenario"),
+    ] {
+        folder.refuses(&words(line), &[cause]);
+    }
+}
+
+#[test]
+fn messages_lists_the_packets_that_are_asked_for() {
+    let folder = duel();
+    folder.ok(&words("simulate duel.json -o run.ptape"));
+    let list = |options: &str| folder.exits(0, &words(format!("messages run.ptape {options}").trim()));
+    assert_eq!(list("").stdout.lines().count(), folder.json(&words("info run.ptape --json"))["messages"]);
+    assert_eq!(list("--robot yellow --only drive").stdout, "0.000000 yellow command drive left:f=0.1 right:f=0.1\n");
+    let scans = list("--only fr*,share --start 0.3 --end 0.6").stdout;
+    assert!(
+        scans.lines().map(|line| &line[..28]).eq((3..6).map(|tenth| format!("0.{tenth}00000 blue reading front "))),
+        "{scans}"
+    );
+    let missed = list("--robot bleu");
+    assert!(missed.stdout.is_empty() && missed.stderr.contains("--robot bleu matches no robot"), "{}", missed.stderr);
+    folder.refuses(&words("messages run.ptape --start 1 --end 0.5"), &["--start must come before"]);
+}
+
+#[test]
+fn diff_and_plot_speak_in_a_scenarios_own_axes() {
+    let folder = duel();
+    folder.ok(&words("simulate duel.json -o a.ptape"));
+    folder.ok(&words("simulate duel.json -o b.ptape --set objects.yellow.position.1=0.25"));
+    for (frame, place) in [("stream", "yellow PosX: 0.0 against -0.25"), ("ros", "yellow PosY: 0.0 against 0.25")] {
+        let said = folder.exits(1, &["diff", "a.ptape", "b.ptape", "--to", frame]).stdout;
+        assert!(said.contains(place), "{said}");
+    }
+    folder.ok(&words("plot b.ptape --to ros -o b.svg"));
+    let image = String::from_utf8(folder.read("b.svg")).unwrap();
+    assert!(["X, forward", "Y, left", "Z, up", "X right, Y up the page"].iter().all(|title| image.contains(title)));
 }

@@ -36,6 +36,10 @@ impl Footprint {
         });
         footprints.collect()
     }
+
+    pub fn mapped(self, place: impl Fn(Point) -> Point) -> Self {
+        Self { outline: self.outline.into_iter().map(place).collect(), ..self }
+    }
 }
 
 /// Points on a unit form, enough to outline it.
