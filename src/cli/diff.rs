@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::input::InputOptions;
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
+use crate::coords::Frame;
 use crate::inspect::{self, Difference, Quantity, Tolerances};
 use crate::model::Result;
 use crate::model::text::counted;
@@ -38,6 +39,9 @@ pub struct Args {
     /// Compare every stream, paired by name and type; or repeat --stream
     #[arg(long, conflicts_with = "input_stream")]
     all_streams: bool,
+    /// Name differences in this frame's axes, in metres: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
+    #[arg(long, value_name = "FRAME")]
+    to: Option<Frame>,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -53,7 +57,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
     let mut terminal = Terminal::new(&a, "frames");
-    let comparison = inspect::diff(&mut a, &mut b, tolerances, &mut terminal)?;
+    let comparison = inspect::diff_in(args.to.unwrap_or_default(), &mut a, &mut b, tolerances, &mut terminal)?;
     drop(terminal);
     if let Some(mismatch) = &comparison.mismatch {
         console::say(format!("the files differ in {mismatch}"))?;
@@ -79,7 +83,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn diff_sessions(args: &Args, tolerances: Tolerances) -> Result<Outcome> {
     let open = |path| Session::open(path, &args.input.session_options()?, &args.input.wanted());
-    let streams = open(&args.a)?.diff(&mut open(&args.b)?, tolerances, &mut Terminal::without_bar())?;
+    let streams = open(&args.a)?.diff_in(args.to.unwrap_or_default(), &mut open(&args.b)?, tolerances, &mut Terminal::without_bar())?;
     for StreamComparison { name, comparison, findings } in &streams {
         match comparison.as_ref().filter(|_| findings.is_empty()) {
             Some(comparison) => console::say(format!("{name:?}: same: {}", counted(comparison.frames[0], "frame")))?,

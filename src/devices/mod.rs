@@ -9,7 +9,10 @@
 mod arm;
 mod camera;
 mod conveyor;
+mod encoder;
 mod gripper;
+mod imu;
+mod latency;
 mod legs;
 mod rays;
 mod rig;
@@ -68,16 +71,25 @@ pub struct Context<'a> {
     /// To query, and to act on.
     pub world: &'a mut World,
     robot: usize,
-    /// From the robot's origin.
+    /// The robot, or the link of it that the device is on.
+    host: usize,
+    /// From the host's origin.
     mount: Pose,
     noise: Noise,
     random: &'a mut Random,
-    /// Where the robot's wheels say that it is: x, y and heading.
-    odometry: &'a mut [f64; 3],
+    shared: &'a mut Shared,
+}
+
+/// What the devices of one robot share.
+#[derive(Default)]
+struct Shared {
+    /// Where its wheels say that it is: x, y and heading.
+    odometry: [f64; 3],
+    warnings: Vec<String>,
 }
 
 impl Context<'_> {
-    /// The index of the object that the device is on.
+    /// The index of the robot that has the device.
     pub fn robot(&self) -> usize {
         self.robot
     }
@@ -103,7 +115,12 @@ impl Context<'_> {
     }
 
     fn pose(&self) -> Pose {
-        self.world.pose(self.robot) * self.mount
+        self.world.pose(self.host) * self.mount
+    }
+
+    fn warn(&mut self, text: String) {
+        let (robot, time_s) = (self.world.name(self.robot), self.world.time_s());
+        self.shared.warnings.push(format!("robot {robot}, at {time_s:.2} s: {text}"));
     }
 
     fn drops_out(&mut self) -> bool {

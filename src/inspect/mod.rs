@@ -2,10 +2,15 @@
 
 mod continuity;
 mod diff;
+#[cfg(feature = "cli")]
+mod messages;
 mod motion;
 mod strays;
 mod summary;
 
 pub use continuity::Continuity;
+pub(crate) use diff::diff_in;
 pub use diff::{Comparison, Difference, Quantity, Tolerances, diff};
+#[cfg(feature = "cli")]
+pub(crate) use messages::{MessageFilter, MessageList};
 pub use summary::Summary;

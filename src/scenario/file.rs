@@ -1,8 +1,11 @@
 //! The top of a scenario file. These comments are the descriptions in the JSON Schema.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::vary::Variation;
 use super::{ObjectSpec, Rule};
 use crate::coords::Frame;
 use crate::model::limits;
@@ -73,6 +76,9 @@ pub struct File {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SCORING_RULES))]
     pub scoring: Vec<Rule>,
+    /// Values that each seed draws for itself, by their paths as --set takes them. A * in a name stands for any text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vary: Option<BTreeMap<String, Variation>>,
 }
 
 /// A convention for axes.
@@ -128,11 +134,14 @@ pub struct Solver {
     /// Bodies at rest for this long are no longer computed, until something disturbs them.
     #[schemars(range(min = 0.01))]
     pub sleep_after_s: f64,
+    /// Solves contacts more closely, and more slowly, so that a cylinder rolls straight.
+    #[serde(skip_serializing_if = "is_default")]
+    pub precise_rolling: bool,
 }
 
 impl Default for Solver {
     fn default() -> Self {
-        Self { substeps: 4, length_scale: 1.0, sleep_speed: 0.005, sleep_after_s: 0.5 }
+        Self { substeps: 4, length_scale: 1.0, sleep_speed: 0.005, sleep_after_s: 0.5, precise_rolling: false }
     }
 }
 

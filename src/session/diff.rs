@@ -1,6 +1,7 @@
 //! Compares two sessions, stream by stream.
 
 use super::{Session, Stream};
+use crate::coords::Frame;
 use crate::inspect::{self, Comparison, Tolerances};
 use crate::model::{Result, Source};
 use crate::pipeline::Observer;
@@ -25,6 +26,17 @@ impl Session {
         tolerances: Tolerances,
         observer: &mut dyn Observer,
     ) -> Result<Vec<StreamComparison>> {
+        self.diff_in(Frame::Stream, other, tolerances, observer)
+    }
+
+    /// Names the differences in the axes of `frame`.
+    pub(crate) fn diff_in(
+        &mut self,
+        frame: Frame,
+        other: &mut Self,
+        tolerances: Tolerances,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<StreamComparison>> {
         let origins_s = [self.first_s()?, other.first_s()?];
         let mut unpaired: Vec<&mut Stream> = other.streams.iter_mut().collect();
         let mut compared = Vec::new();
@@ -42,7 +54,7 @@ impl Session {
                 continue;
             };
             let starts_s = ours.first_s().zip(theirs.first_s()).map(|(a, b)| (a - origins_s[0], b - origins_s[1]));
-            let comparison = inspect::diff(&mut ours.input, &mut theirs.input, tolerances, observer)?;
+            let comparison = inspect::diff_in(frame, &mut ours.input, &mut theirs.input, tolerances, observer)?;
             let mut findings = comparison.findings();
             findings
                 .extend(comparison.retyped.clone().filter(|_| ours.input.is_recording && theirs.input.is_recording));

@@ -3,23 +3,28 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod branch;
 mod builder;
 mod run;
+mod share;
+pub(crate) mod stored;
 pub(crate) mod verify;
 
 use std::sync::mpsc;
 
 pub use builder::Builder;
 
+pub(crate) use self::branch::Past;
 use self::run::Run;
+pub(crate) use self::share::{Share, Shares};
 use crate::coords::interpolate;
 use crate::link::Flow;
 use crate::model::{Digester, Digests, Event, Extent, Header, Message, Packet, Result, Source, Transform};
 use crate::scenario::Scenario;
 use crate::sim::World;
 
-/// Raised whenever a correction changes any result; `verify` runs only files of this version.
-pub(crate) const ENGINE_VERSION: u32 = 1;
+/// Raised whenever a correction changes any result.
+pub(crate) const ENGINE_VERSION: u32 = 2;
 
 /// However low the rate, the caller gets an event after this many ticks, and can stop.
 const TICKS_PER_EVENT: usize = 256;
@@ -75,6 +80,11 @@ impl Simulation {
     /// Each robot's name and score so far, in the scenario's order.
     pub fn scores(&self) -> Vec<(String, f64)> {
         self.run.scores()
+    }
+
+    /// What each rule adds to each robot's score, as the world stands.
+    pub(crate) fn shares(&self) -> Shares {
+        Shares(self.run.shares())
     }
 
     /// The digests of the events so far.

@@ -1,35 +1,19 @@
-//! The mechanics that actuators are made of: level motion, motorised joints and belts.
+//! The mechanics that actuators are made of: motorised joints and belts.
 
 use rapier3d::prelude::{
-    ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, Group, ImpulseJointHandle,
-    InteractionGroups, JointAxesMask, JointAxis, MotorModel, PhysicsHooks,
+    ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, ImpulseJointHandle, JointAxesMask,
+    JointAxis, MotorModel, PhysicsHooks,
 };
 
-use super::bodies::{collider, engine_shape, object_of};
+use super::bodies::{collider, engine_shape};
 use super::{Entity, World};
 use crate::model::{Object, Part, Result, Shape};
 use crate::scenario::{JointKind, Motion};
 use crate::sim::math::{Pose, Vec3, part, transform_of};
 
-/// What wheeled robots drive over without touching it: their wheels stand for that contact.
-const FLOOR: Group = Group::GROUP_1;
-/// A fixed shape is floor if it rises no higher than this above a robot's underside.
-const FLOOR_MARGIN: f32 = 0.001;
 const BELT_FRICTION: f32 = 1.0;
 /// More solver passes for whatever has a joint: with one, light legs give way under a heavy body.
 const JOINT_PASSES: usize = 15;
-
-/// A wheeled robot with all that it carries, in the world.
-pub(crate) struct Planar {
-    pub mass: f32,
-    /// About the vertical through `center`.
-    pub inertia: f32,
-    /// Of mass.
-    pub center: Vec3,
-    pub velocity: Vec3,
-    /// In radians per second, to the right.
-    pub turn_rate: f32,
-}
 
 /// A link's one motorised freedom against its parent.
 pub(crate) struct JointSpec {
@@ -72,44 +56,6 @@ impl PhysicsHooks for Belts {
 }
 
 impl World {
-    /// Keeps a robot upright and at its height. Call it once every fixed object is added.
-    pub(crate) fn keep_level(&mut self, robot: usize, max_speed: f64) {
-        let handle = self.body_of(robot);
-        let body = &mut self.physics.bodies[handle];
-        body.set_enabled_translations(true, false, true, true);
-        body.set_enabled_rotations(false, true, false, true);
-        body.enable_gyroscopic_forces(false);
-        // It finds contacts a tick's travel ahead, so that no wall is too thin to stop it.
-        body.set_soft_ccd_prediction((max_speed / self.tick_hz) as f32);
-        let own = &self.entities[robot].colliders;
-        let underside =
-            own.iter().map(|&own| self.physics.colliders[own].compute_aabb().mins.y).fold(f32::MAX, f32::min);
-        for (_, collider) in self.physics.colliders.iter_mut() {
-            let is_floor = |object: usize| {
-                self.entities[object].motion == Motion::Fixed
-                    && collider.compute_aabb().maxs.y <= underside + FLOOR_MARGIN
-            };
-            if collider.parent() == Some(handle) {
-                collider.set_collision_groups(InteractionGroups::all().with_filter(!FLOOR));
-            } else if object_of(collider).is_none_or(is_floor) {
-                collider.set_collision_groups(InteractionGroups::all().with_memberships(FLOOR));
-            }
-        }
-    }
-
-    pub(crate) fn planar(&self, robot: usize) -> Planar {
-        let body = self.body(robot).expect("a wheeled robot has a solid shape");
-        let own = &body.mass_properties().local_mprops;
-        let up = body.rotation().inverse() * Vec3::Y;
-        Planar {
-            mass: body.mass(),
-            inertia: up.dot(own.reconstruct_inertia_matrix() * up),
-            center: body.center_of_mass(),
-            velocity: body.linvel(),
-            turn_rate: body.angvel().y,
-        }
-    }
-
     /// Adds a dynamic link to a robot, named after it. An error starts with `name`.
     pub(crate) fn add_link(
         &mut self,
@@ -124,7 +70,9 @@ impl World {
         let (color, friction) = (owner.color.clone(), owner.friction);
         let link =
             Entity { mass, color, friction, machine: Some(robot), ..Entity::new(object, Motion::Dynamic, parts) };
-        self.add(link, transform_of(pose))
+        let link = self.add(link, transform_of(pose))?;
+        self.entities[robot].links.push(link);
+        Ok(link)
     }
 
     /// Joins a link to its parent, at position 0 as they stand now.
@@ -145,9 +93,21 @@ impl World {
             .motor_model(axis, MotorModel::ForceBased)
             .motor_position(axis, 0.0, stiffness, stiffness * LAG_S)
             .motor_max_force(axis, spec.max_force);
+        self.entities[link].parent = Some(parent);
         let [parent, link] = [parent, link].map(|object| self.body_of(object));
         self.physics.bodies[link].set_additional_pgs_iterations(JOINT_PASSES);
         Joint { handle: self.physics.insert_impulse_joint(parent, link, joint), axis, ends, target: 0.0 }
+    }
+
+    /// Lets a link pass through all that its parent is mounted on, as it passes through its parent.
+    pub(crate) fn clear_of_chain(&mut self, link: usize) {
+        let chain = std::iter::successors(self.entities[link].parent, |&own| self.entities[own].parent);
+        for below in chain.skip(1).collect::<Vec<_>>() {
+            // A joint that holds nothing is the engine's way to turn off the contacts of one pair.
+            let free = GenericJointBuilder::new(JointAxesMask::empty()).contacts_enabled(false);
+            let [below, link] = [below, link].map(|object| self.body_of(object));
+            self.physics.insert_impulse_joint(below, link, free);
+        }
     }
 
     /// Adds a belt to an object's shapes. It runs along its own Z, and weighs nothing.

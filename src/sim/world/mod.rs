@@ -3,15 +3,20 @@
 mod bodies;
 mod carrying;
 mod machines;
+mod planar;
 mod queries;
+mod rolling;
+mod sweeping;
 
 use std::collections::BTreeMap;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyHandle};
 
 use self::carrying::Hold;
-pub(crate) use self::machines::{Belt, Joint, JointSpec, Planar};
+pub(crate) use self::machines::{Belt, Joint, JointSpec};
+pub(crate) use self::planar::Planar;
 pub use self::queries::{Contact, Hit};
+pub(crate) use self::rolling::{FreeBody, Surface, Velocity};
 use super::Random;
 use super::math::{Pose, Quat, Vec3, pose_of};
 use crate::model::{Body, Error, Object, Part, Result, Transform};
@@ -37,6 +42,8 @@ pub struct World {
     /// The bodies whose forces must be cleared after this tick.
     forced: Vec<RigidBodyHandle>,
     belts: machines::Belts,
+    /// The height of the highest floor of each group of planar robots.
+    floor_levels: Vec<f32>,
 }
 
 /// What an object is made of.
@@ -52,12 +59,18 @@ pub(crate) struct Entity {
     pub damping: f32,
     /// The robot that it is, or is a link of.
     pub machine: Option<usize>,
+    /// A robot's links.
+    links: Vec<usize>,
+    /// What a link is joined to.
+    parent: Option<usize>,
     hold: Option<Hold>,
     /// What it carries itself, in the order taken.
     load: Vec<usize>,
     body: Option<RigidBodyHandle>,
     /// On its own body, or on that of its outermost carrier.
     colliders: Vec<ColliderHandle>,
+    /// Half the thickness of its thinnest solid shape.
+    inner_radius: f32,
 }
 
 impl Entity {
@@ -73,10 +86,13 @@ impl Entity {
             elasticity: 0.0,
             damping: 0.0,
             machine: None,
+            links: Vec::new(),
+            parent: None,
             hold: None,
             load: Vec::new(),
             body: None,
             colliders: Vec::new(),
+            inner_radius: f32::MAX,
         }
     }
 }
@@ -106,6 +122,10 @@ impl World {
     pub fn find(&self, name: &str) -> Result<usize> {
         let names = || self.entities.iter().map(|entity| &*entity.object.name).collect::<Vec<_>>();
         self.names.get(name).copied().ok_or_else(|| unknown("object", name, &names()))
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains_key(name)
     }
 
     /// An object's name.
