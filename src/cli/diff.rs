@@ -83,7 +83,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn diff_sessions(args: &Args, tolerances: Tolerances) -> Result<Outcome> {
     let open = |path| Session::open(path, &args.input.session_options()?, &args.input.wanted());
-    let streams = open(&args.a)?.diff_in(args.to.unwrap_or_default(), &mut open(&args.b)?, tolerances, &mut Terminal::without_bar())?;
+    let streams = open(&args.a)?.diff_in(
+        args.to.unwrap_or_default(),
+        &mut open(&args.b)?,
+        tolerances,
+        &mut Terminal::without_bar(),
+    )?;
     for StreamComparison { name, comparison, findings } in &streams {
         match comparison.as_ref().filter(|_| findings.is_empty()) {
             Some(comparison) => console::say(format!("{name:?}: same: {}", counted(comparison.frames[0], "frame")))?,

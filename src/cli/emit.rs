@@ -8,8 +8,9 @@ use super::scenario_options::{ScenarioOptions, object_count};
 use super::view::ViewOptions;
 use super::{Outcome, console};
 use crate::link::Pace;
-use crate::model::{Error, Result, Source};
-use crate::pipeline;
+use crate::lsl::Outlet;
+use crate::model::{Error, Header, Result, Source};
+use crate::pipeline::{self, Markers};
 use crate::simulation::Simulation;
 
 /// Stream a scenario live over LSL
@@ -69,6 +70,8 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     let mover = simulation.mover();
     let mut source = args.broadcast.playback(scenario.seed())?.live(simulation, &content.to_string())?;
     let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
+    let open = |header: &Header| Outlet::open(header).inspect(|_| broadcast_options::announce(header));
+    let mut markers = scenario.has_markers().then(|| Markers::beside(source.header(), open)).transpose()?;
     if args.broadcast.wait {
         // The programs' timeout counts from when the receiver is there.
         terminal = terminal.announcing(|_| {});
@@ -77,7 +80,9 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         link.wait_for_robots(&mut terminal)?;
     }
     let mut page = viewer.as_ref().map(|viewer| viewer.show(source.header()).with_moves(mover));
-    pipeline::run(&mut source, &mut [&mut outlet, &mut page], &mut terminal)?;
+    pipeline::run(&mut source, &mut [&mut outlet, &mut markers, &mut page], &mut terminal)?;
+    // Like the other outlet, it is left for the exit to close.
+    std::mem::forget(markers);
     broadcast_options::end(outlet, terminal);
     link.outcome()?;
     Ok(Outcome::Done)

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::input::InputOptions;
 use super::observer::Terminal;
 use super::{Outcome, console};
+use crate::formats::{Peeked, ReadOptions};
 use crate::inspect::Summary;
 use crate::model::text::counted;
-use crate::model::{Header, Result, Source};
+use crate::model::{Error, ErrorKind, Header, Result, Source};
 use crate::pipeline;
+use crate::session::Session;
 use crate::simulation::Shares;
 
 /// Describe a file
@@ -36,7 +38,11 @@ pub struct Args {
 const OBJECTS_LISTED: usize = 20;
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut file = args.input.open(&args.file)?;
+    let mut file = match args.input.open(&args.file) {
+        Ok(file) => file,
+        Err(error) if args.xml || !args.input.stream.is_empty() => return Err(error),
+        Err(error) => return list_alone(&args, error),
+    };
     if args.xml {
         console::warn_of(&mut file);
         console::say_document(&file.header().xml)?;
@@ -47,15 +53,77 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut terminal = Terminal::new(&file, "frames");
     pipeline::run(&mut file, &mut [&mut summary, &mut shares], &mut terminal)?;
     drop(terminal);
+    let others = if file.is_recording { streams_of(&args.file)? } else { None };
     if args.json {
-        console::say_json(&to_json(file.header(), &summary, &shares, file.is_complete()))?;
+        let mut json = to_json(file.header(), &summary, &shares, file.is_complete());
+        json["streams"] = others.unwrap_or_else(|| vec![stream_json(1, file.header(), &summary)]).into();
+        console::say_json(&json)?;
     } else {
-        console::say_table(&to_rows(&args.file, file.header(), &summary, &shares, file.is_complete()))?;
+        let mut rows = to_rows(&args.file, file.header(), &summary, &shares, file.is_complete());
+        rows.extend(others.as_deref().map(stream_rows).unwrap_or_default());
+        console::say_table(&rows)?;
     }
     Ok(Outcome::Done)
 }
 
-fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> serde_json::Value {
+/// For a file in which no stream is the obvious one. Any other `error` stands.
+fn list_alone(args: &Args, error: Error) -> Result<Outcome> {
+    let is_undecided = error.kind() == ErrorKind::Ambiguous;
+    let Some(streams) = is_undecided.then(|| streams_of(&args.file)).transpose()?.flatten() else { return Err(error) };
+    if args.json {
+        console::say_json(&json!({ "streams": streams }))?;
+    } else {
+        console::say_table(
+            &[&[["file".into(), args.file.display().to_string()]], &stream_rows(&streams)[..]].concat(),
+        )?;
+        console::note("--stream says more of one");
+    }
+    Ok(Outcome::Done)
+}
+
+/// Every stream of a recording as it is stored, if it has several and can be read again.
+fn streams_of(path: &Path) -> Result<Option<Vec<Value>>> {
+    if !path.is_file() || !Peeked::new(path)?.is_recording() {
+        return Ok(None);
+    }
+    let mut session = Session::open(path, &ReadOptions::default(), &[])?;
+    if session.streams.len() == 1 {
+        return Ok(None);
+    }
+    let summaries = session.summaries(&mut ())?;
+    let streams = session.streams.iter().zip(&summaries);
+    Ok(Some(streams.map(|(stream, summary)| stream_json(stream.number, stream.input.header(), summary)).collect()))
+}
+
+fn stream_json(number: u32, header: &Header, summary: &Summary) -> Value {
+    json!({
+        "number": number,
+        "name": header.name,
+        "type": header.stream_type,
+        "source_id": header.source_id,
+        "channel_format": header.format.name(),
+        "channel_count": header.channel_count,
+        "rate": header.rate_hz,
+        "frames": summary.extent.frames,
+        "digest": summary.digests().samples.to_string(),
+    })
+}
+
+fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
+    let row = |stream: &Value| {
+        let [number, name, kind, channels, frames] =
+            ["number", "name", "type", "channel_count", "frames"].map(|field| &stream[field]);
+        let [format, digest] = ["channel_format", "digest"].map(|field| stream[field].as_str().unwrap_or_default());
+        let rate = console::rate(stream["rate"].as_f64().unwrap_or_default());
+        [
+            format!("  {number}"),
+            format!("{name}, type {kind}, {channels} {format}, {rate}, {frames} frames, digest {digest}"),
+        ]
+    };
+    std::iter::once(["streams".into(), streams.len().to_string()]).chain(streams.iter().map(row)).collect()
+}
+
+fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> Value {
     let digests = summary.digests();
     json!({
         "name": header.name,

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use super::fault_options::FaultOptions;
 use super::link_options::LinkOptions;
 use super::observer::Terminal;
 use super::scenario_options::{ScenarioOptions, protect};
 use super::view::ViewOptions;
 use super::{Outcome, console, given, parse};
-use crate::formats::{self, OutputFormat, WriteOptions};
+use crate::formats::{OutputFormat, SessionFile, WriteOptions};
+use crate::inspect::Summary;
 use crate::link::Pace;
 use crate::model::file::has_extension;
 use crate::model::text::counted;
 use crate::model::{Error, Result, Sink, Source};
-use crate::pipeline::{self, Paced};
+use crate::pipeline::{self, Fault, Faulty, Markers, Paced};
 use crate::scenario::Scenario;
 use crate::simulation::{Past, Simulation};
 use crate::tape::Reader;
@@ -47,6 +49,8 @@ pub struct Args {
     #[arg(long, value_name = "S", value_parser = parse::non_negative, conflicts_with_all = ["seed", "set", "objects"])]
     branch_at: Option<f64>,
     #[command(flatten)]
+    faults: FaultOptions,
+    #[command(flatten)]
     link: LinkOptions,
     #[command(flatten)]
     view: ViewOptions,
@@ -55,14 +59,23 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let (scenario, past) = load(&args)?;
     let path = args.output.as_deref();
-    given::force_needs_a_file(path);
+    given::force_needs_a_file(path.or(args.faults.fault_log.as_deref()));
+    args.faults.fault.iter().try_for_each(Fault::check_for_file)?;
     let writing = path.map(|path| writing(path, &args)).transpose()?;
     let pace = if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep };
     let (link, mut simulation) = args.link.open(Simulation::builder(&scenario).after(past), pace)?;
 
-    let create = |(path, writing)| formats::create(path, simulation.header(), &writing);
-    let mut file = path.zip(writing).map(create).transpose()?;
-    if file.stored_digests().is_some() {
+    let (faults, mover) = (&args.faults.fault, simulation.mover());
+    let header = Faulty::new(&mut simulation as &mut dyn Source, faults, scenario.seed())?.header().clone();
+    let with_markers = |writing: &WriteOptions| scenario.has_markers() && keeps_markers(writing);
+    let create = |(path, writing)| SessionFile::create(path, writing, 1 + usize::from(with_markers(writing)));
+    let mut file = path.zip(writing.as_ref()).map(create).transpose()?;
+    let mut poses = file.as_mut().map(|file| file.add(&header)).transpose()?;
+    let markers = file.as_mut().filter(|file| file.holds_several());
+    let mut markers = markers.map(|file| Markers::beside(&header, |header| file.add(header))).transpose()?;
+    // The digest is that of what is written.
+    let mut struck = (!faults.is_empty()).then(|| Summary::new(&header));
+    if poses.stored_digests().is_some() {
         simulation.leave_digests_to_sink();
     }
     let viewer = args.view.start()?;
@@ -70,18 +83,21 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.speed.is_some() {
         link.wait_for_robots(&mut terminal)?;
     }
-    let mut page = viewer.as_ref().map(|viewer| viewer.show(simulation.header()).with_moves(simulation.mover()));
-    let source: &mut dyn Source = &mut simulation;
+    let mut page = viewer.as_ref().map(|viewer| viewer.show(&header).with_moves(mover));
+    let source: &mut dyn Source = &mut Faulty::new(&mut simulation as &mut dyn Source, faults, scenario.seed())?
+        .logged(args.faults.log(args.force)?);
     let source: &mut dyn Source = match args.speed {
         Some(speed) => &mut Paced::new(source, speed),
         None if page.is_some() => &mut Paced::new(source, 1.0).without_catching_up(),
         None => source,
     };
-    pipeline::run(source, &mut [&mut file, &mut page], &mut terminal)?;
+    pipeline::run(source, &mut [&mut poses, &mut markers, &mut struck, &mut page], &mut terminal)?;
+    file.as_mut().map_or(Ok(()), SessionFile::finish)?;
     drop(terminal);
 
     summarise(&simulation, scenario.seed());
-    let digest = file.stored_digests().unwrap_or_else(|| simulation.digests()).samples;
+    let digests = poses.stored_digests().or(struck.map(|struck| struck.digests()));
+    let digest = digests.unwrap_or_else(|| simulation.digests()).samples;
     if path == Some(Path::new("-")) {
         console::note(digest);
     } else {
@@ -117,6 +133,17 @@ fn writing(path: &Path, args: &Args) -> Result<WriteOptions> {
         console::warn(format!("{}: this will be a .ptape, since the name ends in none of {known}", path.display()));
     }
     Ok(writing)
+}
+
+fn keeps_markers(writing: &WriteOptions) -> bool {
+    let holds_one = writing.format.filter(|format| format.writer.several.is_none());
+    if let Some(format) = holds_one {
+        console::warn(format!(
+            "{} holds one stream; a .ptape or an .xdf would have the Markers stream too",
+            format.name()
+        ));
+    }
+    holds_one.is_none()
 }
 
 fn summarise(simulation: &Simulation, seed: u64) {

@@ -1,10 +1,12 @@
 //! `posetape verify`.
 
+use std::io::{Read, Seek};
 use std::path::PathBuf;
 
 use super::{Outcome, console};
+use crate::formats;
 use crate::model::text::counted;
-use crate::model::{Result, Source};
+use crate::model::{ErrorKind, Result, Source};
 use crate::simulation::verify::{check_content, simulate_again};
 use crate::tape::Reader;
 
@@ -23,9 +25,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (name, mut file) = (args.file.display(), Reader::open(&args.file)?);
+    let name = args.file.display().to_string();
+    let streams = match formats::tapes(&args.file) {
+        Ok(streams) if streams.is_empty() => return failed(&name, "it holds no stream"),
+        Err(error) if error.kind() == ErrorKind::Damaged => {
+            return failed(&name, error.message().trim_start_matches(&format!("{name}: ")));
+        }
+        streams => streams?,
+    };
+    let (is_one, mut outcome) = (streams.len() == 1, Outcome::Done);
+    for stream in streams {
+        let name = if is_one { name.clone() } else { format!("{name}: {:?}", stream.header().name) };
+        if verify(stream, &name)? == Outcome::Found {
+            outcome = Outcome::Found;
+        }
+    }
+    Ok(outcome)
+}
+
+fn failed(name: &str, finding: &str) -> Result<Outcome> {
+    console::say(format!("{name}: FAILED: {finding}")).map(|()| Outcome::Found)
+}
+
+fn verify(mut file: Reader<impl Read + Seek>, name: &str) -> Result<Outcome> {
     let frames = file.extent().map_or(0, |extent| extent.frames);
-    let failed = |finding: String| console::say(format!("{name}: FAILED: {finding}")).map(|()| Outcome::Found);
 
     let bar = console::progress(Some(frames), "frames read");
     let content = check_content(&mut file, || bar.inc(1))?;
@@ -33,7 +56,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     console::warn_of(&mut file);
     let digests = match content {
         Ok(digests) => digests,
-        Err(finding) => return failed(finding),
+        Err(finding) => return failed(name, &finding),
     };
 
     let mut checked = "checksums hold; it was not simulated, so there is nothing to run again";
@@ -42,8 +65,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         let bar = console::progress(Some(frames), "frames simulated");
         let difference = simulate_again(&mut file, &provenance, || bar.inc(1));
         drop(bar);
-        if let Some(difference) = difference.map_err(|error| error.at("its checksums hold").at(&name))? {
-            return failed(format!("simulated again, it differs: {difference}"));
+        if let Some(difference) = difference.map_err(|error| error.at("its checksums hold").at(name))? {
+            return failed(name, &format!("simulated again, it differs: {difference}"));
         }
         checked = "checksums hold, and a second simulation gives the same bits";
     }

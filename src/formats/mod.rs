@@ -43,6 +43,8 @@ pub use create::{Output, WriteOptions, create};
 pub use open::{Input, merge, open};
 pub use options::ReadOptions;
 pub(crate) use peeked::Peeked;
+#[cfg(feature = "cli")]
+pub(crate) use ptape::tapes;
 pub use recording::Recording;
 pub(crate) use session_file::SessionFile;
 pub(crate) use streams::open_streams;

@@ -69,7 +69,7 @@ impl Peeked {
         Ok(Self { name, format: Format::of_binary(&start, path), start, folder: None, rest })
     }
 
-    pub(super) fn is_recording(&self) -> bool {
+    pub fn is_recording(&self) -> bool {
         matches!(self.format, Some(Format { reader: Some(Reader::Binary { .. }), .. }))
     }
 

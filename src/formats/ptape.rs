@@ -41,6 +41,13 @@ fn each(file: SharedInput, name: &str, options: &ReadOptions) -> Result<Numbered
     Ok(readers.into_iter().map(|(number, reader)| (number, reader.and_then(|own| on_clock(own, options)))).collect())
 }
 
+/// Every stream of a .ptape, with its own reader.
+#[cfg(feature = "cli")]
+pub fn tapes(path: &std::path::Path) -> Result<Vec<tape::Reader<BufReader<SharedInput>>>> {
+    let (file, name) = (SharedInput::new(crate::model::file::open(path)?), path.display().to_string());
+    tape::Reader::each(|| BufReader::new(file.clone()), &name)?.into_iter().map(|(_, reader)| reader).collect()
+}
+
 fn on_clock(source: impl Source + Send + 'static, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
     let source = Box::new(source);
     if options.timestamps == Some(Timestamps::Synchronized) { xdf::synchronize(source) } else { Ok(source) }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::shared::SharedOutput;
 use super::staged::Staged;
 use super::table::Several;
-use super::{Output, OutputFormat, Recording, WriteOptions};
+use super::{Output, OutputFormat, WriteOptions};
 use crate::coords::Axes;
 use crate::model::{Error, Header, Result, Sink, Source};
 
@@ -19,7 +19,6 @@ pub struct SessionFile {
     streams: u32,
     path: PathBuf,
     staged: Option<Staged>,
-    is_live: bool,
 }
 
 impl SessionFile {
@@ -29,18 +28,18 @@ impl SessionFile {
         let several = (count > 1).then(|| several_of(format, path)).transpose()?;
         let (staged, out) = options.start(path)?;
         let out = SharedOutput::new(out);
-        Self { out, format, axes, several, streams: 0, path: path.into(), staged, is_live: false }.started()
+        Self { out, format, axes, several, streams: 0, path: path.into(), staged }.started()
     }
 
     /// For streams that come as they please. It is written under its own name, and survives a crash.
     #[cfg(feature = "lsl")]
     pub fn record(path: &Path, replace: bool) -> Result<(Self, super::recording::Syncer)> {
-        Recording::check(path, replace)?;
+        super::Recording::check(path, replace)?;
         let format = super::recording::format_of(path)?;
         let (axes, several) = (format.axes(None, None)?, Some(several_of(format, path)?));
         let (out, syncer) = super::recording::Syncer::create(path, replace)?;
         let out = SharedOutput::new(out);
-        let file = Self { out, format, axes, several, streams: 0, path: path.into(), staged: None, is_live: true };
+        let file = Self { out, format, axes, several, streams: 0, path: path.into(), staged: None };
         Ok((file.started()?, syncer))
     }
 
@@ -54,16 +53,31 @@ impl SessionFile {
         written.map_err(|error| Error::from(error).at(super::output_name(&self.path)))
     }
 
+    #[cfg(feature = "cli")]
+    pub fn holds_several(&self) -> bool {
+        self.several.is_some()
+    }
+
     /// The sink of one more stream. Finish it before the file.
-    pub fn add(&mut self, header: &Header) -> Result<Box<dyn Sink>> {
+    pub fn add(&mut self, header: &Header) -> Result<Output> {
+        Ok(Output::around(self.sink(header)?, super::output_name(&self.path)))
+    }
+
+    fn sink(&mut self, header: &Header) -> Result<Box<dyn Sink>> {
         self.streams += 1;
         let (out, name) = (Box::new(self.out.clone()), super::output_name(&self.path));
         let sink = match self.several {
             Some(several) => (several.add)(out, self.streams, header),
             None => (self.format.writer.create)(out, header, self.axes),
         };
-        let sink = sink.map_err(|error| error.at(&name))?;
-        Ok(if self.is_live { Box::new(Recording::around(sink, name)) } else { Box::new(Output::around(sink, name)) })
+        sink.map_err(|error| error.at(name))
+    }
+
+    /// Likewise for a live stream, which is flushed twice a second.
+    #[cfg(feature = "lsl")]
+    pub fn add_live(&mut self, header: &Header) -> Result<super::Recording> {
+        let name = super::output_name(&self.path);
+        Ok(super::Recording::around(self.sink(header)?, name))
     }
 
     pub fn finish(&mut self) -> Result<()> {

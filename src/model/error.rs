@@ -22,6 +22,8 @@ pub enum ErrorKind {
     InvalidInput,
     /// A file of a known format is cut or corrupt before anything can be read from it.
     Damaged,
+    /// A file has several streams, and none is the obvious one.
+    Ambiguous,
     /// There is no such file, or no such stream in reach.
     NotFound,
     /// The output exists, and may not be replaced.

@@ -47,6 +47,7 @@ pub const OBJECT_PARTS: usize = 64;
 pub const WAYPOINTS: usize = 100_000;
 pub const SCRIPT_STEPS: usize = 10_000;
 pub const SCORING_RULES: usize = 256;
+pub const SCENARIO_EVENTS: usize = 10_000;
 /// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
 pub const CLOSE_PAIRS: usize = 500_000;
 

@@ -21,6 +21,8 @@ pub(crate) mod correct;
 mod faults;
 pub(crate) mod heads;
 mod looped;
+#[cfg(feature = "sim")]
+pub(crate) mod markers;
 mod merge;
 mod pace;
 pub(crate) mod remote;
@@ -38,6 +40,8 @@ mod trim;
 
 pub use faults::{Fault, FaultLog, Faulty};
 pub use looped::Looped;
+#[cfg(feature = "sim")]
+pub use markers::Markers;
 pub use merge::Merged;
 pub use pace::Paced;
 pub use remote::{Control, Position, Remote};

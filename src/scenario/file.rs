@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::vary::Variation;
-use super::{ObjectSpec, Rule};
+use super::{EventSpec, ObjectSpec, Rule};
 use crate::coords::Frame;
 use crate::model::limits;
 
@@ -76,6 +76,10 @@ pub struct File {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SCORING_RULES))]
     pub scoring: Vec<Rule>,
+    /// What goes into a Markers stream beside the poses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::SCENARIO_EVENTS))]
+    pub events: Vec<EventSpec>,
     /// Values that each seed draws for itself, by their paths as --set takes them. A * in a name stands for any text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vary: Option<BTreeMap<String, Variation>>,

@@ -11,6 +11,7 @@ mod device;
 mod file;
 mod game;
 mod json;
+mod marker;
 mod object;
 mod places;
 pub(crate) mod random;
@@ -31,6 +32,7 @@ pub(crate) use check::{check_name, within};
 pub(crate) use device::{DeviceKind, DeviceSpec, EncoderSpec, ImuSpec, Noise};
 pub(crate) use file::{File, Region, Solver, Triple};
 pub(crate) use game::{Counted, Filter, Rule, Script, StackRule, Step};
+pub(crate) use marker::{EventSpec, Trigger};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
 pub(crate) use schema::unknown;
 
@@ -43,8 +45,19 @@ macro_rules! built_in {
 }
 
 /// Each built-in scenario's name and text.
-pub(crate) const BUILT_IN: &[(&str, &str)] =
-    built_in!("wander", "pile", "calibration", "warehouse", "eurobot", "tracks", "omni", "legs", "sorter", "stacker");
+pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
+    "wander",
+    "pile",
+    "calibration",
+    "warehouse",
+    "eurobot",
+    "tracks",
+    "omni",
+    "legs",
+    "sorter",
+    "stacker",
+    "participant"
+);
 
 /// A world to simulate, checked and ready to run.
 #[derive(Debug, Clone)]
@@ -152,6 +165,11 @@ impl Scenario {
     /// The names of the objects that have devices.
     pub fn robots(&self) -> Vec<&str> {
         self.file.objects.iter().filter(|object| !object.devices.is_empty()).map(|robot| &*robot.name).collect()
+    }
+
+    /// Whether it has `events`, and so a Markers stream.
+    pub fn has_markers(&self) -> bool {
+        !self.file.events.is_empty()
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,5 +1,5 @@
 //! Several streams on one clock: poses, markers and EEG together. Each is an ordinary source with
-//! an ordinary sink, so code for one stream never learns of the others. May import `model`, `spec`,
+//! an ordinary sink, so code for one stream never learns of the others. May import `model`, `coords`, `spec`,
 //! `pipeline`, `formats`, `lsl`, `validate` and `inspect`.
 //!
 //! ```no_run

@@ -178,11 +178,11 @@ impl Recorder {
         };
         loop {
             let header = inlet.header().clone();
-            let mut file = lock(&shared.file).add(&header)?;
+            let mut file = lock(&shared.file).add_live(&header)?;
             let mut tally = Tally::new(&header, self.validates, &shared.statuses);
             let mut watched =
                 Watched { dropped_before: inlet.dropped(), inlet: &mut inlet, index: tally.index, shared, outlet };
-            let ending = pipeline::run(&mut watched, &mut [&mut *file, &mut tally], &mut &*shared)?;
+            let ending = pipeline::run(&mut watched, &mut [&mut file, &mut tally], &mut &*shared)?;
             watched.note();
             if ending != Ending::Restarted {
                 return Ok(());

@@ -43,7 +43,7 @@ impl Session {
                 sink.write(Event::ClockOffset { time_s, offset_s })?;
                 summary.write(Event::ClockOffset { time_s, offset_s })?;
             }
-            if pipeline::run(&mut source, &mut [&mut *sink, &mut summary], observer)? == Ending::Stopped {
+            if pipeline::run(&mut source, &mut [&mut sink, &mut summary], observer)? == Ending::Stopped {
                 return Err(Error::new("interrupted"));
             }
             summaries.push(summary);

@@ -7,6 +7,7 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod behaviours;
+mod events;
 mod groups;
 pub(crate) mod math;
 mod populate;
@@ -16,6 +17,7 @@ mod world;
 pub use crate::scenario::random::Random;
 pub use behaviours::Behaviour;
 pub(crate) use behaviours::Behaviours;
+pub(crate) use events::Events;
 pub(crate) use populate::populate;
 pub(crate) use scoring::Scoring;
 pub(crate) use world::{Belt, Entity, FreeBody, Joint, JointSpec, Planar, Surface, Velocity};

@@ -8,7 +8,7 @@ use crate::model::text::nearest;
 use crate::model::{Digester, ENTITY_TYPES, Error, Header, Object, Provenance, Result, Scene};
 use crate::scenario::{File, ObjectSpec, Scenario, within};
 use crate::sim::math::Space;
-use crate::sim::{Behaviour, Behaviours, Scoring, World, populate};
+use crate::sim::{Behaviour, Behaviours, Events, Scoring, World, populate};
 use crate::spec::DEFAULT_NAME;
 
 /// What a program adds to a scenario. Names are looked up by [`build`](Self::build).
@@ -111,8 +111,8 @@ impl<'a> Builder<'a> {
         if self.past.as_ref().is_some_and(|past| past.tick() > last_tick) {
             return Err(Error::new(format!("it would end at {} s, before the branch", file.duration_s)));
         }
-        let scoring = Scoring::new(file, &world)?;
-        let mut run = Run::start(world, behaviours, rigs, seats, scoring, last_tick);
+        let (scoring, events) = (Scoring::new(file, &world)?, Events::new(file, &world)?);
+        let mut run = Run::start(world, behaviours, rigs, seats, scoring, events, last_tick);
         run.moves = self.past.as_ref().map(Past::moves).unwrap_or_default();
         run.warnings.extend(warnings);
         run.warnings.extend(header.objects.iter().find_map(misspelt_type));

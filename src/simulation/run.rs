@@ -7,8 +7,9 @@ use super::Share;
 use crate::devices::Rig;
 use crate::link::{Clock, Flow, Seats};
 use crate::model::{Digest, Error, Message, MessageKind, Packet, Result};
+use crate::pipeline::markers;
 use crate::sim::math::{Pose, Vec3};
-use crate::sim::{Behaviours, Scoring, World};
+use crate::sim::{Behaviours, Events, Scoring, World};
 
 /// Scores are counted this often, and at the end.
 const SCORING_HZ: f64 = 10.0;
@@ -24,6 +25,7 @@ pub struct Run {
     rigs: Vec<Rig>,
     seats: Seats,
     scoring: Scoring,
+    events: Events,
     scores: Vec<f64>,
     last_tick: u64,
     mover: (mpsc::Sender<Packet>, mpsc::Receiver<Packet>),
@@ -37,12 +39,25 @@ impl Run {
         rigs: Vec<Rig>,
         seats: Seats,
         scoring: Scoring,
+        events: Events,
         last_tick: u64,
     ) -> Self {
         let (scores, mover) = (vec![0.0; rigs.len()], mpsc::channel());
         let (messages, moves, warnings) = Default::default();
-        let mut run =
-            Self { world, messages, moves, warnings, behaviours, rigs, seats, scoring, scores, last_tick, mover };
+        let mut run = Self {
+            world,
+            messages,
+            moves,
+            warnings,
+            behaviours,
+            rigs,
+            seats,
+            scoring,
+            events,
+            scores,
+            last_tick,
+            mover,
+        };
         run.sense();
         run
     }
@@ -101,6 +116,9 @@ impl Run {
 
     fn sense(&mut self) {
         let (tick, time_s, is_last) = (self.world.tick(), self.world.time_s(), self.is_time_up());
+        for text in self.events.observe(&self.world) {
+            self.say(None, MessageKind::Debug, markers::packet(text));
+        }
         let mut readings = Vec::new();
         for robot in 0..self.rigs.len() {
             self.rigs[robot].read(&mut self.world, &mut readings);

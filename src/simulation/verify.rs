@@ -10,6 +10,7 @@ use super::{ENGINE_VERSION, Share, Simulation};
 use crate::link::{Controller, Flow, Turn};
 use crate::model::{COMPONENTS, Digester, Digests, Error, Event, Header, Message, MessageKind, Provenance};
 use crate::model::{Result, Source, Values};
+use crate::pipeline::markers;
 use crate::tape::Reader;
 
 /// What a whole file's content hashes to, or what is wrong with the file.
@@ -88,7 +89,7 @@ fn first_difference(
 /// The message of an event that goes to a robot or to the world.
 pub(super) fn command(event: Event<'_>) -> Option<&Message> {
     match event {
-        Event::Message(message) if Share::of(message).is_some() => None,
+        Event::Message(message) if Share::of(message).is_some() || markers::text_of(message).is_some() => None,
         Event::Message(message) if matches!(message.kind, MessageKind::Command | MessageKind::Debug) => Some(message),
         _ => None,
     }

@@ -86,7 +86,7 @@ pub fn choose_stream(streams: &[Listed], unreadable: &[(u32, Error)], wanted: Op
         (_, Some(wanted)) => format!("several streams go by {wanted:?}:"),
         (_, None) => format!("the file holds {}:", counted(streams.len() + unreadable.len(), "stream")),
     };
-    Err(refusal(cause, streams, unreadable))
+    Err(refusal(cause, streams, unreadable).with_kind(ErrorKind::Ambiguous))
 }
 
 /// The warning for reading a file's default stream.

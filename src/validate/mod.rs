@@ -37,7 +37,6 @@ mod validator;
 mod values;
 mod wording;
 
-pub(crate) use crate::spec::cadence;
 pub use finding::{Finding, Place, Rule, Severity};
 pub use hints::Hint;
 #[cfg(feature = "lsl")]

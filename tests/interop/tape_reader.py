@@ -1,4 +1,4 @@
-"""A reader of float32 .ptape files written from docs/file-format.md alone, sharing nothing with the Rust one."""
+"""A reader of numeric .ptape streams written from docs/file-format.md alone, sharing nothing with the Rust one."""
 
 import io
 import struct
@@ -10,9 +10,23 @@ import numpy as np
 import zstandard
 
 
+def streams(data):
+    """Each stream's records, end to end."""
+    assert data[:8] == b"\x89PTAPE\r\n"
+    if data[8] == 1:
+        return {1: data[12:]}
+    start, joined = 12, {}
+    while True:
+        number, length, checksum = struct.unpack_from("<III", data, start)
+        assert checksum == zlib.crc32(data[start : start + 8])
+        if number == 0:
+            return joined
+        start += 12 + length
+        joined[number] = joined.get(number, b"") + data[start - length : start]
+
+
 def records(data):
-    assert data[:12] == b"\x89PTAPE\r\n\x01\0\0\0"
-    start = 12
+    start = 0
     while start < len(data):
         end = start + 8 + struct.unpack_from("<I", data, start + 4)[0]
         assert struct.unpack_from("<I", data, end)[0] == zlib.crc32(data[start:end])
@@ -62,20 +76,25 @@ def column(directory, planes, frames):
         return directory.read(1)[0], integers
     for start in reversed(range(directory.read(1)[0])):
         integers[start:] = np.cumsum(integers[start:], dtype=signed)
+    if method == 4:
+        return integers.view(real)
     if method == 1:
         return flip(integers).view(real)
     magnitudes = np.where(integers < 0, ~integers, integers) / 10.0 ** directory.read(1)[0]
     return np.where(integers < 0, -magnitudes, magnitudes).astype(real)
 
 
-def chunk(payload):
+def chunk(payload, channel_format):
     stream = io.BytesIO(payload)
     frames = varint(stream)
     stream.read(16)
     directory, _asides, _bytes, *planes = (section(stream) for _ in range(15))
     channels = varint(directory) - 1
     times = column(directory, planes[:8], frames)
-    columns = [column(directory, planes[8:], frames) for _ in range(channels)]
+    own_planes = planes[8:] if channel_format == "float32" else [section(stream) for _ in range(8)]
+    columns = [column(directory, own_planes, frames) for _ in range(channels)]
+    if channel_format.startswith("int"):
+        columns = [bits.view(np.int64).astype(channel_format) for bits in columns]
     for points in range(1, 6):
         if own := [index for index, found in enumerate(columns) if isinstance(found, tuple) and found[0] == points]:
             restored = curve(np.stack([columns[index][1] for index in own], axis=1), points)
@@ -84,11 +103,12 @@ def chunk(payload):
     return times, columns
 
 
-def read(path):
+def read(path, number=1):
     """The header's XML, the timestamps, and one row of values per frame."""
-    found = list(records(path.read_bytes()))
+    found = list(records(streams(path.read_bytes())[number]))
     xml = zstandard.decompress(dict(found)[b"INFO"])
-    chunks = [decoded for tag, payload in found if tag == b"CHNK" and len((decoded := chunk(payload))[0])]
+    channel_format = ET.fromstring(xml).findtext("channel_format")
+    chunks = [chunk(payload, channel_format) for tag, payload in found if tag == b"CHNK" and payload[0]]
     times = np.concatenate([times for times, _ in chunks])
     return xml, times, np.concatenate([np.stack(columns, axis=1) for _, columns in chunks])
 
@@ -98,7 +118,7 @@ def digest(xml, times, values):
         return struct.pack("<Q", len(words.encode())) + words.encode()
 
     objects = ET.fromstring(xml).findall("desc/objects/object")
-    parts = [text("float32"), struct.pack("<QQ", values.shape[1], len(objects))]
+    parts = [text(ET.fromstring(xml).findtext("channel_format")), struct.pack("<QQ", values.shape[1], len(objects))]
     parts += [text(entry.findtext(field)) for entry in objects for field in ("name", "entity_type")]
     parts += [time.tobytes() + row.tobytes() for time, row in zip(times, values, strict=True)]
     return blake3.blake3(b"".join(parts)).hexdigest()[:32]

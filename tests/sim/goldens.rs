@@ -141,6 +141,8 @@ goldens! {
     sorter_1: "sorter --seed 1",
     stacker_0: "stacker --rate 30",
     stacker_1: "stacker --seed 1 --duration 10",
+    participant_0: "participant --duration 11",
+    participant_1: "participant --seed 1 --duration 6",
     workshop_0: "workshop.json",
     workshop_1: "workshop.json --seed 1",
     ramp: "ramp.json --set objects.r.devices.drive.model=rolling --set objects.r.shapes.0.position.2=0.17",

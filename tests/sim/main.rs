@@ -8,6 +8,7 @@ mod behaviours;
 mod built_in;
 mod carried;
 mod commands;
+mod events;
 mod files;
 mod firmware;
 mod goldens;

@@ -2,7 +2,9 @@
 
 mod damage;
 mod describing;
+mod editing;
 mod fixture;
+mod sessions;
 mod ranges;
 mod round_trip;
 #[path = "../support/mod.rs"]

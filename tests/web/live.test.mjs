@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
-import { centreOf, Desk, inspected, says } from "./viewer.mjs";
+import { centreOf, Desk, inspected, says, shows } from "./viewer.mjs";
 
 const desk = new Desk();
 
@@ -107,4 +107,21 @@ test("a live stream shows its measured rate, its findings and its loss", async (
   desk.start("emit", "3", "--name", name, "--local", "--rate", "5");
   await says(page, "#summary", "3 objects");
   await says(page, "#state", "Live");
+});
+
+test("the bar of a replay sets which frame is sent", async () => {
+  desk.run("simulate", "calibration", "-o", "steps.ptape");
+  const page = await desk.blankPage();
+  const replay = desk.start("replay", "steps.ptape", "--local", "--name", "Driven", "--paused", "--view-listen", "0");
+  await page.goto(await replay.url());
+  await says(page, "#duration", "11.983");
+  await page.fill("#time", "2.25");
+  await page.keyboard.press("Enter");
+  await shows(page, 2.25);
+  await page.keyboard.press("ArrowLeft");
+  await shows(page, 2.25 - 1 / 60);
+  await page.locator("#objects >> text=Probe").click();
+  assert.deepEqual(await inspected(page, "Position"), [1, 0, 0]);
+  await replay.stop();
+  assert.equal(await replay.printed(/sent (\d+) sample/), "2");
 });

@@ -155,7 +155,7 @@ impl Measure {
 }
 
 /// A filter that matches nothing is a slip, unless a group may have come out small.
-fn matching(filter: &Filter, field: &str, file: &File, world: &World) -> Result<Vec<usize>> {
+pub(super) fn matching(filter: &Filter, field: &str, file: &File, world: &World) -> Result<Vec<usize>> {
     let objects: Vec<_> = (0..world.transforms().len()).filter(|&object| world.matches(object, filter)).collect();
     let is_small = |group: &crate::scenario::Group| {
         group.max_count.is_some() || (group.count as usize) < group.colors.len().max(1)
