@@ -63,7 +63,7 @@ def write_table(binary: Path, path: Path, duration_s: int) -> None:
 def run_table(binary: Path, folder: Path) -> list[Row]:
     table, tape = folder / "wide.csv", folder / "wide.ptape"
     try:
-        write_table(binary, table, 18)
+        write_table(binary, table, 60)
         small = measure(binary, "convert", table, tape, "--force", cores=1)
         write_table(binary, table, 180)
         megabytes = table.stat().st_size / 1e6
@@ -92,7 +92,7 @@ def run_table(binary: Path, folder: Path) -> list[Row]:
             ratio >= 1.5,
         ),
         Row(
-            "convert ten times the CSV",
+            "convert three times the CSV",
             f"{ours.cpu_s / small.cpu_s:.1f} times the time, {small.peak_mib:.0f} then {ours.peak_mib:.0f} MiB",
             "",
             "flat memory",
