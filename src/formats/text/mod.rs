@@ -27,7 +27,9 @@ pub(crate) use super::options::{AngleUnit, DecimalMark, Point, ReadOptions, Text
 pub(super) use collector::Collector;
 pub use follow::Follower;
 pub(super) use lines::Lines;
-pub(crate) use log::{Pattern, read_pose};
+pub(crate) use log::Pattern;
+#[cfg(feature = "cli")]
+pub(crate) use log::read_pose;
 pub(crate) use report::{Report, Skip};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;

@@ -8,6 +8,7 @@ mod pattern;
 mod plan;
 mod prefix;
 mod shapes;
+#[cfg(feature = "cli")]
 mod single;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use message::Message;
 pub(super) use parser::{Parsed, Parser};
 pub(crate) use pattern::Pattern;
 use prefix::{Prefixed, Time};
+#[cfg(feature = "cli")]
 pub(crate) use single::read_pose;
 use tokens::Tokens;
 
