@@ -44,8 +44,8 @@ fn the_summary_says_what_is_assumed_until_an_option_settles_it() {
     for (file, assumed) in [
         ("motive.csv", &["the frame gltf"][..]),
         ("vicon-objects.csv", &["the frame ros"]),
-        ("qualisys.tsv", &["the frame ros", "the unit mm"]),
-        ("skeleton.bvh", &["the frame gltf", "the unit cm"]),
+        ("qualisys.tsv", &["the frame ros", "lengths in mm"]),
+        ("skeleton.bvh", &["the frame gltf", "lengths in cm"]),
     ] {
         let usual = Stream::of(&folder, &case(file), &[]);
         usual.assert_says(assumed);
@@ -84,7 +84,9 @@ fn a_cut_file_gives_its_whole_frames_and_a_warning() {
         found.assert_says(&["warning", "too few cells"]);
         assert_eq!(found.rows.len(), 11, "{file}");
     }
-    // This one is cut in the last value of an object.
+    // These are cut in the last value of an object.
+    let text = case_text("vicon-objects.csv");
+    convert(&text[..text.len() - 12], &[]).assert_says(&["take.txt:17", "may be cut"]);
     let text = case_text("motive.csv");
     convert(&text[..text.len() - 22], &[]).assert_says(&["take.txt:19: the last row ends early"]);
 }

@@ -95,14 +95,14 @@ impl Layout {
             })?;
             return Ok(Times::Frames { column: 0, first: 0.0, rate_hz });
         } else if is_whole && step >= NANOSECOND_STEP {
-            ("nanoseconds", 1e9)
+            ("ns", 1e9)
         } else if step < DOUBTFUL_STEP && (!is_whole || steps.is_empty()) {
-            ("seconds", 1.0)
+            ("s", 1.0)
         } else {
             return Err(Error::new(format!("the times step by about {step:.0}, and do not say their unit"))
                 .with_help("pass --time-unit s, ms, us or ns"));
         };
-        collector.report.note_detail("assumed", format!("times in {unit}; --time-unit overrides it"));
+        collector.report.note_assumed(format!("times in {unit}"), "--time-unit");
         Ok(stamps(per_second))
     }
 

@@ -173,8 +173,9 @@ pub fn frame_or(usual: Frame, collector: &mut Collector<'_>) -> Frame {
         return frame;
     }
     let up = if usual == Frame::Gltf { "Y" } else { "Z" };
-    let note = format!("the frame {} ({up} up), which the file does not state; --from overrides it", usual.name());
-    collector.report.note_detail("assumed", note);
+    collector
+        .report
+        .note_assumed(format!("the frame {} ({up} up), which is usual in this format", usual.name()), "--from");
     usual
 }
 
@@ -183,8 +184,7 @@ pub fn unit_or(usual: LengthUnit, collector: &mut Collector<'_>) -> LengthUnit {
     if let Some(unit) = collector.options.unit {
         return unit;
     }
-    let note = format!("the unit {}, which the file does not state; --unit overrides it", usual.symbol);
-    collector.report.note_detail("assumed", note);
+    collector.report.note_assumed(format!("lengths in {}", usual.symbol), "--unit");
     usual
 }
 
@@ -224,8 +224,13 @@ pub fn note_format(name: &'static str, axes: Axes, collector: &mut Collector<'_>
     let options = collector.options;
     collector.report.note_format(name, axes);
     collector.report.is_unit_used |= options.unit.is_some();
-    if !options.columns.is_empty() || options.pattern.is_some() {
-        collector.report.warn(format!("--columns and --pattern do not apply to {name}, whose layout is known"));
+    let unused = [
+        ("--columns", !options.columns.is_empty()),
+        ("--pattern", options.pattern.is_some()),
+        ("--separator", options.separator.is_some()),
+    ];
+    for (flag, _) in unused.into_iter().filter(|&(_, is_given)| is_given) {
+        collector.report.warn(format!("{flag} does not apply to {name}, whose layout is known"));
     }
 }
 

@@ -123,7 +123,7 @@ fn strings_of_any_length_come_back() {
 fn a_file_cut_anywhere_gives_every_whole_sample() {
     let (header, sent) = recording();
     let file = written(&header, &sent);
-    let body = memchr::memmem::find(&file, b"</desc></info>\n").unwrap() + 15;
+    let body = memchr::memmem::find(&file, b"</uid></info>\n").unwrap() + 14;
     for length in (0..body).step_by(97).chain(body..file.len()) {
         let Ok(mut reader) = open(&file[..length], None, None) else {
             assert!(length < body);
