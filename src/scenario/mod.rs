@@ -186,6 +186,7 @@ impl Scenario {
     }
 
     /// The JSON Schema of scenario files.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn schema() -> &'static Value {
         &schema::SCHEMA
     }

@@ -3,11 +3,14 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 mod branch;
 mod builder;
 mod run;
 mod share;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod stored;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod verify;
 
 use std::sync::mpsc;
@@ -100,6 +103,7 @@ impl Simulation {
     }
 
     /// Spares hashing everything twice when a sink does it. [`Self::digests`] is then of no use.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn leave_digests_to_sink(&mut self) {
         // Outside controllers are told the digest at the end. Scripts have no use for it.
         self.is_digesting = self.has_outside_controllers;
