@@ -37,7 +37,8 @@ def measure(names: list[str]) -> None:
                 print(f"| {row.work} | {row.ours} | {row.peer} | {row.goal} | {met} |", flush=True)
 
 
-if sys.argv[1:2] == ["--prepared"]:
-    measure(sys.argv[2:])
-else:
-    prepare()
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--prepared"]:
+        measure(sys.argv[2:])
+    else:
+        prepare()

@@ -42,6 +42,13 @@ fn slerp(from: [f32; 4], to: [f32; 4], fraction: f64) -> [f32; 4] {
     if norm > 0.0 { mixed.map(|value| (value / norm) as f32) } else { from }
 }
 
+/// The angle between two rotations, from their chord, since an arc cosine is blind to small ones.
+pub fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
+    let [a, b] = [a, b].map(|rotation| nalgebra::Vector4::from(rotation.map(f64::from)).normalize());
+    let chord = (a - b).norm().min((a + b).norm());
+    (4.0 * libm::asin(chord / 2.0)).to_degrees()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,11 +82,4 @@ mod tests {
     fn rotation_takes_the_shorter_way_round() {
         assert_turned(interpolate(&turned(10.0), &turned(330.0), 0.5), -10.0);
     }
-}
-
-/// The angle between two rotations, from their chord, since an arc cosine is blind to small ones.
-pub fn angle_deg(a: [f32; 4], b: [f32; 4]) -> f64 {
-    let [a, b] = [a, b].map(|rotation| nalgebra::Vector4::from(rotation.map(f64::from)).normalize());
-    let chord = (a - b).norm().min((a + b).norm());
-    (4.0 * libm::asin(chord / 2.0)).to_degrees()
 }

@@ -31,6 +31,10 @@ pub const TEXT_LINE_BYTES: usize = 16 << 20;
 pub const COLUMNS: usize = 2 * CHANNELS;
 /// An object's name or entity type.
 pub const NAME_BYTES: usize = 1024;
+/// More than any ROS message with a pose has.
+pub const YAML_KEYS: usize = 1000;
+/// A file of more is one out of order.
+pub const LISTED_SESSIONS: usize = 10_000;
 
 // Scenarios.
 /// Several times what the most objects need. It bounds the parsed tree, which is far larger.

@@ -31,4 +31,6 @@ def test_it_reads_the_integers_and_doubles_of_version_2(posetape):
     for stream in streams:
         assert tape_reader.digest(*tape_reader.read(path, stream["number"])) == stream["digest"]
     frame = np.arange(128)
-    assert np.array_equal(tape_reader.read(path)[2].T, [frame * frame - 5000, frame * 0 - 7, frame * 7919 % 65536 - 32768])
+    assert np.array_equal(
+        tape_reader.read(path)[2].T, [frame * frame - 5000, frame * 0 - 7, frame * 7919 % 65536 - 32768]
+    )

@@ -83,7 +83,12 @@ SITUATIONS = {
     "simulate --duration 0.1": {"--speed": "free_running.rs"},
     "simulate --duration 0.1 -o new.ptape": {**FORCE, "--speed": "free_running.rs"},
     "emit --seed 1 --duration 0.1 --name MARKERS-sent": WAITS,
-    "replay run.xdf --name MARKERS-sent": {**WAITS, **AS_IT_IS, "--loop": "a_faster_loop", "--timestamps": "test_xdf.py"},
+    "replay run.xdf --name MARKERS-sent": {
+        **WAITS,
+        **AS_IT_IS,
+        "--loop": "a_faster_loop",
+        "--timestamps": "test_xdf.py",
+    },
     "record -o new.ptape --name MARKERS --duration 0.1": {**SEARCH, **FORCE, **ENDS},
     "validate run.xdf --format json": {"--timestamps": "test_xdf.py"},
     "validate header.xml --format json": {},
@@ -105,7 +110,10 @@ SITUATIONS = {
     "plot run.xdf -o new.svg": {**FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
 }
 # What differs between two runs of one command: ports, and what a live stream happened to send.
-NOISE = re.compile(r'127\.0\.0\.1:\d+|warning: this source id is already live[^\n]*\n|"(not_judged|checklist|findings)": \[.*?\n  \]', re.DOTALL)
+NOISE = re.compile(
+    r'127\.0\.0\.1:\d+|warning: this source id is already live[^\n]*\n|"(not_judged|checklist|findings)": \[.*?\n  \]',
+    re.DOTALL,
+)
 
 
 def flags_of(posetape, command):

@@ -32,11 +32,14 @@ fn a_time_a_zone_and_a_contact_mark_when_a_falling_ball_says_they_should() {
     let expected = [(0.0, "tick"), (fall_s(2.0), "Ball in"), (fall_s(5.0), "on Block"), (1.5, "tick")];
     let found = markers(&folder, "fall.ptape");
     assert_eq!(found.len(), expected.len(), "{found:?}");
-    assert!(found.iter().zip(expected).all(|(found, (time_s, text))| found.1 == text && (found.0 - time_s).abs() < 0.02));
+    assert!(
+        found.iter().zip(expected).all(|(found, (time_s, text))| found.1 == text && (found.0 - time_s).abs() < 0.02)
+    );
     folder.ok(&["verify", "fall.ptape"]);
     assert_eq!(folder.ok(&["simulate", "fall.json", "--set", "events=[]"]), digest);
 
-    scenario["events"] = json!([{ "type": "contact", "object": "Gate", "objects": { "name": "Block" }, "marker": "m" }]);
+    scenario["events"] =
+        json!([{ "type": "contact", "object": "Gate", "objects": { "name": "Block" }, "marker": "m" }]);
     folder.write("fall.json", scenario.to_string());
     folder.refuses(&["simulate", "fall.json"], &["events[0]", "never collide"]);
 }

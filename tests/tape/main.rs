@@ -4,9 +4,9 @@ mod damage;
 mod describing;
 mod editing;
 mod fixture;
-mod sessions;
 mod ranges;
 mod round_trip;
+mod sessions;
 #[path = "../support/mod.rs"]
 mod support;
 

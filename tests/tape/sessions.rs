@@ -36,7 +36,9 @@ fn recordings_of_one_stream_each_become_a_session_and_info_lists_one_without_pos
     folder.ok(&["convert", "s.ptape", "markers.xdf", "--stream", "Markers"]);
     folder.ok(&["convert", "eeg.ptape", "markers.xdf", "both.ptape", "--all-streams"]);
     folder.ok(&["diff", "both.ptape", "s.ptape", "--stream", "EEG", "--stream", "Markers"]);
-    assert!(folder.exits(1, &["diff", "both.ptape", "s.ptape", "--all-streams"]).stdout.contains("only s.ptape has it"));
+    assert!(
+        folder.exits(1, &["diff", "both.ptape", "s.ptape", "--all-streams"]).stdout.contains("only s.ptape has it")
+    );
     assert_eq!(streams(&folder, "both.ptape").as_array().unwrap().len(), 2);
 }
 

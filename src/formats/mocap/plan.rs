@@ -224,13 +224,8 @@ pub fn note_format(name: &'static str, axes: Axes, collector: &mut Collector<'_>
     let options = collector.options;
     collector.report.note_format(name, axes);
     collector.report.is_unit_used |= options.unit.is_some();
-    let unused = [
-        ("--columns", !options.columns.is_empty()),
-        ("--pattern", options.pattern.is_some()),
-        ("--separator", options.separator.is_some()),
-    ];
-    for (flag, _) in unused.into_iter().filter(|&(_, is_given)| is_given) {
-        collector.report.warn(format!("{flag} does not apply to {name}, whose layout is known"));
+    if options.separator.is_some() {
+        collector.report.warn(format!("--separator does not apply to {name}, whose layout is known"));
     }
 }
 

@@ -73,7 +73,8 @@ fn read_one(mut lines: Lines<Box<dyn Read + '_>>, collector: &mut Collector<'_>)
     let head = lines.head()?;
     let first = head.iter().map(|line| line.trim()).find(|line| !line.is_empty());
     let first = first.ok_or_else(|| Error::new("the file is empty").at(&file))?;
-    if let Some(read) = Format::text_reader(&file, head).filter(|_| options.text_format.is_none()) {
+    let is_described = options.text_format.is_some() || !options.columns.is_empty() || options.pattern.is_some();
+    if let Some(read) = Format::text_reader(&file, head).filter(|_| !is_described) {
         return read(lines, collector);
     } else if let Some(error) = not_poses(first) {
         return Err(error.at(&file));

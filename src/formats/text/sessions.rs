@@ -5,9 +5,6 @@ use std::str::FromStr;
 use crate::model::text::counted;
 use crate::model::{Error, Result};
 
-/// A file of more is one out of order, and is not listed.
-const LISTED: usize = 10_000;
-
 /// `--session`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SessionChoice {
@@ -62,7 +59,7 @@ pub struct Sessions {
 impl Sessions {
     pub fn begin(&mut self, first_line: u64, after: Option<Break>) {
         self.count += 1;
-        if self.count <= LISTED {
+        if self.count <= crate::model::limits::LISTED_SESSIONS {
             let (first_s, last_s) = (f64::INFINITY, f64::NEG_INFINITY);
             self.listed.push(Session { first_line, after, frames: 0, poses: 0, first_s, last_s });
         }
@@ -88,7 +85,7 @@ impl Sessions {
             SessionChoice::Last => return Ok(Some(format!("{count} of {count}"))),
             SessionChoice::All => return Ok(Some(format!("all {count}, one after another"))),
         };
-        let listed = self.listed.iter().zip(1..).filter(|_| count <= LISTED);
+        let listed = self.listed.iter().zip(1..).filter(|_| count <= crate::model::limits::LISTED_SESSIONS);
         let list: String = listed.map(|(session, number)| session.describe(number)).collect();
         let is_unsorted = self.listed.iter().any(|session| session.after == Some(Break::TimeGoesBack));
         let sort = if is_unsorted { "; if it is one run out of order, sort it by time" } else { "" };

@@ -142,12 +142,12 @@ fn read_more(socket: &mut TcpStream, unread: &mut Vec<u8>) -> Result<()> {
 /// Straight into the bytes that a recording holds, where the codec would box each value.
 fn read_sample(wire: &mut impl Read, codec: Codec) -> io::Result<Received> {
     let is_swapped = codec.order == ByteOrder::Big;
-    let mut received = Received::default();
-    received.time_s = match read_number(wire, 1, false)? as u8 {
+    let time_s = match read_number(wire, 1, false)? as u8 {
         TAG_DEDUCED_TIMESTAMP => DEDUCED_TIMESTAMP,
         TAG_TRANSMITTED_TIMESTAMP => f64::from_bits(read_number(wire, 8, is_swapped)?),
         _ => return Err(io::ErrorKind::InvalidData.into()),
     };
+    let mut received = Received { time_s, ..Received::default() };
     let Some(width) = codec.format.width() else {
         for _ in 0..codec.channels {
             let width = read_number(wire, 1, false)? as usize;

@@ -7,10 +7,8 @@ use super::Records;
 use crate::formats::text::Collector;
 use crate::formats::text::lines::{Line, Lines};
 use crate::formats::text::table::Cell;
+use crate::model::limits::YAML_KEYS;
 use crate::model::{Error, Result, limits};
-
-/// More than any message with a pose has.
-const KEYS: usize = 1000;
 
 pub fn is_yaml(head: &[String]) -> bool {
     let is_part = |line: &str| ["position:", "translation:"].contains(&line.trim());
@@ -42,8 +40,8 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
             (headers, cells) = Default::default();
         }
         let Some(line) = line else { return records.finish(collector) };
-        if parents.len() > limits::NESTING || headers.len() > KEYS {
-            let cause = format!("the message is above the limit of {} levels or {KEYS} keys", limits::NESTING);
+        if parents.len() > limits::NESTING || headers.len() > YAML_KEYS {
+            let cause = format!("the message is above the limit of {} levels or {YAML_KEYS} keys", limits::NESTING);
             return Err(Error::new(cause).at(collector.place(line)));
         } else if let Some(header) = header {
             if headers.is_empty() {
