@@ -14,6 +14,7 @@ use crate::spec::binding_warning;
 /// those on what was lost in reading it.
 pub struct Input {
     source: Box<dyn Source + Send>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) report: Report,
     /// Its header was stored, not inferred, and it opens without being read through.
     pub(crate) is_recording: bool,

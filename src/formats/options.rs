@@ -157,7 +157,7 @@ impl ReadOptions {
     }
 
     /// Corrects a recording or a live stream, and chooses its objects, their names and its rate.
-    pub(crate) fn adapt<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+    pub fn adapt<'a>(&self, source: Box<dyn Source + Send + 'a>) -> Result<Box<dyn Source + Send + 'a>> {
         let origin = self.origin.map(|point| Origin::Point(point.0)).or(self.origin_object.clone().map(Origin::Object));
         let (axes, quaternion_order, conforms) = (self.recorded_axes(), self.quaternion_order, self.conforms);
         let mut source = correct(source, Correction { axes, quaternion_order, origin, conforms, renames: Vec::new() })?;

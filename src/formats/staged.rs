@@ -74,6 +74,7 @@ pub fn copy_permissions(old: &Path, new: &File) {
 }
 
 /// Refuses an output that is the very file that `what` is read from, by any name or link.
+#[cfg(feature = "cli")]
 pub fn refuse_input(output: &Path, input: &Path, what: &str) -> Result<()> {
     if output.is_file() && same_file::is_same_file(output, input).unwrap_or(false) {
         return Err(Error::new(format!("this is the {what} itself"))

@@ -72,6 +72,7 @@ pub struct Writer {
     /// Whether it may be written in another frame or unit.
     pub has_other_axes: bool,
     pub is_text: bool,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub keeps_messages: bool,
     /// A file that was cut opens up to its last [`Sink::flush`].
     pub survives_a_crash: bool,

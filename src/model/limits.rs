@@ -52,6 +52,10 @@ pub const WAYPOINTS: usize = 100_000;
 pub const SCRIPT_STEPS: usize = 10_000;
 pub const SCORING_RULES: usize = 256;
 pub const SCENARIO_EVENTS: usize = 10_000;
+/// Every trial's line lists them all.
+pub const VARIED_VALUES: usize = 1_000;
+/// The heights at which planar robots stand: each takes one of the engine's 32 collision groups, and one is left.
+pub const FLOOR_LEVELS: usize = 31;
 /// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
 pub const CLOSE_PAIRS: usize = 500_000;
 

@@ -22,10 +22,16 @@ pub use event::{Event, Message, MessageKind, Sample, Values};
 pub use header::{ChannelFormat, Header, Object, Provenance};
 pub(crate) use owned::OwnedEvent;
 pub use packet::{Packet, Value};
+#[cfg(any(feature = "sim", feature = "view"))]
+pub(crate) use scene::Body;
+pub(crate) use scene::Scene;
 pub use scene::Shape;
-pub(crate) use scene::{Body, Mount, Part, Scene};
+#[cfg(feature = "sim")]
+pub(crate) use scene::{Mount, Part};
 pub(crate) use stream::delegate;
 pub use stream::{Extent, Sink, Source};
-pub(crate) use threads::{Stop, lock};
+#[cfg(any(feature = "sim", feature = "lsl"))]
+pub(crate) use threads::Stop;
+pub(crate) use threads::lock;
 pub use transform::Transform;
 pub(crate) use transform::{COMPONENTS, ENTITY_TYPES, unit_of};

@@ -1,12 +1,15 @@
 //! What threads share.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+#[cfg(any(feature = "sim", feature = "lsl"))]
+use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A request to end a long job in good order, shared between threads.
+#[cfg(any(feature = "sim", feature = "lsl"))]
 #[derive(Debug, Clone, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
+#[cfg(any(feature = "sim", feature = "lsl"))]
 impl Stop {
     pub fn request(&self) {
         self.0.store(true, Ordering::Relaxed);

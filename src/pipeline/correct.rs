@@ -76,6 +76,7 @@ impl Correction {
         }
         for mount in header.scene.iter_mut().flat_map(|scene| &mut scene.mounts) {
             mount.robot = self.new_name(&mount.robot).into();
+            mount.link = mount.link.as_deref().map(|link| self.new_name(link).into());
         }
         Ok(header)
     }

@@ -1,6 +1,8 @@
 //! Several sources, read in step by time.
 
-use crate::model::{Event, Extent, OwnedEvent, Result, Source};
+#[cfg(feature = "lsl")]
+use crate::model::Extent;
+use crate::model::{Event, OwnedEvent, Result, Source};
 
 /// Holds the next event of each source.
 pub struct Heads<S> {
@@ -57,6 +59,7 @@ impl<S: Source> Heads<S> {
     }
 
     /// Of all the samples together.
+    #[cfg(feature = "lsl")]
     pub fn extent(&self) -> Extent {
         let extents = self.sources.iter().filter_map(Source::extent).filter(|extent| extent.frames > 0);
         let join = |a: Extent, b: Extent| Extent {
@@ -75,6 +78,7 @@ impl<S: Source> Heads<S> {
         self.sources.iter().all(Source::is_complete)
     }
 
+    #[cfg(feature = "lsl")]
     pub fn are_ordered(&self) -> bool {
         self.sources.iter().all(Source::is_ordered)
     }

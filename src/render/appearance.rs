@@ -70,6 +70,7 @@ struct Written {
 }
 
 impl Appearance {
+    #[cfg_attr(not(feature = "view"), allow(dead_code, reason = "a camera's appearance is in its scenario"))]
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = file::read_up_to(path, limits::APPEARANCE_BYTES)?;
         Self::parse(&bytes, &path.display().to_string())

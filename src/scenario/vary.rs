@@ -8,10 +8,8 @@ use super::file::is_default;
 use super::places::{Place, places};
 use super::random::Random;
 use super::{File, schema};
+use crate::model::limits::VARIED_VALUES;
 use crate::model::{Error, Result};
-
-/// Every trial's line lists them all.
-const VARIED_VALUES: usize = 1_000;
 
 /// How one value varies: give min and max, or deviation, or choices.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

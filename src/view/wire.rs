@@ -112,6 +112,7 @@ fn describe(stream: &Stream, number: u64, appearance: &Appearance) -> Json {
     let mounts = header.scene.iter().flat_map(|scene| &scene.mounts).map(|mount| {
         json!({
             "robot": mount.robot,
+            "link": mount.link,
             "name": mount.name,
             "kind": mount.kind,
             "position": mount.position,

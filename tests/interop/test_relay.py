@@ -36,14 +36,15 @@ def test_the_command_that_the_calibration_prints_corrects_the_stream_through_a_r
     inlet = open_inlet(f"{name}-fixed")
     inlet.open_stream()
     assert inlet.info().get_channel_labels()[0] == "Head_PosX"
-    for _ in range(2):
+    for is_restart in (False, True):
+        if is_restart:
+            del outlet
+            outlet = pylsl.StreamOutlet(transforms_info(name, objects=1))
         sent_s = send(outlet, unreal_manoeuvre())
         values, stamps = pull(inlet, len(sent_s))
         assert np.allclose(values[-1], [0, 0, 1, 0, HALF, 0, HALF, 1, 1, 1], atol=1e-6)
         # The offset between two clocks is measured, and a busy machine measures it less well.
         assert np.abs(stamps - sent_s).max() < 5e-3
-        del outlet
-        outlet = pylsl.StreamOutlet(transforms_info(name, objects=1))
 
 
 def test_convert_corrects_a_recording_of_it(posetape, name):

@@ -109,7 +109,7 @@ fn a_small_header_that_inflates_past_the_limit_is_refused() {
 #[test]
 fn a_later_format_version_asks_for_a_newer_posetape() {
     let mut file = written(&header(1), &[], 1);
-    file[8] = 2;
+    file[8] = 3;
     assert!(open(&file).err().unwrap().to_string().contains("newer posetape"));
 }
 

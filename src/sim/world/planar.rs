@@ -4,14 +4,13 @@ use rapier3d::prelude::{Collider, Group, InteractionGroups, QueryFilter, Ray};
 
 use super::World;
 use super::bodies::object_of;
+use crate::model::limits::FLOOR_LEVELS;
 use crate::model::{Error, Result};
 use crate::scenario::Motion;
 use crate::sim::math::Vec3;
 
 /// A fixed shape is floor if it rises no higher than this above a robot's underside.
 const FLOOR_MARGIN: f32 = 0.001;
-/// Each takes one of the engine's 32 collision groups, and one is left for everything else.
-const FLOOR_LEVELS: usize = 31;
 /// An edge up to this high is a step that wheels might climb, and not a wall.
 const HIGHEST_STEP: f32 = 0.02;
 

@@ -29,6 +29,7 @@
 /**
  * @typedef {object} Mount A device on a robot.
  * @property {string} robot
+ * @property {string | null} link The link of the robot that it moves with, if any.
  * @property {string} name
  * @property {string} kind
  * @property {Vector} position

@@ -17,7 +17,7 @@ const HIT = "#ff4d5e";
 export function sketchDevices(sketch) {
   const readings = state.picture?.messages.filter((message) => message.kind === "reading") ?? [];
   for (const mount of state.stream?.mounts ?? []) {
-    const robot = poses().find((pose) => pose.thing.name === mount.robot);
+    const robot = poses().find((pose) => pose.thing.name === (mount.link ?? mount.robot));
     if (!robot) continue;
     const [at, color] = [compose(robot.frame, place(mount.position, mount.rotation)), colorOf(robot.thing)];
     if (mount.zone) {
