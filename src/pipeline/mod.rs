@@ -56,4 +56,5 @@ pub(crate) use trim::check_range;
 
 // Released under this path.
 #[cfg(feature = "sim")]
+#[doc(inline)]
 pub use crate::simulation;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::info::{desc_of, write_info};
+#[cfg(any(feature = "sim", feature = "lsl"))]
+use super::info::desc_of;
+use super::info::write_info;
 use super::xml::{too_large, write_field};
 use crate::model::{COMPONENTS, Error, Header, Object, Result, limits, unit_of};
 

@@ -28,7 +28,7 @@ VALUES = {
     "--end": "0.05",
     "--entity": "Absent=Enemy",
     "--exclude": "*",
-    "--fault": "nan",
+    "--fault": "noise",
     "--fault-log": "struck.jsonl",
     "--format": "json",
     "--from": "ros",
@@ -86,7 +86,9 @@ WAITS = {**NETWORK, "--wait": "test_every_sample_arrives_bit_for_bit_at_the_nomi
 FORCE = {"--force": "a_file_is_replaced_only_with_force_and_only_by_a_whole_one"}
 # A recording's values are always kept as they are.
 AS_IT_IS = {"--keep-invalid": "a_wrong_format_is_kept_wrong"}
+CORRECTS = dict.fromkeys(["--origin", "--quaternion-order"], "editing.rs")
 ENDS = dict.fromkeys(["--duration", "--until-lost"], "test_duration_and_until_lost_end_a_recording")
+TOLERANCES = dict.fromkeys(["--angle-tolerance", "--time-tolerance"], "describing.rs")
 NO_BROWSER = {"--no-open": "viewer.mjs"}
 
 # Each situation, with the flags whose effect cannot be seen in it, and the test or file that shows it.
@@ -100,30 +102,39 @@ SITUATIONS = {
         "--loop": "a_faster_loop",
         "--control": "test_player.py",
         "--view": "live.test.mjs",
-        "--origin": "editing.rs",
-        "--quaternion-order": "editing.rs",
+        **CORRECTS,
         "--timestamps": "test_xdf.py",
     },
     "record -o new.ptape --name MARKERS --duration 0.1": {**SEARCH, **FORCE, **ENDS},
     "relay --name MARKERS --as MARKERS-new --duration 0.1": {**SEARCH, **ENDS, **AS_IT_IS},
-    "validate run.xdf --format json": {"--timestamps": "test_xdf.py"},
+    "validate run.xdf --format json": {**CORRECTS, "--timestamps": "test_xdf.py"},
     "validate header.xml --format json": {},
     "validate --name MARKERS --duration 0.1 --format json": SEARCH,
     "streams --name MARKERS": SEARCH,
     "convert run.xdf new.csv": {**FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
-    "convert --from unreal --pose=X=100,Y=0,Z=0,P=0,Y=1,R=0": {"--fix-scale": "--fix-scale", **AS_IT_IS},
+    "convert --from unreal --pose=X=100,Y=0,Z=0,P=0,Y=1,R=0": {
+        "--decimal": "--decimal",
+        "--fix-scale": "--fix-scale",
+        **AS_IT_IS,
+    },
     "convert poses.csv - --from unity": {"--fix-scale": "--fix-scale", **AS_IT_IS},
     "info run.xdf": {**AS_IT_IS, "--timestamps": "test_xdf.py"},
-    "diff run.xdf other.ptape": {**AS_IT_IS, "--timestamps": "test_xdf.py"},
+    "diff run.xdf other.ptape": {**CORRECTS, **TOLERANCES, **AS_IT_IS, "--timestamps": "test_xdf.py"},
     "verify other.ptape": {},
     "messages match.ptape": {},
     "compare scores.jsonl scores.jsonl": {},
     "scenarios": {},
     "trials eurobot --seeds 0..1 --duration 0.1": {},
     "monitor --listen 0 --duration 0.1 --object a": {"--quiet": "monitor.rs"},
-    "view run.xdf --listen 0": {**NO_BROWSER, **AS_IT_IS, "--timestamps": "test_xdf.py", "--rate": "file.test.mjs"},
+    "view run.xdf --listen 0": {
+        **CORRECTS,
+        **NO_BROWSER,
+        **AS_IT_IS,
+        "--timestamps": "test_xdf.py",
+        "--rate": "file.test.mjs",
+    },
     "view --name MARKERS --listen 0": {**SEARCH, **NO_BROWSER, **AS_IT_IS},
-    "plot run.xdf -o new.svg": {**FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
+    "plot run.xdf -o new.svg": {**CORRECTS, **FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
 }
 # What differs between two runs of one command: ports, and what a live stream happened to send.
 NOISE = re.compile(
@@ -166,8 +177,7 @@ def files(posetape, tmp_path):
     folder = tmp_path / "files"
     folder.mkdir()
     posetape.run("simulate", "pile", "-n", 3, "--duration", 0.5, "-o", folder / "run.xdf")
-    posetape.run("simulate", "pile", "-n", 3, "--duration", 0.5, "-o", folder / "fifty.ptape", "--seed", 9, "-r", 50)
-    posetape.run("convert", folder / "fifty.ptape", folder / "other.ptape", "--fault", "noise")
+    posetape.run("simulate", "pile", "-n", 3, "--duration", 0.5, "-o", folder / "other.ptape", "--seed", 9, "-r", 50)
     posetape.run("simulate", "tracks", "--duration", 0.2, "-o", folder / "match.ptape")
     posetape.run("trials", "tracks", "--duration", 0.2, "--seeds", "0..2", "-o", folder / "scores.jsonl")
     (folder / "header.xml").write_text(posetape.run("info", folder / "run.xdf", "--xml").stdout, encoding="utf-8")

@@ -91,7 +91,9 @@ function decode(bytes) {
 function take(answer) {
   Object.assign(state, { link: "open", phase: answer.state, status: answer.status, canMove: answer.can_move });
   state.vitals = answer.vitals ?? null;
-  state.remote = answer.replay ? Object.assign(state.remote ?? new Remote(answer.replay), { replay: answer.replay }) : null;
+  state.remote = answer.replay
+    ? Object.assign(state.remote ?? new Remote(answer.replay), { replay: answer.replay })
+    : null;
   if (answer.picture) takePicture(answer.picture);
   if (answer.stream) takeStream(answer.stream, answer.picture ?? null);
   if (answer.notes) {
