@@ -147,6 +147,11 @@ impl Inlet {
         Self { end_s: local_clock() + duration.as_secs_f64(), ..self }
     }
 
+    /// Whether a sample has arrived that has not been taken.
+    pub(crate) fn has_waiting(&self) -> bool {
+        self.current.inbox.waiting() > 0
+    }
+
     /// The outlet that it reads now.
     pub fn stream(&self) -> &StreamInfo {
         &self.current.found

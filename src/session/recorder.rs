@@ -15,7 +15,7 @@ use crate::pipeline::{self, Ending, Observer};
 
 /// Between two rounds of looking for streams that appear late.
 const SEARCH_PAUSE: Duration = Duration::from_millis(400);
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(100);
 
 /// What to record, and until when.
 #[derive(Debug, Clone)]
@@ -61,7 +61,7 @@ struct Member<'scope> {
 
 impl Recorder {
     /// Records into a .ptape or an XDF until the observer stops it, and returns each stream's last
-    /// status. `on_status` gets them all many times a second. A stream that comes back with another
+    /// status. `on_status` gets them all several times a second. A stream that comes back with another
     /// structure goes on as another stream of the file.
     pub fn record(
         &self,
@@ -241,7 +241,11 @@ impl Source for Watched<'_> {
     delegate!(self => *self.inlet; header, take_warnings, next_stream, drain);
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        self.note();
+        // Waking for each sample would cost more than writing it.
+        if !self.inlet.has_waiting() {
+            self.note();
+            std::thread::sleep(POLL);
+        }
         self.inlet.next_event()
     }
 }

@@ -1,5 +1,7 @@
 """`convert` reads the bags that rosbags and evo write, and they read what `--format ros2` writes."""
 
+import sys
+
 import numpy as np
 import pytest
 from evo.core.trajectory import PoseTrajectory3D
@@ -192,7 +194,9 @@ def test_rosbags_reads_our_bag_by_the_schema_in_it(tmp_path, simulated):
         assert_poses(expected, positions, Rotation.from_quat(quaternions))
 
 
-def test_evo_reads_our_bag(tmp_path, simulated):
+def test_evo_reads_our_bag(tmp_path, simulated, monkeypatch):
+    # Where Debian's python3-tf2 is; last, so that it hides none of our own packages.
+    monkeypatch.setattr("sys.path", [*sys.path, "/usr/lib/python3/dist-packages"])
     pytest.importorskip("tf2_py", reason="evo reads /tf with the tf2 of ROS, which PyPI lacks")
     times, objects = simulated
     name, (positions, rotations) = next(iter(objects.items()))
