@@ -96,17 +96,10 @@ fn streams_of(path: &Path) -> Result<Option<Vec<Value>>> {
 }
 
 fn stream_json(number: u32, header: &Header, summary: &Summary) -> Value {
-    json!({
-        "number": number,
-        "name": header.name,
-        "type": header.stream_type,
-        "source_id": header.source_id,
-        "channel_format": header.format.name(),
-        "channel_count": header.channel_count,
-        "rate": header.rate_hz,
-        "frames": summary.extent.frames,
-        "digest": summary.digests().samples.to_string(),
-    })
+    const FIELDS: [&str; 8] =
+        ["name", "type", "source_id", "channel_format", "channel_count", "rate", "frames", "digest"];
+    let mut whole = to_json(header, summary, &Shares::default(), true);
+    [("number", number.into())].into_iter().chain(FIELDS.map(|field| (field, whole[field].take()))).collect()
 }
 
 fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {

@@ -61,6 +61,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let path = args.output.as_deref();
     given::force_needs_a_file(path.or(args.faults.fault_log.as_deref()));
     args.faults.fault.iter().try_for_each(Fault::check_for_file)?;
+    args.faults.fault_log.iter().try_for_each(|log| protect(&args.scenario, log))?;
     let writing = path.map(|path| writing(path, &args)).transpose()?;
     let pace = if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep };
     let (link, mut simulation) = args.link.open(Simulation::builder(&scenario).after(past), pace)?;

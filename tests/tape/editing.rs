@@ -93,6 +93,7 @@ fn an_aimed_fault_strikes_its_object_in_its_stretch_and_is_logged() {
     let log = String::from_utf8(folder.read("log.jsonl")).unwrap();
     assert_eq!(log.lines().count(), 30 + 6 + 60);
     assert!(log.contains(r#"{"frame":120,"time":2.0,"fault":"nan","stream":"Test","objects":["Civil_1"]}"#), "{log}");
+    assert!(folder.exits(0, &["convert", "run.ptape", "-", "--fault", "nan@4..5"]).stderr.contains("strikes nothing"));
     folder.refuses(&["convert", "run.ptape", "b.ptape", "--fault", "nan:Foot"], &["Foot"]);
     folder.refuses(&["convert", "run.ptape", "b.ptape", "--fault", "restart"], &["a file cannot hold"]);
 }

@@ -40,6 +40,7 @@ pub struct Faulty<S> {
     first_s: Option<f64>,
     speed: f64,
     log: Option<FaultLog>,
+    has_checked_spans: bool,
     has_vanished: bool,
     /// The first sample after a restart, which waits for the gap before it.
     returning: OwnedEvent,
@@ -59,6 +60,7 @@ impl<S: Source> Faulty<S> {
             first_s: None,
             speed: 1.0,
             log: None,
+            has_checked_spans: false,
             has_vanished: false,
             returning: OwnedEvent::default(),
             is_returning: false,
@@ -94,7 +96,21 @@ fn write_log(log: &FaultLog, injector: &Injector, objects: &[Object], elapsed_s:
 }
 
 impl<S: Source> Source for Faulty<S> {
-    delegate!(self => self.source; extent, take_warnings, is_complete, is_ordered, drain);
+    delegate!(self => self.source; extent, is_complete, is_ordered, drain);
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = self.source.take_warnings();
+        if !std::mem::replace(&mut self.has_checked_spans, true)
+            && let Some(extent) = self.source.extent()
+        {
+            let last_s = (extent.last_s - extent.first_s + slack_s(extent.last_s)) * self.speed;
+            let starts = self.faults.iter().filter_map(|fault| Some((fault.kind.name(), fault.span_s?.0)));
+            warnings.extend(starts.filter(|&(_, start_s)| start_s > last_s).map(|(name, start_s)| {
+                format!("the fault {name} at {start_s} s strikes nothing: the last sample is at {last_s:.3} s")
+            }));
+        }
+        warnings
+    }
 
     fn header(&self) -> &Header {
         &self.injector.header
