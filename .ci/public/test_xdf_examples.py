@@ -22,7 +22,7 @@ def posetape(*args):
 @pytest.mark.parametrize("file", ["minimal.xdf", "empty_streams.xdf", "clock_resets.xdf"])
 def test_every_stream_has_the_values_and_times_that_pyxdf_reads(tmp_path, file, clock):
     streams, _ = pyxdf.load_xdf(PUBLIC / file, synchronize_clocks=clock is None, dejitter_timestamps=False)
-    listing = posetape("info", PUBLIC / file).stderr
+    listing = posetape("info", PUBLIC / file).stdout
     assert listing.count(", type ") == len(streams) > 1
     for stream in streams:
         name, times = stream["info"]["name"][0], stream["time_stamps"]
