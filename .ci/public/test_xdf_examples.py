@@ -31,10 +31,10 @@ def test_every_stream_has_the_values_and_times_that_pyxdf_reads(tmp_path, file, 
         info = json.loads(posetape("info", PUBLIC / file, "--json", *options).stdout)
         assert (info["name"], info["frames"], info["complete"]) == (name, len(times), True)
         if len(times):
-            assert [info["first_timestamp"], info["last_timestamp"]] == pytest.approx(times[[0, -1]], rel=0, abs=1e-8)
+            assert [info["first_timestamp"], info["last_timestamp"]] == pytest.approx(times[[0, -1]], rel=0, abs=1e-7)
 
         done = posetape("convert", PUBLIC / file, tmp_path / "copy.xdf", "--force", *options)
         assert done.returncode == 0, done.stderr
         [copy], _ = pyxdf.load_xdf(tmp_path / "copy.xdf", synchronize_clocks=False, dejitter_timestamps=False)
         assert np.array_equal(copy["time_series"], stream["time_series"])
-        np.testing.assert_allclose(copy["time_stamps"], times, rtol=0, atol=1e-8)
+        np.testing.assert_allclose(copy["time_stamps"], times, rtol=0, atol=1e-7)

@@ -1,6 +1,9 @@
 //! Every stated limit. Past one, a command refuses quickly and names it.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "one list, whichever features are on"))]
+#![cfg_attr(
+    any(not(feature = "cli"), feature = "liblsl"),
+    allow(dead_code, reason = "one list, whichever features are on")
+)]
 
 use super::{Error, Result};
 
