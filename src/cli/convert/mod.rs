@@ -11,7 +11,7 @@ use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::read_pose;
-use crate::formats::{self, Input, OutputFormat, ReadOptions, WriteOptions};
+use crate::formats::{self, Input, OutputFormat, ReadOptions, SessionFile, WriteOptions};
 use crate::inspect::Summary;
 use crate::model::text::{counted, some_of};
 use crate::model::{Error, Result, Source};
@@ -189,14 +189,17 @@ fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<F
     let mut source = Faulty::new(source, &args.faults.fault, args.seed)?.logged(log);
     let header = source.header().with_source_id();
     let (format, axes) = writing.check(path)?;
-    let mut file = formats::create(path, &header, &writing)?;
+    let mut file = SessionFile::create(path, &writing, 1)?;
+    let mut sink = file.add(&header)?;
     let mut summary = Summary::new(&header);
     let mut terminal = Terminal::new(&source, "frames");
-    pipeline::run(&mut source, &mut [&mut file, &mut summary], &mut terminal)?;
-    drop(terminal);
+    pipeline::run(&mut source, &mut [&mut sink, &mut summary], &mut terminal)?;
+    // The output may be the input, and Windows replaces no file that is open.
+    drop((terminal, source));
+    file.finish()?;
 
     let fate = if dry_run { " (not written)" } else { "" };
-    let written = output.map(|_| format!("{}: {}, frame {axes}{fate}", file.name, format.name()));
+    let written = output.map(|_| format!("{}: {}, frame {axes}{fate}", sink.name, format.name()));
     let keeps_messages = format.writer.keeps_messages || output.is_none();
     let text = summary::Conversion { inputs, report, header, summary, written, keeps_messages }.describe();
     if path == Path::new("-") && !dry_run {
