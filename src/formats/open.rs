@@ -37,7 +37,7 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
 /// Opens one file, or merges several recordings, or several logs, tables or files of a bag, into one stream. `on_read` is
 /// told of their bytes as they are read.
 pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
-    let name = if let [path] = paths { path.display().to_string() } else { "the merged files".into() };
+    let name = name_of(paths);
     let mut files = Vec::new();
     for path in paths {
         files.extend(bag_files(path).unwrap_or_else(|| vec![path.into()]));
@@ -53,6 +53,11 @@ pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> R
     let format = first.format;
     let peeked = std::iter::once(Ok(first)).chain(others.iter().map(|path| Peeked::new(path)));
     read_through(format, &mut peeked.map(|file| file?.into_part(format, on_read)), &name, true, options)
+}
+
+/// What messages call these inputs.
+pub(super) fn name_of(paths: &[&Path]) -> String {
+    if let [path] = paths { path.display().to_string() } else { "the merged files".into() }
 }
 
 fn merge_recordings(first: Peeked, others: &[PathBuf], name: &str, options: &ReadOptions) -> Result<Input> {

@@ -19,7 +19,7 @@ struct Found {
 /// The streams that `wanted` names, or without it all, each with its number. A stream that several
 /// files have is merged by time. The options that change a stream apply to those with objects.
 pub fn open_streams(paths: &[&Path], options: &ReadOptions, wanted: &[&str]) -> Result<Vec<(u32, Input)>> {
-    let name = if let [path] = paths { path.display().to_string() } else { "the merged files".into() };
+    let name = super::open::name_of(paths);
     let (mut found, mut unreadable, mut report) = (Vec::<Found>::new(), Vec::new(), Report::default());
     for path in paths {
         let peeked = Peeked::new(path)?;

@@ -41,6 +41,10 @@ impl ClockFit {
         self.0.first().map_or(time_s, |line| (time_s - line.intercept_s) / (1.0 + line.slope))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has_resets(&self) -> bool {
         self.0.len() > 1
     }

@@ -1,6 +1,6 @@
 //! Puts the stream of any recording on the recorder's clock, as reading an XDF does.
 
-use super::clock::{ClockFit, Offset};
+use super::clock::ClockFit;
 use crate::model::{Event, Extent, Header, OwnedEvent, Result, Source, delegate};
 
 /// A source whose clock offsets are applied, then dropped, so that nothing applies them twice.
@@ -18,19 +18,17 @@ pub struct Synchronized {
 pub fn synchronize(mut source: Box<dyn Source + Send>) -> Result<Box<dyn Source + Send>> {
     let mut offsets = Vec::new();
     while let Some(event) = source.next_event()? {
-        if let Event::ClockOffset { time_s, offset_s } = event
-            && time_s.is_finite()
-            && offset_s.is_finite()
-        {
-            offsets.push(Offset { time_s, offset_s });
+        if let Event::ClockOffset { time_s, offset_s } = event {
+            offsets.push((time_s, offset_s));
         }
     }
     source.seek(f64::NEG_INFINITY)?;
-    if offsets.is_empty() {
+    let clock = ClockFit::through(&offsets);
+    if clock.is_empty() {
         return Ok(source);
     }
     let header = Header { provenance: None, ..source.header().clone() };
-    let (clock, extent, event) = (ClockFit::fit(&offsets), Extent::default(), OwnedEvent::default());
+    let (extent, event) = (Extent::default(), OwnedEvent::default());
     let mut synchronized = Synchronized { source, header, clock, segment: 0, extent, is_ordered: true, event };
     while let Some(event) = synchronized.next_event()? {
         let Event::Sample(sample) = event else { continue };
