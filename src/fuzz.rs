@@ -1,7 +1,7 @@
 //! Drives each parser with arbitrary bytes, for the targets in `fuzz/`. An error is a fine
 //! outcome; a panic, a hang, a huge allocation or a broken promise is a find.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use crate::coords::Frame;
 use crate::formats::mocap::bids;
@@ -29,6 +29,7 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "motive" | "vicon" | "qualisys" | "trc" | "bvh" | "matrices" => text("take", bytes, Some(Frame::Gltf)),
         "bids" => drop(bids::fuzz(bytes).map(|mut source| read(&mut source, true))),
         "mcap" => bag(bytes),
+        "parquet" => parquet(bytes),
         "scenario" => scenario(bytes),
         "packet" => packet(bytes),
         "settings" => crate::lsl::fuzz_settings(bytes),
@@ -114,6 +115,17 @@ fn bag(bytes: &[u8]) {
     let options = ReadOptions { stream: bytes.len().is_multiple_of(2).then(|| "*".into()), ..ReadOptions::default() };
     let part = Input { name: "fuzz".into(), bytes: Box::new(bytes) };
     drop(read_parts(&mut [Ok(part)].into_iter(), "fuzz", &options).map(|(mut source, _)| read(&mut source, true)));
+}
+
+/// From a file, since what is read depends on its footer.
+fn parquet(bytes: &[u8]) {
+    let mut file = tempfile::Builder::new().suffix(".parquet").tempfile().expect("a temporary folder");
+    file.write_all(bytes).expect("room in the temporary folder");
+    let options = ReadOptions { frame: Some(Frame::Stream), ..ReadOptions::default() };
+    if let Ok(mut input) = crate::formats::open(file.path(), &options) {
+        let is_table = !input.is_recording;
+        read(&mut input, is_table);
+    }
 }
 
 fn scenario(bytes: &[u8]) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::input::InputOptions;
 use super::observer::Terminal;
 use super::{Outcome, console};
-use crate::formats::{Peeked, ReadOptions};
+use crate::formats::{ReadOptions, is_recording_file};
 use crate::inspect::Summary;
 use crate::model::text::counted;
 use crate::model::{Error, ErrorKind, Header, Result, Source};
@@ -83,7 +83,7 @@ fn list_alone(args: &Args, error: Error) -> Result<Outcome> {
 
 /// Every stream of a recording as it is stored, if it has several and can be read again.
 fn streams_of(path: &Path) -> Result<Option<Vec<Value>>> {
-    if !path.is_file() || !Peeked::new(path)?.is_recording() {
+    if !is_recording_file(path)? {
         return Ok(None);
     }
     let mut session = Session::open(path, &ReadOptions::default(), &[])?;

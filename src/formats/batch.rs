@@ -16,6 +16,13 @@ pub fn outputs(
     format: Option<OutputFormat>,
     is_numbered: bool,
 ) -> Result<Vec<PathBuf>> {
+    if let Some(format) = format.filter(|format| format.format.is_folder()) {
+        return Err(Error::new(format!(
+            "--out-dir cannot tell whose recording each input is, as {} must",
+            format.name()
+        ))
+        .with_help("convert them one at a time into one folder, each with its own --subject or --bids run=NUMBER"));
+    }
     let mut taken = BTreeMap::new();
     let output = |&input: &&Path| {
         let unpacked = if has_extension(input, "gz") { input.with_extension("") } else { input.into() };

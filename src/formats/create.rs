@@ -3,10 +3,15 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use super::OutputFormat;
+use super::mocap::bids::Entities;
 use super::staged::{Staged, refuse_existing};
+use super::table::Create;
+use super::{OutputFormat, SessionFile};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::model::{Digests, Error, Event, Header, Result, Sink};
+
+type Stage = fn(&Path, bool) -> Result<(Staged, Box<dyn Write + Send>)>;
+type Started = (Option<Staged>, Box<dyn Write + Send>);
 
 /// How to write a file. By default its extension chooses the format, and nothing is replaced.
 #[derive(Debug, Clone, Default)]
@@ -17,11 +22,12 @@ pub struct WriteOptions {
     pub(crate) force: bool,
     /// Go through the writing, for its errors and warnings, and keep nothing.
     pub(crate) dry_run: bool,
+    pub(crate) entities: Entities,
 }
 
 impl WriteOptions {
-    /// Sets `format`, `to`, `to-unit`, `force` or `dry-run`, to a value spelt as `posetape convert`
-    /// takes it. A switch takes `true` or `false`.
+    /// Sets `format`, `to`, `to-unit`, `force` or `dry-run`, or for BIDS `subject`, `task` or `bids`, to
+    /// a value spelt as `posetape convert` takes it. A switch takes `true` or `false`.
     pub fn with(mut self, option: &str, value: &str) -> Result<Self> {
         self.set(option, value).map_err(|error| error.at(format!("--{option}")))?;
         Ok(self)
@@ -34,6 +40,9 @@ impl WriteOptions {
             "to-unit" => self.unit = Some(value.parse()?),
             "force" => self.force = value.parse().map_err(Error::new)?,
             "dry-run" => self.dry_run = value.parse().map_err(Error::new)?,
+            "subject" => self.entities.set_subject(value)?,
+            "task" => self.entities.set_task(value)?,
+            "bids" => self.entities.set_others(value)?,
             _ => return Err(Error::new("there is no such writing option")),
         }
         Ok(())
@@ -52,7 +61,12 @@ impl WriteOptions {
             }
         };
         let axes = format.axes(self.frame, self.unit)?;
-        if self.dry_run {
+        if let Create::Folder(create) = format.writer.create {
+            return create(path, self, axes).map(|_| (format, axes));
+        } else if self.entities != Entities::default() {
+            return Err(Error::new(format!("--subject, --task and --bids are for BIDS, not {}", format.name()))
+                .with_help("pass --format bids, or leave them out"));
+        } else if self.dry_run {
             return Ok((format, axes));
         }
         if !is_standard_output {
@@ -65,11 +79,19 @@ impl WriteOptions {
     }
 
     /// What to write to, and what gives it its name.
-    pub(super) fn start(&self, path: &Path) -> Result<(Option<Staged>, Box<dyn Write + Send>)> {
+    pub(super) fn start(&self, path: &Path) -> Result<Started> {
+        self.start_by(Staged::create, path)
+    }
+
+    pub(super) fn start_with_folders(&self, path: &Path) -> Result<Started> {
+        self.start_by(Staged::with_folders, path)
+    }
+
+    fn start_by(&self, create: Stage, path: &Path) -> Result<Started> {
         if self.dry_run {
             return Ok((None, Box::new(io::sink())));
         }
-        Staged::create(path, self.force).map(|(staged, out)| (Some(staged), out))
+        create(path, self.force).map(|(staged, out)| (Some(staged), out))
     }
 }
 
@@ -77,25 +99,25 @@ impl WriteOptions {
 pub struct Output {
     /// `None` once finished, since Windows renames no file that is open.
     sink: Option<Box<dyn Sink>>,
-    staged: Option<Staged>,
+    /// `None` for one stream of a file that another finishes.
+    file: Option<SessionFile>,
     /// What messages call it.
     pub(crate) name: String,
     warnings: Vec<String>,
     final_digests: Option<Digests>,
 }
 
-/// Starts a file for a stream with this header. `-` is standard output, in CSV by default.
+/// Starts a file for a stream with this header. `-` is standard output, in CSV by default. For the
+/// format `bids`, the path is the folder of a data set.
 pub fn create(path: impl AsRef<Path>, header: &Header, options: &WriteOptions) -> Result<Output> {
-    let path = path.as_ref();
-    let (format, axes) = options.check(path)?;
-    let (name, (staged, out)) = (super::output_name(path), options.start(path)?);
-    let sink = (format.writer.create)(out, header, axes).map_err(|error| error.at(&name))?;
-    Ok(Output { staged, ..Output::around(sink, name) })
+    let mut file = SessionFile::create(path.as_ref(), options, 1)?;
+    let output = file.add(header)?;
+    Ok(Output { file: Some(file), ..output })
 }
 
 impl Output {
     pub(super) fn around(sink: Box<dyn Sink>, name: String) -> Self {
-        Self { sink: Some(sink), staged: None, name, warnings: Vec::new(), final_digests: None }
+        Self { sink: Some(sink), file: None, name, warnings: Vec::new(), final_digests: None }
     }
 }
 
@@ -106,12 +128,15 @@ impl Sink for Output {
     }
 
     fn finish(&mut self) -> Result<()> {
-        let (Some(mut sink), staged) = (self.sink.take(), self.staged.take()) else { return Ok(()) };
+        let (Some(mut sink), file) = (self.sink.take(), self.file.take()) else { return Ok(()) };
         sink.finish().map_err(|error| error.at(&self.name))?;
         self.warnings = sink.take_warnings();
         self.final_digests = sink.stored_digests();
         drop(sink);
-        staged.map_or(Ok(()), Staged::commit)
+        let Some(mut file) = file else { return Ok(()) };
+        file.finish()?;
+        self.warnings.extend(file.take_warnings());
+        Ok(())
     }
 
     fn stored_digests(&self) -> Option<Digests> {
@@ -119,7 +144,7 @@ impl Sink for Output {
     }
 
     fn abort(&mut self) -> Result<()> {
-        (self.sink, self.staged) = (None, None);
+        (self.sink, self.file) = (None, None);
         Ok(())
     }
 

@@ -2,12 +2,12 @@
 
 use std::io::{BufWriter, Write};
 
-use super::export::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_number};
-use super::table::{Format, Writer};
+use super::columns::Columns;
+use super::export::{BUFFER_BYTES, Channel, push_number};
+use super::table::{Create, Format, Writer};
 use crate::coords::Axes;
 use crate::coords::Frame;
-use crate::model::{COMPONENTS, ChannelFormat, Event, Header, Result, Sink};
-use crate::spec::xml;
+use crate::model::{Event, Header, Result, Sink};
 
 pub static FORMAT: Format = Format {
     name: "CSV",
@@ -20,29 +20,19 @@ pub static FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: false,
         several: None,
-        create: |out, header, axes| Ok(Box::new(CsvWriter::new(out, header, axes)?)),
+        create: Create::File(|out, header, axes| Ok(Box::new(CsvWriter::new(out, header, axes)?))),
     }),
 };
 
-/// Writes any stream in the stream's frame, and a Transforms stream in any other.
 pub struct CsvWriter<W: Write> {
     out: BufWriter<W>,
-    format: ChannelFormat,
-    /// `None` when the channels go out as they are.
-    expresser: Option<Expresser>,
+    columns: Columns,
     row: Vec<u8>,
 }
 
 impl<W: Write> CsvWriter<W> {
     pub fn new(out: W, header: &Header, axes: Axes) -> Result<Self> {
-        let (expresser, titles) = if axes == Axes::STREAM {
-            (None, channel_titles(header))
-        } else {
-            // The suffix keeps the table from being taken for the stream's own.
-            let suffix = format!("{}_{}", axes.frame.name(), axes.unit.symbol);
-            let titles = header.objects.iter().flat_map(|o| COMPONENTS.map(|c| format!("{}_{c}_{suffix}", o.name)));
-            (Some(Expresser::new(header, axes)?), titles.collect())
-        };
+        let (columns, titles) = Columns::new(header, axes)?;
         let mut row = b"time".to_vec();
         for title in titles {
             row.push(b',');
@@ -51,7 +41,7 @@ impl<W: Write> CsvWriter<W> {
         row.push(b'\n');
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         out.write_all(&row)?;
-        Ok(Self { out, format: header.format, expresser, row })
+        Ok(Self { out, columns, row })
     }
 }
 
@@ -61,13 +51,7 @@ impl<W: Write> Sink for CsvWriter<W> {
         let row = &mut self.row;
         row.clear();
         push_number(row, sample.time_s);
-        match &mut self.expresser {
-            Some(expresser) => {
-                let values = expresser.exact(sample.values).flat_map(|transform| transform.values());
-                values.for_each(|value| push_cell(row, Channel::Single(value as f32)));
-            }
-            None => for_each_channel(self.format, sample.values, |value| push_cell(row, value)),
-        }
+        self.columns.for_each(sample.values, |value| push_cell(row, value));
         row.push(b'\n');
         Ok(self.out.write_all(row)?)
     }
@@ -75,24 +59,6 @@ impl<W: Write> Sink for CsvWriter<W> {
     fn finish(&mut self) -> Result<()> {
         Ok(self.out.flush()?)
     }
-}
-
-/// Each channel's label; failing that, what else the header says of it.
-fn channel_titles(header: &Header) -> Vec<String> {
-    let text = String::from_utf8_lossy(&header.xml);
-    let info = xml::parse(&text).unwrap_or_default();
-    let channels = info.desc_items("channels", "channel");
-    let title = |index: usize| {
-        let field = |name| channels.get(index)?.child_text(name).map(str::trim).filter(|text| !text.is_empty());
-        let fallback = header.objects.get(index / COMPONENTS.len());
-        match (field("label"), field("object").zip(field("type")), fallback) {
-            (Some(label), ..) => label.to_string(),
-            (_, Some((object, component)), _) => format!("{object}_{component}"),
-            (.., Some(object)) => format!("{}_{}", object.name, COMPONENTS[index % COMPONENTS.len()]),
-            _ => format!("channel_{index}"),
-        }
-    };
-    (0..header.channel_count).map(title).collect()
 }
 
 #[inline]
@@ -110,6 +76,11 @@ fn push_cell(row: &mut Vec<u8>, value: Channel<'_>) {
 /// reader can always take back the one that is added.
 pub fn is_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+/// Without the apostrophe that keeps a spreadsheet from running it.
+pub fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
 }
 
 fn push_text(row: &mut Vec<u8>, text: &str) {

@@ -20,7 +20,7 @@ pub(super) struct Expresser {
 impl Expresser {
     pub(super) fn new(header: &Header, axes: Axes) -> Result<Self> {
         let receiver = Receiver::new(header).map_err(|error| {
-            error.with_help("such a stream converts to .ptape, XDF, CSV or JSON Lines, in no other frame")
+            error.with_help("such a stream converts to .ptape, XDF, CSV, Parquet or JSON Lines, in no other frame")
         })?;
         Ok(Self { receiver, axes, unsound: 0, mistimed: 0 })
     }

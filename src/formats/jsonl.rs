@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::export::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_json_text, push_number};
-use super::table::{Format, Writer};
+use super::table::{Create, Format, Writer};
 use crate::coords::Axes;
 use crate::coords::Frame;
 use crate::model::{ChannelFormat, Event, Header, Message, Result, Sample, Sink, Value};
@@ -22,7 +22,7 @@ pub static FORMAT: Format = Format {
         keeps_messages: true,
         survives_a_crash: false,
         several: None,
-        create: |out, header, axes| Ok(Box::new(JsonlWriter::new(out, header, axes)?)),
+        create: Create::File(|out, header, axes| Ok(Box::new(JsonlWriter::new(out, header, axes)?))),
     }),
 };
 

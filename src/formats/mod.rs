@@ -14,16 +14,19 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod batch;
+mod columns;
 mod create;
 mod csv;
 mod export;
 mod gltf;
 mod jsonl;
+pub(crate) mod markers;
 pub(crate) mod mcap;
 pub(crate) mod mocap;
 mod names;
 mod open;
 pub(crate) mod options;
+pub(crate) mod parquet;
 mod peeked;
 mod ptape;
 pub(crate) mod recording;
@@ -43,6 +46,8 @@ pub use create::{Output, WriteOptions, create};
 pub use open::{Input, merge, open};
 pub use options::ReadOptions;
 pub(crate) use peeked::Peeked;
+#[cfg(feature = "cli")]
+pub(crate) use peeked::is_recording_file;
 #[cfg(feature = "cli")]
 pub(crate) use ptape::tapes;
 pub use recording::Recording;

@@ -1,11 +1,12 @@
 //! A file whose first bytes have been looked at, and unpacked if it is gzip.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 
+use super::shared::SharedInput;
 use super::table::{Format, Reader};
 use super::text::{self, Report, STANDARD_INPUT};
 use super::unread;
@@ -53,7 +54,23 @@ impl Peeked {
                 peeked.name = unpacked.display().to_string();
             }
         }
-        Ok(peeked)
+        peeked.settle()
+    }
+
+    /// Looks further into a file whose first bytes leave its format open.
+    fn settle(self) -> Result<Self> {
+        let Some(Format { reader: Some(Reader::Binary { magic, unless: Some(unless), .. }), .. }) = self.format else {
+            return Ok(self);
+        };
+        let (name, format, start) = (self.name.clone(), self.format, self.start.clone());
+        let look = || {
+            let mut file = self.into_file(magic, &mut Report::default())?;
+            let is_other = (unless.is_other)(SharedInput::new(file.try_clone()?));
+            file.seek(SeekFrom::Start(start.len() as u64)).map(|_| (file, is_other))
+        };
+        let (file, is_other) = look().map_err(|error| Error::from(error).at(&name))?;
+        let format = if is_other { Some(unless.format) } else { format };
+        Ok(Self { name, format, start, folder: None, rest: Rest::File(file) })
     }
 
     fn peek(name: String, path: &Path, mut rest: Rest) -> Result<Self> {
@@ -112,6 +129,12 @@ impl Peeked {
         file.rewind()?;
         Ok(file)
     }
+}
+
+/// Whether it is a recording that can be read again, as a pipe cannot.
+#[cfg(feature = "cli")]
+pub fn is_recording_file(path: &Path) -> Result<bool> {
+    Ok(path.is_file() && Peeked::new(path)?.is_recording())
 }
 
 pub fn unlike_files(name: &str) -> Error {

@@ -5,9 +5,9 @@ use std::io::BufReader;
 
 use super::ReadOptions;
 use super::shared::SharedInput;
-use super::table::{Format, Numbered, Reader, Several, Writer};
+use super::table::{Create, Format, Numbered, Reader, Several, Writer};
 use super::text::Report;
-use super::xdf::{self, Timestamps};
+use super::xdf::on_clock;
 use crate::coords::Frame;
 use crate::model::{Result, Source};
 use crate::tape;
@@ -15,14 +15,20 @@ use crate::tape;
 pub static FORMAT: Format = Format {
     name: ".ptape",
     words: &["ptape"],
-    reader: Some(Reader::Binary { magic: tape::MAGIC, options: &["--stream", "--timestamps"], open, each }),
+    reader: Some(Reader::Binary {
+        magic: tape::MAGIC,
+        options: &["--stream", "--timestamps"],
+        open,
+        each,
+        unless: None,
+    }),
     writer: Some(Writer {
         frame: Frame::Stream,
         has_other_axes: false,
         is_text: false,
         keeps_messages: true,
         survives_a_crash: true,
-        create: |out, header, _| Ok(Box::new(tape::Writer::new(out, header)?)),
+        create: Create::File(|out, header, _| Ok(Box::new(tape::Writer::new(out, header)?))),
         several: Some(Several {
             start: tape::parts::start,
             end: tape::parts::end,
@@ -33,12 +39,15 @@ pub static FORMAT: Format = Format {
 };
 
 fn open(file: File, name: &str, options: &ReadOptions, _: &mut Report) -> Result<Box<dyn Source + Send>> {
-    on_clock(tape::Reader::choose(BufReader::new(file), name, options.stream.as_deref())?, options)
+    on_clock(tape::Reader::choose(BufReader::new(file), name, options.stream.as_deref())?, options.timestamps)
 }
 
 fn each(file: SharedInput, name: &str, options: &ReadOptions) -> Result<Numbered> {
     let readers = tape::Reader::each(|| BufReader::new(file.clone()), name)?;
-    Ok(readers.into_iter().map(|(number, reader)| (number, reader.and_then(|own| on_clock(own, options)))).collect())
+    Ok(readers
+        .into_iter()
+        .map(|(number, reader)| (number, reader.and_then(|own| on_clock(own, options.timestamps))))
+        .collect())
 }
 
 /// Every stream of a .ptape, with its own reader.
@@ -46,9 +55,4 @@ fn each(file: SharedInput, name: &str, options: &ReadOptions) -> Result<Numbered
 pub fn tapes(path: &std::path::Path) -> Result<Vec<tape::Reader<BufReader<SharedInput>>>> {
     let (file, name) = (SharedInput::new(crate::model::file::open(path)?), path.display().to_string());
     tape::Reader::each(|| BufReader::new(file.clone()), &name)?.into_iter().map(|(_, reader)| reader).collect()
-}
-
-fn on_clock(source: impl Source + Send + 'static, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
-    let source = Box::new(source);
-    if options.timestamps == Some(Timestamps::Synchronized) { xdf::synchronize(source) } else { Ok(source) }
 }

@@ -73,7 +73,7 @@ impl Recording {
     fn over(out: Box<dyn Write + Send>, unsynced: Arc<OnceLock<String>>, path: &Path, header: &Header) -> Result<Self> {
         let name = super::output_name(path);
         let format = format_of(path)?;
-        let writer = (format.writer.create)(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
+        let writer = format.create(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
         let mut recording = Self { unsynced, ..Self::around(writer, name) };
         recording.flush()?;
         Ok(recording)

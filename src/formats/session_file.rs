@@ -1,34 +1,62 @@
-//! Writes several streams into one file, each through a sink of its own.
+//! Writes several streams into one file or data set, each through a sink of its own.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::shared::SharedOutput;
 use super::staged::Staged;
-use super::table::Several;
+use super::table::{Create, Folder, Several};
 use super::{Output, OutputFormat, WriteOptions};
 use crate::coords::Axes;
 use crate::model::{Error, Header, Result, Sink, Source};
 
 pub struct SessionFile {
-    out: SharedOutput,
+    target: Target,
     format: OutputFormat,
     axes: Axes,
-    /// `None` if it is known to get one stream.
-    several: Option<&'static Several>,
     streams: u32,
     path: PathBuf,
-    staged: Option<Staged>,
+    /// The files that [`Self::finish`] names.
+    staged: Vec<Staged>,
+    warnings: Vec<String>,
+}
+
+enum Target {
+    /// `several` is `None` if it is known to get one stream.
+    File {
+        out: SharedOutput,
+        several: Option<&'static Several>,
+    },
+    Folder(Box<dyn Folder>),
+    Closed,
+}
+
+impl Target {
+    fn file(out: Box<dyn Write + Send>, several: Option<&'static Several>, path: &Path) -> Result<Self> {
+        let mut out = SharedOutput::new(out);
+        several.map_or(Ok(()), |several| put(&mut out, &(several.start)(), path))?;
+        Ok(Self::File { out, several })
+    }
+}
+
+fn put(out: &mut SharedOutput, bytes: &[u8], path: &Path) -> Result<()> {
+    let written: io::Result<()> = out.write_all(bytes).and_then(|()| out.flush());
+    written.map_err(|error| Error::from(error).at(super::output_name(path)))
 }
 
 impl SessionFile {
     /// For `count` streams. The file gets its name at [`Self::finish`].
     pub fn create(path: &Path, options: &WriteOptions, count: usize) -> Result<Self> {
         let (format, axes) = options.check(path)?;
+        if let Create::Folder(create) = format.writer.create {
+            return Ok(Self::new(Target::Folder(create(path, options, axes)?), format, axes, path));
+        }
         let several = (count > 1).then(|| several_of(format, path)).transpose()?;
         let (staged, out) = options.start(path)?;
-        let out = SharedOutput::new(out);
-        Self { out, format, axes, several, streams: 0, path: path.into(), staged }.started()
+        Ok(Self {
+            staged: staged.into_iter().collect(),
+            ..Self::new(Target::file(out, several, path)?, format, axes, path)
+        })
     }
 
     /// For streams that come as they please. It is written under its own name, and survives a crash.
@@ -38,24 +66,21 @@ impl SessionFile {
         let format = super::recording::format_of(path)?;
         let (axes, several) = (format.axes(None, None)?, Some(several_of(format, path)?));
         let (out, syncer) = super::recording::Syncer::create(path, replace)?;
-        let out = SharedOutput::new(out);
-        let file = Self { out, format, axes, several, streams: 0, path: path.into(), staged: None };
-        Ok((file.started()?, syncer))
+        Ok((Self::new(Target::file(out, several, path)?, format, axes, path), syncer))
     }
 
-    fn started(mut self) -> Result<Self> {
-        self.several.map_or(Ok(()), |several| self.put(&(several.start)()))?;
-        Ok(self)
-    }
-
-    fn put(&mut self, bytes: &[u8]) -> Result<()> {
-        let written: io::Result<()> = self.out.write_all(bytes).and_then(|()| self.out.flush());
-        written.map_err(|error| Error::from(error).at(super::output_name(&self.path)))
+    fn new(target: Target, format: OutputFormat, axes: Axes, path: &Path) -> Self {
+        Self { target, format, axes, streams: 0, path: path.into(), staged: Vec::new(), warnings: Vec::new() }
     }
 
     #[cfg(feature = "cli")]
     pub fn holds_several(&self) -> bool {
-        self.several.is_some()
+        !matches!(self.target, Target::File { several: None, .. })
+    }
+
+    /// Whether it has no place for clock offsets, so that its streams must come on one clock.
+    pub fn needs_one_clock(&self) -> bool {
+        self.format.format.is_folder()
     }
 
     /// The sink of one more stream. Finish it before the file.
@@ -65,12 +90,13 @@ impl SessionFile {
 
     fn sink(&mut self, header: &Header) -> Result<Box<dyn Sink>> {
         self.streams += 1;
-        let (out, name) = (Box::new(self.out.clone()), super::output_name(&self.path));
-        let sink = match self.several {
-            Some(several) => (several.add)(out, self.streams, header),
-            None => (self.format.writer.create)(out, header, self.axes),
+        let sink = match &mut self.target {
+            Target::File { out, several: Some(several) } => (several.add)(Box::new(out.clone()), self.streams, header),
+            Target::File { out, several: None } => self.format.create(Box::new(out.clone()), header, self.axes),
+            Target::Folder(folder) => folder.add(header),
+            Target::Closed => Err(Error::new("the file is closed")),
         };
-        sink.map_err(|error| error.at(name))
+        sink.map_err(|error| error.at(super::output_name(&self.path)))
     }
 
     /// Likewise for a live stream, which is flushed twice a second.
@@ -80,13 +106,33 @@ impl SessionFile {
         Ok(super::Recording::around(self.sink(header)?, name))
     }
 
-    pub fn finish(&mut self) -> Result<()> {
-        self.several.map_or(Ok(()), |several| self.put(&(several.end)()))?;
-        self.out.close();
-        if self.streams == 1 && self.several.is_some_and(|several| several.is_another_version) && self.path.is_file() {
-            return self.rewrite_as_one();
+    /// Writes the end, and leaves only the naming to [`Self::finish`].
+    pub fn close(&mut self) -> Result<()> {
+        match std::mem::replace(&mut self.target, Target::Closed) {
+            Target::File { mut out, several } => {
+                several.map_or(Ok(()), |several| put(&mut out, &(several.end)(), &self.path))?;
+                out.close();
+                let is_alone = self.streams == 1 && several.is_some_and(|several| several.is_another_version);
+                if is_alone && self.staged.is_empty() && self.path.is_file() {
+                    self.rewrite_as_one()?;
+                }
+            }
+            Target::Folder(mut folder) => {
+                (self.staged, self.warnings) = folder.finish().map_err(|error| error.at(self.path.display()))?;
+            }
+            Target::Closed => {}
         }
-        self.staged.take().map_or(Ok(()), Staged::commit)
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.close()?;
+        self.staged.drain(..).try_for_each(Staged::commit)
+    }
+
+    /// Those on the whole, once it is closed. Each stream's sink has its own.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
     }
 
     /// So that every earlier release opens it.

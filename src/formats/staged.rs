@@ -28,12 +28,22 @@ pub struct Staged {
     /// With the file that it will replace. `None` when writing straight to standard output, a device or a pipe.
     temporary: Option<(TempPath, PathBuf)>,
     force: bool,
+    makes_folders: bool,
 }
 
 impl Staged {
     /// Returns what to write to, unbuffered. Drop that before [`Self::commit`].
     pub fn create(path: &Path, force: bool) -> Result<(Self, Box<dyn Write + Send>)> {
-        let staged = |temporary| Self { path: path.into(), temporary, force };
+        Self::start(path, force, false)
+    }
+
+    /// Likewise in folders that may not exist. They are made along with the file's name.
+    pub fn with_folders(path: &Path, force: bool) -> Result<(Self, Box<dyn Write + Send>)> {
+        Self::start(path, force, true)
+    }
+
+    fn start(path: &Path, force: bool, makes_folders: bool) -> Result<(Self, Box<dyn Write + Send>)> {
+        let staged = |temporary| Self { path: path.into(), temporary, force, makes_folders };
         if path == Path::new("-") {
             return Ok((staged(None), Box::new(io::stdout())));
         } else if is_device(path) {
@@ -42,7 +52,8 @@ impl Staged {
         refuse_existing(path, force)?;
         // Replace what a link points to, not the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = target.ancestors().skip(1).find(|folder| !makes_folders || folder.exists());
+        let folder = folder.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut unfinished = lock(&UNFINISHED);
         let unfinished = unfinished.as_mut().ok_or_else(|| Error::new("interrupted"))?;
         let (file, temporary) = tempfile::Builder::new()
@@ -62,6 +73,9 @@ impl Staged {
         let Some((temporary, target)) = self.temporary else { return Ok(()) };
         let _unfinished = lock(&UNFINISHED);
         refuse_existing(&self.path, self.force)?;
+        if let Some(folder) = target.parent().filter(|_| self.makes_folders) {
+            fs::create_dir_all(folder).map_err(|error| cannot_create(&self.path, error))?;
+        }
         temporary.persist(target).map_err(|failure| cannot_create(&self.path, failure.error))
     }
 }

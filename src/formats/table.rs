@@ -7,8 +7,9 @@ use std::str::FromStr;
 
 use super::mocap::{bids, bvh, matrices, motive, qualisys, trc, vicon};
 use super::shared::SharedInput;
+use super::staged::Staged;
 use super::text::{self, Collector, Lines, Report};
-use super::{ReadOptions, csv, gltf, jsonl, mcap, ptape, tum, xdf};
+use super::{ReadOptions, WriteOptions, csv, gltf, jsonl, mcap, parquet, ptape, tum, xdf};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::model::file::has_extension;
 use crate::model::{Error, Header, Result, Sink, Source};
@@ -18,6 +19,7 @@ static FORMATS: &[&Format] = &[
     &ptape::FORMAT,
     &xdf::FORMAT,
     &csv::FORMAT,
+    &parquet::FORMAT,
     &jsonl::FORMAT,
     &tum::FORMAT,
     &mcap::FORMAT,
@@ -46,8 +48,8 @@ pub type Numbered = Vec<(u32, Result<Box<dyn Source + Send>>)>;
 pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<text::Input<'b>>>;
 pub type ReadParts = fn(Parts<'_, '_>, &str, &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)>;
 pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
-pub type Create = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
-
+pub type CreateFile = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
+pub type CreateFolder = fn(&Path, &WriteOptions, Axes) -> Result<Box<dyn Folder>>;
 pub type AddStream = fn(Box<dyn Write + Send>, u32, &Header) -> Result<Box<dyn Sink>>;
 
 pub enum Reader {
@@ -60,11 +62,18 @@ pub enum Reader {
         open: OpenBinary,
         /// Opens every stream of the file.
         each: fn(SharedInput, &str, &ReadOptions) -> Result<Numbered>,
+        unless: Option<Unless>,
     },
     /// Known likewise, but read once through, perhaps from several files. It chooses the objects itself.
     Parts { magic: &'static [u8], options: &'static [&'static str], read: ReadParts },
     /// Known by its path and its first lines.
     Text { matches: fn(&str, &[String]) -> bool, read: ReadText },
+}
+
+/// Some files with a recording's first bytes are of another format.
+pub struct Unless {
+    pub is_other: fn(SharedInput) -> bool,
+    pub format: &'static Format,
 }
 
 pub struct Writer {
@@ -78,6 +87,21 @@ pub struct Writer {
     pub survives_a_crash: bool,
     pub create: Create,
     pub several: Option<Several>,
+}
+
+pub enum Create {
+    File(CreateFile),
+    /// It writes nothing before it gets a stream.
+    Folder(CreateFolder),
+}
+
+/// A format of several files. It stores no clock offsets, so its streams must come on one clock.
+pub trait Folder: Send {
+    /// The sink of one more stream.
+    fn add(&mut self, header: &Header) -> Result<Box<dyn Sink>>;
+
+    /// Once every sink is finished: the files, which have yet to be named, and the warnings.
+    fn finish(&mut self) -> Result<(Vec<Staged>, Vec<String>)>;
 }
 
 /// How a format holds several streams, which share one output.
@@ -115,9 +139,13 @@ impl Format {
         })
     }
 
-    /// A ROS 2 bag ends in `.mcap` too.
+    /// A ROS 2 bag ends in `.mcap` too, and a folder in nothing.
     fn has_own_extension(&self) -> bool {
-        !std::ptr::eq(self, &mcap::ROS2_FORMAT)
+        !std::ptr::eq(self, &mcap::ROS2_FORMAT) && !self.is_folder()
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.writer, Some(Writer { create: Create::Folder(_), .. }))
     }
 
     fn has_extension(&self, path: &Path) -> bool {
@@ -157,12 +185,20 @@ impl OutputFormat {
         (if self.format.has_own_extension() { self.format } else { &mcap::FORMAT }).words[0]
     }
 
+    /// The sink of a file of one stream.
+    pub fn create(self, out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        match self.writer.create {
+            Create::File(create) => create(out, header, axes),
+            Create::Folder(_) => Err(Error::new(format!("{} is a folder, not a file", self.name()))),
+        }
+    }
+
     /// The axes to write in: the format's usual ones, unless others are asked for and allowed.
     pub fn axes(self, frame: Option<Frame>, unit: Option<LengthUnit>) -> Result<Axes> {
         let (axes, usual) = (Axes::new(frame.unwrap_or(self.writer.frame), unit), Axes::new(self.writer.frame, None));
         if axes != usual && !self.writer.has_other_axes {
             return Err(Error::new(format!("{} is always in the frame {usual}, never {axes}", self.name()))
-                .with_help("write CSV, JSON Lines, TUM or MCAP to choose a frame or a unit"));
+                .with_help("write CSV, Parquet, JSON Lines, TUM, MCAP or BIDS to choose a frame or a unit"));
         }
         Ok(axes)
     }

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use super::export::{BUFFER_BYTES, Expresser, push_number};
-use super::table::{Format, Writer};
+use super::table::{Create, Format, Writer};
 use crate::coords::Axes;
 use crate::coords::Frame;
 use crate::model::{Error, Event, Header, Result, Sink};
@@ -19,7 +19,7 @@ pub static FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: false,
         several: None,
-        create: |out, header, axes| Ok(Box::new(TumWriter::new(out, header, axes)?)),
+        create: Create::File(|out, header, axes| Ok(Box::new(TumWriter::new(out, header, axes)?))),
     }),
 };
 

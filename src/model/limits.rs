@@ -34,6 +34,10 @@ pub const TEXT_LINE_BYTES: usize = 16 << 20;
 pub const COLUMNS: usize = 2 * CHANNELS;
 /// An object's name or entity type.
 pub const NAME_BYTES: usize = 1024;
+/// Once decompressed. Writers aim at 1 MiB.
+pub const PARQUET_PAGE_BYTES: usize = 128 << 20;
+/// A column whose rows are larger than this on average holds no pose, and is not read.
+pub const PARQUET_CELL_BYTES: usize = 4096;
 /// More than any ROS message with a pose has.
 pub const YAML_KEYS: usize = 1000;
 /// A file of more is one out of order.

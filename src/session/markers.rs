@@ -1,16 +1,13 @@
 //! The markers of a session, and the trials between them.
 
 use super::{Session, Stretch};
+use crate::formats::markers::{has_markers, marker_texts};
 use crate::model::text::some_of;
-use crate::model::{ChannelFormat, Error, Event, Header, Result, Source};
+use crate::model::{Error, Event, Result, Source};
 use crate::pipeline::Observer;
 
 /// Makes the end of a trial hold its closing marker.
 const CLOSING_S: f64 = 1e-6;
-
-fn has_markers(header: &Header) -> bool {
-    header.format == ChannelFormat::String || header.stream_type.trim().eq_ignore_ascii_case("markers")
-}
 
 impl Session {
     /// Each value of each stream of strings or of type `Markers`, as text, with its time on the
@@ -24,15 +21,7 @@ impl Session {
             while let Some(event) = stream.input.next_event()? {
                 let Event::Sample(sample) = event else { continue };
                 let time_s = fit.synchronize(sample.time_s, 0);
-                let texts: Vec<String> = match format.width() {
-                    None => sample.values.strings().map(|text| String::from_utf8_lossy(text).into()).collect(),
-                    Some(width) => {
-                        let numbers =
-                            sample.values.bytes().chunks_exact(width).filter_map(|bytes| format.number(bytes));
-                        numbers.map(|number| number.to_string()).collect()
-                    }
-                };
-                markers.extend(texts.into_iter().map(|text| (time_s, text)));
+                markers.extend(marker_texts(format, sample.values).into_iter().map(|text| (time_s, text)));
             }
             stream.input.seek(f64::NEG_INFINITY)?;
         }

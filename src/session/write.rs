@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{Session, Stream};
-use crate::formats::{SessionFile, WriteOptions};
+use crate::formats::xdf::ClockFit;
+use crate::formats::{Output, SessionFile, WriteOptions};
 use crate::inspect::Summary;
 use crate::model::{Error, Event, Result, Sink, Source};
 use crate::pipeline::{self, Ending, Faulty, Observer, Trimmed, check_range};
@@ -19,7 +20,8 @@ pub struct Stretch {
 
 impl Session {
     /// Writes a stretch of every stream, with its own timestamps and clock offsets, and returns a
-    /// summary of each. Several streams need a .ptape or an XDF. A stop leaves no file.
+    /// summary of each. Several streams need a .ptape, an XDF or BIDS, which gets them on the
+    /// recorder's clock. A stop leaves no file. Windows does not replace a file that the session reads.
     pub fn write(
         &mut self,
         path: impl AsRef<Path>,
@@ -27,18 +29,31 @@ impl Session {
         stretch: Stretch,
         observer: &mut dyn Observer,
     ) -> Result<Vec<Summary>> {
+        let (mut file, summaries) = self.stage(path.as_ref(), options, stretch, observer)?;
+        file.finish().map(|()| summaries)
+    }
+
+    /// Likewise, but the file has no name until it is finished, so that the session can be closed first.
+    pub(crate) fn stage(
+        &mut self,
+        path: &Path,
+        options: &WriteOptions,
+        stretch: Stretch,
+        observer: &mut dyn Observer,
+    ) -> Result<(SessionFile, Vec<Summary>)> {
         check_range(stretch.start_s, stretch.end_s)?;
-        let mut file = SessionFile::create(path.as_ref(), options, self.streams.len())?;
+        let mut file = SessionFile::create(path, options, self.streams.len())?;
         let is_whole = stretch == Stretch::default();
-        let first_s = if is_whole { 0.0 } else { self.first_s()? };
+        let first_s = if is_whole && !file.needs_one_clock() { 0.0 } else { self.first_s()? };
         let mut summaries = Vec::new();
         for stream in &mut self.streams {
+            let clock = file.needs_one_clock().then(|| stream.clock.fit.clone());
             let (source, offsets) = stream.stretch(first_s, stretch)?;
             let (faults, seed, log) = &self.faults;
             let faults = if source.header().objects.is_empty() { &[] } else { &faults[..] };
             let mut source = Faulty::new(source, faults, *seed)?.logged(log.clone());
             let header = source.header().clone();
-            let (mut sink, mut summary) = (file.add(&header)?, Summary::new(&header));
+            let (mut sink, mut summary) = (OnClock { sink: file.add(&header)?, clock }, Summary::new(&header));
             for (time_s, offset_s) in offsets {
                 sink.write(Event::ClockOffset { time_s, offset_s })?;
                 summary.write(Event::ClockOffset { time_s, offset_s })?;
@@ -53,8 +68,36 @@ impl Session {
                 .at(&self.name)
                 .with_help("they count from the earliest first sample of the chosen streams"));
         }
-        file.finish()?;
-        Ok(summaries)
+        file.close()?;
+        file.take_warnings().iter().for_each(|warning| observer.warn(warning));
+        Ok((file, summaries))
+    }
+}
+
+/// Moves a stream's samples to the recorder's clock, if it is given one.
+struct OnClock {
+    sink: Output,
+    clock: Option<ClockFit>,
+}
+
+impl Sink for OnClock {
+    fn write(&mut self, mut event: Event<'_>) -> Result<()> {
+        if let (Event::Sample(sample), Some(clock)) = (&mut event, &self.clock) {
+            sample.time_s = clock.synchronize(sample.time_s, 0);
+        }
+        self.sink.write(event)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.sink.finish()
+    }
+
+    fn abort(&mut self) -> Result<()> {
+        self.sink.abort()
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        self.sink.take_warnings()
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod bids;
 mod clocks;
+mod data_sets;
 mod layouts;
 mod matrices;
 mod mcap;
 mod motive;
 mod packed;
+mod parquet;
 mod qualisys;
 mod skeletons;
 mod stream;

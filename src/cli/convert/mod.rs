@@ -34,9 +34,21 @@ pub struct Args {
     #[arg(long, value_name = "UNIT")]
     to_unit: Option<LengthUnit>,
 
-    /// ptape, xdf, csv, jsonl, tum, mcap, ros2 or glb [default: by the extension; csv for -]
+    /// ptape, xdf, csv, parquet, jsonl, tum, mcap, ros2, glb or bids [default: by the extension; csv for -]
     #[arg(long)]
     format: Option<OutputFormat>,
+
+    /// For BIDS: the subject's label, such as 01
+    #[arg(long, value_name = "LABEL", hide_short_help = true)]
+    subject: Option<String>,
+
+    /// For BIDS: the task's name
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    task: Option<String>,
+
+    /// For BIDS: the other entities of the files' names, as in ses=2,tracksys=vive,acq=left,run=1
+    #[arg(long, value_name = "KEY=LABEL", hide_short_help = true)]
+    bids: Vec<String>,
 
     /// Start this many seconds after the first sample
     #[arg(long, value_name = "S", value_parser = parse::non_negative)]
@@ -46,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "S", value_parser = parse::positive)]
     end: Option<f64>,
 
-    /// Keep every stream of the file, in a .ptape or an XDF; or repeat --stream
+    /// Keep every stream of the file, in a .ptape, an XDF or BIDS; or repeat --stream
     #[arg(long, conflicts_with = "input_stream")]
     all_streams: bool,
 
@@ -89,8 +101,8 @@ const USAGE: &str = "posetape convert [OPTIONS] <IN>... <OUT>\n       posetape c
 
 const AFTER_HELP: &str = "\
 Reads .ptape, XDF, MCAP and ROS 2 bags, Unreal and Unity logs, tables (CSV, TUM, EuRoC, KITTI),
-JSON Lines, and exports of Motive, Vicon, Qualisys, TRC, BVH and Motion-BIDS, gzipped or not.
-Writes .ptape, .xdf, .csv, .jsonl, .tum, .mcap, ROS 2 bags and .glb.
+Parquet, JSON Lines, and exports of Motive, Vicon, Qualisys, TRC, BVH and Motion-BIDS, gzipped or not.
+Writes .ptape, .xdf, .csv, .parquet, .jsonl, .tum, .mcap, ROS 2 bags, .glb and Motion-BIDS.
 
 Examples:
   posetape convert Game.log run.ptape
@@ -100,6 +112,7 @@ Examples:
   posetape convert run.ptape enemy.tum --only Enemy_00 --start 2 --end 10
   posetape convert wrong.xdf fixed.ptape --from unreal --quaternion-order wxyz
   posetape convert session.xdf trial-{n}.xdf --all-streams --between trial_start,trial_end
+  posetape convert session.xdf study --format bids --subject 01 --task walking
   posetape convert --from unreal --pose \"X=100 Y=0 Z=0 P=0 Y=90 R=0\"";
 
 const POSE_OPTIONS: [&str; 9] =
@@ -142,19 +155,19 @@ fn convert_files(args: &Args) -> Result<()> {
     }
     let (inputs, output) = args.paths()?;
     given::force_needs_a_file(output.filter(|_| !args.dry_run));
-    args.writing().check(output.unwrap_or(Path::new("-")))?;
+    args.writing()?.check(output.unwrap_or(Path::new("-")))?;
     convert(args, inputs, output, args.fault_log()?)
 }
 
 fn convert_each(args: &Args, folder: &Path) -> Result<()> {
-    let inputs: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
+    let (inputs, writing): (Vec<&Path>, _) = (args.files.iter().map(PathBuf::as_path).collect(), args.writing()?);
     let outputs = formats::batch::outputs(&inputs, folder, args.format, args.between.is_some())?;
     if !args.dry_run {
         std::fs::create_dir_all(folder).map_err(|error| Error::from(error).at(folder.display()))?;
     }
     let (log, mut failed) = (args.fault_log()?, Vec::new());
     for (input, output) in inputs.iter().zip(&outputs) {
-        let checked = args.writing().check(output);
+        let checked = writing.check(output);
         if let Err(error) = checked.and_then(|_| convert(args, vec![input], Some(output), log.clone())) {
             console::error(&error);
             failed.push(input.display().to_string());
@@ -169,8 +182,12 @@ fn convert_each(args: &Args, folder: &Path) -> Result<()> {
 }
 
 fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<FaultLog>) -> Result<()> {
-    let (path, dry_run, mut writing) = (output.unwrap_or(Path::new("-")), args.dry_run, args.writing());
-    if args.input.is_session(args.all_streams) || args.between.is_some() {
+    let (path, dry_run, mut writing) = (output.unwrap_or(Path::new("-")), args.dry_run, args.writing()?);
+    // A data set is expected to have the markers too.
+    let takes_all = args.format.is_some_and(|format| format.format.is_folder())
+        && args.input.stream.is_empty()
+        && formats::is_recording_file(inputs[0])?;
+    if args.input.is_session(args.all_streams || takes_all) || args.between.is_some() {
         return sessions::convert(args, &inputs, output, log);
     }
     let mut reading = ReadOptions { trusts_recordings: false, ..args.input.read_options()? };
@@ -197,6 +214,7 @@ fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<F
     // The output may be the input, and Windows replaces no file that is open.
     drop((terminal, source));
     file.finish()?;
+    file.take_warnings().iter().for_each(console::warn);
 
     let fate = if dry_run { " (not written)" } else { "" };
     let written = output.map(|_| format!("{}: {}, frame {axes}{fate}", sink.name, format.name()));
@@ -224,9 +242,14 @@ fn check_unused(input: &Input, path: &Path) -> Result<()> {
 }
 
 impl Args {
-    fn writing(&self) -> WriteOptions {
+    fn writing(&self) -> Result<WriteOptions> {
         let &Self { format, to: frame, to_unit: unit, force, dry_run, .. } = self;
-        WriteOptions { format, frame, unit, force, dry_run }
+        let mut options = WriteOptions { format, frame, unit, force, dry_run, ..WriteOptions::default() };
+        let named = [("subject", self.subject.as_slice()), ("task", self.task.as_slice()), ("bids", &self.bids)];
+        for (option, values) in named {
+            options = values.iter().try_fold(options, |options, value| options.with(option, value))?;
+        }
+        Ok(options)
     }
 
     fn fault_log(&self) -> Result<Option<FaultLog>> {

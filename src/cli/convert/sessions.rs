@@ -14,7 +14,7 @@ use crate::session::{Session, Stretch};
 
 pub fn convert(args: &Args, inputs: &[&Path], output: Option<&Path>, log: Option<FaultLog>) -> Result<()> {
     let (mut reading, mut writing) =
-        (ReadOptions { trusts_recordings: false, ..args.input.session_options()? }, args.writing());
+        (ReadOptions { trusts_recordings: false, ..args.input.session_options()? }, args.writing()?);
     if reading.frame.is_none() && writing.unit.is_none() {
         writing.unit = reading.unit.take();
     }
@@ -28,14 +28,21 @@ pub fn convert(args: &Args, inputs: &[&Path], output: Option<&Path>, log: Option
     for (path, _) in &files {
         writing.check(path)?;
     }
+    let mut staged = Vec::new();
     for (path, stretch) in files {
-        let summaries = session.write(&path, &writing, stretch, &mut Terminal::counting(None, "frames"))?;
+        let (file, summaries) = session.stage(&path, &writing, stretch, &mut Terminal::counting(None, "frames"))?;
         let name = if args.dry_run { "not written".into() } else { output_name(&path) };
         let mut text = format!("{name}: {}", counted(summaries.len(), "stream"));
         for (stream, summary) in session.streams.iter().zip(summaries) {
             let (frames, duration_s) = (counted(summary.extent.frames, "frame"), summary.duration_s());
             text += &format!("\n  {}: {frames}, {duration_s:.3} s", console::stream(stream.input.header()));
         }
+        staged.push((path, file, text));
+    }
+    // An output may be an input, and Windows replaces no file that is open.
+    drop(session);
+    for (path, mut file, text) in staged {
+        file.finish()?;
         if path == Path::new("-") {
             console::note(text);
         } else {

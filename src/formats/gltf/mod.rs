@@ -8,7 +8,7 @@ use std::io::{BufWriter, Write};
 use keys::Keys;
 
 use super::export::{BUFFER_BYTES, Expresser};
-use super::table::{Format, Writer};
+use super::table::{Create, Format, Writer};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Object, Result, Sink, Transform};
 
@@ -23,7 +23,7 @@ pub static FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: false,
         several: None,
-        create: |out, header, _| Ok(Box::new(GltfWriter::new(out, header)?)),
+        create: Create::File(|out, header, _| Ok(Box::new(GltfWriter::new(out, header)?))),
     }),
 };
 

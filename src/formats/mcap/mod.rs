@@ -12,7 +12,7 @@ mod writer;
 
 use writer::{Encoding, McapWriter};
 
-use super::table::{Format, Reader, Writer};
+use super::table::{Create, Format, Reader, Writer};
 use crate::coords::Frame;
 
 pub static FORMAT: Format = Format {
@@ -30,7 +30,7 @@ pub static FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: false,
         several: None,
-        create: |out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?)),
+        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?))),
     }),
 };
 
@@ -45,7 +45,7 @@ pub static ROS2_FORMAT: Format = Format {
         keeps_messages: false,
         survives_a_crash: false,
         several: None,
-        create: |out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?)),
+        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?))),
     }),
 };
 

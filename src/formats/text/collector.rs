@@ -85,6 +85,11 @@ impl<'a> Collector<'a> {
                 self.file
             ));
         }
+        self.end_table()
+    }
+
+    /// For a file that is no text.
+    pub fn end_table(&mut self) -> Result<()> {
         if self.sessions.count == 0 {
             let error = self.report.nothing_found("no poses", |_| true).at(&self.file);
             // Where the values themselves are at fault, no option helps.

@@ -18,10 +18,10 @@ const READ_BYTES: usize = 256 << 10;
 /// Kept behind the current line, to compare a last line with those above it.
 const KEPT_BYTES: usize = 32 << 10;
 /// Enough lines to get past a title and see how a table writes its numbers.
-const HEAD_LINES: usize = 500;
+pub const HEAD_LINES: usize = 500;
 /// A log has other lines between its poses, and may print some of those seldom.
 const SAMPLE_LINES: usize = 5000;
-const SAMPLE_BYTES: usize = 2 << 20;
+pub const SAMPLE_BYTES: usize = 2 << 20;
 
 /// A line without its end.
 #[derive(Debug, Clone, Copy)]

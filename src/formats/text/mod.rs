@@ -34,6 +34,11 @@ pub(crate) use report::{Report, Skip};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;
 pub(crate) use table::{ColumnMap, Separator};
+#[cfg(feature = "parquet")]
+pub(super) use {
+    number::Setting,
+    table::{Cell, Columns, Rows},
+};
 
 use super::table::Format;
 use crate::model::{Error, Result};

@@ -12,7 +12,7 @@ mod writer;
 
 pub use clock::ClockFit;
 pub use reader::{Reader, Timestamps};
-pub use synchronized::synchronize;
+pub use synchronized::{on_clock, synchronize};
 pub use writer::Writer;
 
 use super::table::{self, Format};
@@ -31,6 +31,7 @@ pub static FORMAT: Format = Format {
             let readers = Reader::each(&file, name, options.timestamps)?.into_iter();
             Ok(readers.map(|(id, reader)| (id, reader.map(|reader| Box::new(reader) as _))).collect())
         },
+        unless: None,
     }),
     writer: Some(table::Writer {
         frame: Frame::Stream,
@@ -38,7 +39,7 @@ pub static FORMAT: Format = Format {
         is_text: false,
         keeps_messages: false,
         survives_a_crash: true,
-        create: |out, header, _| Ok(Box::new(Writer::new(out, header)?)),
+        create: table::Create::File(|out, header, _| Ok(Box::new(Writer::new(out, header)?))),
         several: Some(table::Several {
             start: writer::start,
             end: Vec::new,

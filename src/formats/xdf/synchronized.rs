@@ -1,5 +1,6 @@
 //! Puts the stream of any recording on the recorder's clock, as reading an XDF does.
 
+use super::Timestamps;
 use super::clock::ClockFit;
 use crate::model::{Event, Extent, Header, OwnedEvent, Result, Source, delegate};
 
@@ -12,6 +13,12 @@ pub struct Synchronized {
     extent: Extent,
     is_ordered: bool,
     event: OwnedEvent,
+}
+
+/// For a format whose timestamps are as they were sent, unless the user asks otherwise.
+pub fn on_clock(source: impl Source + Send + 'static, wanted: Option<Timestamps>) -> Result<Box<dyn Source + Send>> {
+    let source = Box::new(source);
+    if wanted == Some(Timestamps::Synchronized) { synchronize(source) } else { Ok(source) }
 }
 
 /// Reads `source` through twice, for its offsets and then for its extent. Without offsets, it stays as it is.

@@ -1,10 +1,16 @@
 //! Motion-BIDS: a table of bare numbers, whose columns, rate and axes are in files beside it.
+//! This file reads one; `data_set` writes them.
 
+mod data_set;
+mod describe;
+mod entities;
 mod sidecars;
+mod sinks;
 mod space;
 
 use std::collections::BTreeMap;
 
+pub use entities::Entities;
 use serde_json::Value;
 use sidecars::Sidecars;
 use space::Space;
@@ -12,16 +18,33 @@ use space::Space;
 use super::plan::{self, Body, Column, Plan, Times, Zeros};
 use super::rows;
 use super::sheet::{Row, Sheet, Text};
-use crate::coords::{Axes, LengthUnit};
-use crate::formats::table::Format;
+use crate::coords::{Axes, Frame, LengthUnit};
+use crate::formats::csv::unguarded;
+use crate::formats::table::{Create, Format, Reader, Writer};
 use crate::formats::text::{Collector, TimeUnit};
 use crate::model::text::{counted, excerpt};
 use crate::model::{Error, Result, limits};
 
-pub static FORMAT: Format = Format::text("Motion-BIDS", matches, |lines, collector| {
-    let sidecars = Sidecars::of(&collector.file)?;
-    read(lines, &sidecars, collector)
-});
+pub static FORMAT: Format = Format {
+    name: "Motion-BIDS",
+    words: &["bids"],
+    reader: Some(Reader::Text {
+        matches,
+        read: |lines, collector| read(lines, &Sidecars::of(&collector.file)?, collector),
+    }),
+    writer: Some(Writer {
+        frame: Frame::Stream,
+        has_other_axes: true,
+        is_text: true,
+        keeps_messages: false,
+        survives_a_crash: false,
+        several: None,
+        create: Create::Folder(data_set::create),
+    }),
+};
+
+/// The reference frame that is read, if there is one of this name, and the one that is written.
+const LEVEL: &str = "global";
 
 /// A tracked point's channels, by type and component.
 const PARTS: [(&str, &str); 10] = [
@@ -99,7 +122,7 @@ fn channels(text: &str) -> Result<Vec<Channel>> {
             name: cell("name").into(),
             part: PARTS.iter().position(|&part| part == (&kind, &component)),
             is_latency: kind == "LATENCY",
-            point: cell("tracked_point").into(),
+            point: unguarded(cell("tracked_point")).into(),
             units: cell("units").to_lowercase(),
             reference_frame: cell("reference_frame").into(),
         });
@@ -110,7 +133,7 @@ fn channels(text: &str) -> Result<Vec<Channel>> {
 fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Plan> {
     let poses = || channels.iter().filter(|channel| channel.part.is_some());
     // Poses in two reference frames do not share a world.
-    let Some(first) = poses().find(|channel| channel.reference_frame == "global").or(poses().next()) else {
+    let Some(first) = poses().find(|channel| channel.reference_frame == LEVEL).or(poses().next()) else {
         return Err(Error::new("no channel is a position (POS) or an orientation (ORNT)"));
     };
     let level = &first.reference_frame;

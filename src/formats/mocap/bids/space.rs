@@ -93,6 +93,15 @@ impl Space {
     }
 }
 
+/// A frame's `SpatialAxes`.
+pub fn letters(frame: Frame) -> String {
+    let mut letters = [""; 3];
+    for ((axis, sign), [along, against]) in frame.axes().into_iter().zip(LETTERS) {
+        letters[axis] = &(if sign > 0.0 { along } else { against })[..1];
+    }
+    letters.concat()
+}
+
 fn scaled(column: Column, factor: f64) -> Column {
     Column { factor: column.factor * factor, ..column }
 }

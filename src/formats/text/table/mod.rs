@@ -19,13 +19,12 @@ use std::path::Path;
 
 pub(super) use cell::Style;
 pub(crate) use column_map::ColumnMap;
-pub(super) use columns::Columns;
-use dialect::Dialect;
+pub use columns::Columns;
 pub(super) use layout::Layout;
 pub(super) use plan::Plan;
 use plan::{is_blank, row_of_values};
-pub(super) use rows::Rows;
-pub(super) use split::Cell;
+pub use rows::Rows;
+pub use split::Cell;
 pub(crate) use split::Separator;
 
 use super::lines::{Line, Lines};
@@ -81,7 +80,6 @@ pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<
     collector.report.note_detail("separator", format!("{} (--separator)", separator.name));
     let columns = Columns::of_table(headers, &plan.sample(lines.head()?), setting, collector);
     let columns = columns.map_err(|error| error.at(format!("{}:{header_line}", collector.file)))?;
-    let is_own = matches!(columns.layout.dialect, Dialect::Own | Dialect::Exported(_));
     let mut rows = Rows::new(collector);
     // A row whose quoted cell goes on past the end of a line.
     let mut unfinished: Option<(u64, String)> = None;
@@ -109,7 +107,7 @@ pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<
         } else if cells.iter().skip(headers.len()).any(|cell| !cell.is_empty()) {
             return Err(too_many_cells(cells.len(), headers.len(), separator).at(collector.place(line)));
         } else {
-            rows.add(&columns, &cells, is_own.then_some(line.number), line, collector)?;
+            rows.add_of_table(&columns, &cells, line, collector)?;
         }
     }
     if let Some((number, _)) = unfinished {

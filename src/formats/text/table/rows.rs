@@ -41,6 +41,18 @@ impl Rows {
         }
     }
 
+    /// For a row of a table, rather than a record with keys of its own.
+    pub fn add_of_table(
+        &mut self,
+        columns: &Columns,
+        cells: &[Cell<'_>],
+        line: Line<'_>,
+        collector: &mut Collector<'_>,
+    ) -> Result<()> {
+        let is_own = matches!(columns.layout.dialect, Dialect::Own | Dialect::Exported(_));
+        self.add(columns, cells, is_own.then_some(line.number), line, collector)
+    }
+
     /// Rows with a `step` are samples of their own, even at equal times.
     pub fn add(
         &mut self,

@@ -68,7 +68,7 @@ impl Separator {
             let length = end.unwrap_or(rest.len());
             let quoted = quoted.filter(|_| rest[from..length].trim().is_empty());
             let text = quoted.unwrap_or_else(|| rest[..length].trim_end().into());
-            cells.push(Cell { number: fast_float2::parse(&*text).unwrap_or(f64::NAN), text });
+            cells.push(Cell::parsed(text));
             match end {
                 Some(end) => rest = &rest[end + self.text.len()..],
                 None => return Some(cells),
@@ -109,6 +109,11 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
         Self { text: text.into(), number: f64::NAN }
+    }
+
+    pub fn parsed(text: impl Into<Cow<'a, str>>) -> Self {
+        let text = text.into();
+        Self { number: fast_float2::parse(&*text).unwrap_or(f64::NAN), text }
     }
 }
 

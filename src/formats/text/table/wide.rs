@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::header::{Column, Field, Group, Meaning, one_each, readings};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::csv::is_formula;
+use crate::formats::csv::unguarded;
 use crate::formats::text::log::words::{Role, role_in};
 use crate::model::{COMPONENTS, Result, limits};
 
@@ -49,7 +49,7 @@ pub fn is_label(header: &str) -> bool {
 
 /// The object in a header, and the rest of it.
 pub fn split(header: &str) -> Option<(&str, Meaning, Style)> {
-    let header = header.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(header);
+    let header = unguarded(header);
     if let Some((object, component)) = label(header) {
         return Some((object, component, Style::Label));
     } else if let Some((rest, axes)) = exported(header) {

@@ -1,0 +1,56 @@
+//! A stream's channels as the columns of a table, for CSV and Parquet.
+
+use super::export::{Channel, Expresser, for_each_channel};
+use crate::coords::Axes;
+use crate::model::{COMPONENTS, ChannelFormat, Header, Result, Values};
+use crate::spec::xml;
+
+/// Of any stream in the stream's frame, and of a Transforms stream in any other.
+pub struct Columns {
+    /// The type of the values that it gives.
+    pub format: ChannelFormat,
+    /// `None` when the channels go out as they are.
+    expresser: Option<Expresser>,
+}
+
+impl Columns {
+    /// With each column's title.
+    pub fn new(header: &Header, axes: Axes) -> Result<(Self, Vec<String>)> {
+        if axes == Axes::STREAM {
+            return Ok((Self { format: header.format, expresser: None }, channel_titles(header)));
+        }
+        // The suffix keeps the table from being taken for the stream's own.
+        let suffix = format!("{}_{}", axes.frame.name(), axes.unit.symbol);
+        let titles = header.objects.iter().flat_map(|o| COMPONENTS.map(|c| format!("{}_{c}_{suffix}", o.name)));
+        Ok((Self { format: ChannelFormat::Float32, expresser: Some(Expresser::new(header, axes)?) }, titles.collect()))
+    }
+
+    #[inline]
+    pub(super) fn for_each(&mut self, values: Values<'_>, mut each: impl FnMut(Channel<'_>)) {
+        match &mut self.expresser {
+            Some(expresser) => {
+                let values = expresser.exact(values).flat_map(|transform| transform.values());
+                values.for_each(|value| each(Channel::Single(value as f32)));
+            }
+            None => for_each_channel(self.format, values, each),
+        }
+    }
+}
+
+/// Each channel's label; failing that, what else the header says of it.
+pub fn channel_titles(header: &Header) -> Vec<String> {
+    let text = String::from_utf8_lossy(&header.xml);
+    let info = xml::parse(&text).unwrap_or_default();
+    let channels = info.desc_items("channels", "channel");
+    let title = |index: usize| {
+        let field = |name| channels.get(index)?.child_text(name).map(str::trim).filter(|text| !text.is_empty());
+        let fallback = header.objects.get(index / COMPONENTS.len());
+        match (field("label"), field("object").zip(field("type")), fallback) {
+            (Some(label), ..) => label.to_string(),
+            (_, Some((object, component)), _) => format!("{object}_{component}"),
+            (.., Some(object)) => format!("{}_{}", object.name, COMPONENTS[index % COMPONENTS.len()]),
+            _ => format!("channel_{index}"),
+        }
+    };
+    (0..header.channel_count).map(title).collect()
+}

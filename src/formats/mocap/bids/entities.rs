@@ -1,0 +1,101 @@
+//! Whose recording it is, and of what task: the parts of a BIDS file's name.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::text::excerpt;
+use crate::model::{Error, Result};
+
+/// Five of them still make a name that every file system takes.
+const LABEL_BYTES: usize = 36;
+
+/// Nothing here has a default, since only the user knows it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Entities {
+    subject: Option<String>,
+    /// As it is written out; its label is its letters and digits.
+    pub task: Option<String>,
+    session: Option<String>,
+    pub tracking_system: Option<String>,
+    acquisition: Option<String>,
+    run: Option<String>,
+}
+
+/// The letters and digits of a name.
+pub fn label_in(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).take(LABEL_BYTES).collect()
+}
+
+fn label(text: &str) -> Result<String> {
+    if text.is_empty() || label_in(text) != text {
+        return Err(Error::new(format!("{:?} is not a BIDS label", excerpt(text)))
+            .with_help(format!("use 1 to {LABEL_BYTES} letters and digits, without accents")));
+    }
+    Ok(text.into())
+}
+
+impl Entities {
+    pub fn set_subject(&mut self, text: &str) -> Result<()> {
+        self.subject = Some(label(text.strip_prefix("sub-").unwrap_or(text))?);
+        Ok(())
+    }
+
+    pub fn set_task(&mut self, name: &str) -> Result<()> {
+        let name = name.strip_prefix("task-").unwrap_or(name);
+        if label_in(name).is_empty() {
+            label(name)?;
+        }
+        self.task = Some(name.into());
+        Ok(())
+    }
+
+    /// Takes `ses=2,run=1`.
+    pub fn set_others(&mut self, pairs: &str) -> Result<()> {
+        for pair in pairs.split(',') {
+            let (key, text) = pair.split_once('=').unwrap_or_default();
+            let (key, text) = (key.trim(), text.trim());
+            let entity = match key {
+                "ses" => &mut self.session,
+                "tracksys" => &mut self.tracking_system,
+                "acq" => &mut self.acquisition,
+                "run" if text.bytes().all(|byte| byte.is_ascii_digit()) => &mut self.run,
+                _ => {
+                    return Err(Error::new(format!("{:?} is not an entity of Motion-BIDS", excerpt(pair)))
+                        .with_help("use ses=LABEL, tracksys=LABEL, acq=LABEL or run=NUMBER"));
+                }
+            };
+            *entity = Some(label(text)?);
+        }
+        Ok(())
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.subject.is_none() || self.task.is_none() {
+            return Err(Error::new("BIDS names each file by its subject and its task, which a stream does not say")
+                .with_help("pass --subject and --task, as in --subject 01 --task walking"));
+        }
+        Ok(())
+    }
+
+    /// The subject's folder, and its `participant_id`.
+    pub fn participant(&self) -> String {
+        format!("sub-{}", self.subject.as_deref().unwrap_or_default())
+    }
+
+    /// The file of a tracking system that has this `ending`, in the data set at `root`.
+    pub fn path(&self, root: &Path, tracking_system: &str, ending: &str) -> PathBuf {
+        let entity = |key: &str, label: Option<&str>| label.map(|label| format!("{key}-{label}"));
+        let session = entity("ses", self.session.as_deref());
+        let entities = [
+            Some(self.participant()),
+            session.clone(),
+            entity("task", self.task.as_deref().map(label_in).as_deref()),
+            entity("tracksys", Some(tracking_system)),
+            entity("acq", self.acquisition.as_deref()),
+            entity("run", self.run.as_deref()),
+            Some(ending.into()),
+        ];
+        let mut path = root.join(self.participant());
+        path.extend(session);
+        path.join("motion").join(entities.into_iter().flatten().collect::<Vec<_>>().join("_"))
+    }
+}

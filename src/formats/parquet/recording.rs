@@ -1,0 +1,187 @@
+//! Reads a file with our header as the stream that it was, bit for bit.
+
+use super::batches::{Batches, Values};
+use super::file::{ParquetFile, damaged};
+use super::own::{self, Description, Mark};
+use crate::formats::ReadOptions;
+use crate::formats::columns::channel_titles;
+use crate::formats::shared::SharedInput;
+use crate::formats::xdf::on_clock;
+use crate::model::{self, Digester, Event, Extent, Header, Result, Sample, Source};
+use crate::spec::{Listed, choose_stream};
+
+struct Reader {
+    batches: Batches,
+    header: Header,
+    name: String,
+    marks: Vec<Mark>,
+    extent: Extent,
+    is_ordered: bool,
+    /// Where each row group that has rows starts.
+    starts: Vec<Start>,
+    /// The next row: in the file, and in the batch.
+    row: u64,
+    index: usize,
+    batch_rows: usize,
+    next_mark: usize,
+    floats: Vec<f32>,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Start {
+    group: usize,
+    row: u64,
+    time_s: f64,
+}
+
+/// Whether it has no header of ours, or another program has changed what that describes.
+pub fn is_table(input: SharedInput) -> bool {
+    let Ok(file) = ParquetFile::new(input) else { return false };
+    let is_untouched = file.metadata.file_metadata().created_by().is_some_and(|by| by.starts_with(own::CREATED_BY));
+    file.value_of(own::KEY).is_none() || (!is_untouched && Reader::new(file, "").is_err())
+}
+
+pub fn open(input: SharedInput, name: &str, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
+    let file = ParquetFile::new(input).map_err(|error| error.at(name))?;
+    let reader = Reader::new(file, name)?;
+    choose_stream(&[Listed::of(1, &reader)], &[], options.stream.as_deref()).map_err(|error| error.at(name))?;
+    on_clock(reader, options.timestamps)
+}
+
+impl Reader {
+    /// Reads the file through, since only the digest shows that its pages are as they were written.
+    fn new(file: ParquetFile, name: &str) -> Result<Self> {
+        let description = Description::read(&file).map_err(|error| error.at(name))?;
+        let header = description.header().map_err(|error| error.at(name))?;
+        if !has_columns_of(&file, &header) {
+            return Err(damaged("its columns are not the channels of its header").at(name));
+        }
+        let mut digester = Digester::new(&header);
+        let mut reader = Self {
+            batches: Batches::new(file),
+            header,
+            name: name.into(),
+            marks: description.events,
+            extent: Extent::default(),
+            is_ordered: true,
+            starts: Vec::new(),
+            row: 0,
+            index: 0,
+            batch_rows: 0,
+            next_mark: 0,
+            floats: Vec::new(),
+            bytes: Vec::new(),
+        };
+        while let Some(sample) = reader.next_sample()? {
+            digester.add(Event::Sample(sample));
+            let (time_s, group, row) = (sample.time_s, reader.batches.group, reader.extent.frames);
+            if reader.starts.last().is_none_or(|start| start.group != group) {
+                reader.starts.push(Start { group, row, time_s });
+            }
+            reader.is_ordered &= row == 0 || reader.extent.last_s <= time_s;
+            reader.extent.include(time_s);
+        }
+        if digester.digests().samples.to_string() != description.digest {
+            return Err(damaged("its samples do not have the digest that it stores").at(name));
+        }
+        reader.seek(f64::NEG_INFINITY).map(|()| reader)
+    }
+
+    fn next_batch(&mut self) -> Result<()> {
+        let rows = self.batches.advance(own::group_rows(self.batches.columns.len()));
+        (self.index, self.batch_rows) = (0, 0);
+        let rows = rows.map_err(|error| error.at(&self.name))?;
+        if rows > 0 && self.batches.columns.iter().any(|column| column.value_count != rows) {
+            return Err(damaged("a channel has a null").at(&self.name));
+        }
+        self.batch_rows = rows;
+        Ok(())
+    }
+
+    fn times(&self) -> &[f64] {
+        if let Values::Double(times) = &self.batches.columns[0].values { &times[..self.batch_rows] } else { &[] }
+    }
+
+    fn next_sample(&mut self) -> Result<Option<Sample<'_>>> {
+        if self.index == self.batch_rows {
+            self.next_batch()?;
+        }
+        let Some(&time_s) = self.times().get(self.index) else { return Ok(None) };
+        let (index, width) = (self.index, self.header.format.width().unwrap_or(0));
+        self.floats.clear();
+        self.bytes.clear();
+        for column in &self.batches.columns[1..] {
+            match &column.values {
+                Values::Float(values) => self.floats.push(values[index]),
+                Values::Double(values) => self.bytes.extend(values[index].to_le_bytes()),
+                Values::Int32(values) => self.bytes.extend(&values[index].to_le_bytes()[..width]),
+                Values::Int64(values) => self.bytes.extend(values[index].to_le_bytes()),
+                Values::Bytes(values) => {
+                    self.bytes.extend((values[index].len() as u32).to_le_bytes());
+                    self.bytes.extend(values[index].data());
+                }
+                Values::Boolean(_) | Values::Int96(_) | Values::Fixed(_) => {}
+            }
+        }
+        (self.index, self.row) = (index + 1, self.row + 1);
+        let values = match self.header.format {
+            model::ChannelFormat::Float32 => model::Values::Float32(&self.floats),
+            _ => model::Values::Bytes(&self.bytes),
+        };
+        Ok(Some(Sample { time_s, values }))
+    }
+}
+
+fn has_columns_of(file: &ParquetFile, header: &Header) -> bool {
+    let names = own::column_names(channel_titles(header));
+    let mut types =
+        std::iter::once(parquet::basic::Type::DOUBLE).chain(std::iter::repeat(own::physical_type(header.format)));
+    let columns = file.columns();
+    columns.len() == names.len()
+        && columns.iter().zip(names).all(|(column, name)| {
+            column.path().parts() == [name]
+                && Some(column.physical_type()) == types.next()
+                && column.max_rep_level() == 0
+        })
+}
+
+impl Source for Reader {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        let Some(&mark) = self.marks.get(self.next_mark).filter(|mark| mark.row() <= self.row) else {
+            return Ok(self.next_sample()?.map(Event::Sample));
+        };
+        self.next_mark += 1;
+        Ok(Some(match mark {
+            Mark::Gap { .. } => Event::Gap,
+            Mark::ClockOffset { time, offset, .. } => Event::ClockOffset { time_s: time, offset_s: offset },
+        }))
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        Some(self.extent)
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.is_ordered
+    }
+
+    fn seek(&mut self, time_s: f64) -> Result<()> {
+        let is_before = |own_s: f64| self.is_ordered && own_s < time_s;
+        let start = self.starts[..self.starts.partition_point(|start| is_before(start.time_s))].last().copied();
+        let Start { group, row, .. } = start.unwrap_or_default();
+        self.batches.go_to(group);
+        (self.index, self.batch_rows) = (0, 0);
+        if start.is_some() {
+            self.next_batch()?;
+            self.index = self.times().partition_point(|&own_s| own_s < time_s).saturating_sub(1);
+        }
+        self.row = row + self.index as u64;
+        self.next_mark = self.marks.partition_point(|mark| mark.row() < self.row);
+        Ok(())
+    }
+}
