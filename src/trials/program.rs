@@ -1,23 +1,28 @@
 //! The user's robot program, started for one trial and ended with all that it started.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::net::SocketAddr;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::model::{Error, Result, lock};
 
 /// How much of the end of its output is kept.
 const OUTPUT_BYTES: usize = 1 << 20;
 
-/// The process id of each running program; `None` once no more may start.
-static RUNNING: Mutex<Option<BTreeSet<u32>>> = Mutex::new(Some(BTreeSet::new()));
+/// A shell and all that it starts: a process group, or on Windows a job object.
+type Tree = Arc<Mutex<Box<dyn ChildWrapper>>>;
+
+/// Those that have not been ended; `None` once no more may start.
+static RUNNING: Mutex<Option<Vec<Tree>>> = Mutex::new(Some(Vec::new()));
 
 pub struct Program {
-    child: Child,
+    tree: Tree,
     output: Arc<Mutex<VecDeque<u8>>>,
     gatherer: JoinHandle<()>,
 }
@@ -25,7 +30,7 @@ pub struct Program {
 /// For a process that is about to exit. Ctrl-C does not reach the programs, which have groups of their own.
 #[cfg(feature = "cli")]
 pub fn end_all_programs() {
-    lock(&RUNNING).take().into_iter().flatten().for_each(kill_tree);
+    lock(&RUNNING).take().into_iter().flatten().for_each(|tree| kill(&tree));
 }
 
 impl Program {
@@ -43,7 +48,7 @@ impl Program {
             }
         })?;
         let mut command = shell(command_line);
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).envs([
+        command.command_mut().stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).envs([
             ("POSETAPE_ADDRESS", address.to_string()),
             ("POSETAPE_HOST", address.ip().to_string()),
             ("POSETAPE_PORT", address.port().to_string()),
@@ -53,15 +58,17 @@ impl Program {
         let mut running = lock(&RUNNING);
         let running = running.as_mut().ok_or_else(|| Error::new("interrupted"))?;
         let child = command.spawn().map_err(|error| Error::new(format!("cannot start the program: {error}")))?;
-        running.insert(child.id());
-        Ok(Self { child, output, gatherer })
+        let tree = Arc::new(Mutex::new(child));
+        running.push(Arc::clone(&tree));
+        Ok(Self { tree, output, gatherer })
     }
 
     /// How it ended, if it has or does so within `patience`.
     pub fn status(&mut self, patience: Duration) -> Option<ExitStatus> {
         let mut status = None;
         wait_until(patience, || {
-            status = self.child.try_wait().ok().flatten();
+            // The shell's own: on Windows the whole tree's would wait for whatever it left running.
+            status = lock(&self.tree).inner_mut().try_wait().ok().flatten();
             status.is_some()
         });
         status
@@ -77,15 +84,18 @@ impl Program {
 
     fn end(&mut self) {
         let mut running = lock(&RUNNING);
-        if running.as_mut().is_some_and(|running| running.remove(&self.child.id())) {
-            // Windows finds a tree through its root only, so with that gone there is nothing to do.
-            if cfg!(unix) || matches!(self.child.try_wait(), Ok(None)) {
-                kill_tree(self.child.id());
-            }
+        let is_ours = |tree: &mut Tree| Arc::ptr_eq(tree, &self.tree);
+        if let Some(tree) = running.as_mut().and_then(|running| running.extract_if(.., is_ours).next()) {
+            kill(&tree);
             drop(running);
-            let _ = self.child.kill().and_then(|()| self.child.wait());
+            let _ = lock(&tree).inner_mut().kill();
         }
     }
+}
+
+fn kill(tree: &Tree) {
+    // It fails only when all of it has ended already.
+    let _ = lock(tree).start_kill();
 }
 
 impl Drop for Program {
@@ -102,30 +112,26 @@ fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) {
 }
 
 #[cfg(unix)]
-fn shell(command_line: &str) -> Command {
-    use std::os::unix::process::CommandExt;
+fn shell(command_line: &str) -> CommandWrap {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", command_line]).process_group(0);
+    command.args(["-c", command_line]);
+    let mut command = CommandWrap::from(command);
+    command.wrap(process_wrap::std::ProcessGroup::leader());
     command
 }
 
-#[cfg(unix)]
-fn kill_tree(id: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    // It fails only when the whole group has ended already.
-    let _ = Pid::from_raw(id.cast_signed()).map(|group| kill_process_group(group, Signal::KILL));
-}
-
 #[cfg(windows)]
-fn shell(command_line: &str) -> Command {
+fn shell(command_line: &str) -> CommandWrap {
     use std::os::windows::process::CommandExt;
+
+    use process_wrap::std::{CreationFlags, JobObject, KillOnDrop};
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
     let mut command = Command::new("cmd");
     // With /S, cmd takes off the outer quotes and leaves the rest as it was typed.
     command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{command_line}\""));
+    let mut command = CommandWrap::from(command);
+    // With `KillOnDrop`, the system ends the job even if this process is killed.
+    command.wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP)).wrap(KillOnDrop).wrap(JobObject);
     command
-}
-
-#[cfg(windows)]
-fn kill_tree(id: u32) {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
 }
