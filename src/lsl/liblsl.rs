@@ -1,5 +1,6 @@
 //! The other back end: an installed liblsl, through the `lsl` crate.
 
+use std::ffi::OsStr;
 use std::io::Write;
 use std::sync::{Arc, Mutex, mpsc};
 
@@ -15,7 +16,7 @@ use crate::spec::rewrite_info;
 /// The oldest liblsl that the specification allows, as `library_version` counts.
 const OLDEST_VERSION: i32 = 116;
 
-#[allow(unsafe_code, reason = "liblsl 1.16 takes its settings only from a file named in the environment")]
+/// liblsl 1.16 takes its settings only from a file named in the environment.
 pub fn configure(settings: &str) -> Result<()> {
     if lsl::library_version() < OLDEST_VERSION {
         return Err(Error::new(format!("the installed liblsl is version {}", lsl::library_version()))
@@ -23,12 +24,42 @@ pub fn configure(settings: &str) -> Result<()> {
     }
     let mut file = tempfile::NamedTempFile::new()?;
     file.write_all(settings.as_bytes())?;
-    // SAFETY: this runs before any call that starts a thread in liblsl, and our own threads read
-    // the environment only through std, which locks it.
-    unsafe { std::env::set_var("LSLAPICFG", file.path()) };
+    let before = std::env::var_os("LSLAPICFG");
+    name_settings_file(Some(file.path().as_os_str()));
     // Makes liblsl read the file now, before it is removed.
     lsl::protocol_version();
+    // For the programs that we start, and any other liblsl in this process.
+    name_settings_file(before.as_deref());
     Ok(())
+}
+
+#[cfg(not(windows))]
+#[allow(unsafe_code, reason = "liblsl reads the environment")]
+fn name_settings_file(path: Option<&OsStr>) {
+    // SAFETY: this runs before any call that starts a thread in liblsl, and our own threads read
+    // the environment only through std, which locks it.
+    unsafe {
+        match path {
+            Some(path) => std::env::set_var("LSLAPICFG", path),
+            None => std::env::remove_var("LSLAPICFG"),
+        }
+    }
+}
+
+/// liblsl's `getenv` reads the Universal C Runtime's copy of the environment, which `set_var` does not change.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "liblsl reads the environment")]
+fn name_settings_file(path: Option<&OsStr>) {
+    use std::os::windows::ffi::OsStrExt;
+    // Named, since a MinGW build's own C runtime is another.
+    #[link(name = "ucrtbase", kind = "raw-dylib")]
+    unsafe extern "C" {
+        fn _wputenv_s(name: *const u16, value: *const u16) -> i32;
+    }
+    let wide = |text: &OsStr| text.encode_wide().chain([0]).collect::<Vec<_>>();
+    let (name, value) = (wide("LSLAPICFG".as_ref()), wide(path.unwrap_or_default()));
+    // SAFETY: both strings end in a zero and outlive the call. An empty value removes the variable.
+    unsafe { _wputenv_s(name.as_ptr(), value.as_ptr()) };
 }
 
 /// The answers to one round of queries. liblsl asks known peers half a second after everyone else.

@@ -100,7 +100,8 @@ impl Sink for Outlet {
     fn finish(&mut self) -> Result<()> {
         self.send_rest(true);
         if self.missed > 0 {
-            self.warnings.push(format!("a receiver fell behind and missed {}", counted(self.missed, "sample")));
+            let (missed, name) = (counted(self.missed, "sample"), &self.header.name);
+            self.warnings.push(format!("a receiver fell behind and missed {missed} of {name:?}"));
         }
         self.warnings.extend(self.twin_search.take().and_then(|search| search.join().ok()?));
         Ok(())

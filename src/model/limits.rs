@@ -80,6 +80,10 @@ pub const LSL_REQUEST_BYTES: u64 = 64 << 10;
 /// Queries are evaluated by recursion, which these two keep within a thread's stack.
 pub const QUERY_BYTES: usize = 4 << 10;
 pub const QUERY_OPERATORS: usize = 256;
+/// From node to node of a header: enough to search that of the most objects once.
+pub const QUERY_STEPS: usize = 4_000_000;
+/// For a query whose work grows with the square of its steps.
+pub const QUERY_QUADRATIC_STEPS: usize = 8_000;
 
 // Appearance, plots and the viewer.
 pub const APPEARANCE_BYTES: usize = 1 << 20;

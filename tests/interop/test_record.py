@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 
 import numpy as np
@@ -65,6 +66,8 @@ def test_record_then_replay_is_bit_exact_with_an_equal_desc(posetape, tmp_path, 
 
 @pytest.mark.parametrize("channel_format", ["double64", "int8", "int16", "int32", "int64", "string"])
 def test_a_wrong_format_is_kept_wrong(posetape, name, channel_format):
+    if channel_format == "int64" and (os.name == "nt" or sys.maxsize < 2**32):
+        pytest.skip("pylsl has no int64 on Windows or in 32 bits")
     sent = {"string": [["", "é\n<"], ["x" * 300, "1"]], "double64": [[0.1, 1e300], [-0.0, 2]]}
     sent = sent.get(channel_format, [[-128, 127], [0, 1]])
     outlet, record = recording(posetape, name, pylsl.StreamInfo(name, "Markers", 2, 0, channel_format, name))
@@ -106,6 +109,20 @@ def test_pyxdf_reads_a_recording(posetape, tmp_path, name):
     assert np.array_equal(stream["time_stamps"], times) and np.array_equal(stream["time_series"], at_rest(40))
 
 
+def test_our_clock_is_liblsl_s(posetape, tmp_path, name):
+    before_s = pylsl.local_clock()
+    posetape.start("emit", "--name", f"{name}-ours", "--wait")
+    inlet = open_inlet(f"{name}-ours")
+    assert before_s <= pull(inlet, 1)[1][0] <= pylsl.local_clock()
+    outlet, record = recording(posetape, name, transforms_info(name), "run.xdf")
+    push(outlet, at_rest(1))
+    wait_until(lambda: holds(posetape, 1, "run.xdf")["clock_offsets"], "a clock offset")
+    record.interrupt()
+    (stream,), _ = pyxdf.load_xdf(tmp_path / "run.xdf", synchronize_clocks=False, dejitter_timestamps=False)
+    assert np.abs(stream["clock_values"]).max() < 5e-3
+    assert before_s <= stream["clock_times"][0] <= pylsl.local_clock()
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
 def test_a_full_disk_is_an_error_and_the_file_opens(posetape, name):
     import resource
@@ -134,7 +151,7 @@ def test_samples_that_a_stalled_disk_costs_are_counted(posetape, tmp_path, name)
     for _ in range(100):
         push(outlet, noise)
         time.sleep(0.05)
-    copy = posetape.spawn("cp", "stalled.ptape", "run.ptape")
+    copy = posetape.spawn("sh", "-c", "exec cat stalled.ptape > run.ptape")
     record.says("dropped so far")
     kept, dropped = map(int, re.search(r"(\d+) samples, (\d+) dropped", record.interrupt().stdout).groups())
     copy.ends()

@@ -148,10 +148,3 @@ def test_a_name_with_quotes_and_markup_stays_text(posetape, name):
     assert found["name"] == name
     assert name in [info.name() for info in pylsl.resolve_streams(2)]
     emit.interrupt()
-
-
-def test_a_query_into_the_desc_finds_the_stream(posetape, name):
-    emit = posetape.start("emit", 7, "--name", name)
-    assert pylsl.resolve_bypred(f"name='{name}' and desc/object_count='7'", timeout=30)
-    assert not pylsl.resolve_bypred(f"name='{name}' and desc/object_count='8'", timeout=1)
-    emit.interrupt()

@@ -2,6 +2,10 @@
 
 import json
 import logging
+import re
+import signal
+import struct
+import sys
 import threading
 
 import mne
@@ -115,6 +119,41 @@ def test_a_replay_keeps_the_differences_between_streams_through_speed_and_loop(s
         expected = (recorded[kind]["time_stamps"] - recorded["EEG"]["time_stamps"][0]) / 2
         for lap, lap_stamps in enumerate(np.split(stamps, 2)):
             assert np.abs(lap_stamps - eeg_s[lap * 3 * EEG_HZ] - expected).max() < 1e-5
+
+
+def xdf_of(streams, rate):
+    """A session of regular float32 streams, given as their values by their name."""
+    chunks = []
+    for number, (name, values) in enumerate(streams.items(), 1):
+        header = pylsl.StreamInfo(name, "EEG", values.shape[1], rate, "float32", name).as_xml().encode()
+        rows = b"".join(struct.pack("<Bd", 8, 1 + frame / rate) + row.tobytes() for frame, row in enumerate(values))
+        chunks += [(2, number, header), (3, number, struct.pack("<BI", 4, len(values)) + rows)]
+    return b"XDF:" + b"".join(struct.pack("<BIHI", 4, len(body) + 6, *ids) + body for *ids, body in sorted(chunks))
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs SIGSTOP")
+def test_a_frozen_receiver_of_one_stream_costs_the_others_nothing_and_is_reported(posetape, name, tmp_path):
+    # The wide one is far more than the sockets can hold for a receiver that does not read.
+    shapes = {f"{name}-narrow": (750, 2), f"{name}-wide": (750, 8000)}
+    sent = {own: np.random.default_rng(4).random(shape, np.float32) for own, shape in shapes.items()}
+    (tmp_path / "s.xdf").write_bytes(xdf_of(sent, 250))
+    replay = posetape.start("replay", "s.xdf", "--all-streams", "--wait")
+    script = (
+        "import pylsl, sys, time; inlet = pylsl.StreamInlet(pylsl.resolve_byprop('name', sys.argv[1])[0], 1);"
+        "inlet.open_stream(); print('receiving', file=sys.stderr); time.sleep(600)"
+    )
+    frozen = posetape.spawn(sys.executable, "-c", script, f"{name}-wide")
+    frozen.says("receiving")
+    frozen.process.send_signal(signal.SIGSTOP)
+    narrow, wide = (open_inlet(own, max_buflen=10) for own in sent)
+    # The replay starts once the narrow stream has a receiver too.
+    wide.open_stream()
+    narrow.open_stream()
+    (narrow_values, narrow_s), (wide_values, wide_s) = pull(narrow, 750), pull(wide, 750)
+    assert [narrow_values.tobytes(), wide_values.tobytes()] == [values.tobytes() for values in sent.values()]
+    assert np.allclose(narrow_s, wide_s, rtol=0, atol=1e-6) and np.allclose(np.diff(wide_s), 1 / 250, rtol=0, atol=1e-6)
+    [(missed, stream)] = re.findall(r'fell behind and missed (\d+) samples of "(.*)"', replay.ends().stderr)
+    assert stream == f"{name}-wide" and 250 < int(missed) <= 750
 
 
 @pytest.mark.parametrize("path", ["s.xdf", "s.ptape"])

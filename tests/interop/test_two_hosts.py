@@ -102,3 +102,36 @@ def test_a_stream_is_recorded_over_ipv6_alone(posetape, hosts, name):
     posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", name, "--duration", 1, "--wait", env=settings)
     record = ["record", "-o", "run.ptape", "--until-lost", "--timeout", 30]
     assert "60 samples" in posetape.spawn(*hosts[1], posetape.binary, *record, env=settings).ends().stdout
+
+
+def ip(host, *commands):
+    subprocess.run([*host, "ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
+
+
+def test_an_outlet_hears_the_group_on_the_last_of_many_interfaces(posetape, hosts, name):
+    # The default route's interface would be joined first.
+    ip(hosts[0], "route delete default")
+    for number in range(25):
+        own = f"spare{number}"
+        ip(hosts[0], f"link add {own} type veth", f"address add 10.0.{number}.1/24 dev {own}", f"link set {own} up")
+    posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", name, env=DEFAULTS)
+    # Broadcasts, and the group of all hosts, need no membership. Neither crosses a router.
+    settings = with_settings(posetape, "[ports]\nIPv6 = disable\n[multicast]\nAddressesOverride = {239.255.172.215}")
+    assert posetape.spawn(*hosts[1], sys.executable, "-c", RECEIVER, name, env=settings).ends().stdout == "60\n"
+
+
+def test_resolve_over_tcp_finds_streams_both_ways_where_no_datagram_passes(posetape, hosts, name):
+    for host in hosts:
+        ip(host, "rule add ipproto udp blackhole")
+    posetape.spawn(*hosts[0], sys.executable, "-c", EMITTER, name, env=DEFAULTS)
+    posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", f"{name}-ours", env=DEFAULTS)
+
+    def on_the_other(over_tcp, *command):
+        text = f"[ports]\nIPv6 = disable\n[lab]\nKnownPeers = {{192.0.2.1}}\nResolveOverTCP = {over_tcp}"
+        return posetape.spawn(*hosts[1], *command, env=with_settings(posetape, text)).ends().stdout
+
+    streams = [posetape.binary, "streams", "--name", name, "--timeout"]
+    assert name in on_the_other(1, *streams, 30) and name not in on_the_other(0, *streams, 1)
+    record = [posetape.binary, "record", "-o", "run.ptape", "--name", name, "--until-lost"]
+    assert "100 samples" in on_the_other(1, *record)
+    assert on_the_other(1, sys.executable, "-c", RECEIVER, f"{name}-ours") == "60\n"

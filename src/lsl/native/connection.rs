@@ -2,14 +2,14 @@
 
 use std::io::{self, BufReader, Cursor, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream};
-use std::sync::{Arc, Mutex};
 
-use labstream_net::{ClockState, StreamInfo};
+use labstream_net::StreamInfo;
 use labstream_proto::feed::{FeedClient, FeedParams, TestPatternError};
 use labstream_proto::header;
 use labstream_wire::{ByteOrder, Codec, Format, TimestampDeducer};
 use labstream_wire::{DEDUCED_TIMESTAMP, TAG_DEDUCED_TIMESTAMP, TAG_TRANSMITTED_TIMESTAMP};
 
+use super::clock::Probe;
 use crate::lsl::buffered_samples;
 use crate::lsl::discovery::CONNECT_TIMEOUT;
 use crate::lsl::inbox::{Courier, Received};
@@ -52,7 +52,7 @@ impl Address {
 /// process is suspended, and leaves a Windows socket in an undefined state when it runs out.
 pub struct Connection {
     socket: TcpStream,
-    clock: Arc<ClockState>,
+    clock: Probe,
 }
 
 impl Connection {
@@ -75,22 +75,19 @@ impl Connection {
             }
         })?;
 
-        let (clock, mut service) = (Arc::new(ClockState::default()), *data);
+        let mut service = *data;
         service.set_port(if data.is_ipv4() { info.v4service_port } else { info.v6service_port });
-        let wave_seed = Arc::new(Mutex::new(u64::from(std::process::id()) << 32 | 1));
-        labstream_net::clock::start(service, Arc::clone(&clock), wave_seed);
-        Ok(Self { socket, clock })
+        Ok(Self { socket, clock: Probe::start(service) })
     }
 
     /// The latest measurement, renewed every two seconds.
     pub fn clock_offset(&self) -> Option<f64> {
-        self.clock.offset()
+        self.clock.offset_s()
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.clock.stop();
         let _ = self.socket.shutdown(Shutdown::Both);
     }
 }

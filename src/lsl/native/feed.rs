@@ -2,30 +2,27 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use labstream_net::{StreamInfo, desc, xpath};
+use labstream_net::StreamInfo;
 use labstream_proto::negotiate::{FeedRequest, LITTLE, Outcome, ServerStream, negotiate};
 use labstream_proto::{discovery, header, timesync};
 use labstream_wire::{ByteOrder, Codec, Format, Sample, TEST_PATTERN_OFFSETS, Value};
 
 use super::local_clock;
+use super::query::Matcher;
 use crate::model::limits::LSL_REQUEST_BYTES;
-use crate::model::limits::QUERY_BYTES;
-use crate::model::limits::QUERY_OPERATORS;
 use crate::model::{Error, Header, Result, Values};
 use crate::spec::{desc_of, xml};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Feed {
-    /// Without the desc, which for many objects takes too long to search on every query.
+    /// Without the desc.
     info: StreamInfo,
     short_xml: String,
     full_xml: Vec<u8>,
-    /// Parsed only for a query that looks into the desc.
-    document: OnceLock<Option<desc::Node>>,
+    matcher: Matcher,
 }
 
 impl Feed {
@@ -36,7 +33,7 @@ impl Feed {
         if let (Some(empty), Some(whole)) = (xml::child_span(&short_xml, "desc"), desc_of(header)) {
             full_xml.splice(empty, whole.iter().copied());
         }
-        Self { info, short_xml, full_xml, document: OnceLock::new() }
+        Self { info, matcher: Matcher::new(&short_xml), short_xml, full_xml }
     }
 
     pub fn uid(&self) -> &str {
@@ -44,13 +41,7 @@ impl Feed {
     }
 
     fn matches(&self, query: &str) -> bool {
-        if query.len() > QUERY_BYTES || query.matches(['(', '-', '+', '*', '<', '>', '=']).count() > QUERY_OPERATORS {
-            return false;
-        } else if !query.contains("desc") && !query.contains("//") {
-            return self.info.matches(query);
-        }
-        let document = self.document.get_or_init(|| desc::parse(&String::from_utf8_lossy(&self.full_xml)));
-        document.as_ref().is_some_and(|document| xpath::matches(query, document))
+        self.matcher.matches(query, &self.full_xml)
     }
 
     /// The answer to a datagram, and where to send it.
@@ -131,20 +122,5 @@ impl Feed {
         let mut wire = Vec::new();
         self.codec().encode(&sample, &mut wire).map_err(Error::new)?;
         Ok(wire)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::Object;
-
-    #[test]
-    fn a_query_that_nests_without_end_matches_nothing() {
-        let header = Header::transforms("S", 1.0, vec![Object::new("A", "")]).unwrap();
-        let feed = Feed::new(StreamInfo::new("S", "Transforms", 10, Format::Float32, 1.0), &header);
-        let nested = |depth: usize| format!("{}name='S'{}", "(".repeat(depth), ")".repeat(depth));
-        assert!(feed.matches(&nested(QUERY_OPERATORS - 1)) && feed.matches(&("1 or ".repeat(800) + "1")));
-        assert!(!feed.matches(&nested(30_000)) && !feed.matches(&("-".repeat(4000) + "1")));
     }
 }

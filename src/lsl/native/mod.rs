@@ -2,15 +2,18 @@
 //! protocol, which liblsl's source defines.
 
 mod backlog;
+mod clock;
 mod connection;
 mod feed;
 mod network;
+mod query;
 mod resolver;
 mod server;
 mod sockets;
+mod tcp_resolver;
 
+pub use clock::local_clock;
 pub use connection::{Address, Connection};
-pub use labstream_net::clock as local_clock;
 pub use network::configure;
 pub use resolver::resolve;
 pub use server::Server;

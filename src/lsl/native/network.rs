@@ -48,6 +48,11 @@ pub fn allows_any_port() -> bool {
     settings().flag("ports.AllowRandomPorts", true)
 }
 
+/// Whether streams are also looked for at the data ports.
+pub fn resolves_over_tcp() -> bool {
+    settings().flag("lab.ResolveOverTCP", false)
+}
+
 /// The one address at which outlets hear queries sent to everyone, if the settings name one.
 pub fn listen_address() -> Option<IpAddr> {
     settings().text("multicast.ListenAddress", "").parse().ok()

@@ -11,7 +11,7 @@ use labstream_proto::discovery;
 use socket2::Type;
 
 use super::network::{self, Interface};
-use super::{Address, sockets};
+use super::{Address, sockets, tcp_resolver};
 use crate::model::{Error, Result};
 
 const ROUND: Duration = Duration::from_millis(400);
@@ -26,16 +26,26 @@ pub fn resolve() -> Result<Vec<(String, Address)>> {
     // A peer that is switched off may have no address either.
     let peers = config::get().known_peers.iter().filter_map(|peer| (peer.as_str(), 0).to_socket_addrs().ok());
     let peers: &[SocketAddr] = &peers.flatten().collect::<Vec<_>>();
-    let rounds = std::thread::scope(|scope| {
-        let rounds: Vec<_> = network::families().map(|any| scope.spawn(move || round(any, peers))).collect();
-        network::working(rounds.into_iter().filter_map(|round| round.join().ok()))
+    let query = &format!("session_id='{}'", config::get().session_id);
+    let (rounds, over_tcp) = std::thread::scope(|scope| {
+        let rounds: Vec<_> = network::families().map(|any| scope.spawn(move || round(any, peers, query))).collect();
+        let over_tcp = if network::resolves_over_tcp() { tcp_resolver::ask(&tcp_hosts(peers), query) } else { vec![] };
+        (network::working(rounds.into_iter().filter_map(|round| round.join().ok())), over_tcp)
     });
-    let answers = rounds.map_err(|error| Error::from(error).at("cannot look for LSL streams"))?.into_iter().flatten();
+    let rounds = rounds.map_err(|error| Error::from(error).at("cannot look for LSL streams"))?;
+    let answers = rounds.into_iter().flatten().chain(over_tcp);
     let mut seen = BTreeSet::new();
     Ok(answers.filter(|(_, address)| seen.insert(address.info.uid.clone())).collect())
 }
 
-fn round(any: IpAddr, peers: &[SocketAddr]) -> io::Result<Vec<(String, Address)>> {
+/// This machine and the peers, in each version of IP that is allowed.
+fn tcp_hosts(peers: &[SocketAddr]) -> Vec<SocketAddr> {
+    let own = [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
+    let hosts: BTreeSet<SocketAddr> = peers.iter().copied().chain(own).collect();
+    hosts.into_iter().filter(|host| network::families().any(|any| any.is_ipv6() == host.is_ipv6())).collect()
+}
+
+fn round(any: IpAddr, peers: &[SocketAddr], query: &str) -> io::Result<Vec<(String, Address)>> {
     let config = config::get();
     let (groups, singles): (Vec<_>, Vec<_>) =
         network::query_addresses(any).partition(|address| address.is_multicast() || *address == Ipv4Addr::BROADCAST);
@@ -51,8 +61,7 @@ fn round(any: IpAddr, peers: &[SocketAddr]) -> io::Result<Vec<(String, Address)>
     let in_range = if is_local { None } else { network::ports().rev().find_map(|port| open(port).ok()) };
     let socket = UdpSocket::from(in_range.map_or_else(|| open(0), Ok)?);
 
-    let query = format!("session_id='{}'", config.session_id);
-    let query = discovery::build_query(&query, socket.local_addr()?.port(), QUERY_ID);
+    let query = discovery::build_query(query, socket.local_addr()?.port(), QUERY_ID);
     // Any send may fail for want of a route, and the others still count.
     for sender in network::interfaces(any).into_iter().filter_map(|interface| sender(interface).ok()) {
         groups.iter().for_each(|&group| drop(sender.send_to(&query, (group, config.multicast_port))));

@@ -26,6 +26,8 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub struct Server {
     shared: Arc<Shared>,
     listeners: Vec<JoinHandle<()>>,
+    /// Holds multicast memberships.
+    members: Vec<socket2::Socket>,
     dropped: u64,
 }
 
@@ -66,8 +68,9 @@ impl Server {
         }
         let shared =
             Arc::new(Shared { feed: Feed::new(info, header), stop: Stop::default(), clients: Mutex::default() });
-        let mut server = Self { shared, listeners: Vec::new(), dropped: 0 };
+        let mut server = Self { shared, listeners: Vec::new(), members: Vec::new(), dropped: 0 };
         for sockets in opened {
+            server.members.extend(sockets.members);
             sockets.data.set_nonblocking(true)?;
             let shared = Arc::clone(&server.shared);
             server.listeners.push(thread::spawn(move || shared.accept(&sockets.data)));

@@ -16,6 +16,8 @@ pub struct Sockets {
     pub service: UdpSocket,
     /// For queries sent to everyone. Another program may hold this port for itself.
     pub discovery: Option<UdpSocket>,
+    /// To be kept open: they hold the memberships for which `discovery` had no room.
+    pub members: Vec<Socket>,
 }
 
 /// The sockets of each version of IP that is allowed and works.
@@ -40,8 +42,8 @@ fn open_on(any: IpAddr) -> io::Result<Sockets> {
     let service = first_free(&|address| bind(address, Type::DGRAM, false))?.into();
     let listening = Some(network::listen_address().unwrap_or(any)).filter(|own| own.is_ipv6() == any.is_ipv6());
     let discovery = listening.and_then(|own| bind((own, config::get().multicast_port).into(), Type::DGRAM, true).ok());
-    let discovery = discovery.map(UdpSocket::from).inspect(|socket| join_groups(socket, any));
-    Ok(Sockets { is_v6: any.is_ipv6(), data: data.into(), service, discovery })
+    let members = discovery.as_ref().map(|socket| join_groups(socket, any)).unwrap_or_default();
+    Ok(Sockets { is_v6: any.is_ipv6(), data: data.into(), service, discovery: discovery.map(Into::into), members })
 }
 
 pub fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> {
@@ -57,15 +59,28 @@ pub fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Sock
     Ok(socket)
 }
 
-fn join_groups(socket: &UdpSocket, any: IpAddr) {
+/// Linux allows a socket 20 memberships, which seven interfaces exceed, but hands it what comes to the groups that
+/// any socket has joined. So further sockets hold the rest, and are returned.
+fn join_groups(discovery: &Socket, any: IpAddr) -> Vec<Socket> {
+    let mut members = Vec::new();
     for interface in network::interfaces(any) {
         for group in network::query_addresses(any).filter(IpAddr::is_multicast) {
-            // It fails on an interface without multicast, which is no loss.
-            let _ = match (group, interface) {
-                (IpAddr::V4(group), Interface::V4(address)) => socket.join_multicast_v4(&group, &address),
-                (IpAddr::V6(group), Interface::V6 { index }) => socket.join_multicast_v6(&group, index),
-                _ => Ok(()),
-            };
+            let joined = join(members.last().unwrap_or(discovery), group, interface);
+            // An interface with two addresses is joined twice.
+            if joined.is_err_and(|error| error.kind() != io::ErrorKind::AddrInUse) {
+                let spare = Socket::new(Domain::for_address((any, 0).into()), Type::DGRAM, None);
+                // This fails too on an interface without multicast, which is no loss.
+                members.extend(spare.ok().filter(|spare| join(spare, group, interface).is_ok()));
+            }
         }
+    }
+    members
+}
+
+fn join(socket: &Socket, group: IpAddr, interface: Interface) -> io::Result<()> {
+    match (group, interface) {
+        (IpAddr::V4(group), Interface::V4(address)) => socket.join_multicast_v4(&group, &address),
+        (IpAddr::V6(group), Interface::V6 { index }) => socket.join_multicast_v6(&group, index),
+        _ => Ok(()),
     }
 }

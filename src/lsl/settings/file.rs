@@ -18,6 +18,7 @@ enum Kind {
     Flag,
     Whole(i32, i32),
     Seconds,
+    Number,
     Address,
     Addresses,
     Hosts,
@@ -73,6 +74,17 @@ const KEYS: &[(&str, Kind)] = &[
     ("log.file", Kind::Text),
 ];
 
+/// What liblsl 1.18 adds. A mistake in one is only told, since earlier versions, and ours, ignore the key.
+const NEWER_KEYS: &[(&str, Kind)] = &[
+    ("lab.ResolveOverTCP", Kind::Flag),
+    ("tuning.SyncSendTimeout", Kind::Seconds),
+    ("tuning.TimeSameClockDetection", Kind::Flag),
+    ("tuning.TimeSameClockFallbackRounds", COUNT),
+    ("tuning.TimeDriftWindow", Kind::Seconds),
+    ("tuning.SmoothingBreakThresholdSeconds", Kind::Seconds),
+    ("tuning.SmoothingBreakThresholdSamples", Kind::Number),
+];
+
 /// The settings, and the first place where programs built on liblsl would read others.
 pub fn parse(bytes: &[u8]) -> Result<(Settings, Option<String>)> {
     let liblsl = Ini::parse(&String::from_utf8_lossy(bytes));
@@ -90,36 +102,50 @@ pub fn parse(bytes: &[u8]) -> Result<(Settings, Option<String>)> {
         let (name, written) = (line.split_once('=').map(|(name, value)| (name.trim(), value.trim())))
             .filter(|(name, _)| !name.is_empty())
             .ok_or_else(|| fail("expected [section] or key = value"))?;
-        let Some(&(key, kind)) = KEYS.iter().find(|(key, _)| key.eq_ignore_ascii_case(&format!("{section}.{name}")))
-        else {
-            // Any other key may be a later liblsl's.
-            if let Some((meant_section, meant)) = misspelt(name) {
-                return Err(fail(&format!("[{section}] has no {name}: did you mean {meant} in [{meant_section}]?")));
+        let known = KEYS.iter().chain(NEWER_KEYS);
+        let found = known.clone().find(|(key, _)| key.eq_ignore_ascii_case(&format!("{section}.{name}")));
+        let (key, mistake) = match found {
+            // The file in LSL's own manual has an empty value.
+            Some(_) if written.is_empty() => continue,
+            Some(&(key, kind)) => match kind.read(written) {
+                Err(expected) => (key, format!("{name} is {written:?}; expected {expected}")),
+                Ok(value) if settings.get(key).is_some_and(|earlier| *earlier != value) => {
+                    (key, format!("{name} was given another value before"))
+                }
+                Ok(value) => {
+                    if liblsl.as_ref().is_ok_and(|liblsl| !kind.is_read_as(&value, liblsl, key)) {
+                        let (section, name) = parts(key);
+                        let how = format!("line {number}: liblsl needs this as {name} = {value} in [{section}]");
+                        difference.get_or_insert(how);
+                    }
+                    settings.insert(key, value);
+                    continue;
+                }
+            },
+            None => {
+                // Any other key may be a later liblsl's.
+                let Some(key) = misspelt(name, known.map(|(key, _)| *key)) else { continue };
+                let (meant_section, meant) = parts(key);
+                (key, format!("[{section}] has no {name}: did you mean {meant} in [{meant_section}]?"))
             }
-            continue;
         };
-        // The file in LSL's own manual has an empty value.
-        if written.is_empty() {
-            continue;
+        if NEWER_KEYS.iter().all(|(newer, _)| *newer != key) {
+            return Err(fail(&mistake));
         }
-        let value =
-            kind.read(written).map_err(|expected| fail(&format!("{name} is {written:?}; expected {expected}")))?;
-        if liblsl.as_ref().is_ok_and(|liblsl| !kind.is_read_as(&value, liblsl, key)) {
-            let (section, name) = key.split_once('.').unwrap_or_default();
-            difference.get_or_insert(format!("line {number}: liblsl needs this as {name} = {value} in [{section}]"));
-        }
-        if settings.insert(key, value.clone()).is_some_and(|earlier| earlier != value) {
-            return Err(fail(&format!("{name} was given another value before")));
-        }
+        difference.get_or_insert(format!("line {number} is ignored ({mistake})"));
     }
     Ok((settings, difference))
 }
 
-/// The section and the name of the key that `name` stands for, if it is misspelt or misplaced.
-fn misspelt(name: &str) -> Option<(&'static str, &'static str)> {
-    let keys = KEYS.iter().filter_map(|(key, _)| key.split_once('.'));
-    let distance = |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    keys.filter(|(section, known)| *section != "log" && distance(known) <= 1).min_by_key(|(_, known)| distance(known))
+/// The section and the name.
+fn parts(key: &str) -> (&str, &str) {
+    key.split_once('.').unwrap_or_default()
+}
+
+/// The key that `name` stands for, if it is misspelt or misplaced.
+fn misspelt(name: &str, keys: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+    let distance = |key: &&str| strsim::damerau_levenshtein(&parts(key).1.to_lowercase(), &name.to_lowercase());
+    keys.filter(|key| parts(key).0 != "log" && distance(key) <= 1).min_by_key(distance)
 }
 
 /// The items of `{a, b}`.
@@ -146,6 +172,7 @@ impl Kind {
         let bare = unquoted(written.split([';', '#']).next().unwrap_or_default());
         let word = bare.to_lowercase();
         let set = |is_item: fn(&str) -> bool| items(bare).all(is_item).then(|| set_of(items(bare)));
+        let amount = || bare.parse().ok().filter(|amount| (0.0..=1e9).contains(amount)).as_ref().map(f64::to_string);
         let (value, expected) = match self {
             Self::Text => return Ok(written.into()),
             Self::Word(words) => (words.contains(&&*word).then_some(word), format!("one of {}", words.join(", "))),
@@ -157,10 +184,8 @@ impl Kind {
                 bare.parse().ok().filter(|number| (least..=most).contains(number)).map(|number| number.to_string()),
                 format!("a whole number from {least} to {most}"),
             ),
-            Self::Seconds => (
-                bare.parse().ok().filter(|time_s| (0.0..=1e9).contains(time_s)).map(|time_s: f64| time_s.to_string()),
-                "seconds, written like 0.5".into(),
-            ),
+            Self::Seconds => (amount(), "seconds, written like 0.5".into()),
+            Self::Number => (amount(), "a number, written like 0.5".into()),
             Self::Address => ((bare.is_empty() || is_address(bare)).then(|| bare.into()), "an IP address".into()),
             Self::Addresses => (set(is_address), "IP addresses, written like {192.168.1.2, 192.168.1.3}".into()),
             Self::Hosts => {
@@ -175,7 +200,7 @@ impl Kind {
             // Timing does not decide which programs see each other.
             _ if key.starts_with("tuning.") => true,
             Self::Flag => liblsl.flag(key, true) == (value == "1"),
-            Self::Whole(..) | Self::Seconds => liblsl.int(key, i64::MIN).to_string() == value,
+            Self::Whole(..) | Self::Seconds | Self::Number => liblsl.int(key, i64::MIN).to_string() == value,
             Self::Addresses | Self::Hosts => liblsl.set(key, "").iter().eq(items(value)),
             Self::Text | Self::Word(_) | Self::Address => liblsl.text(key, "") == value,
         }
@@ -217,6 +242,18 @@ mod tests {
         ] {
             let (values, difference) = read(file);
             assert!(values == [value] && difference.is_some_and(|told| told.contains(words)), "{file}");
+        }
+    }
+
+    #[test]
+    fn the_keys_of_liblsl_1_18_are_kept_and_a_mistake_in_one_stops_nothing() {
+        let file = "[lab]\nResolveOverTCP = 1\n[tuning]\nSyncSendTimeout = 2.5\nTimeSameClockDetection = 0\n\
+            TimeSameClockFallbackRounds = 4\nTimeDriftWindow = 60\nSmoothingBreakThresholdSeconds = 0.25\n\
+            SmoothingBreakThresholdSamples = 1.5";
+        assert_eq!(read(file), (["1", "1.5", "0.25", "2.5", "60", "0", "4"].map(String::from).into(), None));
+        for (file, words) in [("[lab]\nResolveOverTCP = yes", "0 or 1"), ("[ports]\nResolveOverTCP = 1", "in [lab]")] {
+            let (values, told) = read(file);
+            assert!(values.is_empty() && told.is_some_and(|told| told.starts_with("line 2") && told.contains(words)));
         }
     }
 
