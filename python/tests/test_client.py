@@ -1,6 +1,7 @@
 import json
 import math
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -83,7 +84,8 @@ def test_the_simulators_refusals_reach_the_caller(shell):
         posetape.connect(address, "red")
     with posetape.connect(address) as robot:
         simulator.ends(2)
-        with pytest.raises(LinkError, match="sent no step for 2 s"):
+        # Writing to a closed connection resets it, upon which Windows discards what was not yet read.
+        with pytest.raises(LinkError, match="sent no step for 2 s" + "|closed the" * (sys.platform == "win32")):
             robot.step()
 
 

@@ -4,10 +4,9 @@ import json
 import re
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
-from harness import ROOT, wait_until
+from harness import ROOT, has_ended, wait_until
 
 EXAMPLES = ROOT / "examples"
 ROBOT = f'"{sys.executable}" "{EXAMPLES / "robot.py"}"'
@@ -36,12 +35,6 @@ def trials(shell, program, *options, scenario=EXAMPLES / "park.json"):
 
 
 def wait_until_ended(pids):
-    def has_ended(pid):
-        try:
-            return ") Z " in Path(f"/proc/{pid}/stat").read_text()
-        except OSError:
-            return True
-
     assert len(pids) == 2
     wait_until(lambda: all(map(has_ended, pids)), "the program and its child to end")
 
@@ -72,12 +65,10 @@ def test_a_crash_or_a_hang_fails_that_trial_only(shell, tmp_path):
     wait_until_ended((tmp_path / "pids").read_text().split())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
 def test_ctrl_c_ends_the_programs_and_blames_none_of_them(shell, tmp_path):
     (tmp_path / "robot.py").write_text(UNRELIABLE)
-    running = shell.start(
-        "trials", EXAMPLES / "park.json", "--seeds", "2..3", "--program", "python3 robot.py", "-o", "out"
-    )
+    program = f'"{sys.executable}" robot.py'
+    running = shell.start("trials", EXAMPLES / "park.json", "--seeds", "2..3", "--program", program, "-o", "out")
     pids = wait_until(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text().split(), "the hang")
     running.interrupt(130)
     wait_until_ended(pids)

@@ -9,8 +9,11 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
+
 ROOT = Path(__file__).resolve().parents[2]
-BINARY = Path(os.environ.get("POSETAPE", ROOT / "target" / "debug" / "posetape")).resolve()
+BUILT = ROOT / "target" / "debug" / ("posetape.exe" if os.name == "nt" else "posetape")
+BINARY = Path(os.environ.get("POSETAPE", BUILT)).resolve()
 # Only a hang should ever reach it.
 PATIENCE_S = 120
 
@@ -19,6 +22,13 @@ def is_isolated():
     """Whether loopback is the only network there is."""
     routes = Path("/proc/net/route")
     return routes.exists() and len(routes.read_text().splitlines()) <= 1
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def wait_until(condition, what):

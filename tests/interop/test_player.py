@@ -59,7 +59,7 @@ def test_quit_ends_it_and_so_does_the_end_of_the_lines_while_paused(replay, line
     assert process.returncode == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Python has no pseudo-terminal there")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a pseudo-terminal that outlives its session")
 def test_keys_drive_it_and_the_terminal_is_left_as_it_was(replay):
     import fcntl
     import termios

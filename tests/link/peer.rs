@@ -70,7 +70,7 @@ impl Listening {
     pub fn exits(mut self, code: i32) -> Ran {
         let status = self.child.wait().unwrap();
         let [stdout, stderr] = self.readers.take().unwrap().map(|reader| reader.join().unwrap());
-        assert_eq!(status.code(), Some(code), "{stdout}{stderr}");
+        assert_eq!(status.code(), Some(code), "{status}\n{stdout}{stderr}");
         Ran { code, stdout, stderr }
     }
 }
