@@ -147,7 +147,7 @@ fn pull(inlet: &StreamInlet, format: ChannelFormat) -> Result<Option<Received>, 
     const TIMEOUT_S: f64 = 0.1;
     fn numbers<T: bytemuck::Pod>(inlet: &impl Pullable<T>, bytes: &mut Vec<u8>) -> Result<f64, lsl::Error> {
         let (values, time_s) = inlet.pull_sample(TIMEOUT_S)?;
-        bytes.extend(bytemuck::cast_slice(&values));
+        bytes.extend_from_slice(bytemuck::cast_slice(&values));
         Ok(time_s)
     }
     let mut received = Received::default();
