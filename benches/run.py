@@ -2,8 +2,8 @@
 
     python3 benches/run.py [NAME ...]      NAME: bench_NAME.py; by default, all of them
 
-It needs Linux and GNU time. It installs the peers into target/, builds the release binary unless POSETAPE names one,
-and measures in a network namespace where it may make one.
+It needs Linux and GNU time. It installs the peers and our wheel into target/, builds the release binary unless
+POSETAPE names one, and measures in a network namespace where it may make one.
 """
 
 import importlib
@@ -18,11 +18,15 @@ sys.path += [str(ROOT / "tests"), str(ROOT / "tests" / "interop")]
 
 
 def prepare() -> None:
-    from environment import PYTHON, TARGET, install, isolation, run
+    from environment import PYTHON, TARGET, install, install_package, isolation, run
 
-    install(ROOT / "tests" / "requirements" / "base.txt", *sorted((ROOT / "benches" / "requirements").glob("*.txt")))
+    install(
+        *sorted((ROOT / "tests" / "requirements").glob("*.txt")),
+        *sorted((ROOT / "benches" / "requirements").glob("*.txt")),
+    )
     if "POSETAPE" not in os.environ:
         run("cargo", "build", "--locked", "--release")
+    install_package("release")
     settings = {"POSETAPE": TARGET / "release" / "posetape", "LSLAPICFG": ROOT / "tests" / "interop" / "loopback.cfg"}
     run(*isolation(), PYTHON, __file__, "--prepared", *sys.argv[1:], env={**settings, **os.environ})
 

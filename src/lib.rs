@@ -19,6 +19,13 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+// What is hidden serves the command and the Python package, and may change in any release.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod arrays;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod background;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -30,6 +37,9 @@ pub mod formats;
 #[doc(hidden)]
 pub mod fuzz;
 pub mod inspect;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod learning;
 #[cfg(feature = "sim")]
 pub mod link;
 #[cfg(feature = "lsl")]

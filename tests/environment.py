@@ -31,6 +31,16 @@ def install(*lists):
     run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *(f"-r{path}" for path in lists))
 
 
+def install_package(profile):
+    """Builds the wheel of python/ with this Cargo profile, and installs it as a user would."""
+    settings = {
+        "PATH": f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}",
+        "MATURIN_PEP517_ARGS": f"--profile {profile}",
+    }
+    options = ["--quiet", "--disable-pip-version-check", "--no-build-isolation", "--no-deps", "--force-reinstall"]
+    run(PYTHON, "-m", "pip", "install", *options, "./python", env={**os.environ, **settings})
+
+
 def isolation():
     """What to put before a command to give it a network of its own; nothing where that is not allowed."""
     for unshare in (["unshare", "--net"], ["unshare", "--net", "--map-root-user"]):

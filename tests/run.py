@@ -1,14 +1,14 @@
 """Runs every test: `python3 tests/run.py [pytest arguments]`. It needs only Rust and Python.
 
-It installs the Python peers into target/, builds, and then runs the Rust tests and the tests
-against those peers, in a network namespace that has only loopback where it may make one.
+It installs the Python peers and our own wheel into target/, and then runs the Rust tests and the
+tests against those peers, in a network namespace that has only loopback where it may make one.
 With `--install` it only installs the peers.
 """
 
 import os
 import sys
 
-from environment import PYTHON, ROOT, TARGET, install, isolation, run
+from environment import PYTHON, ROOT, TARGET, install, install_package, isolation, run
 
 BINARY = TARGET / "debug" / ("posetape.exe" if os.name == "nt" else "posetape")
 
@@ -18,6 +18,7 @@ def main():
     if sys.argv[1:] == ["--install"]:
         return
     run("cargo", "test", "--locked", "--no-run")
+    install_package("dev")
     isolated = isolation()
     if len(sys.argv) == 1:
         run(*isolated, "cargo", "test", "--locked", "--offline", "--no-fail-fast")

@@ -37,7 +37,8 @@ def test_a_real_local_ray_gives_the_results_of_one_machine(shell, tmp_path):
     program = f'"{sys.executable}" "{ROOT / "examples" / "robot.py"}"'
     # Not in tmp_path, which is too long for the name of a Unix socket.
     with tempfile.TemporaryDirectory() as folder:
-        quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0"}
+        # The workers have only the command inside the wheel.
+        quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "POSETAPE": "", "PATH": "/usr/bin:/bin"}
         shell.spawn(sys.executable, "-c", DRIVER, folder, program, env=quiet).ends()
     scripted, driven, [failed], refusal = json.loads((tmp_path / "results.json").read_text())
 

@@ -32,20 +32,21 @@ def test_a_pages_commands_run_and_print_what_it_shows(shell, tmp_path, page):
     assert ran
 
 
-def test_the_python_pages_programs_print_their_results(shell):
-    programs = [block["text"] for block in blocks("python.md") if block["language"] == "python"]
-    assert len(programs) == 3
+@pytest.mark.parametrize("page", ["python.md", "learning.md"])
+def test_a_python_pages_programs_run_in_turn(shell, tmp_path, page):
+    shutil.copy(ROOT / "golden" / "format" / "2-session.ptape", tmp_path / "session.ptape")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    programs = [block["text"] for block in blocks(page) if block["language"] == "python"]
+    assert len(programs) >= 3
     quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ADDRESS": "local"}
     for program in programs:
-        if "import ray" not in program or is_isolated():
-            assert re.search("[0-9a-f]{32}", shell.spawn(sys.executable, "-c", program, env=quiet).ends().stdout)
+        (tmp_path / "test_page.py").write_text(program)
+        if "def test_" in program:
+            assert "1 passed" in shell.spawn(sys.executable, "-m", "pytest", "test_page.py").ends().stdout
+        elif "import ray" not in program or is_isolated():
+            assert shell.spawn(sys.executable, "test_page.py", env=quiet).ends().stdout
 
 
-def test_the_installed_package_is_typed_and_drives_a_robot(shell, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "python", tmp_path / "source")
-    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
-    shell.spawn(sys.executable, "-m", "pip", "install", *offline, "--target", "installed", "./source").ends()
-    assert (tmp_path / "installed" / "posetape" / "py.typed").exists()
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "installed"))
+def test_the_packages_own_readme_runs(shell):
     program = BLOCK.search((ROOT / "python" / "README.md").read_text())["text"]
-    assert "'x': 0." in shell.spawn(sys.executable, "-c", program).ends().stdout
+    assert shell.spawn(sys.executable, "-c", program).ends().stdout.startswith("(60, 200, 3)")

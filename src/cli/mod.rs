@@ -32,6 +32,7 @@ mod validate;
 mod verify;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -87,8 +88,14 @@ enum Outcome {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    run(std::env::args_os().collect()).into()
+}
+
+/// Runs a command line, the program's name first, and returns the exit status. It takes over the
+/// process's signals, so the process must end afterwards.
+pub fn run(arguments: Vec<OsString>) -> u8 {
     let mut definition = Cli::command();
-    let matches = definition.get_matches_mut();
+    let matches = definition.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     given::remember(&definition, &matches);
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     signals::install();
@@ -117,12 +124,12 @@ pub fn main() -> ExitCode {
     keys::release();
     signals::exit_if_aborted();
     match outcome {
-        Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::Found) => ExitCode::from(1),
-        Err(error) if error.kind() == crate::ErrorKind::ClosedPipe => ExitCode::SUCCESS,
+        Ok(Outcome::Done) => 0,
+        Ok(Outcome::Found) => 1,
+        Err(error) if error.kind() == crate::ErrorKind::ClosedPipe => 0,
         Err(error) => {
             console::error(&error);
-            ExitCode::from(2)
+            2
         }
     }
 }

@@ -6,11 +6,11 @@ use crate::model::limits::OPTION_NUMBER;
 type Parsed = Result<f64, String>;
 
 pub fn positive(text: &str) -> Parsed {
-    number(text, "above 0", |value| value > 0.0)
+    number(text, false)
 }
 
 pub fn non_negative(text: &str) -> Parsed {
-    number(text, "of 0 or more", |value| value >= 0.0)
+    number(text, true)
 }
 
 pub fn rate(text: &str) -> Parsed {
@@ -18,10 +18,8 @@ pub fn rate(text: &str) -> Parsed {
     limits::check_rate(rate_hz).map(|()| rate_hz).map_err(|error| error.to_string())
 }
 
-fn number(text: &str, range: &str, is_in_range: fn(f64) -> bool) -> Parsed {
-    match text.trim().parse::<f64>() {
-        Ok(value) if value > OPTION_NUMBER => Err(format!("the limit is {OPTION_NUMBER}")),
-        Ok(value) if is_in_range(value) => Ok(value),
-        _ => Err(format!("expected a number {range}, written like 1.5")),
-    }
+fn number(text: &str, may_be_zero: bool) -> Parsed {
+    let value = text.trim().parse().unwrap_or(f64::NAN);
+    let example = if value > OPTION_NUMBER { "" } else { ", written like 1.5" };
+    limits::check_option(value, may_be_zero).map_err(|error| format!("{error}{example}"))
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::parse;
 use crate::formats::staged::refuse_input;
-use crate::model::{Error, Result, limits};
-use crate::scenario::{BUILT_IN, Scenario};
+use crate::model::{Result, limits};
+use crate::scenario::{Changes, Scenario, is_built_in};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -45,47 +45,20 @@ fn change(text: &str) -> Result<(String, String), &'static str> {
 impl ScenarioOptions {
     /// The built-in scenario with this name, or else the file, with these options applied.
     pub fn load(&self, name: impl AsRef<Path>) -> Result<Scenario> {
-        self.apply(open(name.as_ref())?)
+        self.changes().open(name.as_ref())
     }
 
-    pub fn apply(&self, mut scenario: Scenario) -> Result<Scenario> {
-        if !self.set.is_empty() {
-            scenario
-                .set(self.set.iter().map(|(path, value)| (&**path, &**value)))
-                .map_err(|error| error.at("--set"))?;
-        }
-        for (option, field, value) in [("--duration", "duration_s", self.duration), ("--rate", "rate_hz", self.rate)] {
-            if let Some(value) = value {
-                scenario.set([(field, &*value.to_string())]).map_err(|error| error.at(option))?;
-            }
-        }
-        if let Some(count) = self.objects {
-            scenario.set_objects(count).map_err(|error| error.at("--objects"))?;
-        }
-        scenario.set_seed(self.seed.unwrap_or(scenario.seed()));
-        Ok(scenario)
+    pub fn apply(&self, scenario: Scenario) -> Result<Scenario> {
+        self.changes().apply(scenario)
+    }
+
+    fn changes(&self) -> Changes {
+        let &Self { seed, duration: duration_s, rate: rate_hz, objects, ref set } = self;
+        Changes { seed, duration_s, rate_hz, objects, settings: set.clone() }
     }
 }
 
 /// Refuses an output that is the scenario's own file.
 pub fn protect(scenario: &Path, output: &Path) -> Result<()> {
     if is_built_in(scenario) { Ok(()) } else { refuse_input(output, scenario, "scenario") }
-}
-
-fn is_built_in(name: &Path) -> bool {
-    BUILT_IN.iter().any(|(own, _)| name.as_os_str() == *own)
-}
-
-fn open(path: &Path) -> Result<Scenario> {
-    let name = path.to_string_lossy();
-    if is_built_in(path) {
-        Scenario::built_in(&name)
-    } else if path.exists() || name.contains(['.', '/', '\\']) {
-        Scenario::open(path)
-    } else {
-        Scenario::built_in(&name).map_err(|error| {
-            let cause = Error::new(format!("{name:?} is neither a built-in scenario nor a file"));
-            error.help().into_iter().fold(cause, Error::with_help)
-        })
-    }
 }

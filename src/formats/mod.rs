@@ -14,7 +14,7 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod batch;
-mod columns;
+pub(crate) mod columns;
 mod create;
 mod csv;
 mod export;

@@ -106,6 +106,12 @@ impl Input {
         Ok(Self::new(options.adapt(source).map_err(|error| error.at(name))?, report, true, name))
     }
 
+    /// Of a stream that is in no file.
+    #[cfg(feature = "cli")]
+    pub(crate) fn around(source: Box<dyn Source + Send>) -> Self {
+        Self::new(source, Report::default(), true, "")
+    }
+
     /// Applies the clock offsets, and drops them.
     pub(crate) fn synchronized(self) -> Result<Self> {
         Ok(Self { source: super::xdf::synchronize(self.source)?, ..self })

@@ -140,6 +140,13 @@ impl ReadOptions {
             .collect()
     }
 
+    /// Whether a recording comes out just as it is stored.
+    #[cfg(feature = "cli")]
+    pub(crate) fn changes_nothing(&self) -> bool {
+        let keeps_objects = self.selection.is_empty() && self.renames.is_empty() && self.origin_object.is_none();
+        keeps_objects && self.rate_hz.is_none() && !self.conforms && self.unused_beyond(&["--stream"]).is_empty()
+    }
+
     /// For a format that has a use for the options in `used`.
     pub(crate) fn unused_beyond(&self, used: &[&str]) -> Vec<&'static str> {
         self.format_options().into_iter().filter(|flag| !used.contains(flag)).collect()

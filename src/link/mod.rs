@@ -10,7 +10,7 @@ mod listener;
 mod lockstep;
 mod monitor;
 mod poses;
-mod protocol;
+pub(crate) mod protocol;
 mod robot;
 mod seats;
 mod server;

@@ -23,14 +23,18 @@ pub(super) fn welcome_packet(dt_s: f64) -> Packet {
 pub(super) fn welcome(connection: &mut Connection, robot: &RobotInfo) {
     connection.send(&welcome_packet(robot.dt_s));
     for device in &robot.devices {
-        let mut packet = Packet::new("device").with("name", device.name.as_str()).with("kind", device.kind.as_str());
-        if !device.inputs.is_empty() {
-            packet = packet.with("inputs", device.signature());
-        }
-        packet.variables.extend_from_slice(&device.details);
-        connection.send(&packet);
+        connection.send(&device_packet(device));
     }
     connection.flush();
+}
+
+pub(crate) fn device_packet(device: &DeviceInfo) -> Packet {
+    let mut packet = Packet::new("device").with("name", device.name.as_str()).with("kind", device.kind.as_str());
+    if !device.inputs.is_empty() {
+        packet = packet.with("inputs", device.signature());
+    }
+    packet.variables.extend_from_slice(&device.details);
+    packet
 }
 
 /// Acts on a line from a seated program. Returns the ticks that it asks for, if it is a `step`.
@@ -58,6 +62,23 @@ pub(super) fn end(connection: &mut Connection, score: f64, digest: Digest) {
     connection.hang_up();
 }
 
+/// Keeps the newest reading of each sensor.
+pub(crate) fn keep_newest(kept: &mut Vec<Packet>, readings: &[Packet]) {
+    for reading in readings {
+        match kept.iter_mut().find(|older| older.name == reading.name) {
+            Some(older) => {
+                // A sensor's variables seldom change their names, whose memory is so used again.
+                older.variables.resize(reading.variables.len(), (String::new(), Value::Bool(false)));
+                for (own, (name, value)) in older.variables.iter_mut().zip(&reading.variables) {
+                    own.0.clone_from(name);
+                    own.1.clone_from(value);
+                }
+            }
+            None => kept.push(reading.clone()),
+        }
+    }
+}
+
 /// What a program has not been told yet.
 #[derive(Default)]
 pub(super) struct Reporter {
@@ -68,12 +89,7 @@ pub(super) struct Reporter {
 
 impl Reporter {
     pub fn note(&mut self, readings: &[Packet]) {
-        for reading in readings {
-            match self.readings.iter_mut().find(|older| older.name == reading.name) {
-                Some(older) => older.clone_from(reading),
-                None => self.readings.push(reading.clone()),
-            }
-        }
+        keep_newest(&mut self.readings, readings);
     }
 
     /// Sends the readings, the score if it has changed, then the clock.

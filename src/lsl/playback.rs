@@ -76,6 +76,16 @@ impl Playback {
         Ok(Box::new(Paced::on_clock(self.faulty(self.named(source, content)?)?, local_clock)))
     }
 
+    /// Likewise, as the remote says and at the speed asked for. It needs neither an extent nor a preview.
+    #[cfg(feature = "cli")]
+    pub(crate) fn driven<'a>(&self, source: impl Source + 'a, remote: &Remote, content: &str) -> Result<Boxed<'a>> {
+        let (interval_s, last_s) = (1.0 / source.header().rate_hz, source.extent().map(|extent| extent.last_s));
+        let is_frame = |event: Event<'_>| matches!(event, Event::Sample(_));
+        let seeker = Seeker::new(source, remote.clone(), 0.0..last_s.unwrap_or(f64::INFINITY), interval_s, is_frame);
+        let retimed = Retimed::new(seeker, self.speed, f64::INFINITY, interval_s)?;
+        Ok(self.timed(self.faulty(self.named(retimed, content)?)?.sped_up(self.speed)))
+    }
+
     /// Passes on a stream from an [`Inlet`](super::Inlet) at once, with its own timestamps. The
     /// outlet stays open while the stream is lost, so that receivers miss nothing when it returns.
     pub fn relay<'a>(&self, source: impl Source + 'a, content: &str) -> Result<Boxed<'a>> {

@@ -101,6 +101,20 @@ pub const VIEWER_MESSAGE_BYTES: usize = 64 << 10;
 /// A number given to an option, so that it fits a `Duration` and a tick count.
 pub const OPTION_NUMBER: f64 = 1e9;
 
+/// Checks an option that a program gives as a number: above 0, or with `may_be_zero` not below it.
+#[cfg(feature = "cli")]
+pub fn check_option(value: f64, may_be_zero: bool) -> Result<f64> {
+    match value {
+        _ if value > OPTION_NUMBER => Err(Error::new(format!("the limit is {OPTION_NUMBER}"))),
+        _ if value > 0.0 || (may_be_zero && value == 0.0) => Ok(value),
+        _ if may_be_zero => Err(Error::new("expected a number of 0 or more")),
+        _ => Err(Error::new("expected a number above 0")),
+    }
+}
+
+/// Environments that are stepped together.
+pub const ENVIRONMENTS: usize = 65_536;
+
 pub fn check_appearance(bytes: usize) -> Result<()> {
     if bytes > APPEARANCE_BYTES {
         return Err(Error::new(format!("an appearance file is limited to {} MiB", APPEARANCE_BYTES >> 20)));

@@ -23,6 +23,14 @@ impl Default for Kind {
     }
 }
 
+impl From<Event<'_>> for OwnedEvent {
+    fn from(event: Event<'_>) -> Self {
+        let mut owned = Self::default();
+        owned.set(event);
+        owned
+    }
+}
+
 impl OwnedEvent {
     pub fn set(&mut self, event: Event<'_>) {
         self.kind = match event {

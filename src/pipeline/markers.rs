@@ -20,23 +20,33 @@ pub struct Markers<S>(S);
 impl<S: Sink> Markers<S> {
     /// `open` gets the header of the Markers stream that goes with these poses.
     pub fn beside(poses: &Header, open: impl FnOnce(&Header) -> Result<S>) -> Result<Self> {
-        let mut header = Header {
-            stream_type: "Markers".into(),
-            source_id: format!("{}-markers", poses.with_source_id().source_id),
-            channel_count: 1,
-            format: ChannelFormat::String,
-            ..Header::pending(&format!("{}Markers", poses.name), 0.0)
-        };
-        header.xml = crate::spec::rewrite_info(&header);
-        open(&crate::spec::read_header(header.xml)?).map(Self)
+        open(&header_beside(poses)?).map(Self)
     }
+}
+
+/// The header of the Markers stream that goes with these poses.
+pub fn header_beside(poses: &Header) -> Result<Header> {
+    let mut header = Header {
+        stream_type: "Markers".into(),
+        source_id: format!("{}-markers", poses.with_source_id().source_id),
+        channel_count: 1,
+        format: ChannelFormat::String,
+        ..Header::pending(&format!("{}Markers", poses.name), 0.0)
+    };
+    header.xml = crate::spec::rewrite_info(&header);
+    crate::spec::read_header(header.xml)
+}
+
+/// The values of a sample of that stream.
+pub fn encode(text: &str) -> Vec<u8> {
+    [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat()
 }
 
 impl<S: Sink> Sink for Markers<S> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Message(message) => text_of(message).map_or(Ok(()), |text| {
-                let bytes = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+                let bytes = encode(text);
                 self.0.write(Event::Sample(Sample { time_s: message.time_s, values: Values::Bytes(&bytes) }))
             }),
             Event::ClockOffset { .. } => self.0.write(event),

@@ -6,6 +6,8 @@
 mod actuator;
 mod behaviour;
 mod camera;
+#[cfg(feature = "cli")]
+mod changes;
 mod check;
 mod device;
 mod file;
@@ -28,6 +30,11 @@ use serde_json::{Map, Value};
 pub(crate) use actuator::{ArmSpec, Conveyor, Drive, DriveModel, GripperSpec, JointKind, Legs, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use changes::Changes;
+#[cfg(feature = "cli")]
+pub(crate) use changes::is_built_in;
 pub(crate) use check::{check_name, within};
 pub(crate) use device::{DeviceKind, DeviceSpec, EncoderSpec, ImuSpec, Noise};
 pub(crate) use file::{File, Region, Solver, Triple};

@@ -59,14 +59,14 @@ pub struct Stream {
     pub number: u32,
     /// Its samples.
     pub input: Input,
-    clock: StreamClock,
+    pub(crate) clock: StreamClock,
 }
 
 /// How a stream's timestamps lie on the recorder's clock, once its offsets have been read.
 #[derive(Default)]
-struct StreamClock {
-    offsets: Vec<(f64, f64)>,
-    fit: ClockFit,
+pub(crate) struct StreamClock {
+    pub offsets: Vec<(f64, f64)>,
+    pub fit: ClockFit,
 }
 
 impl Session {
@@ -82,6 +82,14 @@ impl Session {
         let streams = inputs.map(|(number, input)| Stream { number, input, clock: StreamClock::default() }).collect();
         let name = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
         Ok(Self { streams, name, has_clocks: false, faults: Default::default() })
+    }
+
+    /// Of streams that are in no file.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of(sources: Vec<Box<dyn Source + Send>>, name: &str) -> Self {
+        let stream = |(number, source)| Stream { number, input: Input::around(source), clock: StreamClock::default() };
+        let streams = (1..).zip(sources).map(stream).collect();
+        Self { streams, name: name.into(), has_clocks: false, faults: Default::default() }
     }
 
     /// Has [`Self::write`] get things wrong in the streams with objects.
@@ -120,7 +128,7 @@ impl Session {
 }
 
 impl Stream {
-    fn with_clock(mut self) -> Result<Self> {
+    pub(crate) fn with_clock(mut self) -> Result<Self> {
         let mut offsets = Vec::new();
         self.input.seek(f64::NEG_INFINITY)?;
         while let Some(event) = self.input.next_event()? {

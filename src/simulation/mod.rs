@@ -85,6 +85,11 @@ impl Simulation {
         self.run.scores()
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn time_left_s(&self) -> f64 {
+        self.run.time_left_s()
+    }
+
     /// What each rule adds to each robot's score, as the world stands.
     pub(crate) fn shares(&self) -> Shares {
         Shares(self.run.shares())

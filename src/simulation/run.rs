@@ -66,6 +66,11 @@ impl Run {
         self.world.tick() == self.last_tick
     }
 
+    #[cfg(feature = "cli")]
+    pub fn time_left_s(&self) -> f64 {
+        (self.last_tick - self.world.tick()) as f64 / self.world.tick_hz()
+    }
+
     pub fn scores(&self) -> Vec<(String, f64)> {
         self.rigs.iter().zip(&self.scores).map(|(rig, &score)| (rig.info.name.clone(), score)).collect()
     }

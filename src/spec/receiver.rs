@@ -67,6 +67,13 @@ impl Receiver {
         }
     }
 
+    /// Whether a sample is its transforms already: ten `float32` for each object, in order.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_identity(&self, channel_count: usize) -> bool {
+        let bound = self.channels.as_flattened().iter().copied();
+        self.format == ChannelFormat::Float32 && bound.eq((0..channel_count).map(Some))
+    }
+
     /// The transforms as they were sent, right or wrong. Formats other than `float32` are converted to it.
     pub fn exact(&mut self, values: Values<'_>) -> &[Transform] {
         let values = values.floats(self.format, &mut self.floats);

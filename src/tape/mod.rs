@@ -11,6 +11,8 @@ mod reader;
 mod records;
 mod rows;
 mod unpacked;
+#[cfg(feature = "cli")]
+mod whole;
 mod writer;
 
 pub(crate) use container::MAGIC;

@@ -15,13 +15,13 @@ use crate::spec::{self, Listed};
 /// The source of a `.ptape`. Damage after the header is no error: the stream ends there, with a
 /// warning, and [`Source::is_complete`] turns false.
 pub struct Reader<R = BufReader<File>> {
-    records: Records<Joined<R>>,
+    pub(super) records: Records<Joined<R>>,
     /// What messages call the file.
     name: String,
     header: Header,
     /// Where the chunks start, and where they end or the damage begins.
-    body: std::ops::Range<u64>,
-    index: Vec<IndexEntry>,
+    pub(super) body: std::ops::Range<u64>,
+    pub(super) index: Vec<IndexEntry>,
     /// The index of the next chunk.
     chunks_read: usize,
     digests: Option<Digests>,

@@ -56,7 +56,17 @@ pub fn file(
     for warning in std::mem::take(&mut file.warnings) {
         observer.warn(&warning);
     }
-    let mut source = Trimmed::new(file, None, options.duration_s)?.samples_only()?;
+    whole(file, input, options, observer)
+}
+
+/// Judges a source that has an end. The report calls it `input`.
+pub(crate) fn whole(
+    source: impl Source,
+    input: String,
+    options: Options,
+    observer: &mut dyn Observer,
+) -> Result<Report> {
+    let mut source = Trimmed::new(source, None, options.duration_s)?.samples_only()?;
     let validator = options.validator(source.header());
     Ok(Report { input, ..judge(&mut source, validator, observer)? })
 }

@@ -25,7 +25,13 @@ OUTPUT = re.compile(r"(?:-o|>|convert \w\S+) ([\w.]+)")
 
 def commands(page):
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    lines = "".join(blocks).replace("\\\n", "").replace(" && ", "\n").replace("cargo run --release --", "posetape")
+    lines = (
+        "".join(blocks)
+        .replace("\\\n", "")
+        .replace(" && ", "\n")
+        .replace("cargo run --release --", "posetape")
+        .replace("; posetape", "\nposetape")
+    )
     return [re.sub(r"\s+# .*", "", line) for line in lines.splitlines() if line.startswith("posetape ")]
 
 

@@ -1,8 +1,83 @@
-"""Drives posetape's simulated robots. `posetape.gym` and `posetape.cluster` need their extras."""
+"""Recordings as NumPy arrays, live LSL streams, and simulated robots.
 
-from ._link import Link, LinkError
+`posetape.gym` and `posetape.cluster` need their extras. The link client (`connect`, `Robot`, `Link`
+and `Packet`) is pure Python: NumPy and the extension module are loaded only by what uses them.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from ._errors import (
+    AmbiguousError,
+    DamagedError,
+    ExistsError,
+    InputError,
+    IoError,
+    LinkError,
+    NotFoundError,
+    PosetapeError,
+    PosetapeWarning,
+)
+from ._link import Link
 from ._match import Match
 from ._packet import Packet
 from ._robot import Robot, connect
 
-__all__ = ["Link", "LinkError", "Match", "Packet", "Robot", "connect"]
+if TYPE_CHECKING:
+    from ._load import load, pieces, simulate
+    from ._player import Player, configure_lsl, emit, replay
+    from ._recorder import Recorder, record
+    from ._recording import Recording, Track
+    from ._stream import Stream
+    from ._validate import Finding, Report, validate
+else:
+    _LAZY = {
+        "_load": ["load", "pieces", "simulate"],
+        "_player": ["Player", "configure_lsl", "emit", "replay"],
+        "_recorder": ["Recorder", "record"],
+        "_recording": ["Recording", "Track"],
+        "_stream": ["Stream"],
+        "_validate": ["Finding", "Report", "validate"],
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(importlib.import_module(f".{module}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
+
+__all__ = [
+    "AmbiguousError",
+    "DamagedError",
+    "ExistsError",
+    "Finding",
+    "InputError",
+    "IoError",
+    "Link",
+    "LinkError",
+    "Match",
+    "NotFoundError",
+    "Packet",
+    "Player",
+    "PosetapeError",
+    "PosetapeWarning",
+    "Recorder",
+    "Recording",
+    "Report",
+    "Robot",
+    "Stream",
+    "Track",
+    "configure_lsl",
+    "connect",
+    "emit",
+    "load",
+    "pieces",
+    "record",
+    "replay",
+    "simulate",
+    "validate",
+]

@@ -5,13 +5,10 @@ import socket
 import time
 from typing import Any, TypeVar
 
+from ._errors import LinkError
 from ._packet import Packet
 
 _Self = TypeVar("_Self", bound="Link")
-
-
-class LinkError(Exception):
-    """posetape refused something, could not be reached, or went away."""
 
 
 class Link:

@@ -8,8 +8,9 @@ import threading
 from collections.abc import Mapping
 from typing import IO
 
-from ._binary import StrPath, find, options
-from ._link import LinkError
+from ._binary import command, options
+from ._errors import LinkError
+from ._options import StrPath
 from ._robot import Robot
 
 
@@ -35,7 +36,7 @@ class Match(Robot):
         flags = options(settings, robot=robot, seed=seed, duration=duration_s, output=record, listen=0, link_timeout=0)
         flags += ["--force"] * (record is not None) + ["--view"] * view
         self._process = subprocess.Popen(
-            [find(binary), "simulate", *flags, "--", os.fspath(scenario)],
+            [*command(binary), "simulate", *flags, "--", os.fspath(scenario)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

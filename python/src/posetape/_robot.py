@@ -4,7 +4,8 @@ import contextlib
 import os
 from typing import Any
 
-from ._link import Link, LinkError
+from ._errors import LinkError
+from ._link import Link
 
 
 class Robot(Link):
@@ -65,12 +66,12 @@ class Robot(Link):
         if ticks is None:
             ticks = 1 if seconds is None else max(1, round(seconds / self.dt))
         if not self.is_over:
-            self.send("step", ticks=ticks)
-            self._read_until(self.tick + ticks)
+            self._advance(ticks)
         return not self.is_over
 
-    def _read_until(self, tick: int) -> None:
-        errors = []
+    def _advance(self, ticks: int) -> None:
+        self.send("step", ticks=ticks)
+        tick, errors = self.tick + ticks, []
         try:
             while not self.is_over:
                 name, values = self.receive()
@@ -85,7 +86,7 @@ class Robot(Link):
                 elif name in ("score", "end"):
                     self.score, self.digest = values["score"], values.get("digest")
                 elif name in self.devices:
-                    self.readings[name] = _with_arrays(self.devices[name]["kind"], values)
+                    self.readings[name] = with_arrays(self.devices[name]["kind"], values)
         except LinkError as error:
             errors.append(str(error))
         if errors:
@@ -100,7 +101,8 @@ def connect(address: str | int | None = None, robot: str | None = None) -> Robot
     return Robot(address, robot or os.environ.get("POSETAPE_ROBOT"))
 
 
-def _with_arrays(kind: str, values: dict[str, Any]) -> dict[str, Any]:
+def with_arrays(kind: str, values: dict[str, Any]) -> dict[str, Any]:
+    """A reading with its scan or images as NumPy arrays."""
     if kind not in ("camera", "lidar"):
         return values
     # Only here, because importing NumPy takes longer than a short trial.

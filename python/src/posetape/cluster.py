@@ -11,7 +11,8 @@ from typing import Any
 import ray
 
 from . import _binary
-from ._link import LinkError
+from ._errors import LinkError
+from ._options import StrPath
 
 __all__ = ["trials"]
 
@@ -21,7 +22,7 @@ _LARGEST_BATCH = 100
 
 
 def trials(
-    scenario: _binary.StrPath,
+    scenario: StrPath,
     seeds: range,
     *,
     robot: str | None = None,
@@ -29,11 +30,11 @@ def trials(
     duration_s: float | None = None,
     settings: Mapping[str, object] | None = None,
     link_timeout_s: float | None = None,
-    binary: _binary.StrPath | None = None,
+    binary: StrPath | None = None,
 ) -> list[dict[str, Any]]:
     """Returns the lines that `posetape trials` would write on one machine, in seed order.
 
-    Call `ray.init` first. Each node needs the posetape binary, and `program` if there is one. A
+    Call `ray.init` first. Each node needs this package, and `program` if there is one. A
     scenario file is read here and sent along.
     """
     if seeds.step != 1 or seeds.start < 0:
@@ -59,13 +60,13 @@ def trials(
 
 
 def _run_batch(
-    binary: _binary.StrPath | None, scenario: str, text: bytes | None, seeds: range, flags: list[str]
+    binary: StrPath | None, scenario: str, text: bytes | None, seeds: range, flags: list[str]
 ) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         if text is not None:
             scenario = os.path.join(folder, os.path.basename(scenario))
             Path(scenario).write_bytes(text)
-        command = [_binary.find(binary), "trials", "--jobs=1", f"--seeds={seeds.start}..{seeds.stop}", *flags]
+        command = [*_binary.command(binary), "trials", "--jobs=1", f"--seeds={seeds.start}..{seeds.stop}", *flags]
         done = subprocess.run([*command, "--", scenario], capture_output=True, check=False)
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     # Not the exit status: a batch in which every trial failed still has a line for each.

@@ -18,7 +18,7 @@ mod sessions;
 mod spooled;
 mod table;
 mod time;
-mod timing;
+pub(crate) mod timing;
 pub(super) mod tracks;
 
 use std::io::Read;

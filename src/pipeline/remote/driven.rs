@@ -57,6 +57,7 @@ impl<S: Source> Driven<S> {
             self.pacer.restart();
         }
         state.position.is_paused = self.steps.is_some();
+        state.is_busy = state.seek_s.is_some() || self.steps.is_some_and(|steps| steps > 0);
         true
     }
 

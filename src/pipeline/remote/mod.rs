@@ -71,6 +71,8 @@ struct State {
     pub position: Position,
     /// Of the frame that has been read and not yet sent.
     pub next_s: Option<f64>,
+    /// A seek or a step has been taken, and is not done.
+    pub is_busy: bool,
     /// The usual time from one frame to the next.
     pub interval_s: f64,
 }
@@ -114,6 +116,13 @@ impl Remote {
         if self.position().is_paused {
             self.send(Control::Step(1));
         }
+    }
+
+    /// Whether every control so far has taken effect.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_settled(&self) -> bool {
+        let state = self.state();
+        state.controls.is_empty() && !state.is_busy
     }
 
     /// Says how far apart the frames are that a step counts.

@@ -1,0 +1,211 @@
+"""A Transforms stream as arrays, with the streams that were recorded beside it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._errors import InputError
+from ._options import StrPath, WriteOptions, flags
+from ._stream import Parts, Stream
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_Floats = NDArray[np.float32]
+_POSITION, _ROTATION, _SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+
+
+@dataclass(eq=False, repr=False)
+class Track:
+    """One object of a recording. Its arrays are views of the recording's."""
+
+    name: str
+    entity_type: str
+    times: NDArray[np.float64]
+    """(F,)"""
+    positions: _Floats
+    """(F, 3)"""
+    rotations: _Floats
+    """(F, 4)"""
+    scales: _Floats
+    """(F, 3)"""
+
+    def __repr__(self) -> str:
+        return f"<Track {self.name!r}: {len(self.times)} frames>"
+
+
+class Recording(Stream):
+    """F frames of N objects, in the stream's frame: metres, left-handed, X right, Y up, Z forward.
+
+    `posetape.load` and `posetape.simulate` return one. From your own arrays, which are copied:
+
+    - `times` is (F,) in seconds, `positions` (F, N, 3), `rotations` (F, N, 4) as x, y, z, w, and
+      `scales` (F, N, 3). For one object the middle axis may be left out.
+    - Without rotations or scales, the objects are unturned and of their native size.
+    - `rate` is by default the one that the times keep, or 0 if they are uneven.
+    - `markers` are pairs of a time and a text.
+
+    Edits to its arrays show in its digest and in what it saves. Those of a stream that does not
+    conform (of doubles, say, or with its channels in another order) are read-only: edit `data`.
+    """
+
+    _others: Sequence[Stream] = ()
+
+    def __init__(
+        self,
+        times: ArrayLike,
+        positions: ArrayLike,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        *,
+        names: Iterable[str] | None = None,
+        entity_types: Iterable[str] | None = None,
+        rate: float | None = None,
+        name: str | None = None,
+        markers: Iterable[tuple[float, str]] = (),
+    ) -> None:
+        times = np.array(times, np.float64)
+        if times.ndim != 1:
+            raise InputError(f"times has the shape {times.shape}; expected (F,)")
+        count = np.shape(positions)[1] if np.ndim(positions) == 3 else 1
+        values = np.empty((len(times), count, 10), np.float32)
+        values[...] = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
+        _fill("positions", values[..., _POSITION], positions)
+        _fill("rotations", values[..., _ROTATION], rotations)
+        _fill("scales", values[..., _SCALE], scales)
+        names = _listed("names", names, [f"Object_{index:02}" for index in range(count)])
+        entity_types = _listed("entity_types", entity_types, ["Neutral"] * count)
+        about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times)
+        self._parts = (about, times, values.reshape(-1))
+        if markers := sorted(((float(time), text) for time, text in markers), key=lambda marker: marker[0]):
+            self._others = [Stream._of(_native.marker_stream(about, markers))]
+
+    @property
+    def names(self) -> list[str]:
+        """The N objects' names."""
+        return [name for name, _ in self._parts[0].objects]
+
+    @property
+    def entity_types(self) -> list[str]:
+        """Their entity types."""
+        return [entity_type for _, entity_type in self._parts[0].objects]
+
+    @property
+    def positions(self) -> _Floats:
+        """(F, N, 3), in metres."""
+        return self._transforms()[..., _POSITION]
+
+    @positions.setter
+    def positions(self, positions: _Floats) -> None:
+        self.positions[...] = positions
+
+    @property
+    def rotations(self) -> _Floats:
+        """(F, N, 4): quaternions as x, y, z, w, just as they were sent."""
+        return self._transforms()[..., _ROTATION]
+
+    @rotations.setter
+    def rotations(self, rotations: _Floats) -> None:
+        self.rotations[...] = rotations
+
+    @property
+    def scales(self) -> _Floats:
+        """(F, N, 3)."""
+        return self._transforms()[..., _SCALE]
+
+    @scales.setter
+    def scales(self, scales: _Floats) -> None:
+        self.scales[...] = scales
+
+    def _transforms(self) -> _Floats:
+        values: _Floats = self._parts[2] if self._holds_transforms else self._bound
+        return values.reshape(len(self.times), len(self._indices), 10)
+
+    @cached_property
+    def _holds_transforms(self) -> bool:
+        return self._parts[0].holds_transforms()
+
+    @cached_property
+    def _bound(self) -> _Floats:
+        values = _native.transforms(self._parts)
+        values.flags.writeable = False
+        return values
+
+    @cached_property
+    def _indices(self) -> dict[str, tuple[int, str]]:
+        return {name: (index, entity_type) for index, (name, entity_type) in enumerate(self._parts[0].objects)}
+
+    @property
+    def markers(self) -> list[tuple[float, str]]:
+        """The time and text of each marker of the other streams, in order, on the clock of `times`."""
+        return _native.markers([stream._parts for stream in self._others])
+
+    @property
+    def streams(self) -> Mapping[str, Stream]:
+        """The file's other streams by name, on the clock of `times`. A second "EEG" is "EEG (2)"."""
+        streams: dict[str, Stream] = {}
+        for stream in self._others:
+            key, number = stream.name, 1
+            while key in streams:
+                number += 1
+                key = f"{stream.name} ({number})"
+            streams[key] = stream
+        return MappingProxyType(streams)
+
+    def save(self, path: StrPath, **options: "Unpack[WriteOptions]") -> None:
+        """Writes any format of `posetape convert`, chosen by the extension or by `format`.
+
+        A file is replaced only with `force=True`, and only by a whole one. The other streams go along
+        into a .ptape, an XDF or BIDS; any other format leaves them out, with a warning.
+        """
+        _native.save(self._all_parts(), path, flags("save", options, WriteOptions.__annotations__))
+
+    def _all_parts(self) -> list[Parts]:
+        return [stream._parts for stream in (self, *self._others)]
+
+    def __getitem__(self, name: str) -> Track:
+        """The object with this name."""
+        if name not in self._indices:
+            raise KeyError(f"no object is named {name!r} among: {', '.join(self.names[:50])}")
+        (index, entity_type), own = self._indices[name], self._transforms()
+        return Track(name, entity_type, self.times, *(own[:, index, part] for part in (_POSITION, _ROTATION, _SCALE)))
+
+    def __iter__(self) -> Iterator[str]:
+        """The objects' names."""
+        return iter(self._indices)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Recording {self.name!r}: {len(self.times)} frames of {len(self._indices)} objects at {self.rate:g} Hz>"
+        )
+
+
+def recording_of(streams: Sequence[Parts]) -> Recording:
+    """Of the streams that the extension module gives, the chosen one first."""
+    recording = object.__new__(Recording)
+    recording._parts = streams[0]
+    recording._others = [(Recording if parts[0].objects else Stream)._of(parts) for parts in streams[1:]]
+    return recording
+
+
+def _fill(what: str, target: _Floats, given: ArrayLike | None) -> None:
+    if given is None:
+        return
+    values = np.asarray(given)
+    frames, count, width = target.shape
+    if values.shape != target.shape and (count, values.shape) != (1, (frames, width)):
+        raise InputError(f"{what} has the shape {values.shape}; expected {target.shape}")
+    target[...] = values.reshape(target.shape)
+
+
+def _listed(what: str, given: Iterable[str] | None, default: list[str]) -> list[str]:
+    items = default if given is None else [given] if isinstance(given, str) else list(given)
+    if len(items) != len(default):
+        raise InputError(f"there are {len(items)} {what} for {len(default)} objects")
+    return items

@@ -1,0 +1,103 @@
+"""Any stream's samples, as arrays."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+if TYPE_CHECKING:
+    import pandas
+
+# What the extension module gives and takes: the header and the other events, the times, and the values end to end.
+Parts = tuple[_native.About, NDArray[np.float64], NDArray[Any]]
+
+
+class Stream:
+    """One stream of a file, such as EEG: F samples of C channels. `Recording.streams` gives them."""
+
+    _parts: Parts
+
+    @classmethod
+    def _of(cls, parts: Parts) -> "Stream":
+        stream = object.__new__(cls)
+        stream._parts = parts
+        return stream
+
+    @property
+    def name(self) -> str:
+        """The stream's name."""
+        return self._parts[0].identity[0]
+
+    @property
+    def type(self) -> str:
+        """Its type, such as `Transforms`, `EEG` or `Markers`."""
+        return self._parts[0].identity[1]
+
+    @property
+    def source_id(self) -> str:
+        """What lets a receiver recognise its source."""
+        return self._parts[0].identity[2]
+
+    @property
+    def rate(self) -> float:
+        """The nominal rate in hertz; 0 for an irregular stream."""
+        return self._parts[0].shape[2]
+
+    @property
+    def xml(self) -> str:
+        """The whole header, desc included."""
+        return self._parts[0].xml
+
+    @property
+    def labels(self) -> list[str]:
+        """Each channel's label."""
+        return self._parts[0].labels()
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """The timestamps in seconds, (F,)."""
+        return self._parts[1]
+
+    @times.setter
+    def times(self, times: NDArray[np.float64]) -> None:
+        self._parts[1][...] = times
+
+    @property
+    def data(self) -> NDArray[Any]:
+        """Every channel as it was sent, (F, C), in the stream's own type. Strings are read-only."""
+        channels, kind, _ = self._parts[0].shape
+        if kind == "string":
+            return self._strings.reshape(len(self.times), channels)
+        return self._parts[2].view("float64" if kind == "double64" else kind).reshape(len(self.times), channels)
+
+    @data.setter
+    def data(self, data: NDArray[Any]) -> None:
+        self.data[...] = data
+
+    @cached_property
+    def _strings(self) -> NDArray[Any]:
+        strings = np.array(_native.strings(self._parts), dtype=object)
+        strings.flags.writeable = False
+        return strings
+
+    @property
+    def digest(self) -> str:
+        """The digest that `posetape info` shows. It is computed each time, so it follows edits."""
+        return _native.digest(self._parts)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A copy with the columns of the CSV export: `time`, then each channel by its label."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError('to_pandas needs pandas: pip install "posetape[pandas]"') from error
+        table = pandas.DataFrame(self.data, columns=self.labels, copy=True)
+        table.insert(0, "time", self.times.copy(), allow_duplicates=True)
+        return table
+
+    def __repr__(self) -> str:
+        frames, channels = self.data.shape
+        return f"<Stream {self.name!r}, type {self.type!r}: {frames} samples of {channels} at {self.rate:g} Hz>"

@@ -1,0 +1,11 @@
+//! Replays and recordings on threads of their own, for a program that goes on meanwhile.
+//! May import `model`, `pipeline`, `formats`, `lsl`, `session`, `scenario`, `simulation` and `arrays`.
+
+mod job;
+mod player;
+mod recorder;
+mod rewindable;
+
+pub use job::{duration, run};
+pub use player::{Played, Player};
+pub use recorder::Recorder;

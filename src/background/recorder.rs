@@ -1,0 +1,50 @@
+//! `record` on a thread.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::job::Job;
+use crate::model::{Result, lock};
+use crate::pipeline::Observer;
+use crate::session::{self, Status};
+
+pub struct Recorder {
+    job: Job,
+    statuses: Arc<Mutex<Vec<Status>>>,
+}
+
+impl Recorder {
+    /// Returns once a stream is being recorded.
+    pub fn start(recorder: session::Recorder, path: PathBuf, observer: &mut dyn Observer) -> Result<Self> {
+        // Before the search for a stream, which takes a while.
+        crate::formats::Recording::check(&path, recorder.replace)?;
+        let statuses = Arc::<Mutex<Vec<Status>>>::default();
+        let own = Arc::clone(&statuses);
+        let job = Job::start(move |mut progress| {
+            let last = recorder.record(path, &mut progress, &mut |now| now.clone_into(&mut lock(&own)))?;
+            for status in last.iter().filter(|status| status.dropped > 0) {
+                progress.warn(&format!("{:?}: this machine dropped {} of its samples", status.name, status.dropped));
+            }
+            *lock(&own) = last;
+            Ok(())
+        })?;
+        job.wait(|| !lock(&statuses).is_empty(), None, observer)?;
+        Ok(Self { job, statuses })
+    }
+
+    /// Of all the streams so far.
+    pub fn samples(&self) -> u64 {
+        lock(&self.statuses).iter().map(|status| status.samples).sum()
+    }
+
+    /// Returns whether it ended by itself in time.
+    pub fn wait(&self, timeout: Option<Duration>, observer: &mut dyn Observer) -> Result<bool> {
+        self.job.wait(|| false, timeout, observer)
+    }
+
+    /// Returns once the file is whole.
+    pub fn close(&self, observer: &mut dyn Observer) -> Result<()> {
+        self.job.stop(observer)
+    }
+}
