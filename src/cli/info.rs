@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut terminal = Terminal::new(&file, "frames");
     pipeline::run(&mut file, &mut [&mut summary, &mut shares], &mut terminal)?;
     drop(terminal);
-    let others = if file.is_recording { streams_of(&args.file)? } else { None };
+    let known = args.input.read_options()?.change_no_recording().then_some((file.header(), &summary));
+    let others = if file.report.may_hold_several { streams_of(&args.file, known)? } else { None };
     if args.json {
         let mut json = to_json(file.header(), &summary, &shares, file.is_complete());
         json["streams"] = others.unwrap_or_else(|| vec![stream_json(1, file.header(), &summary)]).into();
@@ -69,7 +70,9 @@ pub fn run(args: Args) -> Result<Outcome> {
 /// For a file in which no stream is the obvious one. Any other `error` stands.
 fn list_alone(args: &Args, error: Error) -> Result<Outcome> {
     let is_undecided = error.kind() == ErrorKind::Ambiguous;
-    let Some(streams) = is_undecided.then(|| streams_of(&args.file)).transpose()?.flatten() else { return Err(error) };
+    let Some(streams) = is_undecided.then(|| streams_of(&args.file, None)).transpose()?.flatten() else {
+        return Err(error);
+    };
     if args.json {
         console::say_json(&json!({ "streams": streams }))?;
     } else {
@@ -81,8 +84,9 @@ fn list_alone(args: &Args, error: Error) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// Every stream of a recording as it is stored, if it has several and can be read again.
-fn streams_of(path: &Path) -> Result<Option<Vec<Value>>> {
+/// Every stream of a recording as it is stored, if it has several and can be read again. One that is
+/// `known` is not read again.
+fn streams_of(path: &Path, known: Option<(&Header, &Summary)>) -> Result<Option<Vec<Value>>> {
     if !is_recording_file(path)? {
         return Ok(None);
     }
@@ -90,9 +94,19 @@ fn streams_of(path: &Path) -> Result<Option<Vec<Value>>> {
     if session.streams.len() == 1 {
         return Ok(None);
     }
-    let summaries = session.summaries(&mut ())?;
-    let streams = session.streams.iter().zip(&summaries);
-    Ok(Some(streams.map(|(stream, summary)| stream_json(stream.number, stream.input.header(), summary)).collect()))
+    // Two streams may have the same header.
+    let count = |header: &Header| session.streams.iter().filter(|stream| stream.input.header() == header).count();
+    let known = known.filter(|(header, _)| count(header) == 1);
+    let mut streams = Vec::new();
+    for stream in &mut session.streams {
+        let header = stream.input.header().clone();
+        let summary = match known {
+            Some((own, summary)) if *own == header => summary,
+            _ => &stream.summary(&mut ())?,
+        };
+        streams.push(stream_json(stream.number, &header, summary));
+    }
+    Ok(Some(streams))
 }
 
 fn stream_json(number: u32, header: &Header, summary: &Summary) -> Value {

@@ -134,16 +134,7 @@ impl Peeked {
 
     fn open_recording(self, options: &ReadOptions, report: &mut Report) -> Result<Box<dyn Source + Send>> {
         let name = self.name.clone();
-        let Some(Format { name: format, reader: Some(Reader::Binary { magic, options: used, open, .. }), .. }) =
-            self.format
-        else {
-            return Err(super::peeked::unlike_files(&name));
-        };
-        if !report.formats.contains(format) {
-            report.formats.push(format);
-        }
-        report.unused_options = options.unused_by_recording(used);
-        let file = self.into_file(magic, report).map_err(|error| Error::from(error).at(&name))?;
-        open(file, &name, options, report)
+        let (file, binary) = self.into_recording(options, report)?;
+        (binary.open)(file, &name, options)
     }
 }

@@ -156,6 +156,15 @@ impl ReadOptions {
         self.frame.filter(|_| !self.trusts_recordings).map(|frame| Axes::new(frame, self.unit))
     }
 
+    /// Whether they give a recording's samples just as the default ones do.
+    #[cfg(feature = "cli")]
+    pub(crate) fn change_no_recording(&self) -> bool {
+        let corrects = self.recorded_axes().is_some() || self.quaternion_order.is_some() || self.conforms;
+        let moves = self.origin.is_some() || self.origin_object.is_some();
+        let retimes = self.timestamps.is_some() || self.rate_hz.is_some();
+        !corrects && !moves && !retimes && self.renames.is_empty() && self.selection.is_empty()
+    }
+
     /// Corrects a recording or a live stream, and chooses its objects, their names and its rate.
     pub fn adapt<'a>(&self, source: Box<dyn Source + Send + 'a>) -> Result<Box<dyn Source + Send + 'a>> {
         let origin = self.origin.map(|point| Origin::Point(point.0)).or(self.origin_object.clone().map(Origin::Object));

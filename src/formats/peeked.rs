@@ -4,17 +4,18 @@ use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use super::shared::SharedInput;
-use super::table::{Format, Reader};
+use super::table::{Binary, Format, Reader};
 use super::text::{self, Report, STANDARD_INPUT};
-use super::unread;
+use super::{ReadOptions, unread};
 use crate::model::{Error, Result, file};
 
 /// Enough to tell a file's format.
 const START_BYTES: u64 = 4096;
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+const ZLIB_MAGIC: u8 = 0x78;
 
 pub struct Peeked {
     pub name: String,
@@ -44,11 +45,14 @@ impl Peeked {
             (path.display().to_string(), if path.is_file() { Rest::File(file) } else { Rest::Pipe(Box::new(file)) })
         };
         let mut peeked = Self::peek(name, path, rest)?;
-        if peeked.start.starts_with(GZIP_MAGIC) {
+        // A LabRecorder that is built to compress writes zlib's format, where other programs write gzip.
+        let is_zlib = file::has_extension(path, "xdfz") && peeked.start.first() == Some(&ZLIB_MAGIC);
+        if is_zlib || peeked.start.starts_with(GZIP_MAGIC) {
             let unpacked = if file::has_extension(path, "gz") { path.with_extension("") } else { path.into() };
-            let name = peeked.name.clone();
-            peeked =
-                Self::peek(name, &unpacked, Rest::Pipe(Box::new(Unpacked(MultiGzDecoder::new(peeked.into_bytes())))))?;
+            let (name, bytes) = (peeked.name.clone(), peeked.into_bytes());
+            let bytes: Box<dyn Read> =
+                if is_zlib { Box::new(ZlibDecoder::new(bytes)) } else { Box::new(MultiGzDecoder::new(bytes)) };
+            peeked = Self::peek(name, &unpacked, Rest::Pipe(Box::new(Unpacked(bytes))))?;
             // The name of a text says what it holds and names its object, and its lines count once unpacked.
             if peeked.format.is_none() && unpacked != path {
                 peeked.name = unpacked.display().to_string();
@@ -59,7 +63,7 @@ impl Peeked {
 
     /// Looks further into a file whose first bytes leave its format open.
     fn settle(self) -> Result<Self> {
-        let Some(Format { reader: Some(Reader::Binary { magic, unless: Some(unless), .. }), .. }) = self.format else {
+        let Some(Binary { magic, unless: Some(unless), .. }) = self.binary() else {
             return Ok(self);
         };
         let (name, format, start) = (self.name.clone(), self.format, self.start.clone());
@@ -87,7 +91,24 @@ impl Peeked {
     }
 
     pub fn is_recording(&self) -> bool {
-        matches!(self.format, Some(Format { reader: Some(Reader::Binary { .. }), .. }))
+        self.binary().is_some()
+    }
+
+    fn binary(&self) -> Option<&'static Binary> {
+        if let Some(Reader::Binary(binary)) = &self.format?.reader { Some(binary) } else { None }
+    }
+
+    /// The file of a recording, with its reader. Any other file is refused as unlike those that it is merged with.
+    pub(super) fn into_recording(self, options: &ReadOptions, report: &mut Report) -> Result<(File, &'static Binary)> {
+        let name = self.name.clone();
+        let (format, binary) = self.format.zip(self.binary()).ok_or_else(|| unlike_files(&name))?;
+        if !report.formats.contains(&format.name) {
+            report.formats.push(format.name);
+        }
+        report.unused_options = options.unused_by_recording(binary.options);
+        report.may_hold_several |= format.writer.as_ref().is_some_and(|writer| writer.several.is_some());
+        let file = self.into_file(binary.magic, report).map_err(|error| Error::from(error).at(&name))?;
+        Ok((file, binary))
     }
 
     /// The whole file, from its first byte.
@@ -109,7 +130,7 @@ impl Peeked {
     }
 
     /// A pipe is copied to a temporary file, since a binary format's reader seeks.
-    pub(super) fn into_file(self, magic: &[u8], report: &mut Report) -> io::Result<File> {
+    fn into_file(self, magic: &[u8], report: &mut Report) -> io::Result<File> {
         let mut file = match self.rest {
             Rest::File(file) => file,
             Rest::Pipe(_) => {
@@ -137,7 +158,7 @@ pub fn is_recording_file(path: &Path) -> Result<bool> {
     Ok(path.is_file() && Peeked::new(path)?.is_recording())
 }
 
-pub fn unlike_files(name: &str) -> Error {
+fn unlike_files(name: &str) -> Error {
     Error::new("files merge only with their own kind: recordings, or logs and tables, or the files of one bag")
         .at(name)
         .with_help("convert each to a .ptape first")
@@ -156,7 +177,7 @@ pub fn bag_files(path: &Path) -> Option<Vec<PathBuf>> {
 }
 
 /// Says in its errors that it is the packing that is at fault.
-struct Unpacked<R>(MultiGzDecoder<R>);
+struct Unpacked<R>(R);
 
 impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

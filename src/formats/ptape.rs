@@ -5,8 +5,7 @@ use std::io::BufReader;
 
 use super::ReadOptions;
 use super::shared::SharedInput;
-use super::table::{Create, Format, Numbered, Reader, Several, Writer};
-use super::text::Report;
+use super::table::{Binary, Create, Format, Numbered, Reader, Several, Writer};
 use super::xdf::on_clock;
 use crate::coords::Frame;
 use crate::model::{Result, Source};
@@ -15,13 +14,13 @@ use crate::tape;
 pub static FORMAT: Format = Format {
     name: ".ptape",
     words: &["ptape"],
-    reader: Some(Reader::Binary {
+    reader: Some(Reader::Binary(Binary {
         magic: tape::MAGIC,
         options: &["--stream", "--timestamps"],
         open,
         each,
         unless: None,
-    }),
+    })),
     writer: Some(Writer {
         frame: Frame::Stream,
         has_other_axes: false,
@@ -38,7 +37,7 @@ pub static FORMAT: Format = Format {
     }),
 };
 
-fn open(file: File, name: &str, options: &ReadOptions, _: &mut Report) -> Result<Box<dyn Source + Send>> {
+fn open(file: File, name: &str, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
     on_clock(tape::Reader::choose(BufReader::new(file), name, options.stream.as_deref())?, options.timestamps)
 }
 

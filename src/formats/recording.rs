@@ -28,13 +28,10 @@ impl Recording {
     /// Starts the file, whose extension chooses the format. `-` is a .ptape on standard output.
     pub fn create(path: impl AsRef<Path>, header: &Header, replace: bool) -> Result<Self> {
         let path = path.as_ref();
-        Self::check(path, replace)?;
-        if path == Path::new("-") {
-            return Self::over(Box::new(io::stdout()), Arc::default(), path, header);
+        match start(path, replace)? {
+            Some(file) => Self::in_file(file, path, header),
+            None => Self::over(Box::new(io::stdout()), Arc::default(), path, header),
         }
-        let recording = Self::in_file(create_in_place(path, replace)?, path, header)?;
-        sync_folder_of(path);
-        Ok(recording)
     }
 
     /// Refuses what [`Self::create`] would, before anything is waited for.
@@ -61,13 +58,11 @@ impl Recording {
 
     /// `file` is, or will be, the one at `path`.
     pub(crate) fn in_file(file: File, path: &Path, header: &Header) -> Result<Self> {
-        let unsynced = Arc::default();
-        // A pipe or a device has nothing to sync, and says so with an error.
-        if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            return Self::over(Box::new(file), unsynced, path, header);
-        }
-        let durable = Durable { file, sync: File::sync_data, unsynced: Arc::clone(&unsynced) };
-        Self::over(Box::new(durable), unsynced, path, header)
+        let (unsynced, out): (_, Box<dyn Write + Send>) = match Durable::new(file) {
+            Ok(durable) => (Arc::clone(&durable.unsynced), Box::new(durable)),
+            Err(file) => (Arc::default(), Box::new(file)),
+        };
+        Self::over(out, unsynced, path, header)
     }
 
     fn over(out: Box<dyn Write + Send>, unsynced: Arc<OnceLock<String>>, path: &Path, header: &Header) -> Result<Self> {
@@ -87,6 +82,17 @@ impl Recording {
     fn failure(&self, error: Error) -> Error {
         error.at(&self.name).with_help("the file still opens, and holds what came before its last second")
     }
+}
+
+/// Creates a recording's file under its own name; `None` for standard output.
+fn start(path: &Path, replace: bool) -> Result<Option<File>> {
+    Recording::check(path, replace)?;
+    if path == Path::new("-") {
+        return Ok(None);
+    }
+    let file = create_in_place(path, replace)?;
+    sync_folder_of(path);
+    Ok(Some(file))
 }
 
 /// A new name is on the disk only once its folder is. Windows cannot open a folder, and need not.
@@ -146,6 +152,16 @@ struct Durable {
     unsynced: Arc<OnceLock<String>>,
 }
 
+impl Durable {
+    /// Gives back a pipe or a device, which has nothing to sync and says so with an error.
+    fn new(file: File) -> Result<Self, File> {
+        if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            return Err(file);
+        }
+        Ok(Self { file, sync: File::sync_data, unsynced: Arc::default() })
+    }
+}
+
 impl Write for Durable {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
@@ -179,13 +195,9 @@ impl Syncer {
     /// Creates the file, and returns what to write to as well.
     pub(super) fn create(path: &Path, replace: bool) -> Result<(Box<dyn Write + Send>, Self)> {
         let syncer = |durable| Self { durable, name: super::output_name(path), last: Instant::now() };
-        if path == Path::new("-") {
-            return Ok((Box::new(io::stdout()), syncer(None)));
-        }
-        let file = create_in_place(path, replace)?;
-        sync_folder_of(path);
-        let twin = path.is_file().then(|| file.try_clone()).transpose()?;
-        Ok((Box::new(file), syncer(twin.map(|file| Durable { file, sync: File::sync_data, unsynced: Arc::default() }))))
+        let Some(file) = start(path, replace)? else { return Ok((Box::new(io::stdout()), syncer(None))) };
+        let twin = Durable::new(file.try_clone()?).ok();
+        Ok((Box::new(file), syncer(twin)))
     }
 
     pub fn is_due(&self) -> bool {

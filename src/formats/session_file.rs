@@ -62,7 +62,6 @@ impl SessionFile {
     /// For streams that come as they please. It is written under its own name, and survives a crash.
     #[cfg(feature = "lsl")]
     pub fn record(path: &Path, replace: bool) -> Result<(Self, super::recording::Syncer)> {
-        super::Recording::check(path, replace)?;
         let format = super::recording::format_of(path)?;
         let (axes, several) = (format.axes(None, None)?, Some(several_of(format, path)?));
         let (out, syncer) = super::recording::Syncer::create(path, replace)?;

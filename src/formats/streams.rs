@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::shared::SharedInput;
-use super::table::{Format, Reader};
 use super::text::Report;
 use super::{Input, Peeked, ReadOptions};
 use crate::model::{Error, Header, Result, Source};
@@ -23,16 +22,12 @@ pub fn open_streams(paths: &[&Path], options: &ReadOptions, wanted: &[&str]) -> 
     let (mut found, mut unreadable, mut report) = (Vec::<Found>::new(), Vec::new(), Report::default());
     for path in paths {
         let peeked = Peeked::new(path)?;
-        let Some(Format { reader: Some(Reader::Binary { magic, options: used, each, .. }), .. }) = peeked.format else {
-            if paths.len() > 1 {
-                return Err(super::peeked::unlike_files(&peeked.name));
-            }
+        if !peeked.is_recording() && paths.len() == 1 {
             return open_text_or_bag(peeked, path, options, wanted);
-        };
-        report.unused_options = options.unused_by_recording(used);
+        }
         let (own_name, earlier) = (peeked.name.clone(), found.len());
-        let file = peeked.into_file(magic, &mut report).map_err(|error| Error::from(error).at(&own_name))?;
-        for (number, source) in each(SharedInput::new(file), &own_name, options)? {
+        let (file, binary) = peeked.into_recording(options, &mut report)?;
+        for (number, source) in (binary.each)(SharedInput::new(file), &own_name, options)? {
             match source {
                 Err(error) => unreadable.push((number, error)),
                 Ok(source) => {

@@ -43,7 +43,6 @@ pub struct Format {
     pub writer: Option<Writer>,
 }
 
-pub type OpenBinary = fn(File, &str, &ReadOptions, &mut Report) -> Result<Box<dyn Source + Send>>;
 pub type Numbered = Vec<(u32, Result<Box<dyn Source + Send>>)>;
 pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<text::Input<'b>>>;
 pub type ReadParts = fn(Parts<'_, '_>, &str, &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)>;
@@ -54,20 +53,22 @@ pub type AddStream = fn(Box<dyn Write + Send>, u32, &Header) -> Result<Box<dyn S
 
 pub enum Reader {
     /// Known by its first bytes, and failing that by its extension. Its source can seek.
-    Binary {
-        magic: &'static [u8],
-        /// The reading options that it uses itself. Choosing objects and a rate is done for it.
-        options: &'static [&'static str],
-        /// Takes the file and the name to call it by.
-        open: OpenBinary,
-        /// Opens every stream of the file.
-        each: fn(SharedInput, &str, &ReadOptions) -> Result<Numbered>,
-        unless: Option<Unless>,
-    },
+    Binary(Binary),
     /// Known likewise, but read once through, perhaps from several files. It chooses the objects itself.
     Parts { magic: &'static [u8], options: &'static [&'static str], read: ReadParts },
     /// Known by its path and its first lines.
     Text { matches: fn(&str, &[String]) -> bool, read: ReadText },
+}
+
+pub struct Binary {
+    pub magic: &'static [u8],
+    /// The reading options that it uses itself. Choosing objects and a rate is done for it.
+    pub options: &'static [&'static str],
+    /// Takes the file and the name to call it by.
+    pub open: fn(File, &str, &ReadOptions) -> Result<Box<dyn Source + Send>>,
+    /// Opens every stream of the file.
+    pub each: fn(SharedInput, &str, &ReadOptions) -> Result<Numbered>,
+    pub unless: Option<Unless>,
 }
 
 /// Some files with a recording's first bytes are of another format.
@@ -123,7 +124,7 @@ impl Format {
     /// The binary format of a file that starts like this.
     pub fn of_binary(start: &[u8], path: &Path) -> Option<&'static Self> {
         let binary = FORMATS.iter().filter_map(|&format| match format.reader {
-            Some(Reader::Binary { magic, .. } | Reader::Parts { magic, .. }) => Some((format, magic)),
+            Some(Reader::Binary(Binary { magic, .. }) | Reader::Parts { magic, .. }) => Some((format, magic)),
             _ => None,
         });
         let by_content = binary.clone().find(|(_, magic)| start.starts_with(magic));

@@ -18,6 +18,10 @@ pub const NESTING: usize = 64;
 pub const XML_ELEMENTS: usize = 2_000_000;
 /// More comes only from a wrong timestamp or unit, and would fill a disk.
 pub const RESAMPLED_FRAMES: u64 = 1_000_000_000;
+/// Samples that are further apart than this on average have a wrong time among them, so fewer poses
+/// are made of them.
+pub const SPARSE_INTERVAL_S: f64 = 10.0;
+pub const SPARSE_RESAMPLED_POSES: u64 = 5_000_000;
 
 // Recordings.
 /// One record, as stored.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::resets::Resets;
 use crate::coords::{Resampler, slack_s};
-use crate::model::limits::RESAMPLED_FRAMES;
+use crate::model::limits::{RESAMPLED_FRAMES, SPARSE_INTERVAL_S, SPARSE_RESAMPLED_POSES};
 use crate::model::{Error, Event, Extent, Header, Message, Result, Source, delegate};
 use crate::spec::Receiver;
 
@@ -60,12 +60,8 @@ impl<S: Source> Resampled<S> {
         }
         let resampler = Resampler::new(rate_hz, extent.unwrap_or_default().first_s);
         if let Some(extent) = extent.as_mut().filter(|extent| extent.frames > 0) {
-            let (last, duration_s) = (resampler.index_at(extent.last_s), extent.last_s - extent.first_s);
-            if last >= RESAMPLED_FRAMES || !duration_s.is_finite() {
-                let cause =
-                    format!("{duration_s:.3e} s at {rate_hz} Hz are above the limit of {RESAMPLED_FRAMES} frames");
-                return Err(Error::new(cause).with_help("check the first and last times, and their unit"));
-            }
+            let last = resampler.index_at(extent.last_s);
+            check_size(*extent, last.saturating_add(1), &header)?;
             (extent.frames, extent.last_s) = (last + 1, resampler.time_of(last));
         }
         Ok(Self {
@@ -134,6 +130,21 @@ fn describe(source: &Header, rate_hz: f64) -> Result<(Receiver, Header)> {
     let receiver = Receiver::new(source).map_err(|error| error.at("--rate"))?;
     crate::model::limits::check_rate(rate_hz)?;
     Ok((receiver, source.derived(rate_hz, source.objects.clone())?))
+}
+
+/// Refuses to make so many `frames` of a `source` that its times must be wrong.
+fn check_size(source: Extent, frames: u64, header: &Header) -> Result<()> {
+    let (duration_s, rate_hz) = (source.last_s - source.first_s, header.rate_hz);
+    let is_sparse = duration_s > SPARSE_INTERVAL_S * (source.frames - 1) as f64;
+    let limit = if frames > RESAMPLED_FRAMES || !duration_s.is_finite() {
+        format!("{RESAMPLED_FRAMES} frames")
+    } else if is_sparse && frames.saturating_mul(header.objects.len() as u64) > SPARSE_RESAMPLED_POSES {
+        format!("{SPARSE_RESAMPLED_POSES} poses for samples that are over {SPARSE_INTERVAL_S} s apart on average")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(format!("{duration_s:.3e} s at {rate_hz} Hz are above the limit of {limit}"))
+        .with_help("check the first and last times, and their unit; or convert a stretch first, without --rate"))
 }
 
 /// Reads a source through and rewinds it. One that cannot be rewound is taken to have one clock.

@@ -102,13 +102,7 @@ impl Session {
 
     /// Reads each stream through.
     pub fn summaries(&mut self, observer: &mut dyn Observer) -> Result<Vec<Summary>> {
-        let summarise = |stream: &mut Stream| {
-            let mut summary = Summary::new(stream.input.header());
-            stream.input.seek(f64::NEG_INFINITY)?;
-            pipeline::run(&mut stream.input, &mut [&mut summary], observer)?;
-            Ok(summary)
-        };
-        self.streams.iter_mut().map(summarise).collect()
+        self.streams.iter_mut().map(|stream| stream.summary(observer)).collect()
     }
 
     fn read_clocks(&mut self) -> Result<()> {
@@ -120,6 +114,13 @@ impl Session {
 }
 
 impl Stream {
+    pub(crate) fn summary(&mut self, observer: &mut dyn Observer) -> Result<Summary> {
+        let mut summary = Summary::new(self.input.header());
+        self.input.seek(f64::NEG_INFINITY)?;
+        pipeline::run(&mut self.input, &mut [&mut summary], observer)?;
+        Ok(summary)
+    }
+
     fn with_clock(mut self) -> Result<Self> {
         let mut offsets = Vec::new();
         self.input.seek(f64::NEG_INFINITY)?;

@@ -162,3 +162,26 @@ fn a_missing_rotation_and_ignored_columns_are_reported() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn a_spreadsheet_s_totals_are_no_poses() {
+    let totals =
+        |labels: &[&str]| labels.iter().map(|label| format!("9,{label},2569,400,600,0,180,0\n")).collect::<String>();
+    for labels in [&["Total"][..], &["Cube Total", "GRAND TOTAL:"], &["Moyenne", "Min", "Max"]] {
+        assert_reads(&format!("{CLEAN}{}", totals(labels)), "--from unreal");
+    }
+    let noted = CLEAN.replace("time,", "trial,time,").replace("\n0", "\nfirst,0");
+    assert_reads(&format!("{noted}Sum,{}", totals(&["Cube"])), "--from unreal");
+
+    let folder = Folder::new();
+    let objects = |text: String, options| {
+        folder.write("poses.csv", text);
+        let (table, said) = crate::table::converted(&folder, "poses.csv", options);
+        (table.objects().join(" "), said.contains("1 line with a spreadsheet's total"))
+    };
+    assert_eq!(objects(format!("{CLEAN}{}", totals(&["Max", "Total"])), "--from unreal"), ("Cube Max".into(), true));
+    assert_eq!(objects(CLEAN.replace("Cube", "Total"), "--from unreal"), ("Total".into(), false));
+    let twice = format!("{CLEAN}{}", totals(&["Total", "Total"]));
+    assert_eq!(objects(twice, "--from unreal --keep-invalid"), ("Cube Total".into(), false));
+    folder.refuses(&["info", "poses.csv", "--from", "unreal"], &["poses.csv:5", "--keep-invalid"]);
+}

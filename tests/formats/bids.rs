@@ -71,3 +71,26 @@ fn what_the_sidecars_leave_open_is_refused() {
     std::fs::remove_file(unstated.path(&MOTION.replace("motion.tsv", "channels.tsv"))).unwrap();
     refuses(&unstated, &["sub-1_task-a_tracksys-b_channels.tsv"]);
 }
+
+#[test]
+fn the_stated_missing_value_is_no_position() {
+    for missing in ["0", "-9999"] {
+        let motion = format!("1\t2\t3\t0.8\t0\t0.6\t0\t9\t0\n{}9\t0.5\n", format!("{missing}\t").repeat(7));
+        let folder = data_set(QUATERNION, r#""SpatialAxes": "RSA""#, &motion);
+        folder.write("tracksys-b_motion.json", format!(r#"{{"MissingValues": "{missing}"}}"#));
+        let found = Stream::of(&folder, MOTION, &[]);
+        found.assert_pose(1, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
+        found.assert_says(&["lost      head in 1 frame"]);
+    }
+}
+
+#[test]
+fn a_bad_channel_and_one_of_another_rate_give_warnings() {
+    let folder = data_set("", r#""SpatialAxes": "RSA""#, "1\t2\n1\t2\n");
+    folder.write(
+        &MOTION.replace("motion.tsv", "channels.tsv"),
+        "name\tcomponent\ttype\ttracked_point\tunits\tstatus\tsampling_frequency\n\
+         a\tx\tPOS\thead\tm\tbad\t20\nb\ty\tPOS\thead\tm\tgood\t90\n",
+    );
+    Stream::of(&folder, MOTION, &[]).assert_says(&["the status of a is bad", "not the sampling_frequency of b"]);
+}

@@ -28,3 +28,38 @@ fn a_simulation_has_no_offsets_so_it_stays_as_it_is_in_either_format() {
     assert_eq!(folder.read("again.xdf"), folder.read("run.xdf"));
     assert_eq!(folder.read("again.ptape"), folder.read("run.ptape"));
 }
+
+#[test]
+fn an_mcap_goes_on_across_a_clock_reset() {
+    let (folder, tape) = (Folder::new(), case("clock-reset.ptape"));
+    let expected = folder.json(&["info", &tape, "--json"]);
+    for format in ["mcap", "ros2"] {
+        let said = folder.exits(0, &["convert", &tape, "run.mcap", "--format", format, "--force"]).stderr;
+        assert!(said.contains("after a reset"), "{said}");
+        let found = folder.json(&["info", "run.mcap", "--json"]);
+        let miss_s = found["duration"].as_f64().unwrap() - expected["duration"].as_f64().unwrap();
+        assert!(found["frames"] == expected["frames"] && miss_s.abs() < 0.02, "{found}");
+    }
+}
+
+#[test]
+fn an_mcap_whose_own_times_start_again_is_read_as_one_run_with_a_gap() {
+    let folder = Folder::new();
+    folder.write("a.csv", "time,x,y,z\n100,1,0,0\n100.5,2,0,0\n7,3,0,0\n7.5,4,0,0\n");
+    folder.ok(&["convert", "a.csv", "a.mcap", "--from", "unity", "--keep-invalid"]);
+    let found = Stream::of(&folder, "a.mcap", &[]);
+    assert!(found.times().is_sorted() && found.rows.iter().map(|row| row[1]).eq([1.0, 2.0, 3.0, 4.0]));
+    found.assert_says(&["goes back at message 3"]);
+    assert_eq!(folder.json(&["info", "a.mcap", "--json"])["gaps"], 1);
+}
+
+#[test]
+fn one_wrong_time_is_not_filled_up_to() {
+    let folder = Folder::new();
+    folder.write("a.csv", "time,x,y,z\n0,1,0,0\n0.1,2,0,0\n0.2,3,0,0\n3000000,4,0,0\n");
+    folder.ok(&["convert", "a.csv", "a.ptape", "--from", "unity"]);
+    for input in [&["a.csv", "--from", "unity"][..], &["a.ptape"]] {
+        folder.refuses(&[&["info", "--rate", "60"], input].concat(), &["3.000e6 s", "5000000 poses"]);
+    }
+    assert_eq!(folder.json(&["info", "a.ptape", "--rate", "0.001", "--json"])["frames"], 3001);
+}

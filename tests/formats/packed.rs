@@ -68,3 +68,12 @@ fn a_format_that_is_not_read_is_named_with_the_export_to_ask_for() {
         folder.refuses(&["convert", file, "-"], &[file, words[0], words[1]]);
     }
 }
+
+#[test]
+fn labrecorder_s_xdfz_is_in_zlib() {
+    let (folder, plain) = (Folder::new(), crate::support::project("golden/format/1-recording.xdf"));
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(&std::fs::read(&plain).unwrap()).unwrap();
+    folder.write("run.xdfz", encoder.finish().unwrap());
+    assert_eq!(folder.ok(&["convert", "run.xdfz", "-"]), folder.ok(&["convert", &plain, "-"]));
+}

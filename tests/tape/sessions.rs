@@ -66,3 +66,22 @@ fn a_cut_anywhere_keeps_a_beginning_of_each_stream_and_is_never_called_whole() {
     assert_eq!(streams(&folder, "cut.ptape")[0], streams(&folder, "s.ptape")[0]);
     folder.exits(1, &["verify", "cut.ptape"]);
 }
+
+/// Windows refuses to replace a file that is open, so this fails only there, or under Wine.
+#[test]
+fn every_stream_may_be_converted_in_place() {
+    let folder = with_fixture();
+    let before = streams(&folder, "s.ptape");
+    folder.ok(&["convert", "s.ptape", "s.ptape", "--all-streams", "--force", "--rename", "Probe=Head"]);
+    assert_eq!(folder.json(&["info", "s.ptape", "--json"])["objects"][0]["name"], "Head");
+    assert_eq!(streams(&folder, "s.ptape")[0], before[0]);
+}
+
+#[test]
+fn the_list_of_streams_is_as_stored_whatever_is_done_to_the_chosen_one() {
+    let folder = with_fixture();
+    for options in [["--stream", "EEG"], ["--origin", "1,2,3"], ["--timestamps", "synchronized"], ["--rate", "32"]] {
+        let found = folder.json(&[&["info", "s.ptape", "--json"], &options[..]].concat());
+        assert_eq!(found["streams"], streams(&folder, "s.ptape"), "{options:?}");
+    }
+}

@@ -21,6 +21,9 @@ use crate::formats::xdf::Timestamps;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Header, Result, Source, delegate, limits};
 
+/// A time that goes back by more is on a clock that started again.
+const RESET_S: f64 = 1.0;
+
 #[derive(Default)]
 struct Bag {
     topics: Vec<Topic>,
@@ -29,6 +32,8 @@ struct Bag {
     description: Option<Description>,
     /// posetape wrote it, so its transforms are the stream's objects in the world, frame by frame.
     is_ours: bool,
+    /// The log times of the first message since the clock started, and of the latest.
+    first_s: Option<f64>,
     last_s: f64,
     /// What the ids in the present file stand for: a schema's name, and a topic if it is to be read.
     schemas: BTreeMap<u16, String>,
@@ -126,9 +131,17 @@ impl Bag {
         topic.messages += 1;
         let Some(kind) = topic.kind.filter(|_| is_wanted && topic.failure.is_none()) else { return Ok(()) };
         let log_s = super::seconds((header.log_time / 1_000_000_000) as f64, (header.log_time % 1_000_000_000) as u32);
-        if self.is_ours && log_s < std::mem::replace(&mut self.last_s, log_s) {
+        let last_s = std::mem::replace(&mut self.last_s, log_s);
+        let first_s = *self.first_s.get_or_insert(log_s);
+        if self.is_ours && log_s < last_s {
+            let is_reset = log_s < last_s - RESET_S || log_s <= first_s;
+            if is_reset {
+                collector.join_at(log_s);
+                self.first_s = Some(log_s);
+            }
             let (file, message) = (&collector.file, topic.messages);
-            collector.report.warn(format!("{file}: the time goes back at message {message}"));
+            let remedy = if is_reset { ", so the later times are moved to go on from there" } else { "" };
+            collector.report.warn(format!("{file}: the time goes back at message {message}{remedy}"));
         }
         let added = (kind.decode)(data).and_then(|links| {
             for mut link in links {

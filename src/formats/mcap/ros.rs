@@ -57,7 +57,7 @@ pub fn decode_pose(message: &[u8]) -> Result<Vec<Link>> {
 fn deserialize<T: DeserializeOwned>(message: &[u8]) -> Result<T> {
     // The other representations, such as parameter lists, place their fields differently.
     if !matches!(message, [0, 0 | 1, ..]) {
-        return Err(Error::new("it is not plain CDR")
+        return Err(Error::new("it is not plain CDR of version 1")
             .with_help("if the bag's messages are compressed, write it again with `ros2 bag convert`"));
     }
     cdr::deserialize(message).map_err(|_| Error::new("it ends before its last field"))

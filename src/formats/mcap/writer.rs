@@ -11,6 +11,7 @@ use super::{FORMAT, LIBRARY, TOPIC, foxglove, own, ros};
 use crate::coords::Axes;
 use crate::formats::export::{BUFFER_BYTES, Expresser};
 use crate::model::{Error, Event, Header, Result, Sink};
+use crate::pipeline::resets::Resets;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -29,6 +30,8 @@ pub struct McapWriter<W: Write> {
     children: Vec<String>,
     /// MCAP's times cannot be negative, so a stream that starts below zero is moved up to it.
     origin_s: Option<f64>,
+    /// Readers sort messages by time, and would shuffle those from before and after a clock reset.
+    resets: Resets,
     message: Vec<u8>,
     warnings: Vec<String>,
 }
@@ -56,6 +59,7 @@ impl<W: Write> McapWriter<W> {
             parent,
             children,
             origin_s: None,
+            resets: Resets::new(header),
             message: Vec::new(),
             warnings: Vec::new(),
         })
@@ -64,12 +68,15 @@ impl<W: Write> McapWriter<W> {
 
 impl<W: Write> Sink for McapWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        let (Event::Sample(sample), Some(writer)) = (event, &mut self.writer) else { return Ok(()) };
-        if !sample.time_s.is_finite() {
+        let time_s = self.resets.time_of(event);
+        let (Event::Sample(sample), Some(time_s), Some(writer)) = (event, time_s, &mut self.writer) else {
+            return Ok(());
+        };
+        if !time_s.is_finite() {
             self.expresser.mistimed += 1;
             return Ok(());
         }
-        let time_ns = self.encoding.nanoseconds(sample.time_s, *self.origin_s.get_or_insert(sample.time_s.min(0.0)))?;
+        let time_ns = self.encoding.nanoseconds(time_s, *self.origin_s.get_or_insert(time_s.min(0.0)))?;
         let shown = self.children.iter().zip(self.expresser.shown(sample.values));
         let poses = shown.filter_map(|(child, pose)| Some((child.as_str(), pose?)));
         self.message.clear();
@@ -93,6 +100,9 @@ impl<W: Write> Sink for McapWriter<W> {
 
     fn finish(&mut self) -> Result<()> {
         self.warnings = self.expresser.losses(FORMAT.name, "finite");
+        if self.resets.shift_s() != 0.0 {
+            self.warnings.push("MCAP has one clock, so the times after a reset go on from those before it".into());
+        }
         let Some(mut writer) = self.writer.take() else { return Ok(()) };
         writer.finish().map_err(error)?;
         Ok(writer.into_inner().flush()?)

@@ -29,7 +29,10 @@ pub struct Plan {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Zeros {
     Origin,
+    /// Lost, unless it has a rotation.
     Lost,
+    /// Lost, as the file states.
+    Missing,
     /// The origin, though some programs write it for a lost marker.
     Doubtful,
 }

@@ -123,7 +123,8 @@ impl Rows<'_> {
             let mut pose = body.read(sheet)?;
             let is_at_origin = pose.position == Some([0.0; 3]);
             // A body that a matrix of zeros does not mark as lost may well be at the origin.
-            if is_at_origin && plan.zeros == Zeros::Lost && pose.rotation.is_none() {
+            let is_lost = plan.zeros == Zeros::Missing || (plan.zeros == Zeros::Lost && pose.rotation.is_none());
+            if is_at_origin && is_lost {
                 pose = Pose::default();
             }
             let is_whole = pose.position.is_some() == body.position.is_some()

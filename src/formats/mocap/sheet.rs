@@ -79,6 +79,8 @@ pub struct Sheet<'a> {
     is_held: bool,
     /// How many rows of empty cells came just before this one.
     pub empty_rows: u64,
+    /// A number that the file writes for a value that it does not have.
+    pub missing: Option<f64>,
 }
 
 impl<'a> Sheet<'a> {
@@ -89,7 +91,18 @@ impl<'a> Sheet<'a> {
             None => decimal_mark(lines.head()?, &mut splitter),
         };
         let (file, cells, text) = (collector.file.clone(), StringRecord::new(), String::new());
-        Ok(Self { lines, splitter, decimal, file, cells, line_number: 0, text, is_held: false, empty_rows: 0 })
+        Ok(Self {
+            lines,
+            splitter,
+            decimal,
+            file,
+            cells,
+            line_number: 0,
+            text,
+            is_held: false,
+            empty_rows: 0,
+            missing: None,
+        })
     }
 
     /// Goes to the next row that holds anything and is no comment. Returns whether there is one.
@@ -174,7 +187,7 @@ impl<'a> Sheet<'a> {
     pub fn number(&self, index: usize) -> Result<Option<f64>> {
         let cell = self.cell(index);
         match parse(cell, self.decimal) {
-            Some(value) => Ok(Some(value).filter(|value| !value.is_nan())),
+            Some(value) => Ok(Some(value).filter(|&value| !value.is_nan() && Some(value) != self.missing)),
             None if ABSENT.iter().any(|word| word.eq_ignore_ascii_case(cell)) => Ok(None),
             None => {
                 let mark = if self.decimal == DecimalMark::Point { "point" } else { "comma" };

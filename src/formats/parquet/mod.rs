@@ -32,7 +32,7 @@ use {
 };
 
 use super::shared::SharedInput;
-use super::table::{Create, Format, Reader, Unless, Writer};
+use super::table::{Binary, Create, Format, Reader, Unless, Writer};
 use crate::coords::Frame;
 
 const MAGIC: &[u8] = b"PAR1";
@@ -40,13 +40,13 @@ const MAGIC: &[u8] = b"PAR1";
 pub static FORMAT: Format = Format {
     name: "Parquet",
     words: &["parquet"],
-    reader: Some(Reader::Binary {
+    reader: Some(Reader::Binary(Binary {
         magic: MAGIC,
         options: &["--stream", "--timestamps"],
-        open: |file, name, options, _| open(SharedInput::new(file), name, options),
+        open: |file, name, options| open(SharedInput::new(file), name, options),
         each: |file, name, options| Ok(vec![(1, Ok(open(file, name, options)?))]),
         unless: Some(Unless { is_other: is_table, format: &TABLE_FORMAT }),
-    }),
+    })),
     writer: Some(Writer {
         frame: Frame::Stream,
         has_other_axes: true,

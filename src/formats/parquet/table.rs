@@ -65,7 +65,7 @@ fn read_one(file: ParquetFile, collector: &mut Collector<'_>) -> Result<()> {
         collector.report.warn(format!("{name}: {CHANGED}, so it is read as a table"));
     }
 
-    let mut rows = Rows::new(collector);
+    let mut rows = Rows::of_table(&columns, collector);
     let mut add = |row: &Row, collector: &mut Collector<'_>| {
         let line = Line { number: row.number, text: &row.text };
         rows.add_of_table(&columns, &row.cells(), line, collector)

@@ -22,6 +22,7 @@ pub enum Skip {
     OutOfOrder,
     Replaced,
     Unclear,
+    Total,
     Untimed,
     Incomplete,
     OtherVector,
@@ -47,6 +48,7 @@ impl Skip {
             Self::NotJson => "broken JSON",
             Self::Replaced => "a second, different pose of an object in one frame (the last one is kept)",
             Self::Unclear => "values whose meaning is unclear (--pattern can name them)",
+            Self::Total => "a spreadsheet's total or average (--keep-invalid reads it as a pose)",
             Self::Untimed => "a pose from before the log had times",
             Self::Incomplete => "an incomplete vector",
             Self::OtherVector => "a velocity, direction or other vector that is no pose",
@@ -87,6 +89,8 @@ pub struct Report {
     pub is_unit_used: bool,
     /// Whether `--rate` stood in for missing times, so that there is nothing to resample.
     pub is_rate_used: bool,
+    /// Whether the format is one of recordings that may have other streams.
+    pub may_hold_several: bool,
     /// Options that were given, and mean nothing for this format.
     pub unused_options: Vec<&'static str>,
     /// Further lines for a summary, each with its heading.

@@ -21,10 +21,10 @@ use crate::coords::Frame;
 pub static FORMAT: Format = Format {
     name: "XDF",
     words: &["xdf"],
-    reader: Some(table::Reader::Binary {
+    reader: Some(table::Reader::Binary(table::Binary {
         magic: chunk::MAGIC,
         options: &["--stream", "--timestamps"],
-        open: |file, name, options, _| {
+        open: |file, name, options| {
             Ok(Box::new(Reader::new(file, name, options.stream.as_deref(), options.timestamps)?))
         },
         each: |file, name, options| {
@@ -32,7 +32,7 @@ pub static FORMAT: Format = Format {
             Ok(readers.map(|(id, reader)| (id, reader.map(|reader| Box::new(reader) as _))).collect())
         },
         unless: None,
-    }),
+    })),
     writer: Some(table::Writer {
         frame: Frame::Stream,
         has_other_axes: false,

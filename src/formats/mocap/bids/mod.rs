@@ -22,7 +22,7 @@ use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::csv::unguarded;
 use crate::formats::table::{Create, Format, Reader, Writer};
 use crate::formats::text::{Collector, TimeUnit};
-use crate::model::text::{counted, excerpt};
+use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, limits};
 
 pub static FORMAT: Format = Format {
@@ -70,6 +70,8 @@ struct Channel {
     point: String,
     units: String,
     reference_frame: String,
+    is_bad: bool,
+    rate_hz: Option<f64>,
 }
 
 /// A file with column headers and no sidecar is an ordinary table.
@@ -82,9 +84,11 @@ fn matches(path: &str, head: &[String]) -> bool {
 fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> Result<()> {
     let (name, text) = &sidecars.channels;
     let channels = channels(text).map_err(|error| error.at(name))?;
-    let plan = plan(&channels, &sidecars.description()?, collector).map_err(|error| error.at(&collector.file))?;
+    let description = sidecars.description()?;
+    let plan = plan(&channels, &description, collector).map_err(|error| error.at(&collector.file))?;
     plan::note_format(FORMAT.name, plan.axes, collector);
     let mut sheet = Sheet::new(lines, b'\t', collector)?;
+    sheet.missing = missing_value(&description).filter(|&value| value != 0.0);
     sheet.expect("its first frame")?;
     if sheet.width() < channels.len() || sheet.filled_width() > channels.len() {
         let (width, count) = (counted(sheet.width(), "cell"), channels.len());
@@ -125,6 +129,8 @@ fn channels(text: &str) -> Result<Vec<Channel>> {
             point: unguarded(cell("tracked_point")).into(),
             units: cell("units").to_lowercase(),
             reference_frame: cell("reference_frame").into(),
+            is_bad: cell("status").eq_ignore_ascii_case("bad"),
+            rate_hz: plan::rate_in(cell("sampling_frequency")),
         });
     }
     Ok(channels)
@@ -153,6 +159,13 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
         }
     }
     plan::note_ignored(&ignored, collector);
+    let read: Vec<&Channel> = poses().filter(|channel| channel.reference_frame == *level).collect();
+    let bad = some_of(read.iter().filter(|channel| channel.is_bad).map(|channel| &channel.name));
+    if !bad.is_empty() {
+        collector
+            .report
+            .warn(format!("{}: the status of {bad} is bad; --exclude leaves an object out", collector.file));
+    }
 
     let levels = description["reference_frame"]["Levels"].as_object();
     let only_level =
@@ -163,20 +176,39 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
     let bodies = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
     Ok(Plan {
         bodies: bodies.collect::<Result<_>>()?,
-        times: times(channels, description, collector)?,
+        times: times(channels, &read, description, collector)?,
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
         width: channels.len(),
         is_ragged: false,
-        zeros: Zeros::Origin,
+        zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
         frames: None,
     })
 }
 
-fn times(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Times> {
+/// The number that stands for a value that is missing, besides `n/a` and NaN.
+fn missing_value(description: &Value) -> Option<f64> {
+    let stated = &description["MissingValues"];
+    stated.as_f64().or_else(|| stated.as_str()?.trim().parse().ok())
+}
+
+/// `poses` are the channels that are read.
+fn times(
+    channels: &[Channel],
+    poses: &[&Channel],
+    description: &Value,
+    collector: &mut Collector<'_>,
+) -> Result<Times> {
     let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
     let Some(latency) = channels.iter().find(|channel| channel.is_latency) else {
         let rate_hz = rate_of("SamplingFrequencyEffective").or(rate_of("SamplingFrequency"));
-        return Ok(Times::Rows { rate_hz: plan::stated_rate(rate_hz, collector)? });
+        let rate_hz = plan::stated_rate(rate_hz, collector)?;
+        let differs = |channel: &&&Channel| channel.rate_hz.is_some_and(|own_hz| (own_hz / rate_hz - 1.0).abs() > 0.05);
+        let others = some_of(poses.iter().filter(differs).map(|channel| &channel.name));
+        if !others.is_empty() {
+            let doubt = format!("the rows are read at {rate_hz} Hz, which is not the sampling_frequency of {others}");
+            collector.report.warn(format!("{}: {doubt}", collector.file));
+        }
+        return Ok(Times::Rows { rate_hz });
     };
     let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
     Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })

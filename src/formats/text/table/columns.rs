@@ -4,6 +4,7 @@ use super::cell::{Style, is_value};
 use super::dialect::Dialect;
 use super::header::{Field, Meaning};
 use super::time_column::nanosecond_stem;
+use super::totals::Totals;
 use super::{Cell, Layout};
 use crate::coords::{Axes, Frame};
 use crate::formats::text::lines::Line;
@@ -21,6 +22,7 @@ pub struct Columns {
     pub layout: Layout,
     pub style: Style,
     pub origin: Origin,
+    pub(super) totals: Totals,
     headers: Vec<String>,
 }
 
@@ -50,7 +52,8 @@ impl Columns {
         let cells: Vec<&str> = cells.take(SAMPLED_CELLS).map(|cell| &**cell).collect();
         let style = Style::sniff(&cells, setting, collector.options.decimal);
         collector.report.note_detail("numbers", style.cells.describe());
-        Self::new(layout.dialect.name(), layout, style, headers, None, collector)
+        let totals = if collector.options.keep_invalid { Totals::default() } else { Totals::new(rows, &layout) };
+        Ok(Self { totals, ..Self::new(layout.dialect.name(), layout, style, headers, None, collector)? })
     }
 
     /// `None` if the keys name no pose. `declared` is for a record that says its axes.
@@ -134,7 +137,7 @@ impl Columns {
             report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
         }
         let origin = Origin { axes, is_stream: is_own && axes == Axes::STREAM && options.origin.is_none() };
-        Ok(Self { layout, style, origin, headers: headers.to_vec() })
+        Ok(Self { layout, style, origin, totals: Totals::default(), headers: headers.to_vec() })
     }
 
     /// Counts a line that cannot be read. The first example of each reason names the cell.

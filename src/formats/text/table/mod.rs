@@ -12,6 +12,7 @@ mod plan;
 mod rows;
 mod split;
 mod time_column;
+mod totals;
 mod wide;
 
 use std::io::Read;
@@ -80,7 +81,7 @@ pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<
     collector.report.note_detail("separator", format!("{} (--separator)", separator.name));
     let columns = Columns::of_table(headers, &plan.sample(lines.head()?), setting, collector);
     let columns = columns.map_err(|error| error.at(format!("{}:{header_line}", collector.file)))?;
-    let mut rows = Rows::new(collector);
+    let mut rows = Rows::of_table(&columns, collector);
     // A row whose quoted cell goes on past the end of a line.
     let mut unfinished: Option<(u64, String)> = None;
     while let Some(mut line) = lines.next_line()? {

@@ -1,6 +1,7 @@
 //! Gives each row of a table its moment, and its poses to the collector.
 
 use super::dialect::Dialect;
+use super::totals::Totals;
 use super::{Cell, Columns};
 use crate::formats::text::Collector;
 use crate::formats::text::lines::Line;
@@ -24,6 +25,7 @@ pub struct Rows {
     latest_rank: Option<usize>,
     changes: usize,
     highest_rank: usize,
+    totals: Totals,
 }
 
 impl Rows {
@@ -38,7 +40,12 @@ impl Rows {
             latest_rank: None,
             changes: 0,
             highest_rank: 0,
+            totals: Totals::default(),
         }
+    }
+
+    pub fn of_table(columns: &Columns, collector: &Collector<'_>) -> Self {
+        Self { totals: columns.totals.clone(), ..Self::new(collector) }
     }
 
     /// For a row of a table, rather than a record with keys of its own.
@@ -49,6 +56,10 @@ impl Rows {
         line: Line<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<()> {
+        if self.totals.is_total(cells).map_err(|error| error.at(collector.place(line)))? {
+            collector.skip(Skip::Total, line);
+            return Ok(());
+        }
         let is_own = matches!(columns.layout.dialect, Dialect::Own | Dialect::Exported(_));
         self.add(columns, cells, is_own.then_some(line.number), line, collector)
     }
