@@ -1,13 +1,11 @@
 //! Lines from bytes, in one encoding and with any line end, in bounded memory.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::io::{self, Chain, Cursor, Read};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 
 use super::TextEncoding;
 use super::number::is_cut;
@@ -46,19 +44,19 @@ pub struct Findings {
     pub cut_line: OnceLock<u64>,
 }
 
-/// The bytes that decided the encoding, and then the rest.
-type Decoded<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
-
 pub struct Lines<R> {
-    /// The input until its encoding is decided, with what has been read of it and not passed on.
-    plain: Option<(R, Vec<u8>)>,
-    decoded: Option<Decoded<R>>,
+    input: R,
+    /// What has been read, and is not text yet.
+    bytes: Vec<u8>,
+    /// `None` until the encoding is decided.
+    decoder: Option<Decoder>,
     findings: Arc<Findings>,
     name: String,
     /// More may be written, so a line without its end is not yet a line.
     is_growing: bool,
     is_ended: bool,
-    buffer: Vec<u8>,
+    /// Text, so that it is checked once and not line by line.
+    buffer: String,
     /// Where the next line starts in `buffer`, and how far it is known to have no end.
     start: usize,
     searched: usize,
@@ -72,13 +70,14 @@ pub struct Lines<R> {
 impl<R: Read> Lines<R> {
     pub fn new(input: R, name: &str) -> Self {
         Self {
-            plain: Some((input, Vec::new())),
-            decoded: None,
+            input,
+            bytes: Vec::new(),
+            decoder: None,
             findings: Arc::default(),
             name: name.into(),
             is_growing: false,
             is_ended: false,
-            buffer: Vec::new(),
+            buffer: String::new(),
             start: 0,
             searched: 0,
             follows_return: false,
@@ -144,12 +143,12 @@ impl<R: Read> Lines<R> {
         loop {
             if self.follows_return && self.start < self.buffer.len() {
                 self.follows_return = false;
-                self.start += usize::from(self.buffer[self.start] == b'\n');
+                self.start += usize::from(self.buffer.as_bytes()[self.start] == b'\n');
                 self.searched = self.start;
             }
-            if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer[self.searched..]) {
+            if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer.as_bytes()[self.searched..]) {
                 let line = self.start..self.searched + offset;
-                self.follows_return = self.buffer[line.end] == b'\r';
+                self.follows_return = self.buffer.as_bytes()[line.end] == b'\r';
                 (self.start, self.searched) = (line.end + 1, line.end + 1);
                 return Ok(Some(line));
             }
@@ -166,57 +165,63 @@ impl<R: Read> Lines<R> {
                 _ if self.searched < self.buffer.len() => {}
                 _ if self.is_growing || self.start == self.buffer.len() => return Ok(None),
                 _ => {
-                    if is_cut(&self.buffer[self.start..], &self.buffer[..self.start]) {
+                    let (above, last) = self.buffer.as_bytes().split_at(self.start);
+                    if is_cut(last, above) {
                         self.findings.cut_line.get_or_init(|| number);
                     }
-                    self.buffer.push(b'\n');
+                    self.buffer.push('\n');
                 }
             }
         }
     }
 
     fn fill(&mut self) -> io::Result<()> {
-        let (is_first, dropped) = (self.buffer.is_empty(), self.start.saturating_sub(KEPT_BYTES));
+        let is_first = self.buffer.is_empty();
+        let dropped = self.buffer.floor_char_boundary(self.start.saturating_sub(KEPT_BYTES));
         self.buffer.drain(..dropped);
         (self.start, self.searched) = (self.start - dropped, self.searched - dropped);
-        let read = |input: &mut dyn Read, bytes: &mut Vec<u8>| {
-            bytes.reserve(READ_BYTES + 1);
-            input.take(READ_BYTES as u64).read_to_end(bytes).map(|count| count < READ_BYTES)
-        };
-        if let Some((mut input, mut bytes)) = self.plain.take() {
-            let mut is_ended = read(&mut input, &mut bytes);
+        let mut is_ended = self.read();
+        if self.decoder.is_none() {
             // ASCII reads the same in every candidate, so the decision waits for some other byte.
-            let is_ascii = bytes.is_ascii() && !(is_first && bytes.contains(&0));
-            let is_too_early = is_first && self.is_growing && bytes.len() < 4;
-            if is_too_early || (is_ascii && self.findings.encoding.get().is_none()) {
-                if !is_too_early {
-                    self.buffer.append(&mut bytes);
-                }
-                self.plain = Some((input, bytes));
+            let is_ascii = self.bytes.is_ascii() && !(is_first && self.bytes.contains(&0));
+            if is_first && self.is_growing && self.bytes.len() < 4 {
                 return is_ended.map(|is_ended| self.is_ended = is_ended);
-            } else if matches!(is_ended, Ok(false)) {
-                is_ended = read(&mut input, &mut bytes);
+            } else if !is_ascii || self.findings.encoding.get().is_some() {
+                if matches!(is_ended, Ok(false)) {
+                    is_ended = self.read();
+                }
+                let is_whole = !self.is_growing && matches!(is_ended, Ok(true));
+                let encoding = self.findings.encoding.get_or_init(|| encoding_of(&self.bytes, is_whole));
+                // This one follows a byte order mark, whatever the encoding.
+                self.decoder = Some(encoding.new_decoder());
             }
-            let is_whole = if self.is_growing { false } else { is_ended? };
-            let encoding = *self.findings.encoding.get_or_init(|| encoding_of(&bytes, is_whole));
-            let mut builder = DecodeReaderBytesBuilder::new();
-            builder.encoding(Some(encoding)).bom_override(true);
-            self.decoded = Some(builder.build_with_buffer(Cursor::new(bytes).chain(input), vec![0; READ_BYTES])?);
         }
-        if let Some(decoded) = &mut self.decoded {
-            self.is_ended = read(decoded, &mut self.buffer)?;
+        self.decode(matches!(is_ended, Ok(true)));
+        is_ended.map(|is_ended| self.is_ended = is_ended)
+    }
+
+    /// Returns whether the input has ended.
+    fn read(&mut self) -> io::Result<bool> {
+        self.bytes.reserve(READ_BYTES + 1);
+        self.input.by_ref().take(READ_BYTES as u64).read_to_end(&mut self.bytes).map(|count| count < READ_BYTES)
+    }
+
+    fn decode(&mut self, is_last: bool) {
+        let mut ascii = UTF_8.new_decoder_without_bom_handling();
+        let decoder = self.decoder.as_mut().unwrap_or(&mut ascii);
+        self.buffer.reserve(decoder.max_utf8_buffer_length(self.bytes.len()).expect("a read is small"));
+        let _ = decoder.decode_to_string(&self.bytes, &mut self.buffer, is_last);
+        self.bytes.clear();
+        // A decoder that has been told of the end may not be used again.
+        if is_last {
+            *decoder = decoder.encoding().new_decoder_without_bom_handling();
         }
-        Ok(())
     }
 }
 
-/// The buffer holds only ASCII and the decoder's UTF-8, which this checks faster than `std` does.
 /// Joined files have a byte order mark at each join.
-fn text_of(line: &[u8]) -> &str {
-    match UTF_8.decode_without_bom_handling_and_without_replacement(line) {
-        Some(Cow::Borrowed(text)) => text.strip_prefix('\u{feff}').unwrap_or(text),
-        _ => "",
-    }
+fn text_of(line: &str) -> &str {
+    line.strip_prefix('\u{feff}').unwrap_or(line)
 }
 
 #[cfg(test)]
@@ -248,6 +253,8 @@ mod tests {
     fn a_line_end_or_a_character_may_be_split_between_two_reads() {
         let long = "x".repeat(READ_BYTES - 1);
         assert_eq!(all(Lines::new(format!("{long}\r\nb").as_bytes(), "")), [&long, "b"]);
+        let marked = format!("\u{feff}{}", "é🦀".repeat(READ_BYTES / 2));
+        assert!(all(Lines::new(marked.as_bytes(), "")) == [&marked[3..]]);
         let wide = format!("{}🦀", &long[..long.len() / 2]);
         let saved: Vec<u8> = wide.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(all(Lines::new(&saved[..], "")), [wide]);

@@ -7,7 +7,9 @@ use crate::model::Error;
 
 /// Up to here, the digits and their power of ten are both exact in an `f64`.
 const MOST_DIGITS: usize = 15;
-const POWERS_OF_TEN: [f64; MOST_DIGITS] =
+/// Leaves room for eight decimals.
+const MOST_WHOLE_DIGITS: usize = MOST_DIGITS - 8;
+static POWERS_OF_TEN: [f64; MOST_DIGITS] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
 static SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
@@ -15,27 +17,44 @@ static SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_
 /// general parser takes twice as long over them.
 #[inline(always)]
 pub fn short(text: &[u8]) -> Option<(f64, usize)> {
-    let sign = usize::from(*text.first()? == b'-');
-    let digits = |mut integer: u64, mut at: usize| {
-        while let Some(digit) = text.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
-            (integer, at) = (integer.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
-        }
-        (integer, at)
-    };
-    let (mut integer, point) = digits(0, sign);
-    let (mut end, mut decimals) = (point, 0);
-    if text.get(point) == Some(&b'.') {
-        let (eight, count) = text[point + 1..].first_chunk().map_or((0, 0), leading_digits);
-        let shifted = integer.wrapping_mul(SHIFTS[count]);
-        (integer, end) = digits(shifted.wrapping_add(eight), point + 1 + count);
-        decimals = end - point - 1;
+    // The same twice, since a known length lets the compiler drop every bounds check.
+    match text.first_chunk::<{ MOST_DIGITS + 4 }>() {
+        Some(window) => short_in(window),
+        None => short_in(text),
     }
-    let is_short =
-        point > sign && point - sign + decimals <= MOST_DIGITS && !matches!(text.get(end), Some(b'e' | b'E' | b'#'));
+}
+
+#[inline(always)]
+fn short_in(text: &[u8]) -> Option<(f64, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let byte = |at: usize| text.get(sign + at).copied().unwrap_or(0);
+    let digit = |at: usize| Some(u64::from(byte(at).wrapping_sub(b'0'))).filter(|&digit| digit < 10);
+    let (mut integer, mut end) = (digit(0)?, 1);
+    while let Some(digit) = digit(end) {
+        if end == MOST_WHOLE_DIGITS {
+            return None;
+        }
+        (integer, end) = (integer * 10 + digit, end + 1);
+    }
+    let mut decimals = 0;
+    if byte(end) == b'.' {
+        let first = end + 1;
+        let (eight, count) = text[sign + first..].first_chunk().map_or((0, 0), leading_digits);
+        (integer, end) = (integer * SHIFTS[count] + eight, first + count);
+        while let Some(digit) = digit(end) {
+            if end > MOST_DIGITS {
+                return None;
+            }
+            (integer, end) = (integer * 10 + digit, end + 1);
+        }
+        decimals = end - first;
+    }
+    if matches!(byte(end), b'e' | b'E' | b'#') {
+        return None;
+    }
     // The sign is set as a bit, since a branch on it would be mispredicted half the time.
-    is_short.then(|| {
-        (f64::from_bits((integer as i64 as f64 / POWERS_OF_TEN[decimals]).to_bits() | (sign as u64) << 63), end)
-    })
+    let size = integer as i64 as f64 / POWERS_OF_TEN.get(decimals)?;
+    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + end))
 }
 
 /// The value and the count of the digits that eight bytes start with. It has no branch, since the
@@ -46,9 +65,9 @@ fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
     let values = u64::from_le_bytes(*bytes) ^ (EACH * 0x30);
     let count = ((values | values.wrapping_add(EACH * 0x76)) & (EACH * 0x80)).trailing_zeros() / 8;
     let values = values.unbounded_shl(64 - 8 * count);
-    let pairs = (values.wrapping_mul(10) + (values >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    ((fours & 0xffff) * 10_000 + (fours >> 32), count as usize)
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
 }
 
 /// The number that `text` starts with, and its length.
@@ -85,6 +104,13 @@ fn is_grouping(c: char) -> bool {
 
 impl Written {
     pub fn read(cell: &str) -> Option<Self> {
+        if let Some((value, _)) = short(cell.as_bytes()).filter(|&(_, length)| length == cell.len()) {
+            let Some((whole, decimals)) = cell.trim_start_matches('-').split_once('.') else {
+                return Some(Self::Plain(value, None));
+            };
+            let (is_either, mark) = (decimals.len() == 3 && is_first_group(whole), DecimalMark::Point);
+            return Some(if is_either { Self::Either(value, mark) } else { Self::Plain(value, Some(mark)) });
+        }
         // Words are turned away before anything is allocated, save `nan` and `inf`.
         if cell.starts_with(|c: char| c.is_alphabetic()) && leading(cell.as_bytes()).is_none() {
             return None;
@@ -114,12 +140,14 @@ fn digits_at_start(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
+fn is_first_group(text: &str) -> bool {
+    (1..=3).contains(&text.len()) && digits_at_start(text) == text.len() && !text.starts_with('0')
+}
+
 /// An integer without its thousands marks, if they are where such marks go.
 fn ungrouped(text: &str, mark: char) -> Option<String> {
     let mut groups = text.trim_start_matches(['-', '+']).split(mark);
-    let is_digits = |group: &str| digits_at_start(group) == group.len();
-    let is_first = |group: &str| is_digits(group) && (1..=3).contains(&group.len()) && !group.starts_with('0');
-    (groups.next().is_some_and(is_first) && groups.all(|group| is_digits(group) && group.len() == 3))
+    (groups.next().is_some_and(is_first_group) && groups.all(|group| group.len() == 3 && digits_at_start(group) == 3))
         .then(|| text.replace(mark, ""))
 }
 
@@ -273,6 +301,12 @@ mod tests {
         fn a_short_number_is_what_the_standard_library_reads(number in "-?[0-9]{1,5}(\\.[0-9]{0,10})?", rest in "([, :/é].{0,9})?") {
             let read = short(format!("{number}{rest}").as_bytes()).map(|(value, length)| (value.to_bits(), length));
             proptest::prop_assert_eq!(read, Some((number.parse::<f64>().unwrap().to_bits(), number.len())));
+        }
+
+        #[test]
+        fn a_longer_number_is_never_read_in_part(number in "-?[0-9]{1,20}(\\.[0-9]{0,20})?(e-?[0-9])?", rest in "(,.{0,30})?") {
+            let read = short(format!("{number}{rest}").as_bytes());
+            proptest::prop_assert!(read.is_none_or(|read| read == (number.parse().unwrap(), number.len())));
         }
     }
 

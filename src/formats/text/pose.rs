@@ -36,6 +36,40 @@ pub enum Rotation {
     PitchYawRoll([f64; 3]),
 }
 
+/// Where each value of a pose is, among a line's numbers or a row's cells.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Places {
+    /// Says only which parts there are, and the kind of rotation.
+    shape: Pose,
+    indices: [[usize; 4]; 3],
+}
+
+impl Places {
+    /// From a pose whose values are the indices.
+    pub fn new(mut shape: Pose) -> Self {
+        let indices =
+            shape.parts_mut().map(|part| std::array::from_fn(|at| part.get(at).map_or(0, |&own| own as usize)));
+        Self { shape, indices }
+    }
+
+    #[inline(always)]
+    pub fn fill(&self, pose: &mut Pose, value: impl Fn(usize) -> f64) {
+        let [position, rotation, scale] = &self.indices;
+        let three = |at: &[usize; 4]| [value(at[0]), value(at[1]), value(at[2])];
+        pose.position = self.shape.position.map(|_| three(position));
+        pose.rotation = match self.shape.rotation {
+            Some(Rotation::Quaternion(_)) => {
+                let [x, y, z] = three(rotation);
+                Some(Rotation::Quaternion([x, y, z, value(rotation[3])]))
+            }
+            Some(Rotation::Euler(_)) => Some(Rotation::Euler(three(rotation))),
+            Some(Rotation::PitchYawRoll(_)) => Some(Rotation::PitchYawRoll(three(rotation))),
+            None => None,
+        };
+        pose.scale = self.shape.scale.map(|_| three(scale));
+    }
+}
+
 /// Some parts of a transform, in the stream's frame.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Update {
@@ -85,6 +119,17 @@ impl Pose {
         [self.position.as_mut_slice().as_flattened_mut(), rotation, self.scale.as_mut_slice().as_flattened_mut()]
     }
 
+    /// Whether each of its values passes. It has no branch for each, so several are tested at once.
+    #[inline(always)]
+    pub fn all(&self, test: impl Fn(f64) -> bool) -> bool {
+        let three = |&[x, y, z]: &[f64; 3]| test(x) & test(y) & test(z);
+        let rotation = self.rotation.as_ref().is_none_or(|rotation| match rotation {
+            &Rotation::Quaternion([x, y, z, w]) => test(x) & test(y) & test(z) & test(w),
+            Rotation::Euler(angles) | Rotation::PitchYawRoll(angles) => three(angles),
+        });
+        self.position.as_ref().is_none_or(three) & rotation & self.scale.as_ref().is_none_or(three)
+    }
+
     /// Turns its angles into degrees. Only Unity and Unreal are sure to print those.
     #[inline]
     pub fn settle_angles(&mut self, unit: Option<AngleUnit>, frame: Frame) -> Result<(), Fault> {
@@ -107,23 +152,18 @@ impl Pose {
     /// The stream's values, and whether the quaternion had to be normalised.
     #[inline(always)]
     pub fn stream_values(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
-        let (axes, mut transform) = (origin.axes, Transform::IDENTITY);
-        if let Some(position) = self.position_from(options.origin) {
-            transform.position = axes.position_to_stream(position);
-        }
-        if let Some(rotation) = &self.rotation {
-            transform.rotation = axes.rotation_to_stream(rotation.quaternion(axes.frame));
-        }
-        if let Some(scale) = self.scale {
-            transform.scale = axes.scale_to_stream(scale);
-        }
+        // With the frame known, the compiler turns its permutation into plain moves.
+        let mut transform = match origin.axes {
+            axes if axes.frame == Frame::Stream && axes.unit.per_metre == 1.0 => {
+                self.transform(Axes::STREAM, options.origin)
+            }
+            Axes { frame: Frame::Unreal, unit } => self.transform(Axes { frame: Frame::Unreal, unit }, options.origin),
+            axes => self.transform(axes, options.origin),
+        };
         let mut is_normalised = false;
         if !options.keep_invalid {
             let largest = if origin.is_stream { f64::from(f32::MAX) } else { LARGEST };
-            let rotation = self.rotation.as_ref().map_or(&[][..], Rotation::values);
-            let parts = [self.position.as_slice().as_flattened(), rotation, self.scale.as_slice().as_flattened()];
-            let is_sound = |values: &[f64]| values.iter().fold(true, |all, value| all & (value.abs() <= largest));
-            if !(is_sound(parts[0]) & is_sound(parts[1]) & is_sound(parts[2])) {
+            if !self.all(|value| value.abs() <= largest) {
                 return Err(Fault::Skip(Skip::NotFinite));
             }
             if let Some(Rotation::Quaternion(_)) = self.rotation {
@@ -134,6 +174,21 @@ impl Pose {
             }
         }
         Ok((Update { parts: self.parts(), transform }, is_normalised))
+    }
+
+    #[inline(always)]
+    fn transform(&self, axes: Axes, origin: Option<Point>) -> Transform {
+        let mut transform = Transform::IDENTITY;
+        if let Some(position) = self.position_from(origin) {
+            transform.position = axes.position_to_stream(position);
+        }
+        if let Some(rotation) = &self.rotation {
+            transform.rotation = axes.rotation_to_stream(rotation.quaternion(axes.frame));
+        }
+        if let Some(scale) = self.scale {
+            transform.scale = axes.scale_to_stream(scale);
+        }
+        transform
     }
 
     #[cold]
@@ -174,13 +229,6 @@ impl Rotation {
             Self::Quaternion(quaternion) => quaternion,
             Self::Euler(degrees) => frame.euler(degrees),
             Self::PitchYawRoll(degrees) => frame.pitch_yaw_roll(degrees),
-        }
-    }
-
-    fn values(&self) -> &[f64] {
-        match self {
-            Self::Quaternion(values) => values,
-            Self::Euler(values) | Self::PitchYawRoll(values) => values,
         }
     }
 }

@@ -9,19 +9,20 @@ use super::shapes;
 use super::tokens::{Spelling, Tokens};
 use super::words::Subject;
 use crate::formats::text::number::Numbers;
-use crate::formats::text::pose::{Fault, Pose};
+use crate::formats::text::pose::{Fault, Places, Pose};
 use crate::formats::text::report::Skip;
 
 /// Bounds the memory of a log whose words never repeat.
 const REMEMBERED_BYTES: usize = 24 << 20;
 /// What a form takes besides its text.
-const FORM_BYTES: usize = 1200;
+const FORM_BYTES: usize = 1400;
 
 struct Form {
     /// The text before each number.
     pieces: Vec<(Box<[u8]>, Spelling)>,
     end: Box<[u8]>,
     message: Result<Message, Skip>,
+    places: Places,
     /// In other lines, and in those of Print String; `None` if a number is part of the name.
     subjects: [Option<Subject>; 2],
     /// The form that came next the last time, and so most likely will again.
@@ -65,12 +66,9 @@ impl Forms {
             Some(index) => self.latest = index,
             None => self.look_up(text)?,
         }
-        let Form { message, subjects, .. } = &self.forms[self.latest];
+        let Form { message, places, subjects, .. } = &self.forms[self.latest];
         let message = message.as_ref().map_err(|&reason| Fault::Skip(reason))?;
-        *pose = message.pose;
-        for part in pose.parts_mut() {
-            part.iter_mut().for_each(|value| *value = self.values[*value as u32 as usize].0);
-        }
+        places.fill(pose, |place| self.values[place].0);
         if let Some(subject) = &subjects[usize::from(is_print_string)] {
             return Ok((message, subject, std::mem::take(&mut self.is_new)));
         }
@@ -129,33 +127,34 @@ impl Form {
         });
         let pieces = tokens.pieces.iter().zip(&tokens.numbers);
         let pieces = pieces.map(|(piece, (_, spelling))| (piece.as_bytes().into(), *spelling)).collect();
-        Self { pieces, end: tokens.pieces[tokens.numbers.len()].as_bytes().into(), message, subjects, next: 0 }
+        let places = message.as_ref().map(|message| Places::new(message.pose)).unwrap_or_default();
+        Self { pieces, places, end: tokens.pieces[tokens.numbers.len()].as_bytes().into(), message, subjects, next: 0 }
     }
 
     /// `None` if the text has another form.
     #[inline]
     fn read(&self, text: &str, numbers: Numbers, values: &mut Vec<(f64, Range<usize>)>) -> Option<Result<(), Fault>> {
-        values.clear();
-        values.push((0.0, 0..0));
-        let mut at = 0;
-        for (piece, spelling) in &self.pieces {
-            let is_same = match (&**piece, &text.as_bytes()[at..]) {
+        if values.len() <= self.pieces.len() {
+            values.resize(self.pieces.len() + 1, (0.0, 0..0));
+        }
+        let mut rest = text.as_bytes();
+        for ((piece, spelling), slot) in self.pieces.iter().zip(&mut values[1..]) {
+            rest = match (&**piece, rest) {
                 // Between the values of a vector; too short for a call to compare them.
-                ([a, b, c], [x, y, z, ..]) => (a, b, c) == (x, y, z),
-                (piece, rest) => rest.starts_with(piece),
+                ([a, b, c], [x, y, z, after @ ..]) => ([a, b, c] == [x, y, z]).then_some(after)?,
+                (piece, rest) => rest.strip_prefix(piece)?,
             };
-            let start = is_same.then_some(at + piece.len())?;
-            let (value, length) = match spelling.read_short(&text.as_bytes()[start..], numbers) {
+            let start = text.len() - rest.len();
+            let (value, length) = match spelling.read_short(rest, numbers) {
                 Some(read) => read,
                 None => match spelling.read(&text[start..], numbers)? {
                     (Ok(value), length) => (value, length),
                     (Err(fault), _) => return Some(Err(fault)),
                 },
             };
-            at = start + length;
-            values.push((value, start..at));
+            rest = &rest[length..];
+            *slot = (value, start..start + length);
         }
-        let rest = &text.as_bytes()[at..];
         (rest.len() == self.end.len() && (rest.is_empty() || *rest == *self.end)).then_some(Ok(()))
     }
 }

@@ -4,7 +4,7 @@ use super::cell::{Style, rounds_once, vector};
 use super::header::{Column, Field, Group, Meaning, Unit};
 use super::split::Cell;
 use crate::formats::text::AngleUnit;
-use crate::formats::text::pose::{Fault, Origin, Pose, Rotation};
+use crate::formats::text::pose::{Fault, Origin, Places, Pose, Rotation};
 use crate::formats::text::report::Skip;
 use crate::model::{Error, Result};
 
@@ -37,8 +37,8 @@ pub struct ObjectColumns {
     pub angle_unit: Option<AngleUnit>,
     /// The columns whose empty cells stand for the default.
     blank: Vec<usize>,
-    /// A pose whose values are their columns' indices, if each has a column of its own; else no pose.
-    indices: Pose,
+    /// Of no value, unless each has a column of its own.
+    places: Places,
 }
 
 impl ObjectColumns {
@@ -84,7 +84,7 @@ impl ObjectColumns {
             length_units: of(Group::Position).filter_map(|header| header.unit).collect(),
             angle_unit: angle_unit.or(stated_angle_unit),
             blank: Vec::new(),
-            indices: Pose::default(),
+            places: Places::default(),
         };
         if object.parts().all(|(part, ..)| matches!(part, Part::Components([Some(_), Some(_), Some(_), _]))) {
             let indices = |part| match part {
@@ -93,7 +93,8 @@ impl ObjectColumns {
             };
             let three = |part: Option<Part>| part.map(indices).map(|[x, y, z, _]| [x, y, z]);
             let rotation = rotation.map(|(part, group)| rotation_of(group, indices(part)));
-            object.indices = Pose { position: three(object.position), rotation, scale: three(object.scale) };
+            object.places =
+                Places::new(Pose { position: three(object.position), rotation, scale: three(object.scale) });
         }
         let missing =
             object.values().filter(|(_, column)| column.is_none()).map(|(name, _)| name).collect::<Vec<_>>().join(", ");
@@ -151,15 +152,8 @@ impl ObjectColumns {
     /// The quick way for cells that all hold plain numbers. Otherwise it leaves no pose, for [`Self::read`].
     #[inline]
     pub fn read_plain(&self, cells: &[Cell<'_>], origin: Origin, pose: &mut Pose) {
-        *pose = self.indices;
-        let mut is_plain = true;
-        for part in pose.parts_mut() {
-            for value in part {
-                *value = cells.get(*value as u32 as usize).map_or(f64::NAN, |cell| cell.number);
-                is_plain &= rounds_once(*value);
-            }
-        }
-        if !is_plain || pose.settle_angles(self.angle_unit, origin.axes.frame).is_err() {
+        self.places.fill(pose, |column| cells.get(column).map_or(f64::NAN, |cell| cell.number));
+        if !pose.all(rounds_once) || pose.settle_angles(self.angle_unit, origin.axes.frame).is_err() {
             *pose = Pose::default();
         }
     }
