@@ -145,7 +145,7 @@ def test_an_edit_is_saved_and_is_no_longer_called_a_simulation(shell):
     before, heights = r.digest, r.positions[..., 1].copy()
     r.positions += [0, 1, 0]
     r.times += 5
-    r[r.names[0]].scales[:] = 2
+    r[r.names[0]].scales = 2
     r.save("edited.ptape")
     again = posetape.load("edited.ptape")
     assert before != r.digest == again.digest and again.times[0] == 5 and (again.scales[:, 0] == 2).all()

@@ -106,5 +106,7 @@ pub fn run<T: Send + 'static>(
 
 /// The seconds that a program gave for `option`.
 pub fn duration(option: &str, seconds: f64) -> Result<Duration> {
-    limits::check_option(seconds, true).map(Duration::from_secs_f64).map_err(|error| error.at(option))
+    // Not to wait at all is a timeout, but no duration.
+    let may_be_zero = option != "--duration";
+    limits::check_option(seconds, may_be_zero).map(Duration::from_secs_f64).map_err(|error| error.at(option))
 }

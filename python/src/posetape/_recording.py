@@ -1,7 +1,7 @@
 """A Transforms stream as arrays, with the streams that were recorded beside it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -21,26 +21,55 @@ _Floats = NDArray[np.float32]
 _POSITION, _ROTATION, _SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 
 
-@dataclass(eq=False, repr=False)
-class Track:
-    """One object of a recording. Its arrays are views of the recording's."""
+class _Poses(ABC):
+    """Assigning to an array writes into it."""
 
-    name: str
-    entity_type: str
-    times: NDArray[np.float64]
-    """(F,)"""
-    positions: _Floats
-    """(F, 3)"""
-    rotations: _Floats
-    """(F, 4)"""
-    scales: _Floats
-    """(F, 3)"""
+    @abstractmethod
+    def _transforms(self) -> _Floats:
+        """Its last axis has an object's ten values."""
+
+    @property
+    def positions(self) -> _Floats:
+        """In metres: (F, N, 3), or (F, 3) for one object."""
+        return self._transforms()[..., _POSITION]
+
+    @positions.setter
+    def positions(self, positions: _Floats) -> None:
+        self.positions[...] = positions
+
+    @property
+    def rotations(self) -> _Floats:
+        """Quaternions as x, y, z, w, just as they were sent: (F, N, 4), or (F, 4)."""
+        return self._transforms()[..., _ROTATION]
+
+    @rotations.setter
+    def rotations(self, rotations: _Floats) -> None:
+        self.rotations[...] = rotations
+
+    @property
+    def scales(self) -> _Floats:
+        """(F, N, 3), or (F, 3)."""
+        return self._transforms()[..., _SCALE]
+
+    @scales.setter
+    def scales(self, scales: _Floats) -> None:
+        self.scales[...] = scales
+
+
+class Track(_Poses):
+    """One object of a recording, with its `name`, `entity_type` and `times`. Its arrays are the recording's."""
+
+    def __init__(self, name: str, entity_type: str, times: NDArray[np.float64], transforms: _Floats) -> None:
+        self.name, self.entity_type, self.times, self._values = name, entity_type, times, transforms
+
+    def _transforms(self) -> _Floats:
+        return self._values
 
     def __repr__(self) -> str:
         return f"<Track {self.name!r}: {len(self.times)} frames>"
 
 
-class Recording(Stream):
+class Recording(Stream, _Poses):
     """F frames of N objects, in the stream's frame: metres, left-handed, X right, Y up, Z forward.
 
     `posetape.load` and `posetape.simulate` return one. From your own arrays, which are copied:
@@ -96,33 +125,6 @@ class Recording(Stream):
         """Their entity types."""
         return [entity_type for _, entity_type in self._parts[0].objects]
 
-    @property
-    def positions(self) -> _Floats:
-        """(F, N, 3), in metres."""
-        return self._transforms()[..., _POSITION]
-
-    @positions.setter
-    def positions(self, positions: _Floats) -> None:
-        self.positions[...] = positions
-
-    @property
-    def rotations(self) -> _Floats:
-        """(F, N, 4): quaternions as x, y, z, w, just as they were sent."""
-        return self._transforms()[..., _ROTATION]
-
-    @rotations.setter
-    def rotations(self, rotations: _Floats) -> None:
-        self.rotations[...] = rotations
-
-    @property
-    def scales(self) -> _Floats:
-        """(F, N, 3)."""
-        return self._transforms()[..., _SCALE]
-
-    @scales.setter
-    def scales(self, scales: _Floats) -> None:
-        self.scales[...] = scales
-
     def _transforms(self) -> _Floats:
         values: _Floats = self._parts[2] if self._holds_transforms else self._bound
         return values.reshape(len(self.times), len(self._indices), 10)
@@ -173,17 +175,15 @@ class Recording(Stream):
         """The object with this name."""
         if name not in self._indices:
             raise KeyError(f"no object is named {name!r} among: {', '.join(self.names[:50])}")
-        (index, entity_type), own = self._indices[name], self._transforms()
-        return Track(name, entity_type, self.times, *(own[:, index, part] for part in (_POSITION, _ROTATION, _SCALE)))
+        index, entity_type = self._indices[name]
+        return Track(name, entity_type, self.times, self._transforms()[:, index])
 
     def __iter__(self) -> Iterator[str]:
         """The objects' names."""
         return iter(self._indices)
 
     def __repr__(self) -> str:
-        return (
-            f"<Recording {self.name!r}: {len(self.times)} frames of {len(self._indices)} objects at {self.rate:g} Hz>"
-        )
+        return f"<Recording {self.name!r}: {len(self.times)} frames x {len(self._indices)} at {self.rate:g} Hz>"
 
 
 def recording_of(streams: Sequence[Parts]) -> Recording:
