@@ -1,5 +1,6 @@
 // Times the viewer's page in Chromium on a recording, and prints milliseconds as JSON.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { Desk } from "../tests/web/viewer.mjs";
 
 const [file, seeks] = [process.argv[2], 40];
@@ -16,7 +17,8 @@ function watchPictures() {
     constructor(url) {
       super(url);
       this.addEventListener("message", ({ data }) => {
-        if (data.byteLength < 4000) return;
+        // Only a picture has values after its JSON.
+        if (data.byteLength === 4 + new DataView(data).getUint32(0, true)) return;
         const [received, done] = [now(), report];
         // The timer runs after the frame in which the page draws, and reading a pixel waits for the card.
         requestAnimationFrame(() =>
@@ -43,28 +45,28 @@ async function seek(share) {
 
 const desk = new Desk();
 try {
-  const page = await desk.blankPage({ viewport: { width: 1280, height: 720 } });
-  await page.addInitScript(watchPictures);
+  const { page } = await desk.blankTab({ width: 1280, height: 720 });
+  await page.evaluateOnNewDocument(watchPictures);
   // The browser is already running, as it is on a desktop.
   await page.evaluate(() => Boolean(document.createElement("canvas").getContext("webgl2")));
   await page.setContent("<p>A page with text</p>");
   await page.screenshot();
-  await page.waitForTimeout(2000);
+  await sleep(2000);
   const start = Date.now();
   const viewer = desk.start("view", file, "--listen", "0");
   await page.goto(`${await viewer.url()}#t=0`);
   const first = /** @type {number[]} */ (await page.evaluate(() => Object(window).picture)).map((time) => time - start);
   // Pictures that come for the file's findings would be taken for answers to a seek.
   while (!(await page.evaluate(async () => (await import(`${location.origin}/state.js`)).state.notes?.bounds))) {
-    await page.waitForTimeout(500);
+    await sleep(500);
   }
-  await page.waitForTimeout(3000);
+  await sleep(3000);
   /** @type {number[][]} */
   const times = [];
   for (let rank = 1; rank <= seeks; rank++) {
     times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
     // So that the next seek is not charged with putting this picture on the screen.
-    await page.waitForTimeout(250);
+    await sleep(250);
   }
   const [received, drawn] = [0, 1].map((stage) => times.map((pair) => pair[stage]));
   console.log(JSON.stringify({ first_received: first[0], first_drawn: first[1], received, drawn }));

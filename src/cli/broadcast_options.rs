@@ -8,6 +8,7 @@ use crate::lsl::{Outlet, Playback};
 use crate::model::text::counted;
 use crate::model::{Header, Result, Sink, Source};
 use crate::spec;
+use crate::view::{Feed, Viewer};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Outgoing stream", about = None, long_about = None)]
@@ -51,6 +52,11 @@ impl BroadcastOptions {
             fault_log,
             ..Playback::default()
         })
+    }
+
+    /// The page's sink, which says what is waited for and what the faults amount to.
+    pub fn show(&self, viewer: &Viewer, header: &Header) -> Feed {
+        viewer.show(header).validating(!self.faults.fault.is_empty()).awaiting_receiver(self.wait)
     }
 
     /// An outlet for each stream of a session.

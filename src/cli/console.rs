@@ -83,6 +83,7 @@ pub fn note(text: impl Display) {
 }
 
 pub fn warn(text: impl Display) {
+    super::view::repeat(&text);
     tell(AnsiColor::Yellow.on_default().bold(), "warning: ", text);
 }
 

@@ -72,14 +72,17 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
     let open = |header: &Header| Outlet::open(header).inspect(|_| broadcast_options::announce(header));
     let mut markers = scenario.has_markers().then(|| Markers::beside(source.header(), open)).transpose()?;
+    let page = viewer.as_ref().map(|viewer| args.broadcast.show(viewer, source.header()));
+    let mut page =
+        page.map(|page| page.with_moves(mover).with_probe(link.probe()).with_axes(scenario.file().frame.frame()));
     if args.broadcast.wait {
         // The programs' timeout counts from when the receiver is there.
         terminal = terminal.announcing(|_| {});
         broadcast_options::announce_wait(source.header());
         pipeline::wait_until_ready(&mut source, &mut [&mut outlet], &mut terminal);
+        viewer.iter().for_each(|viewer| viewer.say(""));
         link.wait_for_robots(&mut terminal)?;
     }
-    let mut page = viewer.as_ref().map(|viewer| viewer.show(source.header()).with_moves(mover));
     pipeline::run(&mut source, &mut [&mut outlet, &mut markers, &mut page], &mut terminal)?;
     // Like the other outlet, it is left for the exit to close.
     std::mem::forget(markers);

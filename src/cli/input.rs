@@ -167,7 +167,12 @@ impl InputOptions {
 
 /// Opens or merges files, with a bar while their text is read.
 pub fn open_all(paths: &[&Path], options: &ReadOptions) -> Result<Input> {
+    with_progress(paths, |on_read| formats::merge(paths, options, on_read))
+}
+
+/// Shows a bar over the bytes of these files that `read` tells of.
+pub fn with_progress<T>(paths: &[&Path], read: impl FnOnce(&dyn Fn(u64)) -> T) -> T {
     let size = |path: &&Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
     let bar = LazyCell::new(|| console::progress(paths.iter().map(size).sum(), "bytes"));
-    formats::merge(paths, options, &|bytes| bar.inc(bytes))
+    read(&|bytes| bar.inc(bytes))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{console, given, parse};
 use crate::link::{Pace, RobotInfo, Server};
 use crate::model::Result;
+use crate::model::hold::Probe;
 use crate::pipeline::Observer;
 use crate::simulation::{Builder, Simulation};
 
@@ -59,6 +60,10 @@ impl Link {
     /// Holds back a free-running match until its programs are there, or the observer stops.
     pub fn wait_for_robots(&self, observer: &mut dyn Observer) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), |server| server.wait_for_robots(observer))
+    }
+
+    pub fn probe(&self) -> Option<Probe> {
+        self.0.as_ref().map(Server::probe)
     }
 
     /// An error if a program dropped out. Ask once the recording is safe.

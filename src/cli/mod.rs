@@ -116,6 +116,7 @@ pub fn main() -> ExitCode {
     };
     keys::release();
     signals::exit_if_aborted();
+    view::conclude(outcome.as_ref().err());
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Found) => ExitCode::from(1),

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::lsl_options::LslOptions;
 use super::observer::Terminal;
-use super::view::ViewOptions;
+use super::view::{self, ViewOptions};
 use super::{Outcome, console, given, parse, signals};
+use crate::coords::Frame;
 use crate::link::{Monitor, MonitorRecording};
 use crate::lsl::{Outlet, local_clock};
 use crate::model::text::counted;
@@ -67,7 +68,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     given::force_needs_a_file(args.output.as_deref());
     let name = args.name.as_deref().unwrap_or(DEFAULT_NAME);
-    let mut monitor = Monitor::open(&args.listen, name, args.rate)?.with_notes(|note| console::note(note));
+    let mut monitor = Monitor::open(&args.listen, name, args.rate)?.with_notes(|note| {
+        console::note(note);
+        view::repeat(&note);
+    });
     for object in &args.object {
         let (name, entity_type) = object.split_once('=').map_or((&**object, None), |(name, own)| (name, Some(own)));
         monitor.declare(name, entity_type).map_err(|error| error.at("--object"))?;
@@ -79,13 +83,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     signals::end_gracefully();
     let header = monitor.header();
     let mut file = args.output.map(|path| MonitorRecording::create(path, header, args.force)).transpose()?;
-    let mut page = viewer.as_ref().map(|viewer| viewer.show(header));
+    let mut page =
+        viewer.as_ref().map(|viewer| viewer.show(header).with_probe(Some(monitor.probe())).with_axes(Frame::Ros));
     let mut outlet = is_streamed.then(|| Outlet::open(header)).transpose()?;
     let mut printer = Printer { is_quiet: args.quiet, is_streamed, packets: 0, objects: 0 };
     console::note(format!("Listening on {} for robots", monitor.address()));
-    if let Some(viewer) = &viewer {
-        viewer.say(format!("Waiting for a pose on {}", monitor.address()));
-    }
     if let Some(outlet) = &mut outlet {
         // The monitor's time is about to start.
         outlet.write(Event::ClockOffset { time_s: 0.0, offset_s: local_clock() })?;

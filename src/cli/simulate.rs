@@ -7,15 +7,16 @@ use super::link_options::LinkOptions;
 use super::observer::Terminal;
 use super::scenario_options::{ScenarioOptions, protect};
 use super::view::ViewOptions;
-use super::{Outcome, console, given, parse};
+use super::{Outcome, console, given, parse, signals};
 use crate::formats::{OutputFormat, SessionFile, WriteOptions};
 use crate::inspect::Summary;
 use crate::link::Pace;
 use crate::model::file::has_extension;
 use crate::model::text::counted;
 use crate::model::{Error, Result, Sink, Source};
-use crate::pipeline::{self, Fault, Faulty, Markers, Paced};
+use crate::pipeline::{self, Ending, Fault, Faulty, Markers, Paced};
 use crate::scenario::Scenario;
+use crate::simulation::stopped::Stoppable;
 use crate::simulation::{Past, Simulation};
 use crate::tape::Reader;
 
@@ -74,17 +75,23 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut poses = file.as_mut().map(|file| file.add(&header)).transpose()?;
     let markers = file.as_mut().filter(|file| file.holds_several());
     let mut markers = markers.map(|file| Markers::beside(&header, |header| file.add(header))).transpose()?;
-    // The digest is that of what is written.
-    let mut struck = (!faults.is_empty()).then(|| Summary::new(&header));
+    // The digest is that of what is written: with its faults, and up to a stop.
+    let mut struck = (!faults.is_empty() || args.view.is_on()).then(|| Summary::new(&header));
     if poses.stored_digests().is_some() {
         simulation.leave_digests_to_sink();
     }
     let viewer = args.view.start()?;
+    let page = viewer.as_ref().map(|viewer| viewer.show(&header).validating(!faults.is_empty()));
+    let mut page =
+        page.map(|page| page.with_moves(mover).with_probe(link.probe()).with_axes(scenario.file().frame.frame()));
+    if page.is_some() {
+        // What was dragged cannot be simulated again from the scenario alone.
+        signals::end_gracefully();
+    }
     let mut terminal = Terminal::new(&simulation, "frames");
     if args.speed.is_some() {
         link.wait_for_robots(&mut terminal)?;
     }
-    let mut page = viewer.as_ref().map(|viewer| viewer.show(&header).with_moves(mover));
     let source: &mut dyn Source = &mut Faulty::new(&mut simulation as &mut dyn Source, faults, scenario.seed())?
         .logged(args.faults.log(args.force)?);
     let source: &mut dyn Source = match args.speed {
@@ -92,11 +99,18 @@ pub fn run(args: Args) -> Result<Outcome> {
         None if page.is_some() => &mut Paced::new(source, 1.0).without_catching_up(),
         None => source,
     };
-    pipeline::run(source, &mut [&mut poses, &mut markers, &mut struck, &mut page], &mut terminal)?;
+    let is_verifiable = page.is_some() && poses.stored_digests().is_some();
+    let source: &mut dyn Source = if is_verifiable { &mut Stoppable::new(source) } else { source };
+    let ending = pipeline::run(source, &mut [&mut poses, &mut markers, &mut struck, &mut page], &mut terminal)?;
+    let stopped_after = (ending == Ending::Stopped).then_some(terminal.samples);
+    // The first frame is the scenario as it starts, and is not worth a file that may replace another.
+    if let Some(path) = path.filter(|_| stopped_after.is_some_and(|frames| frames <= 1)) {
+        return Err(Error::new("not written: the run was stopped before anything was played").at(path.display()));
+    }
     file.as_mut().map_or(Ok(()), SessionFile::finish)?;
     drop(terminal);
 
-    summarise(&simulation, scenario.seed());
+    summarise(&simulation, scenario.seed(), stopped_after);
     let digests = poses.stored_digests().or(struck.map(|struck| struck.digests()));
     let digest = digests.unwrap_or_else(|| simulation.digests()).samples;
     if path == Some(Path::new("-")) {
@@ -147,9 +161,13 @@ fn keeps_markers(writing: &WriteOptions) -> bool {
     holds_one.is_none()
 }
 
-fn summarise(simulation: &Simulation, seed: u64) {
+fn summarise(simulation: &Simulation, seed: u64, stopped_after: Option<u64>) {
     let (header, frames) = (simulation.header(), simulation.extent().map_or(0, |extent| extent.frames));
-    let (objects, frames) = (counted(header.objects.len(), "object"), counted(frames, "frame"));
+    if let Some(played) = stopped_after {
+        console::note(format!("Stopped after {played} of {}", counted(frames, "frame")));
+    }
+    let (objects, frames) =
+        (counted(header.objects.len(), "object"), counted(stopped_after.unwrap_or(frames), "frame"));
     console::note(format!("Simulated {objects}, {frames} at {}, seed {seed}", console::rate(header.rate_hz)));
     let scores: Vec<_> = simulation.scores().iter().map(|(robot, score)| format!("{robot} {score}")).collect();
     if !scores.is_empty() {

@@ -9,7 +9,7 @@ use super::view::ViewOptions;
 use super::{Outcome, console, given, parse, signals};
 use crate::model::file::has_extension;
 use crate::model::text::counted;
-use crate::model::{Error, Header, Result};
+use crate::model::{Error, Header, Result, Sink};
 use crate::trials::{Existing, Options, ResultsFile, Seeds, Shard, Trial, Trials};
 
 /// Past this many, warnings and failures are no longer printed one by one.
@@ -81,9 +81,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     trials.prepare(seeds)?;
     if let Some(viewer) = args.view.start()? {
         let scenario = args.scenario.display().to_string();
-        trials = trials.watched(args.speed, move |seed, header| {
-            Box::new(viewer.show(&Header { name: format!("{scenario}, seed {seed}"), ..header.clone() }))
-        });
+        let show = move |seed, header: &Header, probe| -> Box<dyn Sink> {
+            let titled = Header { name: format!("{scenario}, seed {seed}"), ..header.clone() };
+            Box::new(viewer.show(&titled).with_probe(probe))
+        };
+        trials = trials.probed(args.speed, Box::new(show));
     }
     let existing = match (args.resume, args.force) {
         (true, _) => Existing::Resume,

@@ -36,6 +36,10 @@ impl Listener {
         Ok(Self { door, address, poses, talkers: Vec::new() })
     }
 
+    pub fn connections(&self) -> usize {
+        self.talkers.len()
+    }
+
     /// Takes in what has arrived, without waiting, as having happened at `time_s`.
     pub fn poll(&mut self, time_s: f64) -> Vec<Heard> {
         let mut heard = Vec::new();

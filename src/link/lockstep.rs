@@ -108,7 +108,9 @@ impl Controller for Lockstep {
         if self.is_lost || turn.clock().tick < self.due {
             return Ok(Flow::Go);
         }
-        self.listen(turn).or_else(|error| {
+        let flow = self.listen(turn);
+        self.ticket.set_awaited(self.wait.as_ref().map(|wait| wait.since));
+        flow.or_else(|error| {
             // With nobody there at all, there is no match worth keeping.
             if !self.ticket.shared.had_visitor() {
                 return Err(error);

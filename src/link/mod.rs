@@ -15,6 +15,7 @@ mod robot;
 mod seats;
 mod server;
 mod text;
+mod waiting;
 
 pub use controller::{Clock, Controller, Flow, Turn};
 pub use monitor::{Monitor, MonitorRecording};

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use super::connection::{Connection, Door, is_web_request};
@@ -10,7 +10,7 @@ use super::free_running::FreeRunning;
 use super::lockstep::Lockstep;
 use super::protocol;
 use super::{Controller, RobotInfo};
-use crate::model::{Error, Packet, Result};
+use crate::model::{Error, Packet, Result, lock};
 use crate::pipeline::Observer;
 
 /// What moves time.
@@ -23,19 +23,21 @@ pub enum Pace {
 }
 
 /// Hands robots to outside programs over TCP. It listens until it and its controllers are all dropped.
-pub struct Server(Arc<Shared>);
+pub struct Server(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
-    address: SocketAddr,
+    pub address: SocketAddr,
     /// The longest wait for a program; `Duration::MAX` for no limit.
     pub timeout: Duration,
-    places: Vec<Place>,
+    pub places: Vec<Place>,
     had_visitor: AtomicBool,
-    failure: OnceLock<Error>,
+    pub failure: OnceLock<Error>,
 }
 
-struct Place {
-    robot: RobotInfo,
+pub(super) struct Place {
+    pub robot: RobotInfo,
+    /// Since when time has stood still for its program.
+    pub awaited: Mutex<Option<Instant>>,
     is_taken: AtomicBool,
     arrivals: mpsc::Sender<Connection>,
 }
@@ -61,7 +63,7 @@ impl Server {
             .into_iter()
             .map(|robot| {
                 let (arrivals, receiver) = mpsc::channel();
-                (Place { robot, is_taken: false.into(), arrivals }, receiver)
+                (Place { robot, awaited: Mutex::default(), is_taken: false.into(), arrivals }, receiver)
             })
             .unzip();
         let shared = Arc::new(Shared { address, timeout, places, had_visitor: false.into(), failure: OnceLock::new() });
@@ -112,7 +114,7 @@ impl Server {
 }
 
 impl Shared {
-    fn vacancy(&self) -> Option<&Place> {
+    pub fn vacancy(&self) -> Option<&Place> {
         self.places.iter().find(|place| !place.is_taken.load(Ordering::Relaxed))
     }
 
@@ -179,6 +181,11 @@ impl Shared {
 }
 
 impl Ticket {
+    /// Notes since when time has stood still for the program, if it does.
+    pub fn set_awaited(&self, since: Option<Instant>) {
+        *lock(&self.shared.places[self.place].awaited) = since;
+    }
+
     /// Lets another program take the robot.
     pub fn vacate(&self) {
         self.shared.places[self.place].is_taken.store(false, Ordering::Relaxed);

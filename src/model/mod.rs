@@ -6,6 +6,9 @@ mod error;
 mod event;
 pub(crate) mod file;
 mod header;
+#[cfg(any(feature = "sim", feature = "view"))]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
+pub(crate) mod hold;
 pub(crate) mod limits;
 mod owned;
 mod packet;
@@ -30,7 +33,7 @@ pub use scene::Shape;
 pub(crate) use scene::{Mount, Part};
 pub(crate) use stream::delegate;
 pub use stream::{Extent, Sink, Source};
-#[cfg(any(feature = "sim", feature = "lsl"))]
+#[cfg(any(feature = "sim", feature = "lsl", feature = "view"))]
 pub(crate) use threads::Stop;
 pub(crate) use threads::lock;
 pub use transform::Transform;

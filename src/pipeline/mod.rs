@@ -21,7 +21,8 @@ pub(crate) mod correct;
 mod faults;
 pub(crate) mod heads;
 mod looped;
-#[cfg(feature = "sim")]
+#[cfg(any(feature = "sim", feature = "view"))]
+#[cfg_attr(not(feature = "sim"), allow(dead_code, reason = "the viewer only reads markers"))]
 pub(crate) mod markers;
 mod merge;
 mod pace;

@@ -9,6 +9,8 @@ mod builder;
 mod run;
 mod share;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
+pub(crate) mod stopped;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod stored;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod verify;

@@ -5,6 +5,7 @@ use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 use std::sync::mpsc;
 
+use super::stopped::is_stop;
 use super::stored::scenario_of;
 use super::{ENGINE_VERSION, Share, Simulation};
 use crate::link::{Controller, Flow, Turn};
@@ -74,6 +75,8 @@ fn first_difference(
         let recorded = file.next_event()?;
         if recorded.is_some_and(|event| visit(event).is_break()) {
             return Ok(None);
+        } else if matches!(recorded, Some(Event::Message(message)) if is_stop(message)) {
+            return Ok(file.next_event()?.map(|_| format!("frame {frame}: it goes on after it was stopped")));
         } else if let Some(message) = recorded.and_then(command) {
             again.expect(message);
         } else if let Some(difference) = again.compare(recorded, &header, frame)? {
@@ -90,6 +93,7 @@ fn first_difference(
 pub(super) fn command(event: Event<'_>) -> Option<&Message> {
     match event {
         Event::Message(message) if Share::of(message).is_some() || markers::text_of(message).is_some() => None,
+        Event::Message(message) if is_stop(message) => None,
         Event::Message(message) if matches!(message.kind, MessageKind::Command | MessageKind::Debug) => Some(message),
         _ => None,
     }

@@ -41,6 +41,7 @@ use trial::{Setup, Sinks};
 
 use crate::formats::staged::refuse_existing;
 use crate::formats::{self, WriteOptions};
+use crate::model::hold::Probe;
 use crate::model::{Error, Header, Result, Sink, Stop};
 use crate::scenario::Scenario;
 
@@ -69,8 +70,8 @@ impl Default for Options {
     }
 }
 
-/// Makes the sink that shows the match of a seed.
-type Watcher = Box<dyn Fn(u64, &Header) -> Box<dyn Sink> + Sync>;
+/// Makes the sink that shows the match of a seed. The probe tells of its programs.
+type Watcher = Box<dyn Fn(u64, &Header, Option<Probe>) -> Box<dyn Sink> + Sync>;
 
 /// A scenario and its robots' programs, ready to be played for any seeds.
 pub struct Trials {
@@ -91,7 +92,11 @@ impl Trials {
     /// times real time if one is given.
     #[must_use]
     pub fn watched(self, speed: Option<f64>, watcher: impl Fn(u64, &Header) -> Box<dyn Sink> + Sync + 'static) -> Self {
-        Self { watcher: Some((Box::new(watcher), speed)), ..self }
+        self.probed(speed, Box::new(move |seed, header, _| watcher(seed, header)))
+    }
+
+    pub(crate) fn probed(self, speed: Option<f64>, watcher: Watcher) -> Self {
+        Self { watcher: Some((watcher, speed)), ..self }
     }
 
     /// Plays each seed, and hands the trials to `take` in the seeds' order. Its first error ends the run.
@@ -116,12 +121,12 @@ impl Trials {
 
     fn play(&self, seed: u64, is_watched: bool, stop: &Stop) -> Result<Trial> {
         let folder = self.options.keep.as_deref();
-        let trial = self.setup.play(seed, stop, |header| {
+        let trial = self.setup.play(seed, stop, |header, probe| {
             let writing = WriteOptions { force: self.options.replace, ..WriteOptions::default() };
             let file =
                 folder.map(|folder| formats::create(kept(folder, seed, "ptape"), header, &writing)).transpose()?;
             let watcher = self.watcher.as_ref().filter(|_| is_watched);
-            let shown = watcher.map(|(watcher, _)| watcher(seed, header));
+            let shown = watcher.map(|(watcher, _)| watcher(seed, header, probe));
             Ok(Sinks { file, shown, speed: watcher.and_then(|(_, speed)| *speed) })
         })?;
         if let Some(folder) = folder.filter(|_| !trial.output.is_empty()) {

@@ -6,6 +6,7 @@ use super::Line;
 use super::program::Program;
 use crate::formats::Output;
 use crate::link::{Pace, RobotInfo, Server};
+use crate::model::hold::Probe;
 use crate::model::{Error, Event, Header, Result, Sink, Source, Stop, delegate};
 use crate::pipeline::{self, Paced};
 use crate::scenario::Scenario;
@@ -95,7 +96,7 @@ impl Setup {
 
     /// Plays again a trial that an older engine played. An error if this one gives another result.
     pub fn check_repeats(&self, older: &Line, engine: u32) -> Result<()> {
-        let nowhere = |_: &Header| Ok(Sinks { file: None, shown: None, speed: None });
+        let nowhere = |_: &Header, _| Ok(Sinks { file: None, shown: None, speed: None });
         let again = self.play(older.seed, &Stop::default(), nowhere)?.line;
         if (&again.digest, again.score) == (&older.digest, older.score) {
             return Ok(());
@@ -109,7 +110,12 @@ impl Setup {
     }
 
     /// Plays one seed into the sinks that `open` makes. Only their failure, or a stop, is an error.
-    pub fn play(&self, seed: u64, stop: &Stop, open: impl FnOnce(&Header) -> Result<Sinks>) -> Result<Trial> {
+    pub fn play(
+        &self,
+        seed: u64,
+        stop: &Stop,
+        open: impl FnOnce(&Header, Option<Probe>) -> Result<Sinks>,
+    ) -> Result<Trial> {
         let mut scenario = self.scenario.clone();
         scenario.set_seed(seed);
         let setup = self.fingerprints[ENGINE_VERSION as usize - 1].clone();
@@ -122,7 +128,7 @@ impl Setup {
                 return Ok(played);
             }
         };
-        let sinks = open(trial.simulation.header())?;
+        let sinks = open(trial.simulation.header(), trial.server.as_ref().map(Server::probe))?;
         let fault = self.run(&mut trial, sinks, stop)?;
         let Match { programs, server, mut simulation } = trial;
         if let Some(fault) = server.as_ref().and_then(Server::failure).cloned().or(fault) {

@@ -1,26 +1,31 @@
 //! Shows whatever is running now. Feeding it costs a copy, and never waits for a page.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::sync::{Arc, mpsc};
 
+use super::Viewer;
 use super::findings::Reporter;
-use super::moment::Moment;
-use super::{Picture, Place, Show, State, Viewer, Vitals};
-use crate::model::{Event, Header, Packet, Result, Sink, lock};
+use super::latest::Latest;
+use super::run::{Run, State};
+use crate::coords::Frame;
+use crate::model::hold::{Hold, Probe};
+use crate::model::text::{counted, some_of};
+use crate::model::{Error, Event, Extent, Header, Object, Packet, Result, Sink};
 use crate::pipeline::Remote;
 
 const QUEUED_MOVES: usize = 256;
-/// The rate is measured over `MARKS` stretches of this length.
-const MARK_SPACING: Duration = Duration::from_millis(500);
-const MARKS: usize = 10;
+const CONNECTED: &str = "Connected. The stream has sent no sample yet.";
 
 /// The sink that a page watches.
 pub struct Feed {
-    viewer: Viewer,
+    /// Keeps the page from saying that the run has ended.
+    _viewer: Viewer,
+    run: Arc<Run>,
     number: u64,
+    header: Header,
     latest: Arc<Latest>,
     is_showing: bool,
+    awaits_receiver: bool,
     /// From the pages, and to the simulation.
     moves: Option<(mpsc::Receiver<Packet>, mpsc::Sender<Packet>)>,
     reporter: Option<Reporter>,
@@ -29,55 +34,113 @@ pub struct Feed {
 impl Viewer {
     /// Shows a new stream, in place of any other.
     pub fn show(&self, header: &Header) -> Feed {
-        let (number, latest) = self.present(header);
-        Feed { viewer: self.clone(), number, latest, is_showing: false, moves: None, reporter: None }
+        let (run, latest) = (self.stage().run(), Arc::new(Latest::new(header)));
+        let before = run.set();
+        let is_same_scene = before.stream.as_ref().is_some_and(|stream| stream.header.objects == header.objects);
+        if before.stream.is_some() {
+            run.change(|set| set.probe = None);
+            run.note(|notes| notes.findings = None);
+            run.announce(State::Waiting, "");
+        }
+        Feed {
+            _viewer: self.clone(),
+            number: run.present(&header.name, header, latest.clone(), is_same_scene),
+            run,
+            header: header.clone(),
+            latest,
+            is_showing: false,
+            awaits_receiver: false,
+            moves: None,
+            reporter: None,
+        }
     }
 
     /// Likewise, with the validator's findings: for somebody else's stream.
     pub fn show_validated(&self, header: &Header) -> Feed {
+        let feed = self.show(header).validating(true);
         self.say(CONNECTED);
-        Feed { reporter: Some(Reporter::new(self, header)), ..self.show(header) }
-    }
-
-    fn present(&self, header: &Header) -> (u64, Arc<Latest>) {
-        let latest = Arc::new(Latest(Mutex::new(Arrivals::new(header))));
-        if header.is_pending() {
-            return (0, latest);
-        }
-        let number = self.stage().present(&header.name, header, Arc::clone(&latest) as Arc<dyn Show>);
-        let warnings = self.stage().appearance().unused_rules(&header.objects);
-        self.stage().note(|notes| notes.warnings = warnings);
-        (number, latest)
+        feed
     }
 }
-
-const CONNECTED: &str = "Connected. The stream has sent no sample yet.";
 
 impl Feed {
     /// Lets pages drag objects: each event written passes their `move` packets on to a simulation's `mover`.
     #[must_use]
     pub fn with_moves(self, mover: mpsc::Sender<Packet>) -> Self {
         let (sender, receiver) = mpsc::sync_channel(QUEUED_MOVES);
-        self.viewer.stage().send_moves_to(sender);
+        self.run.change(|set| set.moves = Some(sender));
         Self { moves: Some((receiver, mover)), ..self }
     }
 
     /// Gives pages a bar that drives a replay.
     #[must_use]
     pub fn with_remote(self, remote: Remote) -> Self {
-        self.viewer.stage().send_controls_to(remote);
+        self.run.change(|set| set.remote = Some(remote));
         self
     }
 
-    fn announce(&self, state: State, status: &str) {
-        if self.viewer.stage().is_presenting(self.number) {
-            self.viewer.stage().announce(state, status);
+    /// Lets the bar of a replay number the frames of its file.
+    pub(crate) fn numbering(self, file: Option<Extent>, rate_hz: f64) -> Self {
+        self.run.change(|set| set.replayed = file.map(|extent| (extent.into(), rate_hz)));
+        self
+    }
+
+    /// Has pages say whatever the probe finds.
+    pub(crate) fn with_probe(self, probe: Option<Probe>) -> Self {
+        self.run.change(|set| set.probe = probe);
+        self
+    }
+
+    /// Has pages start with these axes.
+    pub(crate) fn with_axes(self, frame: Frame) -> Self {
+        self.run.change(|set| set.frame = Some(frame));
+        self
+    }
+
+    /// Shows the validator's findings, if `is_wanted`.
+    pub(crate) fn validating(self, is_wanted: bool) -> Self {
+        Self { reporter: is_wanted.then(|| Reporter::new(&self.run, &self.header)), ..self }
+    }
+
+    /// Has the validator also judge when samples arrive, by the LSL clock `now_s`.
+    pub(crate) fn timing_arrivals(self, now_s: fn() -> f64) -> Self {
+        Self { reporter: self.reporter.map(|reporter| reporter.live(now_s)), ..self }
+    }
+
+    /// Says that the stream is held back for a receiver, until its first event, if it `awaits_receiver`.
+    pub(crate) fn awaiting_receiver(self, awaits_receiver: bool) -> Self {
+        if awaits_receiver {
+            self.announce(State::Waiting, &format!("Waiting for a receiver of the stream {:?}.", self.header.name));
         }
+        Self { awaits_receiver, ..self }
+    }
+
+    fn announce(&self, state: State, status: &str) {
+        if self.run.set().stream_number == self.number {
+            self.run.announce(state, status);
+        }
+    }
+
+    /// Shows the last messages, and keeps a failure that the probe may soon be unable to tell.
+    fn close(&mut self, failure: Option<Error>) -> Result<()> {
+        self.latest.catch_up();
+        let own = match self.run.set().hold() {
+            Some(Hold::Failed(error)) => Some(error),
+            _ => None,
+        };
+        if let Some(error) = own.or(failure) {
+            self.announce(State::Failed, &error.to_string());
+        }
+        self.reporter.as_mut().map_or(Ok(()), Sink::finish)
     }
 }
 
 impl Sink for Feed {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
+        self.latest.add(event);
+        if std::mem::take(&mut self.awaits_receiver) {
+            self.announce(State::Waiting, "");
+        }
         match event {
             Event::Sample(_) | Event::Gap if !self.is_showing => {
                 self.is_showing = true;
@@ -87,9 +150,10 @@ impl Sink for Feed {
                 self.is_showing = false;
                 self.announce(State::Lost, "The stream is lost. It is picked up again if it comes back.");
             }
+            // Whoever has paused a program between two frames wants to see what it has just said.
+            Event::Idle if matches!(self.run.set().hold(), Some(Hold::Waiting(_))) => self.latest.catch_up(),
             _ => {}
         }
-        lock(&self.latest.0).add(event);
         if let Some((moves, mover)) = &self.moves {
             for packet in moves.try_iter() {
                 // A simulation that has ended takes no more.
@@ -100,63 +164,40 @@ impl Sink for Feed {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.reporter.as_mut().map_or(Ok(()), Sink::finish)
+        self.close(None)
+    }
+
+    fn abort(&mut self) -> Result<()> {
+        self.close(Some(Error::new("the run was cut short")))
     }
 
     fn restart(&mut self, header: &Header) -> Result<bool> {
-        (self.number, self.latest) = self.viewer.present(header);
-        self.is_showing = false;
-        if let Some(reporter) = &mut self.reporter {
-            self.viewer.say(CONNECTED);
-            *reporter = Reporter::new(&self.viewer, header);
+        // A monitor and a followed log gain objects as they go. Somebody else's stream never does.
+        let is_foreign = self.reporter.as_ref().is_some_and(Reporter::is_live);
+        let is_widened = !is_foreign && header.objects.starts_with(&self.header.objects);
+        self.latest = Arc::new(if is_widened { self.latest.widened(header) } else { Latest::new(header) });
+        let is_same_scene = is_widened && !self.header.objects.is_empty();
+        self.number = self.run.present(&header.name, header, self.latest.clone(), is_same_scene);
+        if !is_widened {
+            self.run.note(|notes| {
+                notes.restarts += 1;
+                notes.warn(&restart_note(&self.header.objects, &header.objects));
+            });
+            self.is_showing = false;
+            self.announce(State::Waiting, CONNECTED);
         }
-        Ok(true)
+        self.header.clone_from(header);
+        self.reporter.as_mut().map_or(Ok(true), |reporter| reporter.restart(header))
     }
 }
 
-struct Latest(Mutex<Arrivals>);
-
-struct Arrivals {
-    moment: Moment,
-    samples: u64,
-    last: Instant,
-    /// When some recent samples came, and how many had by then.
-    marks: VecDeque<(Instant, u64)>,
-}
-
-impl Arrivals {
-    fn new(header: &Header) -> Self {
-        Self { moment: Moment::new(header), samples: 0, last: Instant::now(), marks: VecDeque::new() }
-    }
-
-    fn add(&mut self, event: Event<'_>) {
-        self.moment.add(event);
-        match event {
-            Event::Sample(_) => (self.samples, self.last) = (self.samples + 1, Instant::now()),
-            Event::Gap => return self.marks.clear(),
-            _ => return,
-        }
-        if self.marks.back().is_none_or(|(marked, _)| self.last - *marked >= MARK_SPACING) {
-            self.marks.push_back((self.last, self.samples));
-            if self.marks.len() > MARKS + 1 {
-                self.marks.pop_front();
-            }
+fn restart_note(before: &[Object], now: &[Object]) -> String {
+    let [old, new] = [before, now].map(|objects| objects.iter().map(|own| &own.name).collect::<BTreeSet<_>>());
+    let mut note = format!("the stream now has {}, and had {}", counted(now.len(), "object"), before.len());
+    for (word, names) in [("new", &new - &old), ("gone", &old - &new)] {
+        if !names.is_empty() {
+            note += &format!("; {word}: {}", some_of(names));
         }
     }
-}
-
-impl Show for Latest {
-    fn picture(&self, _: Place, known: u64) -> Result<Option<Picture>> {
-        let mut arrivals = lock(&self.0);
-        let frame = arrivals.samples.checked_sub(1);
-        Ok(if arrivals.moment.number() == known { None } else { arrivals.moment.picture(frame) })
-    }
-
-    fn vitals(&self) -> Option<Vitals> {
-        let arrivals = lock(&self.0);
-        // From mark to mark: each is the first sample of a burst, so bursts do not bias the rate.
-        let ends = arrivals.marks.front().zip(arrivals.marks.back()).filter(|(first, last)| last.1 > first.1);
-        let rate_hz = ends.map(|(first, last)| (last.1 - first.1) as f64 / (last.0 - first.0).as_secs_f64());
-        Some(Vitals { rate_hz, silent_s: arrivals.last.elapsed().as_secs_f64() })
-    }
+    note
 }

@@ -1,5 +1,5 @@
-//! The browser viewer: its page, its server and the sinks that feed it. May import `model`, `spec`,
-//! `tape`, `pipeline`, `validate` and `render`.
+//! The browser viewer: its page, its server and the sinks that feed it. May import `model`, `coords`,
+//! `spec`, `tape`, `pipeline`, `formats`, `validate`, `session` and `render`.
 //!
 //! A page asks for one picture at a time, and asks again once it has drawn it. So nothing is ever
 //! queued for a slow page: it just sees fewer pictures.
@@ -17,21 +17,36 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses some of it"))]
+
 mod assets;
+mod board;
+mod chart;
+mod describe;
+mod disk;
 mod feed;
 mod file;
 mod findings;
+mod gaps;
 mod guard;
 mod http;
+mod latest;
+mod marks;
 mod moment;
+mod notes;
+mod others;
 mod playhead;
+mod run;
 mod server;
+mod show;
 mod socket;
 mod stage;
+mod steady;
+mod survey;
 mod viewer;
 mod wire;
 
+#[cfg(feature = "cli")]
+pub(crate) use disk::OpenFile;
 pub use feed::Feed;
-use server::Server;
-use stage::{Finding, Held, Picture, Place, Show, Stage, State, Vitals};
 pub use viewer::Viewer;

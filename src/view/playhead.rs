@@ -1,115 +1,196 @@
 //! Finds any instant of a recording, reading only the few seconds before it.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use super::moment::{Board, Moment, TRAIL_S};
-use crate::model::{Event, Extent, OwnedEvent, Result, Source, lock};
-use crate::view::{Picture, Place, Show};
+use super::board::Board;
+use super::chart::{Chart, Charts, Subject};
+use super::moment::{Moment, ROUNDING_S, TRAIL_S};
+use super::show::{Picture, Place, Show, Span};
+use crate::model::{Event, OwnedEvent, Result, Source, lock};
 
-const MOST_CHECKPOINTS: f64 = 2_000.0;
+/// How long after a seek the passes in the background leave the processor to the page.
+const RIGHT_OF_WAY: Duration = Duration::from_millis(100);
+
+pub type Seekable = Box<dyn Source + Send>;
 
 pub struct Playhead {
-    extent: Extent,
+    pub charts: Charts,
     rate_hz: f64,
     reading: Mutex<Reading>,
-    checkpoints: Mutex<Checkpoints>,
+    index: Mutex<Index>,
+    sought: Mutex<Option<Instant>>,
 }
 
-/// The messages that held at times along the recording: a score may be an hour old.
-#[derive(Default)]
-struct Checkpoints {
-    boards: Vec<(f64, Board)>,
-    /// How far the recording has been gone through for them.
-    known_until_s: Option<f64>,
+/// What a pass through the whole file has found so far.
+struct Index {
+    span: Span,
+    checkpoints: Vec<Checkpoint>,
+    is_whole: bool,
+}
+
+/// What a seek cannot learn from the seconds that it reads: a sample's index, and a score that is an hour old.
+#[derive(Clone)]
+struct Checkpoint {
+    time_s: f64,
+    frame: u64,
+    /// The messages that hold at `time_s`, and are older than a trail.
+    board: Board,
 }
 
 struct Reading {
-    source: Box<dyn Source + Send>,
+    source: Seekable,
     moment: Moment,
     /// The sample after the moment's, if it has been read.
     next: OwnedEvent,
-    /// Where reading started, if the messages that held there were not known yet.
-    unsure_since_s: Option<f64>,
+    /// A sample whose index is known, by its timestamp. Without one, older messages may be missing too.
+    anchor: Option<(f64, u64)>,
+    frame: Option<u64>,
 }
 
 impl Playhead {
-    pub fn new(source: Box<dyn Source + Send>) -> Self {
-        let (extent, header) = (source.extent().unwrap_or_default(), source.header());
-        let (rate_hz, moment) = (header.rate_hz, Moment::new(header));
-        let reading = Reading { source, moment, next: OwnedEvent::default(), unsure_since_s: None };
-        Self { extent, rate_hz, reading: Mutex::new(reading), checkpoints: Mutex::default() }
-    }
-
-    pub fn checkpoint_spacing_s(&self) -> f64 {
-        ((self.extent.last_s - self.extent.first_s) / MOST_CHECKPOINTS).max(1.0)
-    }
-
-    /// Notes what held just before `time_s`; an infinite time says that there is no more to come.
-    pub fn add_checkpoint(&self, time_s: f64, board: &Board) {
-        let mut checkpoints = lock(&self.checkpoints);
-        checkpoints.known_until_s = Some(time_s);
-        if !board.is_empty() {
-            checkpoints.boards.push((time_s, board.clone()));
+    pub fn new(source: Seekable) -> Self {
+        let index =
+            Index { span: source.extent().unwrap_or_default().into(), checkpoints: Vec::new(), is_whole: false };
+        Self {
+            charts: Charts::default(),
+            rate_hz: source.header().rate_hz,
+            reading: Mutex::new(Reading::new(source)),
+            index: Mutex::new(index),
+            sought: Mutex::default(),
         }
+    }
+
+    /// Notes a sample, and the messages that hold at it.
+    pub fn add_checkpoint(&self, time_s: f64, frame: u64, board: &Board) {
+        lock(&self.index).checkpoints.push(Checkpoint { time_s, frame, board: board.until(time_s - TRAIL_S) });
+    }
+
+    /// Says that there is no checkpoint to come, and how far the file really goes.
+    pub fn complete(&self, span: Span) {
+        let mut index = lock(&self.index);
+        (index.span, index.is_whole) = (span, true);
+    }
+
+    pub fn replace_source(&self, source: Seekable) {
+        *lock(&self.reading) = Reading::new(source);
+    }
+
+    /// Sleeps if a page has just sought.
+    pub fn give_way(&self) {
+        let sought = lock(&self.sought).take();
+        if let Some(sought) = sought {
+            std::thread::sleep(RIGHT_OF_WAY.saturating_sub(sought.elapsed()));
+        }
+    }
+
+    /// The timestamp of the sample with this index, once the checkpoints have reached it.
+    pub fn time_of(&self, frame: u64) -> Result<Option<f64>> {
+        let from_s = lock(&self.index).checkpoints.iter().rfind(|own| own.frame <= frame).map(|own| own.time_s);
+        let Some(from_s) = from_s else { return Ok(None) };
+        let reading = &mut *lock(&self.reading);
+        self.go_to(reading, from_s)?;
+        while reading.frame.is_some_and(|now| now < frame) && reading.step()? {}
+        Ok(reading.moment.time_s().filter(|_| reading.frame == Some(frame)))
     }
 
     fn go_to(&self, reading: &mut Reading, time_s: f64) -> Result<()> {
-        let checkpoints = lock(&self.checkpoints);
-        let is_known = |time_s| checkpoints.known_until_s.is_some_and(|until_s| until_s >= time_s);
+        let checkpoint = lock(&self.index).checkpoint_for(time_s);
         let is_near = reading.moment.time_s().is_some_and(|now_s| (now_s..now_s + TRAIL_S).contains(&time_s));
-        if is_near && !reading.unsure_since_s.is_some_and(is_known) {
-            drop(checkpoints);
-            return reading.read_until(time_s);
+        let could_know_more = reading.anchor.is_none() && checkpoint.is_some();
+        if !is_near || could_know_more || reading.moment.is_ahead() {
+            *lock(&self.sought) = Some(Instant::now());
+            reading.anchor = checkpoint.as_ref().map(|own| (own.time_s, own.frame));
+            let (from_s, board) = checkpoint.map_or((time_s, Board::default()), |own| (own.time_s, own.board));
+            reading.moment.restart(board);
+            reading.next.set(Event::Idle);
+            reading.frame = None;
+            reading.source.seek(from_s - TRAIL_S)?;
         }
-        let start_s = time_s - TRAIL_S;
-        let index = checkpoints.boards.partition_point(|(held_s, _)| *held_s <= start_s);
-        let checkpoint = checkpoints.boards[..index].last().filter(|_| is_known(start_s)).cloned();
-        reading.unsure_since_s = Some(start_s).filter(|&start_s| !is_known(start_s));
-        drop(checkpoints);
-        let (from_s, board) = checkpoint.unwrap_or((start_s, Board::default()));
-        reading.moment.restart(board);
-        reading.next.set(Event::Idle);
-        reading.source.seek(from_s)?;
         reading.read_until(time_s)
     }
 
-    /// A seek does not count the samples that it skips, but evenly spaced ones can be numbered.
-    fn frame_at(&self, time_s: f64) -> Option<u64> {
-        let index = |time_s: f64| {
-            let index = (time_s - self.extent.first_s) * self.rate_hz;
-            ((index - index.round()).abs() < 1e-3).then_some(index.round() as u64)
-        };
-        index(time_s).filter(|_| index(self.extent.last_s) == self.extent.frames.checked_sub(1))
+    fn find(&self, reading: &mut Reading, place: Place) -> Result<()> {
+        let span = lock(&self.index).span;
+        let wanted_s = place.stamp_s.unwrap_or(span.first_s + place.elapsed_s);
+        self.go_to(reading, wanted_s.min(span.last_s).max(span.first_s))?;
+        let Some(now_s) = reading.moment.time_s() else { return Ok(()) };
+        let is_at_end = span.end_s > span.last_s && wanted_s >= span.end_s;
+        let falls_short = place.rounds_up && now_s + ROUNDING_S < wanted_s;
+        if place.step < 0 {
+            // From the very end, a step back leads to the last sample itself.
+            if !is_at_end && now_s > span.first_s {
+                self.go_to(reading, now_s.next_down())?;
+            }
+        } else if (place.step > 0 || falls_short || is_at_end) && !reading.step()? {
+            reading.moment.catch_up();
+        }
+        Ok(())
+    }
+}
+
+impl Index {
+    /// `None` while the pass has not come that far.
+    fn checkpoint_for(&self, time_s: f64) -> Option<Checkpoint> {
+        let count = self.checkpoints.partition_point(|own| own.time_s <= time_s);
+        if self.is_whole || count < self.checkpoints.len() {
+            return self.checkpoints[..count].last().cloned();
+        }
+        let start = Checkpoint { time_s: self.span.first_s, frame: 0, board: Board::default() };
+        (time_s < start.time_s + TRAIL_S).then_some(start)
     }
 }
 
 impl Show for Playhead {
     fn picture(&self, place: Place, _: u64) -> Result<Option<Picture>> {
-        let first_s = self.extent.first_s;
         let reading = &mut *lock(&self.reading);
-        self.go_to(reading, place.time.unwrap_or(first_s).min(self.extent.last_s).max(first_s))?;
-        let Some(now_s) = reading.moment.time_s() else { return Ok(None) };
-        if let Some(next_s) = reading.next.get().time_s().filter(|_| place.step > 0) {
-            reading.read_until(next_s)?;
-        } else if place.step < 0 && now_s > first_s {
-            self.go_to(reading, now_s.next_down())?;
+        self.find(reading, place)?;
+        let mut index = lock(&self.index);
+        // A seek may come upon damage before the pass does.
+        if !index.is_whole && !reading.source.is_complete() {
+            index.span = reading.source.extent().unwrap_or_default().into();
         }
-        let frame = reading.moment.time_s().and_then(|time_s| self.frame_at(time_s));
+        let span = index.span;
+        drop(index);
+        let evenly = || span.frame_at(reading.moment.time_s()? - span.first_s, self.rate_hz);
+        let frame = reading.frame.or_else(evenly);
         Ok(reading.moment.picture(frame))
     }
 
-    fn extent(&self) -> Option<Extent> {
-        Some(self.extent)
+    fn span(&self) -> Option<Span> {
+        Some(lock(&self.index).span)
+    }
+
+    fn chart(&self, subject: &Subject) -> Option<Arc<Chart>> {
+        Some(self.charts.get(subject))
     }
 }
 
 impl Reading {
+    fn new(source: Seekable) -> Self {
+        Self { moment: Moment::new(source.header()), source, next: OwnedEvent::default(), anchor: None, frame: None }
+    }
+
+    /// Goes to the next sample, and says whether there is one.
+    fn step(&mut self) -> Result<bool> {
+        let Some(next_s) = self.next.get().time_s() else { return Ok(false) };
+        self.read_until(next_s)?;
+        Ok(true)
+    }
+
     /// Takes in the samples up to `time_s`, and the messages that follow the last of them.
     fn read_until(&mut self, time_s: f64) -> Result<()> {
         if self.next.sample().is_some_and(|next| next.time_s > time_s) {
             return Ok(());
         }
-        self.moment.add(self.next.get());
+        let mut take = |event: Event<'_>| {
+            if let Event::Sample(sample) = event {
+                let anchored = self.anchor.filter(|(anchor_s, _)| *anchor_s == sample.time_s).map(|(_, frame)| frame);
+                self.frame = self.frame.map(|frame| frame + 1).or(anchored);
+            }
+            self.moment.add(event);
+        };
+        take(self.next.get());
         self.next.set(Event::Idle);
         while let Some(event) = self.source.next_event()? {
             match event {
@@ -117,7 +198,7 @@ impl Reading {
                     self.next.set(event);
                     break;
                 }
-                event => self.moment.add(event),
+                event => take(event),
             }
         }
         Ok(())
@@ -147,7 +228,7 @@ mod tests {
     }
 
     fn picture(playhead: &Playhead, time_s: f64, step: i8) -> Picture {
-        playhead.picture(Place { time: Some(time_s), step }, 0).unwrap().unwrap()
+        playhead.picture(Place { stamp_s: Some(time_s), step, ..Place::default() }, 0).unwrap().unwrap()
     }
 
     #[test]

@@ -8,7 +8,8 @@ use std::thread;
 use std::time::Duration;
 
 use super::http::{self, Reply};
-use super::{Stage, socket};
+use super::socket::Pages;
+use super::stage::Stage;
 use crate::model::{Error, Result, limits};
 
 /// Always the same when it is free, so that an open page finds the next run by itself.
@@ -25,7 +26,7 @@ struct Shared {
     stage: Arc<Stage>,
     own_name: String,
     connections: AtomicUsize,
-    pages: AtomicUsize,
+    pages: Pages,
 }
 
 impl Server {
@@ -33,7 +34,7 @@ impl Server {
     pub fn start(listen: Option<&str>, stage: Arc<Stage>) -> Result<Self> {
         let (listener, own_name) = bind(listen)?;
         let address = listener.local_addr()?;
-        let shared = Arc::new(Shared { stage, own_name, connections: 0.into(), pages: 0.into() });
+        let shared = Arc::new(Shared { stage, own_name, connections: 0.into(), pages: Pages::default() });
         let accepting = Arc::clone(&shared);
         thread::Builder::new().name("viewer".into()).spawn(move || accept(&listener, &accepting))?;
         Ok(Self { address, shared })
@@ -55,7 +56,12 @@ impl Server {
     }
 
     pub fn has_pages(&self) -> bool {
-        self.shared.pages.load(Ordering::Relaxed) > 0
+        !self.shared.pages.is_empty()
+    }
+
+    /// Tells each page how the run ended, without waiting for it to ask.
+    pub fn bid_farewell(&self) {
+        self.shared.pages.bid_farewell(&self.shared.stage);
     }
 }
 
@@ -88,40 +94,36 @@ fn accept(listener: &TcpListener, shared: &Arc<Shared>) {
             let _ = stream.write_all(&http::refusal("503 Service Unavailable", &text));
             continue;
         }
-        let counted = Counted::new(shared, |shared| &shared.connections);
+        let counted = Counted::new(shared);
         // Whatever goes wrong ends this one connection, and a page opens another by itself.
         let _ = thread::Builder::new().spawn(move || serve(stream, &counted));
     }
 }
 
-fn serve(mut stream: TcpStream, Counted { shared, .. }: &Counted) -> Result<()> {
+fn serve(mut stream: TcpStream, Counted(shared): &Counted) -> Result<()> {
     stream.set_nodelay(true)?;
     stream.set_write_timeout(Some(WRITE_TIME))?;
     match http::receive(&mut stream, &shared.own_name)? {
         Reply::Whole(bytes) => Ok(stream.write_all(&bytes)?),
         Reply::Upgrade(text) => {
             stream.write_all(text.as_bytes())?;
-            let _page = Counted::new(shared, |shared| &shared.pages);
-            socket::converse(stream, &shared.stage)
+            shared.pages.converse(stream, &shared.stage)
         }
     }
 }
 
-/// Adds one to a count for as long as it lives.
-struct Counted {
-    shared: Arc<Shared>,
-    count: fn(&Shared) -> &AtomicUsize,
-}
+/// Counts as a connection for as long as it lives.
+struct Counted(Arc<Shared>);
 
 impl Counted {
-    fn new(shared: &Arc<Shared>, count: fn(&Shared) -> &AtomicUsize) -> Self {
-        count(shared).fetch_add(1, Ordering::Relaxed);
-        Self { shared: Arc::clone(shared), count }
+    fn new(shared: &Arc<Shared>) -> Self {
+        shared.connections.fetch_add(1, Ordering::Relaxed);
+        Self(Arc::clone(shared))
     }
 }
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        (self.count)(&self.shared).fetch_sub(1, Ordering::Relaxed);
+        self.0.connections.fetch_sub(1, Ordering::Relaxed);
     }
 }

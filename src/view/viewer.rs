@@ -2,17 +2,12 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::{Server, Stage, State};
+use super::run::{Run, State};
+use super::server::Server;
+use super::stage::Stage;
 use crate::model::{Error, Header, Result};
 use crate::pipeline::Observer;
-use crate::render::Appearance;
-
-/// Long enough for an open page to ask once more.
-const LAST_LOOK: Duration = Duration::from_millis(300);
-/// A stream that comes and goes for days warns without end.
-const KEPT_WARNINGS: usize = 20;
 
 /// A web page that shows a stream in 3D and from above. Once every copy is dropped, it says that the run has ended.
 #[derive(Clone)]
@@ -25,10 +20,9 @@ struct Serving {
 
 impl Viewer {
     /// Serves the page on `HOST:PORT` or a port of loopback: by default 7673, or any that is free.
-    /// The `appearance` file gives objects colours and shapes by name.
+    /// The `appearance` file gives objects colours and shapes by name, and is read again for each page that is loaded.
     pub fn start(listen: Option<&str>, appearance: Option<&Path>) -> Result<Self> {
-        let appearance = appearance.map(Appearance::load).transpose()?;
-        let stage = Arc::new(Stage::new(appearance.unwrap_or_default()));
+        let stage = Arc::new(Stage::new(appearance)?);
         Ok(Self(Arc::new(Serving { server: Server::start(listen, Arc::clone(&stage))?, stage })))
     }
 
@@ -49,17 +43,22 @@ impl Viewer {
 
     /// Says what is being waited for, until the next stream's first sample.
     pub fn say(&self, text: impl Into<String>) {
-        self.stage().announce(State::Waiting, text);
+        self.stage().run().announce(State::Waiting, text);
     }
 
     /// Says why nothing more will be shown.
     pub fn fail(&self, error: &Error) {
-        self.stage().announce(State::Failed, error.to_string());
+        self.stage().run().fail(error);
+    }
+
+    /// Adds to the page's notes.
+    pub(crate) fn warn(&self, warning: &str) {
+        self.stage().run().note(|notes| notes.warn(warning));
     }
 
     /// An observer that puts each warning on the page, and passes everything on to `observer`.
     pub fn observer<'a>(&'a self, observer: &'a mut dyn Observer) -> impl Observer + 'a {
-        OnPage { stage: self.stage(), observer }
+        OnPage { run: self.stage().run(), observer }
     }
 
     pub(super) fn stage(&self) -> &Stage {
@@ -69,16 +68,14 @@ impl Viewer {
 
 impl Drop for Serving {
     fn drop(&mut self) {
-        self.stage.end();
-        if self.server.has_pages() {
-            std::thread::sleep(LAST_LOOK);
-        }
+        self.stage.run().end();
+        self.server.bid_farewell();
     }
 }
 
-struct OnPage<'a> {
-    stage: &'a Stage,
-    observer: &'a mut dyn Observer,
+pub(super) struct OnPage<'a> {
+    pub run: Arc<Run>,
+    pub observer: &'a mut dyn Observer,
 }
 
 impl Observer for OnPage<'_> {
@@ -92,10 +89,7 @@ impl Observer for OnPage<'_> {
 
     fn warn(&mut self, warning: &str) {
         self.observer.warn(warning);
-        self.stage.note(|notes| {
-            notes.warnings.push(warning.into());
-            notes.warnings.drain(..notes.warnings.len().saturating_sub(KEPT_WARNINGS));
-        });
+        self.run.note(|notes| notes.warn(warning));
     }
 
     fn should_stop(&mut self) -> bool {

@@ -7,11 +7,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::stage::{Set, Stream};
-use super::{Held, Place, Stage, State};
-use crate::model::{Error, Packet, Result, Shape, Value};
-use crate::pipeline::Control;
-use crate::render::{Appearance, Color, Look, size_of};
+use super::board::Held;
+use super::chart::Subject;
+use super::describe::describe;
+use super::run::{Set, State, Stream};
+use super::show::{Picture, Place};
+use super::stage::Stage;
+use crate::model::{Error, Packet, Result, Value};
+use crate::pipeline::{Control, Remote};
 
 /// Farther than this, a move is a slip of the page and would upset the physics.
 const FARTHEST_MOVE_M: f64 = 1e5;
@@ -20,12 +23,18 @@ const FARTHEST_MOVE_M: f64 = 1e5;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Question {
+    /// The page has just been loaded.
+    is_first: bool,
+    /// The run that the numbers belong to.
+    run: String,
     stream: u64,
     notes: u64,
     picture: u64,
     messages: Vec<u64>,
+    chart: u64,
     /// Absent when the page has the picture of a recording that it wants.
     place: Option<Place>,
+    subject: Option<Subject>,
     #[serde(rename = "move")]
     moved: Option<Move>,
     /// Lines of `replay --control`.
@@ -39,14 +48,35 @@ struct Move {
 }
 
 pub fn answer(stage: &Stage, question: &[u8]) -> Result<Vec<u8>> {
-    let mut question: Question = serde_json::from_slice(question).map_err(Error::new)?;
-    let set = stage.set();
-    let mut json = json!({ "state": set.state, "status": set.status, "can_move": set.moves.is_some() });
-    let mut floats = Vec::<f32>::new();
+    let question: Question = serde_json::from_slice(question).map_err(Error::new)?;
+    if question.is_first {
+        stage.reload();
+    }
+    Ok(answer_to(stage, question))
+}
+
+/// All that there is to know, for a page that has not asked.
+pub fn farewell(stage: &Stage) -> Vec<u8> {
+    answer_to(stage, Question::default())
+}
+
+fn answer_to(stage: &Stage, mut question: Question) -> Vec<u8> {
+    let run = stage.run();
+    let set = run.set();
+    if question.run != run.id {
+        question = Question { place: question.place.filter(|_| question.is_first), ..Question::default() };
+    }
+    let (state, status) = set.condition();
+    let mut json = json!({
+        "run": run.id,
+        "state": state,
+        "status": status,
+        "is_over": set.is_over,
+        "can_move": set.moves.is_some(),
+    });
+    let mut floats = Vec::new();
     if let Some(remote) = &set.remote {
-        let controls = question.controls.iter().filter_map(|line| line.parse().ok());
-        controls.filter(|control| *control != Control::Quit).for_each(|control| remote.send(control));
-        json["replay"] = json!(remote.position());
+        json["replay"] = drive(remote, &question.controls, &set);
     }
     if question.notes != set.notes_number {
         json["notes"] = json!(*set.notes);
@@ -54,32 +84,52 @@ pub fn answer(stage: &Stage, question: &[u8]) -> Result<Vec<u8>> {
     }
     if let Some(stream) = &set.stream {
         if question.stream != set.stream_number {
-            json["stream"] = describe(stream, set.stream_number, stage.appearance());
-            question = Question { place: Some(question.place.unwrap_or_default()), ..Question::default() };
+            json["stream"] = describe(stream, &set, stage);
+            question = Question { place: question.place, ..Question::default() };
         }
         if let Some(moved) = &question.moved {
             forward(moved, stream, &set);
         }
-        json["vitals"] = json!(stream.show.vitals());
-        match question.place.map_or(Ok(None), |place| stream.show.picture(place, question.picture)) {
+        let is_live = stream.show.span().is_none();
+        let place = question.place.or(is_live.then(Place::default)).filter(|_| state != State::Replaced);
+        match place.map_or(Ok(None), |place| stream.show.picture(place, question.picture)) {
             Ok(None) => {}
-            Ok(Some(picture)) => {
-                floats.extend(picture.transforms.iter().flat_map(|transform| transform.channels()));
-                floats.extend(picture.trail.iter().flat_map(|(_, positions)| positions.as_flattened()));
-                json["picture"] = json!({
-                    "number": picture.number,
-                    "time_s": picture.time_s,
-                    "frame": picture.frame,
-                    "trail_s": picture.trail.iter().map(|(time_s, _)| *time_s).collect::<Json>(),
-                    "messages": picture.messages.iter().map(|held| message(held, &question.messages)).collect::<Json>(),
-                });
-            }
-            Err(error) => (json["state"], json["status"]) = (json!(State::Failed), error.to_string().into()),
+            Ok(Some(shown)) => json["picture"] = picture(&shown, &question.messages, &mut floats),
+            Err(error) => run.fail(&error),
         }
+        let chart = question.subject.and_then(|subject| stream.show.chart(&subject));
+        if let Some(chart) = chart.filter(|chart| chart.number != question.chart) {
+            json["chart"] = json!(*chart);
+        }
+        (json["span"], json["vitals"]) = (json!(stream.show.span()), json!(stream.show.vitals()));
     }
     let mut text = json.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
-    Ok([&(text.len() as u32).to_le_bytes(), &text[..], bytemuck::cast_slice(&floats)].concat())
+    [&(text.len() as u32).to_le_bytes(), &text[..], bytemuck::cast_slice(&floats)].concat()
+}
+
+/// Passes on a page's controls, and says where the replay is.
+fn drive(remote: &Remote, lines: &[String], set: &Set) -> Json {
+    let controls = lines.iter().filter_map(|line| line.parse().ok());
+    controls.filter(|control| *control != Control::Quit).for_each(|control| remote.send(control));
+    let position = remote.position();
+    let mut json = json!(position);
+    json["frames"] = json!(set.replayed.map(|(span, _)| span.frames));
+    json["frame"] = json!(set.replayed.and_then(|(span, rate_hz)| span.frame_at(position.time_s, rate_hz)));
+    json
+}
+
+fn picture(picture: &Picture, known: &[u64], floats: &mut Vec<f32>) -> Json {
+    floats.extend(picture.transforms.iter().flat_map(|transform| transform.channels()));
+    floats.extend(picture.trail.iter().flat_map(|(_, positions)| positions.as_flattened()));
+    json!({
+        "number": picture.number,
+        "time_s": picture.time_s,
+        "until_s": picture.until_s,
+        "frame": picture.frame,
+        "trail_s": picture.trail.iter().map(|(time_s, _)| *time_s).collect::<Json>(),
+        "messages": picture.messages.iter().map(|held| message(held, known)).collect::<Json>(),
+    })
 }
 
 fn forward(moved: &Move, stream: &Stream, set: &Set) {
@@ -90,67 +140,6 @@ fn forward(moved: &Move, stream: &Stream, set: &Set) {
         // A full queue means that the simulation is not advancing; the page shows as much.
         let _ =
             moves.try_send(Packet::new("move").with("object", &*moved.object).with("x", x).with("y", y).with("z", z));
-    }
-}
-
-fn describe(stream: &Stream, number: u64, appearance: &Appearance) -> Json {
-    let header = &stream.header;
-    let looks = appearance.looks(&header.objects, header.scene.as_ref());
-    let objects = header.objects.iter().zip(&looks).map(|(object, look)| {
-        json!({
-            "name": object.name,
-            "entity_type": object.entity_type,
-            "color": look.color,
-            "type_color": Color::of_entity_type(&object.entity_type),
-            "pieces": pieces(look),
-            "is_marker": look.is_marker,
-            "is_fixed": look.is_fixed,
-            "has_label": look.has_label,
-            "has_trail": look.has_trail,
-        })
-    });
-    let mounts = header.scene.iter().flat_map(|scene| &scene.mounts).map(|mount| {
-        json!({
-            "robot": mount.robot,
-            "link": mount.link,
-            "name": mount.name,
-            "kind": mount.kind,
-            "position": mount.position,
-            "rotation": mount.rotation,
-            "field_of_view": mount.field_of_view,
-            "zone": mount.zone.map(|zone| json!({ "form": form(zone), "size": size_of(zone) })),
-        })
-    });
-    json!({
-        "number": number,
-        "title": stream.title,
-        "rate_hz": header.rate_hz,
-        "extent": stream.show.extent().map(|e| json!({ "frames": e.frames, "first_s": e.first_s, "last_s": e.last_s })),
-        "objects": objects.collect::<Json>(),
-        "mounts": mounts.collect::<Json>(),
-    })
-}
-
-fn pieces(look: &Look) -> Json {
-    let pieces = look.pieces.iter().map(|piece| {
-        json!({
-            "form": form(piece.shape),
-            "size": size_of(piece.shape),
-            "position": piece.position,
-            "rotation": piece.rotation,
-            "color": piece.color,
-            "opacity": piece.opacity,
-        })
-    });
-    pieces.collect()
-}
-
-fn form(shape: Shape) -> &'static str {
-    match shape {
-        Shape::Box { .. } => "box",
-        Shape::Sphere { .. } => "sphere",
-        Shape::Cylinder { .. } => "cylinder",
-        Shape::Cone { .. } => "cone",
     }
 }
 
@@ -171,6 +160,7 @@ fn message(Held { number, message }: &Held, known: &[u64]) -> Json {
     });
     json!({
         "number": number,
+        "time_s": message.time_s,
         "kind": message.kind.name(),
         "robot": message.robot,
         "name": message.packet.name,

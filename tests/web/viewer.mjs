@@ -1,13 +1,13 @@
-// Runs the binary named by POSETAPE, and looks at its page in headless Chromium (CHROMIUM).
+// Runs the binary named by POSETAPE, and looks at its page in a real browser.
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { chromium } from "playwright-core";
-
-/** @import { Browser, Page } from "playwright-core" */
+import { launch } from "./browsers.mjs";
+import { Tab } from "./tab.mjs";
 
 const BINARY = resolve(process.env.POSETAPE ?? "target/debug/posetape");
 
@@ -16,14 +16,48 @@ export class Desk {
   folder = mkdtempSync(join(tmpdir(), "posetape-"));
   /** Whatever a page threw or the browser blocked. @type {string[]} */
   errors = [];
-  /** @type {Promise<Browser> | undefined} */
+  /** @type {ReturnType<typeof launch> | undefined} */
   #browser;
   /** @type {(() => Promise<unknown>)[]} */
   #cleanUps = [];
 
+  /** @type {(name: string, content: string | Buffer) => void} */
+  write(name, content) {
+    writeFileSync(join(this.folder, name), content);
+  }
+
   /** @type {(name: string, content: unknown) => void} */
   writeJson(name, content) {
-    writeFileSync(join(this.folder, name), JSON.stringify(content));
+    this.write(name, JSON.stringify(content));
+  }
+
+  /** @param {string} name */
+  read(name) {
+    return readFileSync(join(this.folder, name));
+  }
+
+  /** The lines of a file's JSON Lines export. @type {(name: string, ...options: string[]) => any[]} */
+  exported(name, ...options) {
+    this.run("convert", name, "export.jsonl", "--force", ...options);
+    return String(this.read("export.jsonl"))
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  }
+
+  /** What `validate` reports, and what it warns of. @param {string} name */
+  validated(name) {
+    const { stdout, stderr } = spawnSync(BINARY, ["validate", name, "--format", "json"], {
+      cwd: this.folder,
+      encoding: "utf8",
+    });
+    return {
+      report: JSON.parse(stdout),
+      warnings: stderr
+        .split(/^warning: /m)
+        .slice(1)
+        .map((text) => text.trimEnd()),
+    };
   }
 
   /** Runs a command that must succeed. @param {string[]} args */
@@ -48,33 +82,43 @@ export class Desk {
         look();
       });
     this.#cleanUps.push(() => stop("SIGKILL"));
-    return { stop, exited, printed, url: () => printed(/http:\S+\//) };
+    /** A robot's program on its link. */
+    const robot = async () => {
+      const socket = connect(Number(await printed(/Listening on \S+:(\d+)/)), "127.0.0.1").resume();
+      this.#cleanUps.push(async () => socket.destroy());
+      // The command may end first.
+      return socket.on("error", () => {});
+    };
+    return { stop, exited, printed, robot, url: () => printed(/http:\S+\//) };
   }
 
-  /** @param {import("playwright-core").BrowserContextOptions} [options] */
-  async blankPage(options) {
-    this.#browser ??= chromium.launch({
-      executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-      args: ["--disable-background-networking", "--disable-gpu", "--enable-unsafe-swiftshader"],
-    });
-    const page = await (await this.#browser).newPage({ viewport: { width: 1100, height: 560 }, ...options });
-    page.setDefaultTimeout(60_000);
-    page.on("pageerror", (error) => this.errors.push(error.message));
-    page.on(
-      "console",
-      (message) =>
-        /Security Policy|WebGL: |GL_INVALID|status of 404/.test(message.text()) && this.errors.push(message.text()),
-    );
+  async blankTab(size = { width: 1100, height: 640 }) {
+    this.#browser ??= launch();
+    const page = await (await this.#browser).browser.newPage();
     this.#cleanUps.push(() => page.close());
-    return page;
+    await page.setViewport(size);
+    page.setDefaultTimeout(60_000);
+    page.on("pageerror", (error) => this.errors.push(String(error)));
+    page.on("console", (message) => {
+      if (/Security.Policy|WebGL: |GL_INVALID|status of 404/.test(message.text())) this.errors.push(message.text());
+    });
+    return new Tab(page);
   }
 
-  /** Shows a file, paused at a time. @type {(timeS: number, ...args: string[]) => Promise<Page>} */
+  /** Starts a command that has a page, and opens that with `#` and `fields`. @type {(fields: string, ...args: string[]) => Promise<{tab: Tab, command: ReturnType<Desk["start"]>}>} */
+  async open(fields, ...args) {
+    const command = this.start(...args, args[0] === "view" ? "--listen" : "--view-listen", "0");
+    const tab = await this.blankTab();
+    await tab.page.goto(`${await command.url()}#${fields}`);
+    return { tab, command };
+  }
+
+  /** Shows a file, paused at a time, once it has been gone through. @type {(timeS: number, ...args: string[]) => Promise<Tab>} */
   async view(timeS, ...args) {
-    const page = await this.blankPage();
-    await page.goto(`${await this.start("view", "--listen", "0", ...args).url()}#t=${timeS}`);
-    await shows(page, timeS);
-    return page;
+    const { tab } = await this.open(`t=${timeS}`, "view", ...args);
+    await tab.says("#findings .pill", /^(?!Checking)/);
+    await tab.shows(timeS);
+    return tab;
   }
 
   /** Ends the processes and pages. */
@@ -87,55 +131,4 @@ export class Desk {
     await (await this.#browser)?.close();
     rmSync(this.folder, { recursive: true });
   }
-}
-
-/** Waits until the picture is the one at this time. @type {(page: Page, timeS: number) => Promise<unknown>} */
-export function shows(page, timeS) {
-  /** @param {string} text */
-  const isShown = (text) =>
-    /** @type {HTMLInputElement | null} */ (document.querySelector("#time:not(:focus)"))?.value === text;
-  return page.waitForFunction(isShown, timeS.toFixed(3));
-}
-
-/** @type {(page: Page, selector: string, text: string | RegExp) => Promise<void>} */
-export const says = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-
-/** The numbers in a row of the selected object's values. @type {(page: Page, title: string) => Promise<number[]>} */
-export async function inspected(page, title) {
-  const row = page.locator("#inspector tr", { hasText: title });
-  await row.waitFor();
-  return (await row.locator("td").allTextContents()).map(Number);
-}
-
-/**
- * The middle of the pixels of the scene that are pure magenta, or pure cyan, in any light.
- * @type {(page: Page, hue: "magenta" | "cyan") => Promise<{x: number, y: number}>}
- */
-export async function centreOf(page, hue) {
-  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(drawn)));
-  const clip = await page.locator("main").evaluate((main) => main.getBoundingClientRect().toJSON());
-  const png = (await page.screenshot({ clip })).toString("base64");
-  const found = await page.evaluate(
-    async ({ png, absent }) => {
-      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (c) => c.charCodeAt(0))]));
-      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
-        new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d")
-      );
-      context.drawImage(bitmap, 0, 0);
-      const { data, width } = context.getImageData(0, 0, bitmap.width, bitmap.height);
-      const sum = { x: 0, y: 0, count: 0 };
-      for (let i = 0; i < data.length; i += 4) {
-        if (data[i + absent] > 10 || data[i + 2] < 80 || Math.abs(data[i + 2] - data[i + 1 - absent]) > 6) continue;
-        Object.assign(sum, {
-          x: sum.x + ((i / 4) % width),
-          y: sum.y + Math.floor(i / 4 / width),
-          count: sum.count + 1,
-        });
-      }
-      return sum;
-    },
-    { png, absent: hue === "cyan" ? 0 : 1 },
-  );
-  if (found.count < 10) throw new Error(`nothing ${hue} is drawn`);
-  return { x: clip.x + found.x / found.count, y: clip.y + found.y / found.count };
 }

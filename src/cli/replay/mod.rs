@@ -97,6 +97,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn replay_stream(args: &Args, playback: &Playback) -> Result<()> {
+    let mut numbered = (None, 0.0);
     let mut source = if args.follow {
         let reading = args.input.read_options()?;
         if reading.origin_object.is_some() || !reading.renames.is_empty() {
@@ -107,11 +108,14 @@ fn replay_stream(args: &Args, playback: &Playback) -> Result<()> {
         }
         playback.live(Follower::new(&args.file, &reading, &args.objects)?, "followed")?
     } else {
-        playback.file(args.input.open(&args.file)?).map_err(|error| error.at(args.file.display()))?
+        let file = args.input.open(&args.file)?;
+        numbered = (file.extent(), file.header().rate_hz);
+        playback.file(file).map_err(|error| error.at(args.file.display()))?
     };
     let viewer = args.view.start()?;
     let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
-    let mut page = args.hand_over(playback, viewer.as_ref(), source.header());
+    let page = args.hand_over(playback, viewer.as_ref(), source.header());
+    let mut page = page.map(|page| page.numbering(numbered.0, numbered.1));
     pipeline::run(&mut source, &mut [&mut outlet, &mut page], &mut terminal)?;
     broadcast_options::end(outlet, terminal);
     Ok(())
@@ -151,7 +155,7 @@ impl Args {
 
     /// Gives the remote to whatever drives it. Returns the page's sink.
     fn hand_over(&self, playback: &Playback, viewer: Option<&Viewer>, header: &Header) -> Option<Feed> {
-        let page = viewer.map(|viewer| viewer.show(header));
+        let page = viewer.map(|viewer| self.broadcast.show(viewer, header));
         let Some(remote) = playback.remote.clone() else { return page };
         if self.control {
             player::obey_lines(remote.clone());

@@ -5,17 +5,16 @@ mod options;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use options::ViewOptions;
+pub use options::{ViewOptions, conclude, repeat};
 
-use super::input::InputOptions;
+use super::input::{InputOptions, with_progress};
 use super::lsl_options::StreamOptions;
 use super::observer::Terminal;
 use super::{Outcome, console, given, signals};
-use crate::formats::Input;
+use crate::lsl::local_clock;
 use crate::model::{Error, Result, Source};
 use crate::pipeline;
-use crate::spec::Receiver;
-use crate::view::Viewer;
+use crate::view::{OpenFile, Viewer};
 
 /// Look at a file or a live stream in the browser, in 3D and from above
 #[derive(clap::Args)]
@@ -57,31 +56,22 @@ pub fn run(args: Args) -> Result<Outcome> {
         options::open_browser(&viewer);
     }
     let shown = match opened {
-        Some((path, file)) => show_file(&viewer, &args.input, path, file),
+        Some((path, file)) => show_file(&viewer, path, file),
         None => show_stream(&viewer, &args),
     };
     shown.inspect_err(|error| viewer.fail(error))?;
     Ok(Outcome::Done)
 }
 
-fn open(input: &InputOptions, path: &Path) -> Result<Input> {
+fn open(input: &InputOptions, path: &Path) -> Result<OpenFile> {
     given::unused(&["Live stream", "Network"], "to a file");
-    let file = input.open(path)?;
-    Receiver::new(file.header()).map_err(|error| error.at(path.display()))?;
-    Ok(file)
+    let reading = input.read_options()?;
+    with_progress(&[path], |on_read| OpenFile::new(path, &reading, on_read))
 }
 
-fn show_file(viewer: &Viewer, input: &InputOptions, path: &Path, file: Input) -> Result<()> {
+fn show_file(viewer: &Viewer, path: &Path, file: OpenFile) -> Result<()> {
     console::note(format!("Showing {} at that address; Ctrl-C ends.", path.display()));
-    let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    // Text would be parsed all over again, and a pipe cannot be.
-    let twin = (file.is_recording && path.is_file()).then(|| input.open(path)).transpose()?;
-    let twin = twin.map(|twin| Box::new(twin) as Box<dyn Source + Send>);
-    viewer.show_file(&title, Box::new(file), twin, &mut Terminal::without_bar())?;
-    while !signals::is_stopped() {
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    Ok(())
+    viewer.show_path(file, &mut Terminal::without_bar())
 }
 
 fn show_stream(viewer: &Viewer, args: &Args) -> Result<()> {
@@ -100,7 +90,7 @@ fn show_stream(viewer: &Viewer, args: &Args) -> Result<()> {
     let inlet = search.join().map_err(|_| Error::new("the search for the stream failed"))??;
     console::note(format!("Showing the stream {:?} at that address; Ctrl-C ends.", inlet.header().name));
     let mut source = reading.adapt(Box::new(inlet))?;
-    let mut page = viewer.show_validated(source.header());
+    let mut page = viewer.show_validated(source.header()).timing_arrivals(local_clock);
     pipeline::run(&mut source, &mut [&mut page], &mut viewer.observer(&mut Terminal::without_bar()))?;
     Ok(())
 }

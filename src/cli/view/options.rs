@@ -1,15 +1,20 @@
 //! The options of every command that can show itself in the browser.
 
+use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::cli::{console, given};
-use crate::model::Result;
+use crate::model::{Error, Result, lock};
 use crate::view::Viewer;
 
 /// How long a run waits for the browser that it started, so that its beginning is seen.
 const BROWSER_START: Duration = Duration::from_secs(5);
+
+/// The page of `--view`. It is told whatever the terminal is, so that no command can leave a failure out.
+static PAGE: Mutex<Option<Viewer>> = Mutex::new(None);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Viewer")]
@@ -40,6 +45,7 @@ impl ViewOptions {
             return Ok(None);
         }
         let viewer = serve(self.view_listen.as_deref(), self.appearance.as_deref())?;
+        *lock(&PAGE) = Some(viewer.clone());
         console::note(format!("viewer: {}", viewer.url()));
         if !self.no_open && open_browser(&viewer) {
             let started = Instant::now();
@@ -48,6 +54,21 @@ impl ViewOptions {
             }
         }
         Ok(Some(viewer))
+    }
+}
+
+/// Adds to the notes of the page, if there is one.
+pub fn repeat(text: &impl Display) {
+    if let Some(viewer) = &*lock(&PAGE) {
+        viewer.warn(&text.to_string());
+    }
+}
+
+/// Tells the page, if there is one, how the command has ended.
+pub fn conclude(error: Option<&Error>) {
+    let page = lock(&PAGE).take();
+    if let Some((viewer, error)) = page.zip(error) {
+        viewer.fail(error);
     }
 }
 

@@ -1,16 +1,20 @@
 //! A real robot's packets as a stream: its last poses, sampled at a steady rate, and what it says.
 
+mod presence;
 mod widening;
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use widening::MonitorRecording;
 
+use self::presence::Presence;
 use super::listener::{Heard, Listener};
 use super::poses::Poses;
-use crate::model::{Event, Header, Message, Object, Result, Source};
+use crate::model::hold::Probe;
+use crate::model::{Event, Header, Message, Object, Result, Source, lock};
 
 const POLL: Duration = Duration::from_millis(4);
 /// The least time between two headers, so that objects which appear together share one.
@@ -39,6 +43,7 @@ pub struct Monitor {
     sample: Vec<f32>,
     on_note: fn(&str),
     warnings: Vec<String>,
+    presence: Arc<Mutex<Presence>>,
 }
 
 impl Monitor {
@@ -62,6 +67,7 @@ impl Monitor {
             sample: Vec::new(),
             on_note: |_| {},
             warnings: Vec::new(),
+            presence: Arc::default(),
         })
     }
 
@@ -88,6 +94,13 @@ impl Monitor {
         Self { on_note, ..self }
     }
 
+    /// Tells a display when no robot is there, or none says anything.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
+    pub(crate) fn probe(&self) -> Probe {
+        let (presence, address) = (Arc::clone(&self.presence), self.address());
+        Arc::new(move || lock(&presence).hold(address))
+    }
+
     fn due_s(&self) -> f64 {
         self.frame as f64 / self.header.rate_hz
     }
@@ -97,6 +110,7 @@ impl Monitor {
         let (now_s, due_s) = (self.start.get_or_insert_with(Instant::now).elapsed().as_secs_f64(), self.due_s());
         for _ in 0..if self.is_stopping { LAST_POLLS } else { 1 } {
             for heard in self.listener.poll(now_s.min(due_s)) {
+                lock(&self.presence).note(&heard, self.listener.connections());
                 match heard {
                     Heard::Message(message) => self.messages.push_back(message),
                     Heard::Note(note) => (self.on_note)(&note),

@@ -7,14 +7,17 @@ import { add, clamp, cross, dot, scale } from "./math.js";
 /** The tangent of half the vertical field of view. */
 const SPREAD = Math.tan((34 * Math.PI) / 360);
 
+/** Yaw, pitch and the yaw of the top view. */
+export const FIRST_ANGLES = [-0.5, 0.62, 0];
+
 class Camera {
   isTop = false;
   target = [0, 0, 0];
   distance = 6;
   /** To the right of +Z, and below the horizon, in radians. */
-  yaw = -0.5;
-  pitch = 0.62;
-  topYaw = 0;
+  yaw = FIRST_ANGLES[0];
+  pitch = FIRST_ANGLES[1];
+  topYaw = FIRST_ANGLES[2];
   /** In CSS pixels. */
   width = 1;
   height = 1;

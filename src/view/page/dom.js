@@ -1,5 +1,8 @@
 // Builds the page from elements and text nodes, never from markup, so that a name is always text.
 
+/** So many letters of a long name's end always show. */
+const TAIL_LETTERS = 10;
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -16,6 +19,19 @@ export function element(tag, className, ...children) {
   made.className = className;
   made.append(...children);
   return made;
+}
+
+/** A long name is cut in its middle, since names often differ only at their end. @param {string} name */
+export function nameOf(name) {
+  const letters = [...name];
+  if (letters.length <= 2 * TAIL_LETTERS) return element("bdi", "", element("span", "", name));
+  const parts = [letters.slice(0, -TAIL_LETTERS), letters.slice(-TAIL_LETTERS)];
+  return Object.assign(element("bdi", "", ...parts.map((part) => element("span", "", part.join("")))), { title: name });
+}
+
+/** @type {(target: HTMLElement, name: string) => void} */
+export function setName(target, name) {
+  if (target.textContent !== name) target.replaceChildren(nameOf(name));
 }
 
 /** @param {string} color */

@@ -1,16 +1,15 @@
 // Asks the server for one picture at a time, and for the next only once that one is drawn.
 
-import { reframe } from "./framing.js";
+import { addressedPlace, openScene } from "./address.js";
 import { player } from "./player.js";
 import { Remote } from "./remote.js";
-import { changed, state } from "./state.js";
+import { recordPicture, subject } from "./series.js";
+import { beginRun, changed, rankOf, state } from "./state.js";
 
 /** @import { Answer, Picture, Stream } from "./types.js" */
 
 const RETRY_MS = 1000;
 const IDLE_MS = 100;
-/** With more names than this, names and arrows start hidden. */
-const CROWD = 40;
 
 /** Cuts a wait short. */
 export let wake = () => {};
@@ -18,24 +17,19 @@ export let wake = () => {};
 /** Shows the effect of a command. If a new picture is about to come, drawing the old one would only delay it. */
 export function refresh() {
   wake();
-  if (state.link !== "open" || !state.picture || !player.wantsPicture()) changed();
+  if (!state.picture || !player.wantsPicture()) changed();
 }
 
 export function connect() {
   const socket = new WebSocket(`ws://${location.host}/socket`);
   socket.binaryType = "arraybuffer";
-  // The server may be a new one, whose numbers mean something else.
-  const known = { stream: 0, notes: 0, picture: 0, messages: /** @type {number[]} */ ([]) };
   let lastPictureMs = 0;
 
   const ask = () => {
-    const place = state.stream?.extent ? player.nextPlace() : {};
-    const question = { ...known, place, move: state.move, controls: state.remote?.controls.splice(0) };
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(question));
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(question()));
     state.move = null;
   };
   socket.onopen = () => {
-    state.notes = null;
     player.askAgain();
     ask();
   };
@@ -43,22 +37,19 @@ export function connect() {
     const answer = decode(data);
     const before = headline();
     take(answer);
-    known.stream = answer.stream?.number ?? known.stream;
-    known.notes = answer.notes?.number ?? known.notes;
-    if (answer.picture) {
-      lastPictureMs = performance.now();
-      known.picture = answer.picture.number;
-      known.messages = answer.picture.messages.map((message) => message.number);
-    }
-    if (answer.picture || answer.stream || answer.notes || headline() !== before) {
+    if (answer.picture) lastPictureMs = performance.now();
+    const isNews = answer.stream || answer.notes || answer.chart || headline() !== before;
+    if (answer.picture || (isNews && !(answer.stream && player.wantsPicture()))) {
       await changed();
     } else if (!player.wantsPicture() && !state.move && !state.remote?.controls.length) {
       await new Promise((resolve) => {
         wake = () => resolve(null);
         setTimeout(wake, performance.now() - lastPictureMs < 4 * IDLE_MS ? 4 : IDLE_MS);
       });
+    } else if (isNews) {
+      changed();
     }
-    ask();
+    if (!state.isOver) ask();
   };
   socket.onclose = () => {
     if (state.link !== "closed") changed();
@@ -67,16 +58,27 @@ export function connect() {
   };
 }
 
+function question() {
+  if (!state.run) return { is_first: true, place: addressedPlace() };
+  return {
+    run: state.run,
+    stream: state.stream?.number,
+    notes: state.notes?.number,
+    picture: state.picture?.number,
+    messages: state.picture?.messages.map((message) => message.number),
+    chart: state.chart?.number,
+    place: state.span ? player.nextPlace() : null,
+    subject: subject(),
+    move: state.move,
+    controls: state.remote?.controls.splice(0),
+  };
+}
+
 /** What changes the page without a new picture. */
 function headline() {
-  return JSON.stringify([
-    state.link,
-    state.phase,
-    state.status,
-    state.canMove,
-    state.remote?.replay,
-    Math.floor(state.vitals?.silent_s ?? 0),
-  ]);
+  const { run, link, phase, status, isOver, canMove, span, remote, vitals } = state;
+  const silentS = Math.floor(vitals?.silent_s ?? 0);
+  return JSON.stringify([run, link, phase, status, isOver, canMove, span, remote?.replay, silentS]);
 }
 
 /** @type {(bytes: ArrayBuffer) => Answer} */
@@ -89,16 +91,16 @@ function decode(bytes) {
 
 /** @param {Answer} answer */
 function take(answer) {
-  Object.assign(state, { link: "open", phase: answer.state, status: answer.status, canMove: answer.can_move });
-  state.vitals = answer.vitals ?? null;
-  state.remote = answer.replay
-    ? Object.assign(state.remote ?? new Remote(answer.replay), { replay: answer.replay })
-    : null;
+  if (answer.run !== state.run) beginRun(answer.run);
+  const { state: phase, status, is_over: isOver, can_move: canMove, span = null, vitals = null, replay } = answer;
+  Object.assign(state, { link: "open", phase, status, isOver, canMove, span, vitals });
+  state.remote = replay ? Object.assign(state.remote ?? new Remote(replay), { replay }) : null;
+  state.chart = answer.chart ?? state.chart;
+  if (answer.stream && answer.stream.number !== state.stream?.number) takeStream(answer.stream);
   if (answer.picture) takePicture(answer.picture);
-  if (answer.stream) takeStream(answer.stream, answer.picture ?? null);
   if (answer.notes) {
     state.notes = answer.notes;
-    // By now the server may know of older packets that still hold.
+    // By now the server may know the frame's number, and older packets that still hold.
     player.askAgain();
   }
 }
@@ -109,23 +111,17 @@ function takePicture(picture) {
   picture.messages = picture.messages.map((message) =>
     message.variables ? message : (held.get(message.number) ?? message),
   );
+  if (picture.time_s !== state.picture?.time_s) state.awaitedMove = null;
   state.picture = picture;
-  player.arrived(picture.time_s);
+  player.arrived(picture.until_s);
+  recordPicture();
 }
 
-/** @type {(stream: Stream, picture: Picture | null) => void} */
-function takeStream(stream, picture) {
+/** @param {Stream} stream */
+function takeStream(stream) {
   const old = state.stream;
   const selected = old?.objects[state.selected]?.name;
-  // Between two trials, the last picture stays rather than blink.
-  if (!picture && state.phase === "showing" && !stream.extent && old?.objects.length === stream.objects.length)
-    picture = state.picture;
-  Object.assign(state, { stream, picture, dragged: null });
-  state.selected = stream.objects.findIndex((thing) => thing.name === selected);
-  // The next trial, or a monitor with one more object, is still the same scene.
-  if ((stream.extent && old?.title !== stream.title) || old?.objects[0]?.name !== stream.objects[0]?.name) {
-    state.shown.names = state.shown.arrows = stream.objects.filter((thing) => thing.has_label).length <= CROWD;
-    reframe(true);
-  }
-  if (JSON.stringify(old?.extent) !== JSON.stringify(stream.extent)) player.open(stream.extent);
+  Object.assign(state, { stream, picture: null, chart: null, dragged: null, awaitedMove: null });
+  state.selected = rankOf(selected);
+  if (old?.scene !== stream.scene) openScene(stream);
 }

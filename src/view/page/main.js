@@ -1,18 +1,22 @@
 // Starts the page. Nothing is drawn unless something has changed.
 
 import { listenToActions, showActions } from "./actions.js";
+import { listenToAddress, showAddress } from "./address.js";
 import { camera } from "./camera.js";
 import { byId } from "./dom.js";
 import { drawLabels } from "./draw/labels.js";
 import { Renderer } from "./draw/renderer.js";
 import { sketchScene } from "./draw/scene.js";
 import { frame } from "./framing.js";
-import { connect } from "./link.js";
+import { connect, refresh } from "./link.js";
+import { listenToCaption, showCaption } from "./panels/caption.js";
+import { listenToChart, showChart } from "./panels/chart.js";
 import { showFindings } from "./panels/findings.js";
 import { showInspector } from "./panels/inspector.js";
 import { showObjects } from "./panels/objects.js";
-import { showRobots } from "./panels/robots.js";
+import { listenToRobots, showRobots } from "./panels/robots.js";
 import { showStatus } from "./panels/status.js";
+import { showTimeline } from "./panels/timeline.js";
 import { listenToTransport, showTransport } from "./panels/transport.js";
 import { listenToPointer } from "./pointer.js";
 import { changed, onChange, state } from "./state.js";
@@ -53,17 +57,24 @@ canvas.addEventListener("webglcontextlost", (event) => {
 });
 
 onChange(() => {
-  showTransport();
+  // These come first, since they set the size of the scene.
+  [showTransport, showTimeline, showChart, showActions, showStatus].forEach((show) => show());
   [camera.width, camera.height] = [Math.max(1, canvas.clientWidth), Math.max(1, canvas.clientHeight)];
   frame();
   drawScene();
-  [drawLabels, showActions, showStatus, showInspector, showRobots, showFindings, showObjects].forEach((show) => show());
+  [showCaption, showInspector, showRobots, showFindings, showObjects, drawLabels, showAddress].forEach((show) =>
+    show(),
+  );
 });
 
 new ResizeObserver(changed).observe(canvas);
 startTheme();
 listenToActions();
 listenToTransport();
+listenToChart();
+listenToCaption();
+listenToRobots();
+listenToAddress(refresh);
 listenToPointer(canvas);
 connect();
 startRenderer();

@@ -1,9 +1,9 @@
 // Which instant of a recording is wanted.
 
 import { clamp } from "./math.js";
-import { state } from "./state.js";
+import { isFrozen, state } from "./state.js";
 
-/** @import { Place, Stream } from "./types.js" */
+/** @import { Mark, Place } from "./types.js" */
 
 export const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100];
 /** Timestamps are rounded, and a frame that is due at the wanted time must not be missed for that. */
@@ -12,29 +12,40 @@ const ROUNDING_S = 1e-6;
 class Player {
   isPlaying = false;
   speed = 1;
-  firstS = 0;
-  durationS = 0;
-  /** Counted from the first sample. */
-  timeS = 0;
-  /** The timestamp of the picture, when a step or a pause must start exactly from it. */
-  #exactS = /** @type {number | null} */ (null);
-  #shownS = 0;
+  /** The one that was gone to, until the time moves on. */
+  mark = /** @type {Mark | null} */ (null);
+  /** Not yet cut to the duration, which may still grow. */
+  #wantedS = 0;
+  #place = /** @type {Place} */ ({});
   #steps = 0;
-  #isStepping = false;
+  /** The picture that is on its way says where the player then is. */
+  #adoptsPicture = false;
   #isStale = false;
   #lastMs = 0;
 
-  /**
-   * Plays from the start, or waits at the time in the address (`#t=12.5`).
-   * @param {Stream["extent"]} extent
-   */
-  open(extent) {
-    this.firstS = extent?.first_s ?? 0;
-    this.durationS = Math.max(0, (extent?.last_s ?? 0) - this.firstS);
-    const linked = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t") ?? "");
-    this.seek(linked || 0);
-    this.isPlaying = false;
-    if (Number.isNaN(linked) && this.durationS > 0) this.toggle();
+  get firstS() {
+    return state.span?.first_s ?? 0;
+  }
+
+  get durationS() {
+    return Math.max(0, (state.span?.end_s ?? 0) - this.firstS);
+  }
+
+  /** Counted from the first sample. */
+  get timeS() {
+    return clamp(this.#wantedS, 0, this.durationS);
+  }
+
+  /** The time of the picture, likewise. */
+  get shownS() {
+    return state.picture ? state.picture.until_s - this.firstS : this.timeS;
+  }
+
+  /** Plays from the start. */
+  open() {
+    this.pauseAt(0);
+    this.speed = 1;
+    if (this.durationS > 0) this.toggle();
   }
 
   toggle() {
@@ -43,22 +54,29 @@ class Player {
     if (this.isPlaying) this.seek(this.timeS < this.durationS ? this.timeS : 0);
   }
 
-  /** @param {number} timeS */
-  seek(timeS) {
-    this.timeS = clamp(timeS, 0, this.durationS);
-    [this.#exactS, this.#steps, this.#isStepping, this.#isStale] = [null, 0, false, true];
+  /** @type {(timeS: number, slackS?: number) => void} */
+  seek(timeS, slackS = 0) {
+    this.#wantedS = clamp(timeS, 0, Number.MAX_SAFE_INTEGER);
+    this.#place = { elapsed_s: this.#wantedS + slackS + Math.min(ROUNDING_S, slackS / 1000 || Infinity) };
+    [this.mark, this.#steps, this.#adoptsPicture, this.#isStale] = [null, 0, false, true];
   }
 
-  /** @param {number} timeS */
-  pauseAt(timeS) {
+  /** @type {(timeS: number, slackS?: number) => void} */
+  pauseAt(timeS, slackS = 0) {
     this.isPlaying = false;
-    this.seek(timeS);
+    this.seek(timeS, slackS);
+  }
+
+  /** Pauses at the first frame that shows it. @param {Mark} mark */
+  goTo(mark) {
+    this.pauseAt(mark.time_s - this.firstS);
+    [this.mark, this.#place] = [mark, { stamp_s: mark.time_s, rounds_up: true }];
   }
 
   /** @param {1 | -1} direction */
   step(direction) {
-    if (this.isPlaying) this.#exactS = this.#shownS;
-    this.isPlaying = false;
+    if (this.isPlaying && state.picture) this.#place = { stamp_s: state.picture.until_s };
+    [this.isPlaying, this.mark] = [false, null];
     this.#steps += direction;
   }
 
@@ -67,29 +85,31 @@ class Player {
   }
 
   wantsPicture() {
-    return this.durationS > 0 && (this.isPlaying || this.#isStale || this.#steps !== 0);
+    return Boolean(state.span?.frames) && !isFrozen() && (this.isPlaying || this.#isStale || this.#steps !== 0);
   }
 
   /** @returns {Place | null} Null while the picture is the wanted one. */
   nextPlace() {
     const now = performance.now();
+    if (isFrozen()) this.isPlaying = false;
     if (this.isPlaying) {
       // A page that was hidden goes on from where it was.
       this.seek(this.timeS + (Math.min(now - this.#lastMs, 1000) / 1000) * this.speed);
       this.isPlaying = this.timeS < this.durationS;
     }
     this.#lastMs = now;
-    const step = Math.sign(this.#steps);
+    // A step counts from a picture that has come.
+    const step = this.#place.rounds_up ? 0 : Math.sign(this.#steps);
     if (!this.#isStale && !step) return null;
-    [this.#steps, this.#isStepping, this.#isStale] = [this.#steps - step, step !== 0, false];
-    return { time: this.#exactS ?? this.firstS + this.timeS + ROUNDING_S, step };
+    this.#adoptsPicture = step !== 0 || Boolean(this.#place.rounds_up);
+    [this.#steps, this.#isStale] = [this.#steps - step, false];
+    return { ...this.#place, step };
   }
 
-  /** @param {number} stampS The timestamp of the picture that came. */
+  /** @param {number} stampS The time of the picture that came. */
   arrived(stampS) {
-    this.#shownS = stampS;
-    if (this.#isStepping) [this.#exactS, this.timeS] = [stampS, stampS - this.firstS];
-    this.#isStepping = false;
+    if (this.#adoptsPicture) [this.#place, this.#wantedS] = [{ stamp_s: stampS }, stampS - this.firstS];
+    this.#adoptsPicture = false;
   }
 }
 

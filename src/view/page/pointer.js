@@ -1,6 +1,7 @@
 // The mouse and fingers on the scene: orbit, pan, zoom, select and drag.
 
 import { camera } from "./camera.js";
+import { labelled } from "./draw/labels.js";
 import { wake } from "./link.js";
 import { add } from "./math.js";
 import { pick } from "./pick.js";
@@ -26,14 +27,16 @@ export function listenToPointer(canvas) {
     const pixel = [event.offsetX, event.offsetY];
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, pixel);
-    const [pose, isPlain] = [pick(pixel), down.size === 1 && event.button === 0];
-    press = { pixel, pose, isClick: isPlain, isDrag: isPlain && !event.shiftKey && isDraggable(pose) };
+    const [named, isPlain] = [labelled(pixel), down.size === 1 && event.button === 0];
+    const pose = named ?? pick(pixel);
+    press = { pixel, pose, isClick: isPlain, isDrag: isPlain && !named && !event.shiftKey && isDraggable(pose) };
   });
 
   canvas.addEventListener("pointermove", (event) => {
     const [pixel, last] = [[event.offsetX, event.offsetY], down.get(event.pointerId)];
     if (!last || !press) {
-      canvas.style.cursor = state.canMove && isDraggable(pick(pixel)) ? "move" : "";
+      const canDrag = state.canMove && isDraggable(pick(pixel));
+      canvas.style.cursor = labelled(pixel) ? "pointer" : canDrag ? "move" : "";
       return;
     }
     if (press.isClick && Math.hypot(pixel[0] - press.pixel[0], pixel[1] - press.pixel[1]) < CLICK_PX) return;
@@ -80,6 +83,6 @@ function drag(pose, from, to) {
   // The ground must not slide under the pointer.
   [camera.isSteered, state.shown.follow, state.selected] = [true, false, pose.rank];
   state.dragged = add(pose.frame.origin, [x, 0, z]);
-  state.move = { object: pose.thing.name, position: state.dragged };
+  state.move = state.awaitedMove = { object: pose.thing.name, position: state.dragged };
   wake();
 }

@@ -1,6 +1,6 @@
 // Where each object and each of its shapes is in the current picture.
 
-import { boxAround, compose, place, scale, union } from "./math.js";
+import { add, boxAround, compose, length, place, scale, union } from "./math.js";
 import { state } from "./state.js";
 
 /** @import { Placement } from "./math.js" */
@@ -36,20 +36,31 @@ export function trailPoint(rank, step) {
   return [values[start], values[start + 1], values[start + 2]];
 }
 
+/** @param {number} rank @returns {number | null} Since the latest point of the trail, if there is one. */
+export function speedOf(rank) {
+  const { time_s: nowS = 0, trail_s: times = [] } = state.picture ?? {};
+  const step = times.findLastIndex((timeS) => timeS < nowS);
+  return step < 0 ? null : length(add(channels(rank), trailPoint(rank, step), -1)) / (nowS - times[step]);
+}
+
 /** The objects that can be drawn: those that are not hidden and whose values are all finite. */
 export function poses() {
   const inputs = [state.stream, state.picture, state.markerScale];
   if (inputs.some((input, rank) => input !== madeFrom[rank])) {
-    [cached, madeFrom] = [(state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank) ?? []), inputs];
+    [cached, madeFrom] = [
+      (state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank, channels(rank)) ?? []),
+      inputs,
+    ];
   }
   return cached;
 }
 
-/** @type {(thing: Thing, rank: number) => Pose | null} */
-function poseOf(thing, rank) {
-  const values = channels(rank);
+/** @type {(thing: Thing, rank: number, values: number[]) => Pose | null} As a receiver draws these ten values. */
+export function poseOf(thing, rank, values) {
   if (!values.length || !thing.pieces.length || !values.every(Number.isFinite)) return null;
-  const [position, rotation] = [values.slice(0, 3), values.slice(3, 7)];
+  const [position, sent] = [values.slice(0, 3), values.slice(3, 7)];
+  const norm = Math.hypot(...sent);
+  const rotation = norm ? sent.map((part) => part / norm) : [0, 0, 0, 1];
   const scaled = place(position, rotation, scale(values.slice(7), thing.is_marker ? state.markerScale : 1));
   const pieces = thing.pieces.map((piece) =>
     compose(scaled, place(piece.position, piece.rotation, scale(piece.size, 0.5))),

@@ -21,6 +21,10 @@ export class Remote {
     return this.replay.time_s;
   }
 
+  get shownS() {
+    return this.replay.time_s;
+  }
+
   get durationS() {
     return this.replay.duration_s;
   }
@@ -43,10 +47,10 @@ export class Remote {
     this.controls.push(`seek ${clamp(timeS, 0, this.durationS)}`, ...(this.isPlaying ? [] : ["step"]));
   }
 
-  /** @param {number} timeS */
-  pauseAt(timeS) {
+  /** @type {(timeS: number, slackS?: number) => void} A replay goes to the first frame at or after a time. */
+  pauseAt(timeS, slackS = 0) {
     // A drag is faster than the questions, and only its last place counts.
-    this.controls = ["pause", `seek ${clamp(timeS, 0, this.durationS)}`, "step"];
+    this.controls = ["pause", `seek ${clamp(timeS - slackS, 0, this.durationS)}`, "step"];
   }
 
   /** @param {1 | -1} direction */

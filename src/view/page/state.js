@@ -1,31 +1,65 @@
 // Everything that the page shows, in one place. Whoever changes it calls `changed`.
 
 /** @import { Remote } from "./remote.js" */
-/** @import { Move, Notes, Phase, Picture, Stream, Vector, Vitals } from "./types.js" */
+/** @import { Chart, Move, Notes, Phase, Picture, Span, Stream, Variable, Vector, Vitals } from "./types.js" */
 
-export const state = {
-  link: /** @type {"connecting" | "open" | "closed"} */ ("connecting"),
+/** With more names than this, names and arrows start hidden. */
+const CROWD = 40;
+
+/** What belongs to one run, as it is before that run has said anything. */
+const emptyRun = () => ({
+  run: "",
   phase: /** @type {Phase} */ ("waiting"),
   status: "",
-  /** Why the scene cannot be drawn, if it cannot. */
-  failure: "",
+  /** The command has exited. */
+  isOver: false,
   stream: /** @type {Stream | null} */ (null),
+  /** Only a recording has one. */
+  span: /** @type {Span | null} */ (null),
   picture: /** @type {Picture | null} */ (null),
   notes: /** @type {Notes | null} */ (null),
   vitals: /** @type {Vitals | null} */ (null),
   remote: /** @type {Remote | null} */ (null),
+  chart: /** @type {Chart | null} */ (null),
   canMove: false,
   /** The move to send next. */
   move: /** @type {Move | null} */ (null),
+  /** The last move, until the run has gone on. */
+  awaitedMove: /** @type {Move | null} */ (null),
   /** Where the selected object is being dragged to. */
   dragged: /** @type {Vector | null} */ (null),
   /** An object's rank, or -1. */
   selected: -1,
+  /** What the chart shows in place of the selected object. */
+  variable: /** @type {Variable | null} */ (null),
+  /** The name of the axes that values are given along. */
+  axes: "stream",
+});
+
+/** @param {Stream | null} stream */
+export function firstSwitches(stream) {
+  const hasRoom = (stream?.objects.filter((thing) => thing.has_label).length ?? 0) <= CROWD;
+  return { names: hasRoom, arrows: hasRoom, trails: true, sensors: true, types: false, chart: true, follow: false };
+}
+
+export const state = {
+  link: /** @type {"connecting" | "open" | "closed"} */ ("connecting"),
+  /** Why the scene cannot be drawn, if it cannot. */
+  failure: "",
   /** Markers have no true size, so they are drawn at one that suits the scene. */
   markerScale: 1,
   isDark: false,
-  shown: { names: true, arrows: true, trails: true, sensors: true, types: false, follow: false },
+  shown: firstSwitches(null),
+  ...emptyRun(),
 };
+
+/** Forgets all of the run before. @param {string} run */
+export function beginRun(run) {
+  Object.assign(state, emptyRun(), { run });
+}
+
+/** No other picture can be had, so the time must not move. */
+export const isFrozen = () => state.link !== "open" || state.isOver || ["replaced", "failed"].includes(state.phase);
 
 /** @type {(() => void)[]} */
 const listeners = [];
@@ -49,8 +83,12 @@ export function changed() {
   return pending;
 }
 
+/** @param {string | null | undefined} name @returns {number} -1 if there is no such object. */
+export const rankOf = (name) => state.stream?.objects.findIndex((thing) => thing.name === name) ?? -1;
+
 /** @param {number} rank An object's, or -1 for none. */
 export function select(rank) {
-  state.selected = rank;
+  [state.selected, state.variable] = [rank, null];
+  if (rank < 0) state.shown.follow = false;
   changed();
 }

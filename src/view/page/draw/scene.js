@@ -1,7 +1,10 @@
 // Sketches the axes and the objects, with their arrows and trails.
 
+import { directions } from "../axes.js";
 import { camera } from "../camera.js";
-import { add, AXES, dot, length, roundStep, scale } from "../math.js";
+import { flaws } from "../flaws.js";
+import { ghosts } from "../ghosts.js";
+import { add, dot, length, roundStep, scale } from "../math.js";
 import { colorOf, poses, trailPoint } from "../poses.js";
 import { state } from "../state.js";
 import { sketchDevices } from "./devices.js";
@@ -11,14 +14,15 @@ import { AXIS_COLORS, rgba, Sketch } from "./sketch.js";
 
 /** Points of a trail that are nearer than this add nothing to see. */
 const TRAIL_STEP_PX = 7;
+const FLAW_COLOR = "#ff3b47";
 
 /** The length of the axes at the origin, which suits the zoom. */
 export const axisLength = () => roundStep(55 * camera.metresPerPixel);
 
 export function sketchScene() {
   const sketch = new Sketch();
-  AXES.forEach((axis, rank) => {
-    if (camera.isTop && rank === 1) return;
+  directions().forEach((axis, rank) => {
+    if (camera.isTop && axis[1]) return;
     sketch.arrow([0, 0, 0], axis, axisLength(), 12 * camera.metresPerPixel, rgba(AXIS_COLORS[rank]));
   });
   for (const pose of poses()) {
@@ -27,11 +31,31 @@ export function sketchScene() {
       sketch.shape(form, pose.pieces[index], rgba(state.shown.types ? thing.type_color : color, opacity));
     });
     if (rank === state.selected) sketchSelection(sketch, pose);
-    if (rank === state.selected || (state.shown.arrows && thing.has_label)) sketchArrow(sketch, pose);
+    // Its heading is not to be trusted, so it gets a ring in place of an arrow.
+    if (flaws().has(rank)) sketchFlaw(sketch, pose);
+    else if (rank === state.selected || (state.shown.arrows && thing.has_label)) sketchArrow(sketch, pose);
     if (state.shown.trails && thing.has_trail) sketchTrail(sketch, pose);
   }
   if (state.shown.sensors) sketchDevices(sketch);
+  for (const { truth, belief } of ghosts()) sketchGhost(sketch, truth, belief);
   return sketch;
+}
+
+/** @type {(box: number[][], marginPx: number) => number} */
+const radiusAround = ([low, high], marginPx) =>
+  0.62 * Math.max(high[0] - low[0], high[2] - low[2]) + marginPx * camera.metresPerPixel;
+
+/** @type {(sketch: Sketch, pose: Pose) => void} */
+function sketchFlaw(sketch, { frame, box }) {
+  sketch.ring(frame.origin, radiusAround(box, 12), rgba(FLAW_COLOR));
+}
+
+/** @type {(sketch: Sketch, truth: Pose, belief: Pose) => void} */
+function sketchGhost(sketch, truth, belief) {
+  const color = colorOf(truth.thing);
+  truth.thing.pieces.forEach(({ form }, index) => sketch.shape(form, belief.pieces[index], rgba(color, 0.35)));
+  sketch.line(truth.frame.origin, belief.frame.origin, rgba(color, 0.8), 1.5);
+  sketchArrow(sketch, belief);
 }
 
 /** @type {(sketch: Sketch, pose: Pose) => void} */
@@ -58,15 +82,17 @@ function sketchTrail(sketch, { thing, rank, frame }) {
 }
 
 /** @type {(sketch: Sketch, pose: Pose) => void} */
-function sketchSelection(sketch, { frame, box: [low, high] }) {
+function sketchSelection(sketch, { thing, frame, box }) {
+  const high = box[1];
   const color = rgba(state.isDark ? "#6ea2ff" : "#2563e0");
-  const radius = 0.62 * Math.max(high[0] - low[0], high[2] - low[2]) + 7 * camera.metresPerPixel;
+  const radius = radiusAround(box, 7);
   const [x, , z] = frame.origin;
   // The ring lies on the ground, and a plumb line shows how high above it the object is.
   sketch.ring([x, camera.isTop ? high[1] : 0, z], radius, color);
   if (!camera.isTop) sketch.line([x, 0, z], frame.origin, color, 1);
-  if (state.dragged) {
-    sketch.ring([state.dragged[0], high[1], state.dragged[2]], radius, color);
-    sketch.line(frame.origin, state.dragged, color, 1.5);
+  const goal = state.dragged ?? (state.awaitedMove?.object === thing.name ? state.awaitedMove.position : null);
+  if (goal) {
+    sketch.ring([goal[0], high[1], goal[2]], radius, color);
+    sketch.line(frame.origin, goal, color, 1.5);
   }
 }

@@ -1,40 +1,68 @@
 // What the validator and the reader have to say.
 
 import { byId, counted, element } from "../dom.js";
-import { state } from "../state.js";
+import { refresh } from "../link.js";
+import { goToMark, markOf } from "../marks.js";
+import { player } from "../player.js";
+import { rankOf, select, state } from "../state.js";
+import { timeText } from "../time.js";
 
-let shown = "";
+/** @import { Finding } from "../types.js" */
 
-/** @type {(tone: string, title: string, detail: string, text: string) => HTMLElement} */
-function card(tone, title, detail, text) {
-  const made = element("div", "finding", element("b", "", title), element("small", "", detail), element("p", "", text));
-  made.dataset.tone = tone;
-  return made;
+/** @type {unknown[]} */
+let madeFrom = [];
+
+/** @type {(text: string, run: () => void) => HTMLElement} */
+function link(text, run) {
+  const button = element("button", "link", text);
+  button.addEventListener("click", () => {
+    run();
+    refresh();
+  });
+  return button;
+}
+
+/** @param {Finding} finding */
+function cardOf(finding) {
+  const { severity, rule, section, count, message, fix, object } = finding;
+  const detail = [section && `§ ${section}`, count > 1 && counted(count, "time")].filter(Boolean).join(" · ");
+  const card = element(
+    "div",
+    "finding",
+    element("b", "", rule),
+    element("small", "", detail),
+    element("p", "", message),
+  );
+  card.dataset.tone = severity;
+  if (fix) card.append(element("p", "muted", fix));
+  const mark = markOf(finding);
+  if (mark) card.append(link(`Go to ${timeText(mark.time_s - player.firstS)} s`, () => goToMark(mark)));
+  else if (rankOf(object) >= 0) card.append(link("Select the object", () => select(rankOf(object))));
+  return card;
+}
+
+/** Green only once everything has been judged. @type {(findings: Finding[], isChecking: boolean) => HTMLElement} */
+function verdictOf(findings, isChecking) {
+  const tone = ["error", "warning", "hint"].find((own) => findings.some(({ severity }) => severity === own));
+  const count = findings.filter(({ severity }) => severity === tone).length;
+  const pill = element("span", "pill", isChecking ? "Checking…" : tone ? counted(count, tone) : "No findings");
+  pill.dataset.tone = tone ?? (isChecking ? "" : "good");
+  return pill;
 }
 
 export function showFindings() {
-  const { findings = null, warnings = [] } = state.notes ?? {};
-  const [panel, wanted] = [byId("findings"), JSON.stringify([findings, warnings])];
-  if (wanted === shown) return;
-  shown = wanted;
-  panel.hidden = !findings && !warnings.length;
-  const counts = ["error", "warning", "hint"].map((tone) => ({
-    tone,
-    count: findings?.filter((one) => one.severity === tone).length,
-  }));
-  const worst = counts.find(({ count }) => count);
-  const verdict = element("span", "pill", worst ? counted(worst.count ?? 0, worst.tone) : "No findings");
-  verdict.dataset.tone = worst?.tone ?? "good";
-  panel.replaceChildren(
-    findings ? element("h2", "", "Validator", verdict) : element("h2", "", "Notes"),
-    ...(findings ?? []).map(({ severity, rule, section, count, message }) =>
-      card(
-        severity,
-        rule,
-        [section && `§ ${section}`, count > 1 && counted(count, "time")].filter(Boolean).join(" · "),
-        message,
-      ),
-    ),
-    ...warnings.map((warning) => card("warning", "note", "", warning)),
-  );
+  const { notes, stream } = state;
+  if (notes === madeFrom[0] && stream === madeFrom[1]) return;
+  madeFrom = [notes, stream];
+  const { findings = null, is_checking: isChecking = false, earlier_findings: earlier = [] } = notes ?? {};
+  const warnings = [...(stream?.warnings ?? []), ...(notes?.warnings ?? [])];
+  const parts = [];
+  if (findings || isChecking) {
+    parts.push(element("h2", "", "Validator", verdictOf(findings ?? [], isChecking)), ...(findings ?? []).map(cardOf));
+  }
+  if (earlier.length) parts.push(element("h2", "", "Before the restart"), ...earlier.map(cardOf));
+  byId("findings").hidden = !parts.length;
+  byId("findings").replaceChildren(...parts);
+  byId("notes").hidden = !warnings.length;
+  byId("notes").replaceChildren(element("h2", "", "Notes"), ...warnings.map((text) => element("p", "note", text)));
 }

@@ -1,33 +1,46 @@
 // The list of objects by entity type, which is also the legend.
 
-import { byId, element, swatch } from "../dom.js";
+import { byId, element, nameOf, swatch } from "../dom.js";
 import { colorOf } from "../poses.js";
 import { changed, select, state } from "../state.js";
 
-/** @import { Stream } from "../types.js" */
+/** @import { Thing } from "../types.js" */
 
 const MOST_PER_TYPE = 50;
 const MOST_TYPES = 50;
 
 const filter = /** @type {HTMLInputElement} */ (byId("filter"));
 filter.addEventListener("input", changed);
+filter.addEventListener("keydown", ({ key }) => {
+  if (key !== "Enter") return;
+  showObjects();
+  const [first] = buttons.keys();
+  if (first === undefined) return;
+  filter.blur();
+  select(first);
+});
 
 /** What the list was last made from. @type {unknown[]} */
 let madeFrom = [];
+let filteredScene = "";
 /** @type {Map<number, HTMLElement>} */
 const buttons = new Map();
 
 export function showObjects() {
   const { stream } = state;
   byId("objects").hidden = !stream?.objects.length;
+  // A filter for one scene would hide the next one's objects.
+  const scene = stream ? `${state.run} ${stream.scene}` : filteredScene;
+  if (filteredScene && scene !== filteredScene) filter.value = "";
+  filteredScene = scene;
   const inputs = [stream, filter.value, state.shown.types];
-  if (stream && inputs.some((input, rank) => input !== madeFrom[rank])) makeList(stream);
+  if (inputs.some((input, rank) => input !== madeFrom[rank])) makeList(stream?.objects ?? []);
   madeFrom = inputs;
   buttons.forEach((button, rank) => (button.ariaPressed = String(rank === state.selected)));
 }
 
-/** @param {Stream} stream */
-function makeList({ objects }) {
+/** @param {Thing[]} objects */
+function makeList(objects) {
   /** @type {Map<string, number[]>} */
   const types = new Map();
   objects.forEach(({ name, entity_type: type }, rank) => {
@@ -37,7 +50,7 @@ function makeList({ objects }) {
   buttons.clear();
   /** @param {number} rank */
   const button = (rank) => {
-    const made = element("button", "", swatch(colorOf(objects[rank])), element("bdi", "", objects[rank].name));
+    const made = element("button", "", swatch(colorOf(objects[rank])), nameOf(objects[rank].name));
     made.addEventListener("click", () => select(rank));
     buttons.set(rank, made);
     return made;
@@ -47,7 +60,7 @@ function makeList({ objects }) {
   const rows = [...types]
     .slice(0, MOST_TYPES)
     .flatMap(([type, ranks]) => [
-      element("h3", "", element("bdi", "", type || "No entity type"), element("small", "", String(ranks.length))),
+      element("h3", "", nameOf(type || "No entity type"), element("small", "", String(ranks.length))),
       ...ranks.slice(0, MOST_PER_TYPE).map(button),
       ...more(ranks.length - MOST_PER_TYPE),
     ]);

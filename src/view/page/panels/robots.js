@@ -1,11 +1,12 @@
 // Each robot's score and latest packets: readings, commands and whatever its program prints.
 
-import { byId, element, fixed, swatch } from "../dom.js";
+import { byId, element, fixed, nameOf, swatch } from "../dom.js";
 import { numberOf } from "../packets.js";
-import { state } from "../state.js";
+import { isSame, numberIn } from "../series.js";
+import { changed, state } from "../state.js";
 import { imagesOf } from "./images.js";
 
-/** @import { Message } from "../types.js" */
+/** @import { Message, Variable } from "../types.js" */
 
 const KINDS = ["debug", "reading", "command"];
 const MOST_VARIABLES = 100;
@@ -13,7 +14,36 @@ const MOST_CHARACTERS = 300;
 
 /** @type {WeakMap<Message, HTMLElement>} */
 const rows = new WeakMap();
+/** What each number would put on the chart. @type {WeakMap<Element, Variable>} */
+const charted = new WeakMap();
 let shown = "";
+
+/** @type {(message: Message, variable: string, ...children: (Node | string)[]) => HTMLElement} */
+function chartButton({ robot, kind, name: packet }, variable, ...children) {
+  const button = element("button", "variable", ...children);
+  button.title = `Chart ${packet} ${variable}`;
+  charted.set(button, { robot, kind, packet, variable });
+  return button;
+}
+
+/** While a run plays, a number is replaced between the press and the release, and so is never clicked. */
+export function listenToRobots() {
+  /** @param {Event} event */
+  const under = ({ target }) =>
+    (target instanceof Element && charted.get(target.closest(".variable") ?? target)) || null;
+  /** @param {Variable | null} variable */
+  const chart = (variable) => {
+    if (!variable) return;
+    const isCharted = state.shown.chart && isSame(variable, state.variable);
+    [state.variable, state.shown.chart] = [isCharted ? null : variable, true];
+    changed();
+  };
+  let pressed = /** @type {Variable | null} */ (null);
+  addEventListener("pointerdown", (event) => (pressed = event.button === 0 ? under(event) : null));
+  // A finger that scrolls is cancelled instead.
+  addEventListener("pointerup", () => chart(pressed));
+  addEventListener("click", (event) => event.detail === 0 && chart(under(event)));
+}
 
 /** @param {Message["variables"][number]} variable */
 function valueOf({ type, text }) {
@@ -28,10 +58,11 @@ function rowOf(message) {
   if (known) return known;
   const images = imagesOf(message);
   const variables = message.variables.filter(({ type }) => type !== "x" || !images.length).slice(0, MOST_VARIABLES);
-  const values = variables.map((variable) =>
-    element("span", "", element("i", "", `${variable.name} `), valueOf(variable)),
-  );
-  const row = element("div", `packet ${message.kind}`, element("bdi", "", message.name), element("div", "", ...values));
+  const values = variables.map((variable) => {
+    const parts = [element("i", "", `${variable.name} `), valueOf(variable)];
+    return numberIn(variable) === null ? element("span", "", ...parts) : chartButton(message, variable.name, ...parts);
+  });
+  const row = element("div", `packet ${message.kind}`, nameOf(message.name), element("div", "", ...values));
   row.title = `${message.name}: ${message.kind}`;
   if (images.length) row.append(element("div", "images", ...images));
   rows.set(message, row);
@@ -39,14 +70,17 @@ function rowOf(message) {
 }
 
 /** @param {string} robot */
-function nameOf(robot) {
+function titleOf(robot) {
   const thing = state.stream?.objects.find(({ name }) => name === robot);
-  return [...(thing ? [swatch(thing.color)] : []), element("bdi", "", robot || "World")];
+  return [...(thing ? [swatch(thing.color)] : []), nameOf(robot || "World")];
 }
 
 export function showRobots() {
   const messages = state.picture?.messages ?? [];
-  const wanted = `${state.stream?.number} ${state.selected} ${messages.map(({ number }) => number)}`;
+  // The match of a program that has dropped out plays on, but its score does not count.
+  const hasScores = state.phase !== "failed";
+  const numbers = messages.map(({ number }) => number);
+  const wanted = JSON.stringify([state.run, state.stream?.number, state.selected, state.variable, hasScores, numbers]);
   if (wanted === shown) return;
   shown = wanted;
 
@@ -54,10 +88,15 @@ export function showRobots() {
     (a, b) =>
       a.robot.localeCompare(b.robot) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || a.name.localeCompare(b.name),
   );
-  const scores = sorted.filter(({ kind }) => kind === "score");
+  const scores = sorted.filter(({ kind }) => kind === "score" && hasScores);
   byId("scores").replaceChildren(
     ...scores.map((score) =>
-      element("div", "", ...nameOf(score.robot), element("b", "", String(+numberOf(score, "score").toFixed(2)))),
+      chartButton(
+        score,
+        "score",
+        ...titleOf(score.robot),
+        element("b", "", String(+numberOf(score, "score").toFixed(2))),
+      ),
     ),
   );
 
@@ -70,8 +109,11 @@ export function showRobots() {
   byId("robots").replaceChildren(
     element("h2", "", "Packets"),
     ...robots.flatMap((robot) => [
-      element("h3", "", ...nameOf(robot)),
+      element("h3", "", ...titleOf(robot)),
       ...packets.filter((one) => one.robot === robot).map(rowOf),
     ]),
   );
+  for (const button of document.querySelectorAll(".variable")) {
+    button.ariaPressed = String(isSame(charted.get(button) ?? null, state.variable));
+  }
 }

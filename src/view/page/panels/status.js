@@ -1,74 +1,98 @@
 // Says what is going on: in the header always, and over the scene when something is amiss.
 
-import { byId, counted, fixed, setText } from "../dom.js";
+import { byId, counted, fixed, setName, setText } from "../dom.js";
+import { flaws } from "../flaws.js";
 import { state } from "../state.js";
 
-/** @typedef {{word: string, tone?: string, title?: string, text?: string}} Status With a title, it gets a notice. */
+/** @typedef {{word: string, tone?: string, title?: string, text?: string}} Status With a text, it gets a notice. */
 
-/** @returns {Status} */
-function current() {
-  const { link, phase, status, stream, picture, vitals } = state;
-  if (phase === "failed") return { word: "Error", tone: "error", title: "posetape met an error", text: status };
-  if (phase === "ended")
-    return { word: "Ended", title: status, text: "This page picks up the next run at this address." };
-  if (link === "closed") {
+const MOST_NAMES = 8;
+const NEXT_RUN = "This page picks up the next run at this address.";
+
+/** @returns {Status | null} Null while a stream is being shown. */
+function interruption() {
+  const { link, phase, status, isOver, stream, span, remote, awaitedMove } = state;
+  if (link === "closed" && !isOver) {
+    const text = "posetape does not answer. Trying again every second.";
+    return { word: "Disconnected", tone: "error", title: "Disconnected", text };
+  }
+  if (phase === "failed") {
     return {
-      word: "Disconnected",
+      word: "Failed",
       tone: "error",
-      title: "Disconnected",
-      text: "posetape does not answer. Trying again every second.",
+      title: isOver ? "The command has failed" : "This run has failed",
+      text: status,
     };
   }
+  if (phase === "ended") return { word: "Ended", title: status, text: NEXT_RUN };
   if (state.failure) return { word: "Error", tone: "error", title: "The scene cannot be drawn", text: state.failure };
   if (link === "connecting") return { word: "Connecting", title: "Connecting", text: "Waiting for posetape." };
   if (phase === "loading") return { word: "Loading", title: "Loading", text: status };
-  if (phase === "lost") return { word: "Lost", tone: "error", title: "No connection to the stream", text: status };
-  if (phase === "waiting" || !stream)
-    return { word: "Waiting", tone: "warning", title: "Waiting", text: status || "No sample has come yet." };
-  if (!stream.objects.length)
-    return { word: "Empty", tone: "warning", title: "Nothing to show", text: "This stream describes no objects." };
-  if (stream.extent?.frames === 0)
-    return { word: "Empty", tone: "warning", title: "Nothing to show", text: "This file holds no sample." };
-  if (vitals && vitals.silent_s >= 2 + 2 / (stream.rate_hz || 1))
-    return { word: `Silent for ${Math.floor(vitals.silent_s)} s`, tone: "warning" };
+  if (phase === "replaced") return { word: "Outdated", tone: "error", title: "This picture is outdated", text: status };
+  if (phase === "lost") return { word: "Lost", tone: "error", title: "No connection", text: status };
+  if (phase === "waiting" || !stream) {
+    const usual =
+      remote && !remote.isPlaying ? "The replay is paused before its first frame." : "No sample has come yet.";
+    const move = awaitedMove ? `\n${awaitedMove.object} moves once the run goes on.` : "";
+    return { word: "Waiting", tone: "warning", title: "Waiting", text: (status || usual) + move };
+  }
+  const empty = { word: "Empty", tone: "warning", title: "Nothing to show" };
+  if (!stream.objects.length) return { ...empty, text: "This stream describes no objects." };
+  return span?.frames === 0 ? { ...empty, text: "This file holds no sample." } : null;
+}
 
-  const values = picture?.values.subarray(0, 10 * stream.objects.length) ?? [];
-  const broken = values.findIndex((value) => !Number.isFinite(value));
-  const usual = stream.extent ? { word: "File", tone: "hint" } : { word: "Live", tone: "good" };
-  if (broken < 0) return usual;
-  return {
-    ...usual,
-    title: "Not everything is drawn",
-    text: `${stream.objects[Math.floor(broken / 10)].name} has a value that is not finite.`,
-  };
+/** @returns {Status} */
+function showing() {
+  const { stream, span, remote, vitals } = state;
+  if (span) return { word: "File", tone: "hint" };
+  if (remote && !remote.isPlaying) return { word: "Paused", tone: "hint" };
+  const isSilent = vitals && vitals.silent_s >= 2 + 2 / (stream?.rate_hz || 1);
+  return isSilent
+    ? { word: `Silent for ${Math.floor(vitals.silent_s)} s`, tone: "warning" }
+    : { word: "Live", tone: "good" };
+}
+
+/** A line for each kind of flaw in the picture, with the objects that have it. */
+function flawLines() {
+  /** @type {Map<string, string[]>} */
+  const names = new Map();
+  for (const [rank, flaw] of flaws()) {
+    const name = state.stream?.objects[rank].name ?? "";
+    if (!names.get(flaw)?.push(name)) names.set(flaw, [name]);
+  }
+  return [...names].map(([flaw, own]) => {
+    const more = own.length > MOST_NAMES ? ` and ${own.length - MOST_NAMES} more` : "";
+    return `${flaw}: ${own.slice(0, MOST_NAMES).join(", ")}${more}`;
+  });
 }
 
 function summary() {
-  const { stream, picture, vitals } = state;
-  if (!stream) return "";
-  const nominal = stream.rate_hz ? `${+stream.rate_hz.toFixed(3)} Hz` : "irregular rate";
-  const measured =
-    vitals?.rate_hz && vitals.silent_s < 2 + 2 / vitals.rate_hz ? `${fixed(vitals.rate_hz, 1)} Hz measured` : "";
-  const time = !stream.extent && picture ? `t = ${fixed(picture.time_s, 1)} s` : "";
-  return [counted(stream.objects.length, "object"), nominal, measured, time].filter(Boolean).join(" · ");
+  const { stream, span, picture, vitals, notes, remote } = state;
+  if (!stream?.objects.length) return "";
+  const isFlowing = state.phase === "showing" && vitals?.rate_hz && vitals.silent_s < 2 + 2 / vitals.rate_hz;
+  const isLive = !span && !remote && picture;
+  const parts = [
+    counted(stream.objects.length, "object"),
+    stream.rate_hz ? `${+stream.rate_hz.toFixed(3)} Hz` : "irregular rate",
+    isFlowing && `${fixed(vitals.rate_hz ?? 0, 1)} Hz measured`,
+    isLive && `t = ${fixed(picture.until_s, 3)} s`,
+    isLive && picture.frame !== null && `frame ${picture.frame}`,
+    notes?.restarts && `${counted(notes.restarts, "restart")} with another structure`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 export function showStatus() {
-  const { word, tone = "", title = "", text = "" } = current();
+  const { word, tone = "", title = "", text = state.status } = interruption() ?? showing();
   const name = state.stream?.title ?? "";
   const tab = name ? `${name} · posetape` : "posetape";
   if (document.title !== tab) document.title = tab;
-  for (const [id, content] of Object.entries({
-    title: name,
-    state: word,
-    summary: summary(),
-    "notice-title": title,
-    "notice-text": text,
-  })) {
-    setText(byId(id), content);
-  }
+  const lines = [text, ...flawLines()].filter(Boolean).join("\n");
+  const texts = { state: word, summary: summary(), "notice-title": title, "notice-text": lines };
+  Object.entries(texts).forEach(([id, content]) => setText(byId(id), content));
+  setName(byId("title"), name);
   byId("title").hidden = !name;
   byId("state").dataset.tone = tone;
-  byId("notice").hidden = !title;
+  byId("notice").hidden = !lines;
   byId("notice").classList.toggle("banner", Boolean(state.picture?.values.length) && !state.failure);
 }

@@ -1,18 +1,25 @@
 // The bar that plays a recording, or drives a replay.
 
-import { byId, counted, fixed, setText } from "../dom.js";
+import { byId, setText } from "../dom.js";
 import { refresh } from "../link.js";
-import { deck, player, SPEEDS } from "../player.js";
-import { state } from "../state.js";
+import { deck, SPEEDS } from "../player.js";
+import { isFrozen, state } from "../state.js";
+import { parseTime, timeText } from "../time.js";
 
 const scrub = /** @type {HTMLInputElement} */ (byId("scrub"));
 const time = /** @type {HTMLInputElement} */ (byId("time"));
 const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 
-/** @param {number} timeS */
-function pauseAt(timeS) {
-  deck().pauseAt(Number.isFinite(timeS) ? timeS : deck().timeS);
-  refresh();
+/** Only then does the field stop following the picture. */
+let isTyping = false;
+
+function goToTyped() {
+  const typed = parseTime(time.value);
+  time.ariaInvalid = String(!typed);
+  if (!typed) return;
+  deck().pauseAt(typed.timeS, typed.slackS);
+  isTyping = false;
+  time.blur();
 }
 
 export function listenToTransport() {
@@ -22,32 +29,53 @@ export function listenToTransport() {
     speed.blur();
     refresh();
   });
-  scrub.addEventListener("input", () => pauseAt(scrub.valueAsNumber));
-  time.addEventListener("change", () => {
-    pauseAt(parseFloat(time.value.replace(",", ".")));
-    time.blur();
+  scrub.addEventListener("input", () => {
+    deck().pauseAt(scrub.valueAsNumber);
+    refresh();
+  });
+  time.addEventListener("focus", () => time.select());
+  time.addEventListener("input", () => (isTyping = true));
+  time.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") isTyping = false;
+    if (key === "Enter") goToTyped();
+  });
+  time.addEventListener("blur", () => {
+    // A phone's keyboard may have no Enter.
+    if (isTyping) goToTyped();
+    [isTyping, time.ariaInvalid] = [false, "false"];
+    refresh();
   });
 }
 
+function showFrame() {
+  const { span, picture, remote, notes } = state;
+  const [frame, frames] = remote ? [remote.replay.frame, remote.replay.frames] : [picture?.frame, span?.frames];
+  const last = String((frames ?? 0) - 1);
+  let text = `frame ${frame ?? (notes?.is_checking ? "…" : "–")} / ${last}`;
+  // A replay skips to a time, and cannot count the uneven frames that it leaves out.
+  if (remote && frame === null) text = `${(picture?.frame ?? -1) + 1} sent`;
+  setText(byId("frame"), text);
+  // As wide as it will get, so that nothing shifts under the pointer.
+  byId("frame").style.minWidth = `${8 + 2 * last.length}ch`;
+}
+
 export function showTransport() {
-  const { stream, picture, remote } = state;
-  byId("transport").hidden = !remote && !stream?.extent?.frames;
-  if (!remote && (!stream?.extent || !picture)) return;
-  const { durationS, timeS } = deck();
-  Object.assign(scrub, { max: durationS, value: timeS });
-  scrub.style.setProperty("--played", `${(100 * timeS) / (durationS || 1)}%`);
+  const hasBar = Boolean(state.remote || state.span?.frames);
+  for (const id of ["transport", "scrub"]) byId(id).hidden = !hasBar;
+  if (!hasBar) return;
+  const { durationS, timeS, shownS } = deck();
+  for (const control of [scrub, time, speed]) control.disabled = isFrozen();
+  const thumbS = isFrozen() ? shownS : timeS;
+  Object.assign(scrub, { max: durationS, value: thumbS });
+  scrub.style.setProperty("--played", `${(100 * thumbS) / (durationS || 1)}%`);
   const factor = String(deck().speed);
   if (![...speed.options].some((option) => option.value === factor)) speed.append(new Option(`${factor}×`, factor));
-  speed.value = factor;
-  const shownS = remote || !picture ? timeS : picture.time_s - player.firstS;
-  if (document.activeElement !== time) time.value = fixed(shownS, 3);
-  setText(byId("duration"), `/ ${fixed(durationS, 3)} s`);
-  if (!stream?.extent || !picture) return setText(byId("frame"), "to receivers");
-  const last = String(stream.extent.frames - 1);
-  setText(
-    byId("frame"),
-    picture.frame === null ? counted(stream.extent.frames, "frame") : `frame ${picture.frame} / ${last}`,
-  );
-  // As wide as it will get, so that the bar does not shift under the pointer.
-  byId("frame").style.minWidth = `${8 + 2 * last.length}ch`;
+  if (speed.value !== factor) speed.value = factor;
+  const text = state.remote || state.picture ? timeText(shownS) : "";
+  if (!isTyping && time.value !== text) {
+    time.value = text;
+    if (document.activeElement === time) time.select();
+  }
+  setText(byId("duration"), `/ ${timeText(durationS)} s`);
+  showFrame();
 }

@@ -1,0 +1,62 @@
+// The moments of a recording to go to: findings, markers, gaps and changes of score.
+
+import { player } from "./player.js";
+import { isFrozen, rankOf, state } from "./state.js";
+
+/** @import { Finding, Mark, Notes } from "./types.js" */
+
+const ROUNDING_S = 1e-6;
+
+/** @type {WeakMap<Notes, Mark[]>} */
+const sorted = new WeakMap();
+
+/** @type {(finding: Finding) => Mark | null} Null if it is at no time. */
+export function markOf({ severity, rule, time_s, object }) {
+  return time_s === null || severity === "hint" ? null : { kind: severity, time_s, text: rule, object };
+}
+
+/** In order of time. @returns {Mark[]} */
+export function marks() {
+  const { notes, span } = state;
+  if (!notes || !span) return [];
+  if (!sorted.has(notes)) {
+    const all = [...(notes.findings ?? []).flatMap((finding) => markOf(finding) ?? []), ...notes.marks];
+    sorted.set(
+      notes,
+      all.filter((mark) => Number.isFinite(mark.time_s)).sort((a, b) => a.time_s - b.time_s),
+    );
+  }
+  return sorted.get(notes) ?? [];
+}
+
+/** The index of the mark that was gone to, or -1. */
+export function currentMark() {
+  const { mark } = player;
+  if (!mark) return -1;
+  const index = marks().indexOf(mark);
+  return index >= 0 ? index : marks().findIndex(({ time_s, text }) => time_s === mark.time_s && text === mark.text);
+}
+
+/** Goes there, and selects its object: for a marker, the one that its text names. @param {Mark} mark */
+export function goToMark(mark) {
+  if (isFrozen()) return;
+  player.goTo(mark);
+  const names = (state.stream?.objects ?? []).map(({ name }) => name);
+  const named = mark.kind === "marker" ? names.filter((name) => name.length > 1 && mark.text.includes(name)) : [];
+  const rank = rankOf(mark.object ?? named.sort((a, b) => b.length - a.length)[0]);
+  if (rank >= 0) state.selected = rank;
+}
+
+/** @param {1 | -1} direction @returns {Mark | undefined} */
+export function neighbour(direction) {
+  const [current, nowS] = [currentMark(), player.firstS + player.shownS];
+  if (current >= 0) return marks()[current + direction];
+  const isBefore = (/** @type {Mark} */ mark) => mark.time_s < nowS - ROUNDING_S;
+  return direction > 0 ? marks().find((mark) => !isBefore(mark)) : marks().findLast(isBefore);
+}
+
+/** @param {1 | -1} direction */
+export function stepMark(direction) {
+  const mark = neighbour(direction);
+  if (mark) goToMark(mark);
+}

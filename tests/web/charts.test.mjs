@@ -1,0 +1,115 @@
+// Seeing over time and along other axes: the strip chart, the choice of axes, and the ghost.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { calibration, desk, match, table } from "./fixtures.mjs";
+import { eventually } from "./tab.mjs";
+
+/** @import { Tab } from "./tab.mjs" */
+
+/** The series that the chart is drawn from, once it is whole. @param {Tab} tab @returns {Promise<number[][][]>} */
+function charted(tab) {
+  return eventually(async () => {
+    const chart = await tab.page.evaluate(async () => (await import(`${location.origin}/series.js`)).currentChart());
+    assert.ok(chart?.is_whole);
+    return chart.series;
+  });
+}
+
+test("the chart has the selected object's position and speed, and a click on it seeks", async () => {
+  const frames = desk.exported(calibration());
+  const { tab } = await desk.open("t=0&object=Probe", "view", calibration());
+  const [x, y, z, speed] = await charted(tab);
+  assert.equal(x.length, frames.length);
+  frames.forEach(({ time, objects: [{ position }] }, frame) => {
+    const shown = [x[frame][0], x[frame][3], y[frame][3], z[frame][3]];
+    assert.ok(
+      [time, ...position].every((value, rank) => Math.abs(value - shown[rank]) < 1e-6),
+      `frame ${frame}`,
+    );
+    const before = frames[frame - 1]?.objects[0].position ?? [];
+    const moved = Math.hypot(
+      ...before.map((/** @type {number} */ from, /** @type {number} */ axis) => position[axis] - from),
+    );
+    assert.ok(frame ? Math.abs(speed[frame][3] - 60 * moved) < 1e-3 : speed[0][3] === null, `speed of frame ${frame}`);
+  });
+  const strips = await tab.says("#strips");
+  await tab.page.mouse.click(strips.x + (strips.width * 3.75) / (719 / 60), strips.y + 10);
+  await tab.lists("#legend .entry", ["x 1.000 m", "y 1.000 m", "z 0.000 m", "speed 0.000 m/s"]);
+  const violet = await tab.pixels("#strips", (red, green, blue) => blue > 240 && red > green + 25);
+  assert.ok(violet.count > 500 && violet.y > strips.y + strips.height / 2, "the speed is drawn in the lower strip");
+});
+
+test("a click on a reading charts every value that the export has of it", async () => {
+  const readings = desk.exported(match()).filter(({ robot, name }) => robot === "blue" && name === "front");
+  const tab = await desk.view(4, match());
+  await tab.click("#robots .variable", "distance 1.409");
+  await tab.says("#legend", "blue frontdistance 1.409");
+  const [columns] = await charted(tab);
+  assert.ok(readings.length > 50);
+  assert.deepEqual(
+    columns.map(([timeS, , , last]) => [timeS, Math.fround(last)]),
+    readings.map(({ time, variables }) => [time, Math.fround(variables.distance)]),
+  );
+  await eventually(async () => assert.equal((await tab.address()).variable, "distance"));
+});
+
+test("values are along the scenario's axes at first, and along any others as convert gives them", async () => {
+  const pose = { name: "body", position: [1, 2, 3], rotation_deg: [10, 20, 30], scale: [1, 2, 3] };
+  desk.writeJson("tilted.json", { frame: "ros", duration_s: 0.1, objects: [pose] });
+  desk.run("simulate", "tilted.json", "-o", "tilted.ptape");
+  const { tab } = await desk.open("t=0&object=body&view=top", "view", "tilted.ptape");
+  await tab.inspects("Position", [1, 2, 3]);
+  await tab.inspects("Angles", [30, 20, 10]);
+  await tab.says("#caption", "Right-handed, Z up");
+  const [x, y, z] = await Promise.all([..."XYZ"].map((letter) => tab.says("#compass span", letter)));
+  assert.ok(x.y < z.y - 20 && y.x < z.x - 20, "from above, X is up the screen and Y is to the left");
+  for (const frame of ["stream", "ned", "gltf", "blender", "opencv", "unreal"]) {
+    const [exported] = desk.exported("tilted.ptape", "--to", frame)[0].objects;
+    await tab.page.select("#axes", frame);
+    await tab.inspects("Position", exported.position);
+    await tab.inspects(
+      "Rotation",
+      exported.rotation.map((/** @type {number} */ part) => +part.toFixed(4)),
+    );
+    await tab.inspects("Scale", exported.scale);
+  }
+  // Left, nose down and right side down.
+  await tab.inspects("Angles", [-30, -20, 10]);
+});
+
+test("a robot's pose packet is a ghost where it believes itself, and a live variable is charted", async () => {
+  desk.writeJson("ghost.json", { rules: [{ name: "robot", color: "#00ff00" }] });
+  const { tab, command } = await desk.open(
+    "view=top",
+    "simulate",
+    table(),
+    "--listen",
+    "0",
+    "--appearance",
+    "ghost.json",
+  );
+  const robot = await command.robot();
+  // Forward and left of the origin, which is halfway from the puck to the post.
+  robot.write("hello\nstep ticks:i=1\npose x:f=0.5 y:f=-1 theta:f=0\n");
+  await tab.says("#labels .ghost", "pose, 1.118 m off");
+  const [puck, post] = [await tab.centreOf("magenta"), await tab.centreOf("cyan")];
+  const ghost = await tab.pixels(
+    "main",
+    (red, green, blue) => red > 150 && red < 205 && green > red + 45 && green > blue + 35,
+  );
+  assert.ok(
+    Math.hypot(ghost.x - (puck.x + post.x) / 2, ghost.y - (puck.y + post.y) / 2) < 15,
+    JSON.stringify([ghost, puck, post]),
+  );
+
+  await tab.click("#robots .variable", "x 0.500");
+  for (const x of [0.75, 1.5]) {
+    robot.write(`step ticks:i=24\npose x:f=${x} y:f=-1\n`);
+    await tab.says("#legend", `x ${x.toFixed(3)}`);
+  }
+  assert.deepEqual(
+    (await charted(tab))[0].slice(-2).map((column) => column[3]),
+    [0.75, 1.5],
+  );
+});
