@@ -41,7 +41,7 @@ test("the chart has the selected object's position and speed, and a click on it 
 });
 
 test("a click on a reading charts every value that the export has of it", async () => {
-  const readings = desk.exported(match()).filter(({ robot, name }) => robot === "blue" && name === "front");
+  const readings = desk.exported(match()).filter(({ robot, packet }) => robot === "blue" && packet === "front");
   const tab = await desk.view(4, match());
   await tab.click("#robots .variable", "distance 1.409");
   await tab.says("#legend", "blue frontdistance 1.409");
@@ -90,8 +90,8 @@ test("a robot's pose packet is a ghost where it believes itself, and a live vari
     "ghost.json",
   );
   const robot = await command.robot();
-  // Forward and left of the origin, which is halfway from the puck to the post.
-  robot.write("hello\nstep ticks:i=1\npose x:f=0.5 y:f=-1 theta:f=0\n");
+  // Halfway from the puck to the post, and between two frames.
+  robot.write("hello\nstep ticks:i=1\npose x:f=0.5 y:f=-1 theta:f=0\nstep\n");
   await tab.says("#labels .ghost", "pose, 1.118 m off");
   const [puck, post] = [await tab.centreOf("magenta"), await tab.centreOf("cyan")];
   const ghost = await tab.pixels(
@@ -105,7 +105,7 @@ test("a robot's pose packet is a ghost where it believes itself, and a live vari
 
   await tab.click("#robots .variable", "x 0.500");
   for (const x of [0.75, 1.5]) {
-    robot.write(`step ticks:i=24\npose x:f=${x} y:f=-1\n`);
+    robot.write(`step ticks:i=24\npose x:f=${x} y:f=-1\nstep\n`);
     await tab.says("#legend", `x ${x.toFixed(3)}`);
   }
   assert.deepEqual(

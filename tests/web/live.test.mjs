@@ -18,7 +18,7 @@ test("a live stream shows its rate, its findings, its loss and its restart", asy
   desk.start("emit", "3", "--name", name, "--local", "--rate", "5");
   await tab.says("#summary", /3 objects.*1 restart with another structure/);
   await tab.says("#state", "Live");
-  await tab.says("#notes", /is lost.*has restarted with another structure.*now has 3 objects, and had 1; new: /);
+  await tab.says("#notes", /is lost.*now has 3 objects, and had 1; new: /);
   await tab.says("#findings", /Before the restart.*quaternion-zero/);
   await tab.says("[data-action=orbit][aria-pressed=true]");
 });

@@ -86,14 +86,8 @@ test("a lane shows when its stream has samples, on the clock of the bar", async 
 test("typing a time that the bar showed lands on that frame, and 1:30 is 90 s", async () => {
   desk.run("simulate", "wander", "-n", "1", "--duration", "100", "-o", "typed.ptape");
   const tab = await desk.view(0, "typed.ptape");
-  for (const [text, frame] of Object.entries({
-    5.033: 302,
-    5.017: 301,
-    "1:30": 5400,
-    "0:01:00,5 s": 3630,
-    5.03: 301,
-    1000: 5999,
-  })) {
+  const frames = { 5.033: 302, 5.017: 301, "1:30": 5400, "0:01:00,5 s": 3630, 5.03: 301, "1000 s": 5999 };
+  for (const [text, frame] of Object.entries(frames)) {
     await tab.typeTime(text);
     await tab.says("#frame", `frame ${frame} /`);
   }
@@ -117,7 +111,7 @@ test("the address keeps the time, the selection and the view, and follows edits"
   const tab = await desk.view(0, calibration());
   await tab.goTo(302 / 60);
   await tab.click("#object-list button");
-  await tab.press("2", "t", "z", "l");
+  await tab.press("2", "t", "x", "l");
   await tab.page.select("#axes", "unreal");
   const address = await eventually(async () => {
     const { camera, ...rest } = await tab.address();

@@ -32,7 +32,7 @@ function variablesOn(tab) {
 /** Waits until the page has exactly the export's latest packets. @type {(tab: Tab, lines: any[], timeS: number) => Promise<void>} */
 function agrees(tab, lines, timeS) {
   const due = lines.filter((line) => line.kind && line.time <= timeS);
-  const latest = new Map(due.map((line) => [`${line.robot} ${line.kind} ${line.name}`, line]));
+  const latest = new Map(due.map((line) => [`${line.robot} ${line.kind} ${line.packet}`, line]));
   const wanted = [...latest].flatMap(([key, { variables }]) =>
     Object.entries(variables).map(([name, value]) => /** @type {[string, unknown]} */ ([`${key} ${name}`, value])),
   );

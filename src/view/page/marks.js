@@ -49,7 +49,7 @@ export function goToMark(mark) {
 
 /** @param {1 | -1} direction @returns {Mark | undefined} */
 export function neighbour(direction) {
-  const [current, nowS] = [currentMark(), player.firstS + player.shownS];
+  const [current, nowS] = [currentMark(), player.firstS + player.timeS];
   if (current >= 0) return marks()[current + direction];
   const isBefore = (/** @type {Mark} */ mark) => mark.time_s < nowS - ROUNDING_S;
   return direction > 0 ? marks().find((mark) => !isBefore(mark)) : marks().findLast(isBefore);
