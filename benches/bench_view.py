@@ -25,6 +25,7 @@ def viewer(binary: Path, folder: Path) -> list[Row]:
     for stage, title in [
         ("received", "seek, until the page has the frame"),
         ("drawn", "seek, draft drawn without a GPU"),
+        ("charting", "seek while a chart is read, draft drawn"),
     ]:
         ours = f"median {statistics.median(times[stage]):.0f} ms, worst {max(times[stage]):.0f} ms"
         rows.append(Row(f"{work}: {title}", ours, "", "100 ms", max(times[stage]) < 100))

@@ -63,13 +63,19 @@ try {
   await sleep(3000);
   /** @type {number[][]} */
   const times = [];
-  for (let rank = 1; rank <= seeks; rank++) {
+  for (let rank = 1; rank <= 2 * seeks; rank++) {
+    // In the second half, the chart of another object is being read during each seek.
+    if (rank > seeks) {
+      await page.evaluate(async (rank) => (await import(`${location.origin}/state.js`)).select(rank), rank - seeks);
+      await sleep(250);
+    }
     times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
     // So that the next seek is not charged with putting this picture on the screen.
     await sleep(250);
   }
-  const [received, drawn] = [0, 1].map((stage) => times.map((pair) => pair[stage]));
-  console.log(JSON.stringify({ first_received: first[0], first_drawn: first[1], received, drawn }));
+  const [received, drawn] = [0, 1].map((stage) => times.slice(0, seeks).map((pair) => pair[stage]));
+  const charting = times.slice(seeks).map((pair) => pair[1]);
+  console.log(JSON.stringify({ first_received: first[0], first_drawn: first[1], received, drawn, charting }));
 } finally {
   await desk.close();
 }

@@ -1,13 +1,13 @@
 //! Shows the file at a path: as it is, with its other streams, and anew once it has changed and a page is loaded.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::playhead::Seekable;
 use super::run::{Run, State};
+use super::stage::Stage;
+use super::version::{Change, Version};
 use super::{Viewer, file, others};
 use crate::formats::{self, Input, ReadOptions};
 use crate::model::{Error, Result, Source, Stop, lock};
@@ -15,8 +15,6 @@ use crate::pipeline::Observer;
 use crate::spec::Receiver;
 
 const POLL: Duration = Duration::from_millis(50);
-/// So much of each end of a file tells one that has grown from another one.
-const END_BYTES: u64 = 4096;
 
 /// A file that has something to show.
 pub struct OpenFile {
@@ -63,54 +61,10 @@ fn title_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
 
-/// What a file was like when it was read.
-#[derive(Clone)]
-struct Version {
-    stamp: (u64, Option<SystemTime>),
-    ends: Option<Vec<u8>>,
-}
-
-#[derive(PartialEq)]
-enum Change {
-    Grown,
-    Replaced,
-}
-
-impl Version {
-    /// `None` for a pipe, and for a file that is not there.
-    fn of(path: &Path) -> Option<Self> {
-        let stamp = stamp_of(path)?;
-        Some(Self { stamp, ends: ends_of(path, stamp.0) })
-    }
-
-    fn change(&self, path: &Path) -> Option<Change> {
-        let (length, _) = self.stamp;
-        match stamp_of(path) {
-            Some(stamp) if stamp == self.stamp => None,
-            Some((now, _)) if now > length && ends_of(path, length) == self.ends => Some(Change::Grown),
-            _ => Some(Change::Replaced),
-        }
-    }
-}
-
-fn stamp_of(path: &Path) -> Option<(u64, Option<SystemTime>)> {
-    let metadata = path.metadata().ok().filter(|own| path != Path::new("-") && (own.is_file() || own.is_dir()))?;
-    Some((metadata.len(), metadata.modified().ok()))
-}
-
-/// The first bytes of a file, and those before `length`.
-fn ends_of(path: &Path, length: u64) -> Option<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
-    for start in [0, length.saturating_sub(END_BYTES)] {
-        file.seek(SeekFrom::Start(start)).ok()?;
-        file.by_ref().take(length.min(END_BYTES)).read_to_end(&mut bytes).ok()?;
-    }
-    Some(bytes)
-}
-
 /// One reading of the file, which goes on in the background.
 #[derive(Clone)]
 struct Reading {
+    path: PathBuf,
     run: Arc<Run>,
     version: Option<Version>,
     stop: Stop,
@@ -130,26 +84,41 @@ impl Observer for Reading {
 }
 
 impl Reading {
-    /// A failure of the first reading ends the command. A later one leaves it to wait for a better file.
+    /// A file that fails as it was first given ends the command. One that has changed may change again.
     fn start(&self, is_first: bool, open: impl FnOnce() -> Result<OpenFile> + Send + 'static) {
         let mut own = self.clone();
         let read = move || {
             let Err(error) = open().and_then(|file| file.show(&Arc::clone(&own.run), &mut own)) else { return };
             own.run.fail(&error);
-            let _ = own.news.send(if is_first { Err(error) } else { Ok(error.message().into()) });
+            let is_fatal = is_first && own.change().is_none();
+            let _ = own.news.send(if is_fatal { Err(error) } else { Ok(error.message().into()) });
         };
         if let Err(error) = std::thread::Builder::new().name("survey".into()).spawn(read) {
             self.run.fail(&Error::from(error));
         }
     }
 
-    fn is_outdated(&self, path: &Path) -> bool {
-        self.version.as_ref().map_or_else(|| stamp_of(path).is_some(), |version| version.change(path).is_some())
+    fn change(&self) -> Option<Change> {
+        self.version.as_ref()?.change(&self.path)
     }
 
-    fn tell_of_changes(&self, path: &Path) {
-        let (title, advice) = (title_of(path), "Reload the page to read it again.");
-        match self.version.as_ref().and_then(|version| version.change(path)) {
+    /// Starts another run if the file has changed, or could not be read.
+    fn renew(&mut self, stage: &Stage, options: &ReadOptions) {
+        let version = Version::of(&self.path);
+        let has_failed = self.run.set().condition().0 == State::Failed;
+        if self.change().is_none() && !(has_failed && version.is_some()) {
+            return;
+        }
+        self.stop.request();
+        (self.run, self.version, self.stop) = (stage.begin_run(), version, Stop::default());
+        self.run.announce(State::Loading, format!("Reading {}", title_of(&self.path)));
+        let (path, options) = (self.path.clone(), options.clone());
+        self.start(false, move || OpenFile::new(&path, &options, &drop));
+    }
+
+    fn tell_of_changes(&self) {
+        let (title, advice) = (title_of(&self.path), "Reload the page to read it again.");
+        match self.change() {
             // What was read is still true.
             Some(Change::Grown) if self.run.set().condition().0 == State::Showing => {
                 self.run.announce(State::Showing, format!("{title} has grown. {advice}"));
@@ -167,27 +136,17 @@ impl Viewer {
     /// Shows a file until the observer stops.
     pub(crate) fn show_path(&self, file: OpenFile, observer: &mut dyn Observer) -> Result<()> {
         self.warn_of_unused_rules(file.input.header(), observer);
-        let (path, options, (news, heard)) = (file.path.clone(), file.options.clone(), mpsc::channel());
-        let first = Reading { run: self.stage().run(), version: file.version.clone(), stop: Stop::default(), news };
+        let (path, options, version) = (file.path.clone(), file.options.clone(), file.version.clone());
+        let (news, heard) = mpsc::channel();
+        let first = Reading { path, run: self.stage().run(), version, stop: Stop::default(), news };
         first.start(true, || Ok(file));
         let current = Arc::new(Mutex::new(first));
-
-        let (shared, own_path) = (Arc::clone(&current), path.clone());
-        self.stage().set_on_load(Arc::new(move |stage| {
-            let mut reading = lock(&shared);
-            if reading.is_outdated(&own_path) {
-                reading.stop.request();
-                (reading.run, reading.version, reading.stop) =
-                    (stage.begin_run(), Version::of(&own_path), Stop::default());
-                reading.run.announce(State::Loading, format!("Reading {}", title_of(&own_path)));
-                let (path, options) = (own_path.clone(), options.clone());
-                reading.start(false, move || OpenFile::new(&path, &options, &drop));
-            }
-        }));
+        let shared = Arc::clone(&current);
+        self.stage().set_on_load(Arc::new(move |stage| lock(&shared).renew(stage, &options)));
         while !observer.should_stop() {
             match heard.recv_timeout(POLL) {
                 Ok(news) => observer.warn(&news?),
-                Err(_) => lock(&current).tell_of_changes(&path),
+                Err(_) => lock(&current).tell_of_changes(),
             }
         }
         lock(&current).stop.request();

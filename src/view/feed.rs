@@ -6,6 +6,7 @@ use std::sync::{Arc, mpsc};
 use super::Viewer;
 use super::findings::Reporter;
 use super::latest::Latest;
+use super::notes::Notes;
 use super::run::{Run, State};
 use crate::coords::Frame;
 use crate::model::hold::{Hold, Probe};
@@ -25,6 +26,8 @@ pub struct Feed {
     header: Header,
     latest: Arc<Latest>,
     is_showing: bool,
+    /// Each stream is held back until it has a receiver.
+    needs_receiver: bool,
     awaits_receiver: bool,
     /// From the pages, and to the simulation.
     moves: Option<(mpsc::Receiver<Packet>, mpsc::Sender<Packet>)>,
@@ -38,8 +41,9 @@ impl Viewer {
         let before = run.set();
         let is_same_scene = before.stream.as_ref().is_some_and(|stream| stream.header.objects == header.objects);
         if before.stream.is_some() {
-            run.change(|set| set.probe = None);
-            run.note(|notes| notes.findings = None);
+            // Of an earlier stream, such as the last trial, only the warnings stay.
+            run.change(|set| (set.probe, set.moves, set.remote, set.replayed, set.frame) = Default::default());
+            run.note(|notes| *notes = Notes { warnings: std::mem::take(&mut notes.warnings), ..Notes::default() });
             run.announce(State::Waiting, "");
         }
         Feed {
@@ -49,6 +53,7 @@ impl Viewer {
             header: header.clone(),
             latest,
             is_showing: false,
+            needs_receiver: false,
             awaits_receiver: false,
             moves: None,
             reporter: None,
@@ -107,12 +112,18 @@ impl Feed {
         Self { reporter: self.reporter.map(|reporter| reporter.live(now_s)), ..self }
     }
 
-    /// Says that the stream is held back for a receiver, until its first event, if it `awaits_receiver`.
-    pub(crate) fn awaiting_receiver(self, awaits_receiver: bool) -> Self {
-        if awaits_receiver {
+    /// If it `needs_receiver`, says until each stream's first event that it is held back for one.
+    pub(crate) fn awaiting_receiver(mut self, needs_receiver: bool) -> Self {
+        self.needs_receiver = needs_receiver;
+        self.await_receiver();
+        self
+    }
+
+    fn await_receiver(&mut self) {
+        if self.needs_receiver && !self.header.is_pending() {
+            (self.awaits_receiver, self.is_showing) = (true, false);
             self.announce(State::Waiting, &format!("Waiting for a receiver of the stream {:?}.", self.header.name));
         }
-        Self { awaits_receiver, ..self }
     }
 
     fn announce(&self, state: State, status: &str) {
@@ -187,6 +198,7 @@ impl Sink for Feed {
             self.announce(State::Waiting, CONNECTED);
         }
         self.header.clone_from(header);
+        self.await_receiver();
         self.reporter.as_mut().map_or(Ok(true), |reporter| reporter.restart(header))
     }
 }

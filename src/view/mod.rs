@@ -43,6 +43,7 @@ mod socket;
 mod stage;
 mod steady;
 mod survey;
+mod version;
 mod viewer;
 mod wire;
 

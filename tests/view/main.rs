@@ -5,5 +5,7 @@
 mod camera;
 mod plot;
 mod serve;
+#[cfg(unix)]
+mod stop;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,6 +2,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 
+use tungstenite::WebSocket;
+
 use crate::support::Folder;
 
 struct Viewer {
@@ -34,6 +36,17 @@ impl Drop for Viewer {
     }
 }
 
+/// Starts a command with a viewer, and opens a page's socket.
+pub fn watch(folder: &Folder, args: &[&str]) -> (Child, WebSocket<TcpStream>) {
+    let mut command = folder.command(&[args, &["--view-listen", "0"]].concat());
+    let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(process.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+    let address = lines.find_map(|line| Some(line.split_once("http://")?.1.trim_end_matches('/').to_string())).unwrap();
+    let (page, _) =
+        tungstenite::client(format!("ws://{address}/socket"), TcpStream::connect(&address).unwrap()).unwrap();
+    (process, page)
+}
+
 #[test]
 fn the_page_is_served_on_loopback_and_only_under_its_own_name() {
     let viewer = Viewer::start();
@@ -64,12 +77,7 @@ fn what_cannot_be_shown_is_an_error_in_the_terminal() {
 #[test]
 fn a_page_that_stops_reading_holds_up_neither_the_run_nor_its_end() {
     let folder = Folder::new();
-    let mut command = folder.command(&["simulate", "-n", "500", "--duration", "2", "--view-listen", "0"]);
-    let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let address = lines.find_map(|line| Some(line.split_once("http://")?.1.trim_end_matches('/').to_string())).unwrap();
-    let (mut page, _) =
-        tungstenite::client(format!("ws://{address}/socket"), TcpStream::connect(&address).unwrap()).unwrap();
+    let (mut process, mut page) = watch(&folder, &["simulate", "-n", "500", "--duration", "2"]);
     // Each answer describes every object, so a few of them fill the socket's buffers.
     while page.send("{}".into()).and_then(|()| page.read()).unwrap().len() < 100_000 {}
     (0..500).for_each(|_| page.send("{}".into()).unwrap());

@@ -79,7 +79,9 @@ test("values are along the scenario's axes at first, and along any others as con
 });
 
 test("a robot's pose packet is a ghost where it believes itself, and a live variable is charted", async () => {
-  desk.writeJson("ghost.json", { rules: [{ name: "robot", color: "#00ff00" }] });
+  // Only the ghost has the object's own colour.
+  const shapes = [{ type: "sphere", radius: 0.15, color: "#000000" }];
+  desk.writeJson("ghost.json", { rules: [{ name: "robot", color: "#00ff00", label: false, shapes }] });
   const { tab, command } = await desk.open(
     "view=top",
     "simulate",

@@ -25,7 +25,7 @@ test("after filtering and clicking, the keys work and the values are in sight", 
   await tab.page.keyboard.type("C_4");
   await eventually(async () => assert.equal((await tab.find("#object-list button")).length, 6));
   await tab.click("#object-list button", "C_44");
-  await tab.press("g", "Space");
+  await tab.press("g", " ");
   await tab.says("[data-action=follow][aria-pressed=true]");
   await tab.says("#time", /^(?!0\.000)/);
   await tab.lists("#filter", ["C_4"]);
@@ -50,7 +50,7 @@ test("a focused time field follows the picture, until something is typed", async
   const tab = await desk.view(0, calibration());
   await tab.page.select("#speed", "0.05");
   await tab.click("#time");
-  await tab.press("Space");
+  await tab.press(" ");
   await tab.says("#time:focus", /^(?!0\.000)/);
   await tab.page.keyboard.type("7");
   const { text } = await tab.says("#frame");

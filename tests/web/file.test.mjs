@@ -69,7 +69,7 @@ test("scrubbing, stepping and playing show the frame that the file has", async (
     await check(frame);
   }
   await tab.page.select("#speed", "100");
-  await tab.press("Space");
+  await tab.press(" ");
   await check(3599);
   await tab.says("[data-action=play][aria-pressed=false]");
 });

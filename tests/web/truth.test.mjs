@@ -41,7 +41,7 @@ function agrees(tab, lines, timeS) {
     const shown = await variablesOn(tab);
     assert.deepEqual(Object.keys(shown).sort(), wanted.map(([key]) => key).sort());
     for (const [key, value] of wanted) {
-      const bytes = `${Buffer.from(String(value), "base64").length} bytes`;
+      const bytes = `${Buffer.from(Object(value).base64 ?? "", "base64").length} bytes`;
       const isRight =
         typeof value === "number"
           ? Math.abs(Number(shown[key]) - value) <= 0.00051

@@ -98,7 +98,10 @@ export class Desk {
     this.#cleanUps.push(() => page.close());
     await page.setViewport(size);
     page.setDefaultTimeout(60_000);
-    page.on("pageerror", (error) => this.errors.push(String(error)));
+    page.on("pageerror", (error) => {
+      // Firefox counts a closed WebSocket among a page's errors.
+      if (!/connection to (the server at )?ws:/.test(String(error))) this.errors.push(String(error));
+    });
     page.on("console", (message) => {
       if (/Security.Policy|WebGL: |GL_INVALID|status of 404/.test(message.text())) this.errors.push(message.text());
     });

@@ -116,6 +116,9 @@ fn replay_stream(args: &Args, playback: &Playback) -> Result<()> {
     let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
     let page = args.hand_over(playback, viewer.as_ref(), source.header());
     let mut page = page.map(|page| page.numbering(numbered.0, numbered.1));
+    if let Some(viewer) = viewer.as_ref().filter(|_| source.header().is_pending()) {
+        viewer.say(format!("Waiting for a pose in {}.", args.file.display()));
+    }
     pipeline::run(&mut source, &mut [&mut outlet, &mut page], &mut terminal)?;
     broadcast_options::end(outlet, terminal);
     Ok(())

@@ -92,7 +92,7 @@ const ACTIONS = {
   top: { key: "2", text: "2D view from above", run: () => (camera.isTop = true), isOn: () => camera.isTop },
   behind: {
     key: "B",
-    text: "Look from behind, along +Z",
+    text: "Look forward, from behind",
     run: () => Object.assign(camera, { isTop: false, yaw: 0, pitch: 0.45 }),
   },
   turn: { key: "R", text: "Turn the view by 90°", run: () => (camera[camera.isTop ? "topYaw" : "yaw"] += Math.PI / 2) },
