@@ -1,7 +1,9 @@
 //! A simulation's markers. They travel among its messages, as debug packets of the world, so that no
 //! digest depends on them; [`Markers`] makes a stream of them.
 
-use crate::model::{ChannelFormat, Event, Header, Message, MessageKind, Packet, Result, Sample, Sink, Values};
+#[cfg(feature = "sim")]
+use crate::model::{ChannelFormat, Header};
+use crate::model::{Event, Message, MessageKind, Packet, Result, Sample, Sink, Values};
 
 const PACKET: &str = "marker";
 
@@ -17,6 +19,7 @@ pub fn text_of(message: &Message) -> Option<&str> {
 /// Takes a simulation's events, and gives its sink the markers alone, as a stream of strings.
 pub struct Markers<S>(S);
 
+#[cfg(feature = "sim")]
 impl<S: Sink> Markers<S> {
     /// `open` gets the header of the Markers stream that goes with these poses.
     pub fn beside(poses: &Header, open: impl FnOnce(&Header) -> Result<S>) -> Result<Self> {

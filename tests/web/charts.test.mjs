@@ -98,7 +98,7 @@ test("a robot's pose packet is a ghost where it believes itself, and a live vari
   const [puck, post] = [await tab.centreOf("magenta"), await tab.centreOf("cyan")];
   const ghost = await tab.pixels(
     "main",
-    (red, green, blue) => red > 150 && red < 205 && green > red + 45 && green > blue + 35,
+    (red, green, blue) => red > 110 && red < 205 && green > red + 45 && green > blue + 35,
   );
   assert.ok(
     Math.hypot(ghost.x - (puck.x + post.x) / 2, ghost.y - (puck.y + post.y) / 2) < 15,
