@@ -11,6 +11,7 @@ const FILES: &[(&str, &str)] = embedded![
     "address.js",
     "axes.js",
     "camera.js",
+    "controls.js",
     "dom.js",
     "draw/devices.js",
     "draw/gl.js",
@@ -32,10 +33,9 @@ const FILES: &[(&str, &str)] = embedded![
     "marks.js",
     "math.js",
     "packets.js",
-    "panels/caption.js",
+    "panels/axes.js",
     "panels/chart.js",
     "panels/findings.js",
-    "panels/footer.css",
     "panels/images.js",
     "panels/inspector.js",
     "panels/objects.js",
@@ -56,10 +56,18 @@ const FILES: &[(&str, &str)] = embedded![
     "time.js"
 ];
 
+/// Each request delays the first picture, so the styles come as one.
+const STYLES: &str = concat!(
+    include_str!("page/layout.css"),
+    include_str!("page/stage.css"),
+    include_str!("page/panels/panels.css"),
+    include_str!("page/panels/footer.css"),
+);
+
 /// The media type and content at a URL's path.
 pub fn find(path: &str) -> Option<(&'static str, &'static str)> {
     let wanted = if path == "/" { "index.html" } else { path.strip_prefix('/')? };
-    let (name, content) = FILES.iter().find(|(name, _)| *name == wanted)?;
+    let (name, content) = FILES.iter().chain(&[("page.css", STYLES)]).find(|(name, _)| *name == wanted)?;
     let media_type = match name.rsplit_once('.')?.1 {
         "html" => "text/html",
         "css" => "text/css",

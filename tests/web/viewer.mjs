@@ -113,6 +113,8 @@ export class Desk {
     const command = this.start(...args, args[0] === "view" ? "--listen" : "--view-listen", "0");
     const tab = await this.blankTab();
     await tab.page.goto(`${await command.url()}#${fields}`);
+    // Its keys and buttons have come.
+    await tab.says("[data-action=help][title]");
     return { tab, command };
   }
 

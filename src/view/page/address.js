@@ -8,8 +8,9 @@ import { parseTime, timeText } from "./time.js";
 
 /** @import { Place, Stream } from "./types.js" */
 
-/** Browsers refuse an address that changes much more often. */
-const WRITE_MS = 250;
+/** A new address costs a browser as much as a picture, so it waits until things keep still, or for the longer time. */
+const STILL_MS = 400;
+const LATEST_MS = 1000;
 const SWITCHES = /** @type {(keyof typeof state.shown)[]} */ (Object.keys(state.shown));
 
 /** What the address was about. Before the first scene, it is about whichever comes. */
@@ -17,6 +18,7 @@ let title = /** @type {string | null} */ (null);
 /** The address as the page last saw it. Any other is an edit, which must not be overwritten before it is read. */
 let known = location.hash;
 let timer = 0;
+let writtenMs = 0;
 
 const fields = () => new URLSearchParams(location.hash.slice(1));
 const addressedTime = () => parseTime(fields().get("t") ?? "");
@@ -86,14 +88,18 @@ function describe(stream) {
   return String(written).replaceAll("%2C", ",");
 }
 
+function write() {
+  writtenMs = performance.now();
+  if (!state.stream?.objects.length || (state.span?.frames && !state.picture) || location.hash !== known) return;
+  const hash = describe(state.stream);
+  if (hash !== known.slice(1)) history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
+  known = location.hash;
+}
+
 export function showAddress() {
-  timer ||= window.setTimeout(() => {
-    timer = 0;
-    if (!state.stream?.objects.length || (state.span?.frames && !state.picture) || location.hash !== known) return;
-    const hash = describe(state.stream);
-    if (hash !== known.slice(1)) history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
-    known = location.hash;
-  }, WRITE_MS);
+  clearTimeout(timer);
+  if (performance.now() - writtenMs > LATEST_MS && (player.isPlaying || !state.span)) write();
+  timer = window.setTimeout(write, STILL_MS);
 }
 
 /** @param {() => void} refresh */

@@ -101,7 +101,7 @@ function take(answer) {
   if (answer.notes) {
     state.notes = answer.notes;
     // By now the server may know the frame's number, and older packets that still hold.
-    player.askAgain();
+    if (!answer.picture || !answer.notes.is_checking) player.askAgain();
   }
 }
 

@@ -1,6 +1,5 @@
 // Starts the page. Nothing is drawn unless something has changed.
 
-import { listenToActions, showActions } from "./actions.js";
 import { listenToAddress, showAddress } from "./address.js";
 import { camera } from "./camera.js";
 import { byId } from "./dom.js";
@@ -9,16 +8,8 @@ import { Renderer } from "./draw/renderer.js";
 import { sketchScene } from "./draw/scene.js";
 import { frame } from "./framing.js";
 import { connect, refresh } from "./link.js";
-import { listenToCaption, showCaption } from "./panels/caption.js";
-import { listenToChart, showChart } from "./panels/chart.js";
-import { showFindings } from "./panels/findings.js";
-import { showInspector } from "./panels/inspector.js";
-import { showObjects } from "./panels/objects.js";
-import { listenToRobots, showRobots } from "./panels/robots.js";
 import { showStatus } from "./panels/status.js";
-import { showTimeline } from "./panels/timeline.js";
 import { listenToTransport, showTransport } from "./panels/transport.js";
-import { listenToPointer } from "./pointer.js";
 import { changed, onChange, state } from "./state.js";
 import { startTheme } from "./theme.js";
 
@@ -28,6 +19,19 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
 /** @type {Renderer | null} */
 let renderer = null;
 let finishing = 0;
+/** @type {(() => void) | null} Null until the controls are asked for. */
+let showControls = null;
+
+function loadControls() {
+  showControls = () => {};
+  // Once this frame is on the screen.
+  requestAnimationFrame(async () => {
+    const controls = await import("./controls.js");
+    controls.listenToControls(canvas);
+    showControls = controls.showControls;
+    changed();
+  });
+}
 
 function startRenderer() {
   try {
@@ -58,23 +62,22 @@ canvas.addEventListener("webglcontextlost", (event) => {
 
 onChange(() => {
   // These come first, since they set the size of the scene.
-  [showTransport, showTimeline, showChart, showActions, showStatus].forEach((show) => show());
+  showTransport();
+  showStatus();
+  showControls?.();
   [camera.width, camera.height] = [Math.max(1, canvas.clientWidth), Math.max(1, canvas.clientHeight)];
   frame();
   drawScene();
-  [showCaption, showInspector, showRobots, showFindings, showObjects, drawLabels, showAddress].forEach((show) =>
-    show(),
-  );
+  drawLabels();
+  showAddress();
+  const awaitsPicture =
+    state.link === "connecting" || (state.phase === "showing" && state.span?.frames && !state.picture);
+  if (!showControls && !awaitsPicture) loadControls();
 });
 
 new ResizeObserver(changed).observe(canvas);
 startTheme();
-listenToActions();
 listenToTransport();
-listenToChart();
-listenToCaption();
-listenToRobots();
 listenToAddress(refresh);
-listenToPointer(canvas);
 connect();
 startRenderer();

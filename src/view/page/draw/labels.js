@@ -1,13 +1,14 @@
 // The text over the scene: names, the axes' letters, rulers and the compass.
 
-import { axes, directions } from "../axes.js";
+import { axes, axesText, directions } from "../axes.js";
 import { camera } from "../camera.js";
-import { byId, element, fixed, setName } from "../dom.js";
+import { byId, element, fixed, setName, setText } from "../dom.js";
 import { flaws } from "../flaws.js";
 import { ghosts } from "../ghosts.js";
 import { dot, roundStep, scale } from "../math.js";
 import { poses } from "../poses.js";
 import { state } from "../state.js";
+import { gridCell } from "./renderer.js";
 import { axisLength } from "./scene.js";
 import { AXIS_COLORS } from "./sketch.js";
 
@@ -22,7 +23,8 @@ const WIDEST_PX = 220;
 
 /** @type {Label[]} */
 let drawn = [];
-const ruler = document.createElement("canvas").getContext("2d");
+// It only measures, so it is kept off the graphics card.
+const ruler = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
 /** @type {Map<string, number>} */
 const widths = new Map();
 
@@ -55,6 +57,7 @@ function obstacles() {
 
 /** Each where it belongs, unless it would cover another or leave the scene. */
 export function drawLabels() {
+  drawCaption();
   const [taken, size] = [obstacles(), [camera.width, camera.height]];
   drawn = [];
   for (const label of [...names(), ...axisLabels(), ...(camera.isTop ? rulers() : [])]) {
@@ -73,6 +76,12 @@ export function drawLabels() {
     span.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) translate(-50%, -50%)`;
   });
   drawCompass();
+}
+
+function drawCaption() {
+  const canDrag = state.canMove && state.link === "open";
+  const hint = canDrag ? `\nDrag an object ${camera.isTop ? "" : "in the top view "}to move it` : "";
+  setText(byId("caption-text"), `${axesText()} · grid ${gridCell()} m${hint}`);
 }
 
 /** @returns {Label[]} */

@@ -1,0 +1,21 @@
+// The menu that chooses the axes.
+
+import { byId } from "../dom.js";
+import { changed, state } from "../state.js";
+
+const choice = /** @type {HTMLSelectElement} */ (byId("axes"));
+
+export function listenToAxes() {
+  choice.addEventListener("change", () => {
+    state.axes = choice.value;
+    choice.blur();
+    changed();
+  });
+}
+
+export function showAxes() {
+  const all = state.stream?.all_axes ?? [];
+  if (!choice.length) choice.append(...all.map(({ name }) => new Option(`${name} axes`, name)));
+  choice.hidden = !all.length;
+  if (choice.value !== state.axes) choice.value = state.axes;
+}
