@@ -123,6 +123,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     };
     keys::release();
     signals::exit_if_aborted();
+    view::conclude(outcome.as_ref().err());
     match outcome {
         Ok(Outcome::Done) => 0,
         Ok(Outcome::Found) => 1,

@@ -8,7 +8,10 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = embedded![
     "actions.js",
+    "address.js",
+    "axes.js",
     "camera.js",
+    "controls.js",
     "dom.js",
     "draw/devices.js",
     "draw/gl.js",
@@ -18,14 +21,20 @@ const FILES: &[(&str, &str)] = embedded![
     "draw/scene.js",
     "draw/shaders.js",
     "draw/sketch.js",
+    "draw/strips.js",
+    "flaws.js",
     "framing.js",
+    "ghosts.js",
     "icon.svg",
     "index.html",
     "layout.css",
     "link.js",
     "main.js",
+    "marks.js",
     "math.js",
     "packets.js",
+    "panels/axes.js",
+    "panels/chart.js",
     "panels/findings.js",
     "panels/images.js",
     "panels/inspector.js",
@@ -33,21 +42,32 @@ const FILES: &[(&str, &str)] = embedded![
     "panels/panels.css",
     "panels/robots.js",
     "panels/status.js",
+    "panels/timeline.js",
     "panels/transport.js",
     "pick.js",
     "player.js",
-    "remote.js",
     "pointer.js",
     "poses.js",
+    "remote.js",
+    "series.js",
     "stage.css",
     "state.js",
-    "theme.js"
+    "theme.js",
+    "time.js"
 ];
+
+/// Each request delays the first picture, so the styles come as one.
+const STYLES: &str = concat!(
+    include_str!("page/layout.css"),
+    include_str!("page/stage.css"),
+    include_str!("page/panels/panels.css"),
+    include_str!("page/panels/footer.css"),
+);
 
 /// The media type and content at a URL's path.
 pub fn find(path: &str) -> Option<(&'static str, &'static str)> {
     let wanted = if path == "/" { "index.html" } else { path.strip_prefix('/')? };
-    let (name, content) = FILES.iter().find(|(name, _)| *name == wanted)?;
+    let (name, content) = FILES.iter().chain(&[("page.css", STYLES)]).find(|(name, _)| *name == wanted)?;
     let media_type = match name.rsplit_once('.')?.1 {
         "html" => "text/html",
         "css" => "text/css",
