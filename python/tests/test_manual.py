@@ -1,4 +1,4 @@
-"""The pages about robots are followed as written, and the package is installed as they say."""
+"""The tutorials, and the pages about trials and Python, are followed as written."""
 
 import os
 import re
@@ -9,7 +9,11 @@ import sys
 import pytest
 from harness import ROOT, is_isolated
 
-BLOCK = re.compile(r"(?:as `(?P<file>[\w.]+)`[^`\n]*:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
+BLOCK = re.compile(
+    r"(?:as `(?P<file>[\w.]+)`[^`\n]*:\n\n|(?P<stays>leave it running):\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```",
+    re.DOTALL,
+)
+ALONE = pytest.mark.skipif(not is_isolated(), reason="the commands take any stream, so they need their own network")
 
 
 def blocks(page):
@@ -18,17 +22,31 @@ def blocks(page):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the pages' commands are for a POSIX shell")
 @pytest.mark.parametrize("page", ["first-robot.md", "trials.md"])
-def test_a_pages_commands_run_and_print_what_it_shows(shell, tmp_path, page):
+def test_a_robot_pages_commands_run_and_print_what_it_shows(shell, tmp_path, page):
+    follow(page, shell, tmp_path)
+
+
+@ALONE
+@pytest.mark.usefixtures("pylsl")
+@pytest.mark.parametrize("page", ["first-recording.md", "first-receiver.md"])
+def test_a_live_tutorials_commands_run_and_print_what_it_shows(shell, tmp_path, page):
+    follow(page, shell, tmp_path)
+
+
+def follow(page, shell, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     with socket.create_server(("127.0.0.1", 0)) as free:
         ran, port = None, str(free.getsockname()[1])
     for block in blocks(page):
         if block["file"]:
             (tmp_path / block["file"]).write_text(block["text"])
+        elif block["stays"]:
+            shell.spawn("sh", "-c", f"exec {block['text']}").says("streaming")
         elif block["language"] == "sh":
             ran = shell.spawn("sh", "-ec", block["text"].replace("7400", port)).ends()
         elif block["language"] == "text":
-            assert block["text"] in ran.stdout + ran.stderr
+            for shown in block["text"].split("..."):
+                assert shown.strip() in ran.stdout + ran.stderr
     assert ran
 
 
@@ -45,6 +63,12 @@ def test_a_python_pages_programs_run_in_turn(shell, tmp_path, page):
             assert "1 passed" in shell.spawn(sys.executable, "-m", "pytest", "test_page.py").ends().stdout
         elif "import ray" not in program or is_isolated():
             assert shell.spawn(sys.executable, "test_page.py", env=quiet).ends().stdout
+
+
+def test_the_readme_shows_what_its_first_simulation_prints(shell):
+    command, shown = (block["text"] for block in blocks("../README.md")[:2])
+    ran = shell.run(*re.search(r"posetape (simulate .*?);", command)[1].split())
+    assert shown.startswith(ran.stderr + ran.stdout)
 
 
 def test_the_packages_own_readme_runs(shell):

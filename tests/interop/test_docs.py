@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT, is_isolated, wait_until
 
 # python/tests/test_manual.py follows these step by step.
-TUTORIALS = {"first-robot.md", "trials.md", "python.md"}
+TUTORIALS = {"first-recording.md", "first-receiver.md", "first-robot.md", "trials.md", "python.md"}
 # The files that a page takes its reader to have, and how to come by them.
 FILES = {
     "run.ptape": ["simulate", "--duration", 30, "-o"],
@@ -25,13 +25,7 @@ OUTPUT = re.compile(r"(?:-o|>|convert \w\S+) ([\w.]+)")
 
 def commands(page):
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    lines = (
-        "".join(blocks)
-        .replace("\\\n", "")
-        .replace(" && ", "\n")
-        .replace("cargo run --release --", "posetape")
-        .replace("; posetape", "\nposetape")
-    )
+    lines = "".join(blocks).replace("\\\n", "").replace("; posetape", "\nposetape")
     return [re.sub(r"\s+# .*", "", line) for line in lines.splitlines() if line.startswith("posetape ")]
 
 
@@ -61,7 +55,7 @@ def test_a_page_s_commands_run(posetape, tmp_path, page):
         if ENDLESS.search(command):
             running = posetape.spawn("bash", "-c", f"exec {command}", env=settings)
             wait_until(lambda run=running: HAS_STARTED.search(run.stdout + run.stderr) or run.process.poll(), command)
-            running.interrupt(130 if command.startswith("posetape simulate") else 0)
+            running.interrupt(130 if command.startswith("posetape simulate") and "--view" not in command else 0)
         else:
             posetape.spawn("bash", "-o", "pipefail", "-c", command, env=settings).ends()
         assert all((tmp_path / output).exists() for output in outputs) or ENDLESS.search(command), command

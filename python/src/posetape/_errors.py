@@ -26,7 +26,7 @@ class AmbiguousError(InputError):
 
 
 class NotFoundError(PosetapeError, FileNotFoundError):
-    """There is no such file, or no such stream in reach."""
+    """There is no such file, or no such stream on the network."""
 
 
 class ExistsError(PosetapeError, FileExistsError):

@@ -67,7 +67,7 @@ def record(
     """Records into a .ptape or an XDF, or without `path` a temporary file. It returns once connected.
 
     It takes every stream that matches, by default by the type Transforms. `streams` lists names, types
-    or source ids, and `all_streams` takes all in reach. It looks for the first during `timeout_s`.
+    or source ids, and `all_streams` takes all there are. It looks for the first during `timeout_s`.
     """
     wanted = [streams] if isinstance(streams, str) else list(streams)
     is_chosen = all_streams or wanted or (name, type, source_id) != (None, None, None)
