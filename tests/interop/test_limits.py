@@ -1,11 +1,16 @@
 """Past each stated limit, and when killed, posetape stays within bounds and loses nothing."""
 
+import io
+import json
 import random
 import struct
 import sys
 import time
 import zlib
 
+import mcap.writer
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import zstandard
 
@@ -52,7 +57,73 @@ def table(objects):
     return ("time,name,x,y,z\n" + "".join(f"0,o{rank},0,0,0\n" for rank in range(objects))).encode()
 
 
+def xdf_of_streams(count):
+    info = INFO.format(1, "float32").encode()
+    return xdf("float32", *((2, struct.pack("<I", number) + info) for number in range(2, count + 1)))
+
+
+def tape_of_streams(count):
+    starts = (struct.pack("<II", number, 1) for number in range(1, count + 1))
+    return b"\x89PTAPE\r\n\2\0\0\0" + b"".join(own + struct.pack("<I", zlib.crc32(own)) + b"H" for own in starts)
+
+
+def mcap_of_topics(count):
+    file = io.BytesIO()
+    writer = mcap.writer.Writer(file)
+    writer.start()
+    for number in range(count):
+        writer.add_message(writer.register_channel(f"/topic{number}", "json", 0), 0, b"{}", 0)
+    writer.finish()
+    return file.getvalue()
+
+
+def parquet_of_one_page(rows):
+    file, zeros = io.BytesIO(), pa.repeat(0.0, rows)
+    whole = {"data_page_size": 1 << 30, "row_group_size": rows, "max_rows_per_page": rows}
+    pq.write_table(pa.table(dict.fromkeys("txyz", zeros)), file, compression="zstd", use_dictionary=False, **whole)
+    return file.getvalue()
+
+
+def scenario(*objects, **fields):
+    return json.dumps({"objects": objects, **fields}).encode()
+
+
+def robot(level):
+    drive = {"name": "drive", "type": "differential", "width": 0.2}
+    return {"name": f"r{level}", "position": [level, level, 0], "shapes": [BALL], "devices": [drive]}
+
+
+BALL = {"type": "sphere", "radius": 0.1}
+ONE_SPOT = {"min": [0, 0, 0], "max": [0, 0, 0]}
+SCENARIOS = {
+    "events": (lambda: scenario({"name": "A"}, events=[{"type": "at", "time_s": 0, "marker": "m"}] * 10_001), "10000"),
+    "varied values": (
+        lambda: scenario(*({"name": f"A{n}"} for n in range(1001)), vary={"objects.A*.mass": {"min": 1, "max": 2}}),
+        "1000",
+    ),
+    "floors": (lambda: scenario(*map(robot, range(32))), "31"),
+    "groups": (lambda: scenario(*({"name": f"A{n}", "group": {"count": 2}} for n in range(257))), "256"),
+    "shapes in all": (lambda: scenario({"name": "A", "shapes": [BALL] * 256, "group": {"count": 10_000}}), "250000"),
+    "close pairs": (
+        lambda: scenario({"name": "A", "shapes": [BALL], "group": {"count": 10_000, "region": ONE_SPOT}}),
+        "500000",
+    ),
+    "a scenario's size": (lambda: b" " * (17 * MIB), "16 MiB"),
+}
 REFUSED = {
+    **{case: ("a.json", content, ["simulate"], limit) for case, (content, limit) in SCENARIOS.items()},
+    "streams in an XDF": ("a.xdf", lambda: xdf_of_streams(5000), ["info"], "4096"),
+    "streams in a .ptape": ("a.ptape", lambda: tape_of_streams(5000), ["info"], "4096"),
+    "topics": ("a.mcap", lambda: mcap_of_topics(5000), ["info"], "4096"),
+    "a Parquet page": ("a.parquet", lambda: parquet_of_one_page(17 * MIB), ["info", "--from", "ros"], "128 MiB"),
+    "columns": ("a.csv", lambda: b"t,x,y,z" + b",a" * 300_000 + b"\n0,0,0,0\n", ["info", "--from", "ros"], "200000"),
+    "a name": ("a.csv", lambda: b"t,name,x,y,z\n0," + b"n" * 2000 + b",0,0,0\n", ["info", "--from", "ros"], "1024"),
+    "resampled poses": (
+        "a.csv",
+        lambda: b"t,x,y,z\n0,0,0,0\n1000000,0,0,0\n",
+        ["info", "--from", "ros", "--time-unit", "s", "--rate", "60"],
+        "5000000",
+    ),
     "objects in a table": ("a.csv", lambda: table(10_001), ["info", "--from", "ros"], "10000"),
     "objects in a header": ("a.ptape", lambda: tape(*tape_start(2**31)), ["info"], "10000"),
     "objects in a scenario": (

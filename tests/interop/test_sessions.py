@@ -7,6 +7,7 @@ import signal
 import struct
 import sys
 import threading
+import time
 
 import mne
 import numpy as np
@@ -191,6 +192,55 @@ def test_streams_join_late_and_leave_and_a_kill_keeps_what_was_flushed(posetape,
     for streams in map(load, tmp_path.glob("*.xdf")):
         assert streams["EEG"]["time_series"][:, 0].tolist() == sent
         assert streams["Markers"]["time_series"] == [["visit 1"], ["visit 2"]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("path", ["s.xdf", "s.ptape"])
+def test_a_full_disk_ends_a_session_with_an_error_and_each_stream_opens(posetape, name, tmp_path, path):
+    import resource
+
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+
+    eeg, markers = outlets = [pylsl.StreamOutlet(info) for info in (eeg_info(name), marker_info(name))]
+    recorder = posetape.start("record", "-o", path, *wanted(name), preexec_fn=limit_files)
+    wait_until(lambda: recorder.stderr.count("recording") == len(outlets), "both streams")
+    noise = np.random.default_rng(2).integers(-30_000, 30_000, (10_000, 4), np.int16)
+    markers.push_sample(["start"])
+    eeg.push_chunk(noise[:100])
+
+    def frames():
+        streams = json.loads(posetape.run("info", path, "--json", code=None).stdout or "{}").get("streams", [])
+        return sorted(own["frames"] for own in streams)
+
+    wait_until(lambda: frames() == [1, 100], "a flush")
+    eeg.push_chunk(noise[100:])
+    assert path in recorder.ends(2).stderr.split("error:")[1]
+    posetape.run("convert", path, "whole.xdf", "--all-streams")
+    streams = load(tmp_path / "whole.xdf")
+    kept = streams["EEG"]["time_series"]
+    assert 100 <= len(kept) < len(noise) and np.array_equal(kept, noise[: len(kept)])
+    assert streams["Markers"]["time_series"] == [["start"]]
+
+
+@pytest.mark.parametrize("suffix", ["xdf", "ptape"])
+def test_killed_at_any_moment_a_session_opens_with_true_values(posetape, name, suffix):
+    seeds, dice = {"a": 1, "b": 2}, np.random.default_rng(3)
+    for own, seed in seeds.items():
+        posetape.run("simulate", "--seed", seed, "--duration", 60, "-n", 2, "-o", f"{own}.ptape")
+    for attempt in range(2):
+        names, file = {own: f"{name}-{attempt}-{own}" for own in seeds}, f"{attempt}.{suffix}"
+        emitters = [posetape.start("replay", f"{own}.ptape", "--wait", "--name", names[own]) for own in seeds]
+        recorder = posetape.start("record", "--timeout", 30, "-o", file, *(f"--stream={own}" for own in names.values()))
+        wait_until(lambda recorder=recorder: recorder.stderr.count("recording") == len(seeds), "both streams")
+        time.sleep(dice.uniform(0, 2))
+        for running in (recorder, *emitters):
+            running.kill()
+        for own in seeds:
+            posetape.run("convert", file, "kept.ptape", "--force", "--stream", names[own])
+            verdict = posetape.run("diff", f"{own}.ptape", "kept.ptape", code=1).stdout
+            assert "in length" in verdict and "first at" not in verdict
 
 
 def test_a_session_that_has_one_stream_stays_version_1(posetape, name, tmp_path):
