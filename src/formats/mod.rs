@@ -32,6 +32,7 @@ mod ptape;
 pub(crate) mod recording;
 mod session_file;
 mod shared;
+mod spool;
 pub(crate) mod staged;
 mod streams;
 pub(crate) mod table;

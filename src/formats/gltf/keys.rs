@@ -1,17 +1,17 @@
 //! Takes an animation frame by frame and gives it back track by track, as glTF stores it, through
 //! a temporary file.
 
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::Write;
 use std::ops::Range;
 
-use tempfile::SpooledTempFile;
-
-use crate::model::{Error, Result};
+use crate::formats::spool::Spool;
+use crate::model::Result;
 
 /// The values turned round at once.
 const BLOCK_VALUES: usize = 2 << 20;
 
 /// A row is a time, then ten values per object. A span of it is one track.
+#[derive(Default)]
 pub struct Keys {
     pub count: usize,
     pub first: Vec<f32>,
@@ -20,14 +20,7 @@ pub struct Keys {
     block: Vec<f32>,
     /// The rows in each block spooled. Within a block, each track is in one piece.
     blocks: Vec<usize>,
-    spool: SpooledTempFile,
-}
-
-impl Default for Keys {
-    fn default() -> Self {
-        let spool = SpooledTempFile::new(1 << 20);
-        Self { count: 0, first: Vec::new(), changes: Vec::new(), block: Vec::new(), blocks: Vec::new(), spool }
-    }
+    spool: Spool,
 }
 
 impl Keys {
@@ -54,7 +47,7 @@ impl Keys {
         }
         self.blocks.push(self.block.len() / self.first.len());
         self.block.clear();
-        self.spool.write_all(bytemuck::cast_slice(&turned)).map_err(|error| Error::from(error).at("a temporary file"))
+        self.spool.append(&turned).map(drop)
     }
 
     fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
@@ -74,8 +67,7 @@ impl Keys {
         let (mut block_start, mut bytes) = (0, Vec::new());
         for &rows in &self.blocks {
             bytes.resize(rows * span.len() * 4, 0);
-            self.spool.seek(SeekFrom::Start(block_start + (rows * span.start * 4) as u64))?;
-            self.spool.read_exact(&mut bytes)?;
+            self.spool.read_at(block_start + (rows * span.start * 4) as u64, &mut bytes)?;
             out.write_all(&bytes)?;
             block_start += (rows * self.first.len() * 4) as u64;
         }

@@ -2,12 +2,10 @@
 //!
 //! Nodes stamp their transforms ahead or behind, so a bag is in order only frame by frame.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
-
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
-use tempfile::SpooledTempFile;
 
-use crate::model::{Error, Result};
+use crate::formats::spool::Spool;
+use crate::model::Result;
 
 /// Poses are spooled so many at a time, and may come so many late.
 const BLOCK_POSES: usize = 128;
@@ -35,17 +33,6 @@ impl Stamped {
     fn from_stored([time_s, parent, x, y, z, i, j, k, w]: Stored) -> Self {
         let rotation = UnitQuaternion::new_unchecked(Quaternion::new(w, i, j, k));
         Self { time_s, parent: parent as usize, pose: Isometry3::from_parts(Vector3::new(x, y, z).into(), rotation) }
-    }
-}
-
-pub struct Spool {
-    file: SpooledTempFile,
-    bytes: u64,
-}
-
-impl Default for Spool {
-    fn default() -> Self {
-        Self { file: SpooledTempFile::new(1 << 20), bytes: 0 }
     }
 }
 
@@ -78,10 +65,7 @@ impl Edge {
         }
         self.tail.insert(place, stamped.stored());
         if self.tail.len() == 2 * BLOCK_POSES {
-            let block = bytemuck::cast_slice(self.tail[..BLOCK_POSES].as_flattened());
-            spool.file.write_all(block).map_err(spool_error)?;
-            self.blocks.push(spool.bytes);
-            spool.bytes += block.len() as u64;
+            self.blocks.push(spool.append(self.tail[..BLOCK_POSES].as_flattened())?);
             self.tail.drain(..BLOCK_POSES);
         }
         Ok(true)
@@ -97,8 +81,7 @@ impl Edge {
             if let Some(&offset) = self.blocks.get(self.next_block) {
                 self.next_block += 1;
                 self.due.resize(BLOCK_POSES, Stored::default());
-                spool.file.seek(SeekFrom::Start(offset)).map_err(spool_error)?;
-                spool.file.read_exact(bytemuck::cast_slice_mut(self.due.as_flattened_mut())).map_err(spool_error)?;
+                spool.read_at(offset, self.due.as_flattened_mut())?;
             } else {
                 self.due = std::mem::take(&mut self.tail);
             }
@@ -106,10 +89,4 @@ impl Edge {
         }
         Ok(self.due.pop().map(Stamped::from_stored))
     }
-}
-
-fn spool_error(error: io::Error) -> Error {
-    Error::from(error)
-        .at("cannot keep the poses in a temporary file")
-        .with_help("make room in the temporary folder, or name another in TMPDIR (TMP on Windows)")
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use mcap::records::{MessageHeader, Record};
 
-use super::edges::Spool;
 use super::own::Description;
 use super::topics::{self, Frames, Topic};
 use super::tree::Tree;
@@ -12,6 +11,7 @@ use super::{FORMAT, LIBRARY, records};
 use crate::coords::{Axes, Frame};
 use crate::formats::ReadOptions;
 use crate::formats::names::Names;
+use crate::formats::spool::Spool;
 use crate::formats::table::Parts;
 use crate::formats::text::lines::Line;
 use crate::formats::text::pose::{Origin, Pose, Rotation};

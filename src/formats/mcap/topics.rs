@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use wildmatch::WildMatch;
 
-use super::edges::{Edge, Spool, Stamped};
+use super::edges::{Edge, Stamped};
 use super::{Link, foxglove, ros};
+use crate::formats::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, limits};
 

@@ -3,15 +3,12 @@
 //! Keeping objects apart lets them come in any order, as in a table sorted by name or in one file
 //! per object, while memory stays flat.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
-
-use tempfile::SpooledTempFile;
-
 use super::Spooled;
 use super::pose::{Parts, Update};
 use super::timing::Timing;
 use crate::coords::interpolate;
-use crate::model::{Error, Header, Result, Transform};
+use crate::formats::spool::Spool;
+use crate::model::{Header, Result, Transform};
 
 /// What all the objects' buffers may hold together, in records.
 const BUFFERED_RECORDS: usize = 16 << 10;
@@ -80,26 +77,14 @@ pub struct Tracks {
     pub tracks: Vec<Track>,
     /// The last time of each session that another was joined to.
     pub gaps_after_s: Vec<f64>,
-    spool: SpooledTempFile,
-    spooled_bytes: u64,
+    spool: Spool,
     is_sorted: bool,
 }
 
 impl Default for Tracks {
     fn default() -> Self {
-        Self {
-            tracks: Vec::new(),
-            gaps_after_s: Vec::new(),
-            spool: SpooledTempFile::new(1 << 20),
-            spooled_bytes: 0,
-            is_sorted: true,
-        }
+        Self { tracks: Vec::new(), gaps_after_s: Vec::new(), spool: Spool::default(), is_sorted: true }
     }
-}
-
-fn spool_error(error: io::Error) -> Error {
-    Error::new(format!("cannot keep the poses in a temporary file: {error}"))
-        .with_help("make room in the temporary folder, or name another in TMPDIR (TMP on Windows)")
 }
 
 impl Tracks {
@@ -132,9 +117,8 @@ impl Tracks {
         let capacity = self.block_records();
         let records = &mut self.tracks[rank].buffer;
         let Some(&first) = records.first() else { return Ok(()) };
-        let block = Block { first_s: Record(first).time_s(), offset: self.spooled_bytes, records: records.len() };
-        self.spooled_bytes += size_of_val(&records[..]) as u64;
-        self.spool.write_all(bytemuck::cast_slice(records.as_flattened())).map_err(spool_error)?;
+        let offset = self.spool.append(records.as_flattened())?;
+        let block = Block { first_s: Record(first).time_s(), offset, records: records.len() };
         records.clear();
         records.shrink_to(capacity);
         self.tracks[rank].blocks.push(block);
@@ -237,12 +221,12 @@ impl Track {
     }
 
     #[inline]
-    fn pass(&mut self, spool: &mut SpooledTempFile) -> Result<()> {
+    fn pass(&mut self, spool: &mut Spool) -> Result<()> {
         self.next_record += 1;
         if self.next_record < self.buffer.len() { Ok(()) } else { self.load(spool) }
     }
 
-    fn load(&mut self, spool: &mut SpooledTempFile) -> Result<()> {
+    fn load(&mut self, spool: &mut Spool) -> Result<()> {
         self.next_record = 0;
         let Some(block) = self.blocks.get(self.next_block) else {
             self.buffer.clear();
@@ -250,7 +234,6 @@ impl Track {
         };
         self.next_block += 1;
         self.buffer.resize(block.records, [0; 13]);
-        spool.seek(SeekFrom::Start(block.offset)).map_err(spool_error)?;
-        spool.read_exact(bytemuck::cast_slice_mut(self.buffer.as_flattened_mut())).map_err(spool_error)
+        spool.read_at(block.offset, self.buffer.as_flattened_mut())
     }
 }
