@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::durable::{Durable, cannot_sync, sync_folder_of};
 use super::staged::{create_in_place, refuse_existing};
 use super::{OutputFormat, WriteOptions};
 use crate::model::{Error, Event, Header, Result, Sink};
@@ -95,17 +96,6 @@ fn start(path: &Path, replace: bool) -> Result<Option<File>> {
     Ok(Some(file))
 }
 
-/// A new name is on the disk only once its folder is. Windows cannot open a folder, and need not.
-fn sync_folder_of(path: &Path) {
-    if let Some(folder) = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok()) {
-        let _ = folder.sync_all();
-    }
-}
-
-fn cannot_sync(name: &str, cause: &str) -> String {
-    format!("{name}: this file system cannot sync ({cause}), so a power cut may lose more than a second")
-}
-
 pub(super) fn format_of(path: &Path) -> Result<OutputFormat> {
     if path.extension().is_none() {
         return "ptape".parse();
@@ -145,42 +135,6 @@ impl Sink for Recording {
     }
 }
 
-/// A file whose `flush` outlasts a loss of power, where the file system allows it.
-struct Durable {
-    file: File,
-    sync: fn(&File) -> io::Result<()>,
-    unsynced: Arc<OnceLock<String>>,
-}
-
-impl Durable {
-    /// Gives back a pipe or a device, which has nothing to sync and says so with an error.
-    fn new(file: File) -> Result<Self, File> {
-        if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            return Err(file);
-        }
-        Ok(Self { file, sync: File::sync_data, unsynced: Arc::default() })
-    }
-}
-
-impl Write for Durable {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        if self.unsynced.get().is_some() {
-            return Ok(());
-        }
-        match (self.sync)(&self.file) {
-            Err(error) if is_unsupported(&error) => {
-                self.unsynced.get_or_init(|| error.to_string());
-                Ok(())
-            }
-            outcome => outcome,
-        }
-    }
-}
-
 /// Puts a file that others write on the disk, so that none of them waits for that.
 #[cfg(feature = "lsl")]
 pub struct Syncer {
@@ -213,21 +167,6 @@ impl Syncer {
         self.durable.take_if(|_| warning.is_some());
         Ok(warning)
     }
-}
-
-/// Any other failure of a sync, such as a full disk, means that data is lost.
-fn is_unsupported(error: &io::Error) -> bool {
-    // The standard library has no kind for these: ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED, or
-    // ENOTTY and ENOTSUP, with which macOS refuses a full sync on a share.
-    let codes: &[i32] = if cfg!(windows) {
-        &[1, 50]
-    } else if cfg!(target_vendor = "apple") {
-        &[25, 45]
-    } else {
-        &[]
-    };
-    matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
-        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
 }
 
 #[cfg(test)]

@@ -23,7 +23,8 @@ pub(super) mod tracks;
 
 use std::io::Read;
 
-pub(crate) use super::options::{AngleUnit, DecimalMark, Point, ReadOptions, TextEncoding, TextFormat, TimeUnit};
+pub(crate) use super::option_values::{AngleUnit, DecimalMark, Point, TextEncoding, TextFormat, TimeUnit};
+pub(crate) use super::options::ReadOptions;
 pub(super) use collector::Collector;
 pub use follow::Follower;
 pub(super) use lines::Lines;
