@@ -8,7 +8,7 @@ use crate::spec::Receiver;
 pub(super) const BUFFER_BYTES: usize = 256 << 10;
 
 /// Turns samples into transforms along the axes of an export.
-pub(super) struct Expresser {
+pub(super) struct Converter {
     receiver: Receiver,
     axes: Axes,
     /// Samples in which [`Self::shown`] met a pose that is not finite.
@@ -17,7 +17,7 @@ pub(super) struct Expresser {
     pub mistimed: u64,
 }
 
-impl Expresser {
+impl Converter {
     pub(super) fn new(header: &Header, axes: Axes) -> Result<Self> {
         let receiver = Receiver::new(header).map_err(|error| {
             error.with_help("such a stream converts to .ptape, XDF, CSV, Parquet or JSON Lines, in no other frame")

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::export::{BUFFER_BYTES, Channel, Expresser, for_each_channel, push_json_text, push_number};
+use super::export::{BUFFER_BYTES, Channel, Converter, for_each_channel, push_json_text, push_number};
 use super::table::{Create, Format, Writer};
 use crate::coords::Axes;
 use crate::coords::Frame;
@@ -31,7 +31,7 @@ pub struct JsonlWriter<W: Write> {
     format: ChannelFormat,
     axes: Axes,
     /// `None` for a stream without objects.
-    expresser: Option<Expresser>,
+    converter: Option<Converter>,
     /// The keys of each object that never change.
     openings: Vec<Vec<u8>>,
     line: Vec<u8>,
@@ -51,7 +51,7 @@ impl<W: Write> JsonlWriter<W> {
             out: BufWriter::with_capacity(BUFFER_BYTES, out),
             format: header.format,
             axes,
-            expresser: (!is_raw).then(|| Expresser::new(header, axes)).transpose()?,
+            converter: (!is_raw).then(|| Converter::new(header, axes)).transpose()?,
             openings: openings.collect(),
             line: Vec::new(),
         })
@@ -61,7 +61,7 @@ impl<W: Write> JsonlWriter<W> {
         let line = &mut self.line;
         line.extend_from_slice(b"{\"time\":");
         push_value(line, Channel::Double(sample.time_s));
-        let Some(expresser) = &mut self.expresser else {
+        let Some(converter) = &mut self.converter else {
             line.extend_from_slice(b"\"values\":[");
             for_each_channel(self.format, sample.values, |value| push_value(line, value));
             close(line, b"]}");
@@ -69,7 +69,7 @@ impl<W: Write> JsonlWriter<W> {
         };
         let Axes { frame, unit } = self.axes;
         write!(line, "\"coordinates\":\"{}\",\"unit\":\"{}\",\"objects\":[", frame.name(), unit.symbol)?;
-        for (opening, transform) in self.openings.iter().zip(expresser.exact(sample.values)) {
+        for (opening, transform) in self.openings.iter().zip(converter.exact(sample.values)) {
             line.extend_from_slice(opening);
             let parts =
                 [("position", &transform.position[..]), ("rotation", &transform.rotation), ("scale", &transform.scale)];

@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use super::export::{BUFFER_BYTES, Expresser, push_number};
+use super::export::{BUFFER_BYTES, Converter, push_number};
 use super::table::{Create, Format, Writer};
 use crate::coords::Axes;
 use crate::coords::Frame;
@@ -25,14 +25,14 @@ pub static FORMAT: Format = Format {
 
 pub struct TumWriter<W: Write> {
     out: BufWriter<W>,
-    expresser: Expresser,
+    converter: Converter,
     line: Vec<u8>,
     warnings: Vec<String>,
 }
 
 impl<W: Write> TumWriter<W> {
     pub fn new(out: W, header: &Header, axes: Axes) -> Result<Self> {
-        let expresser = Expresser::new(header, axes)?;
+        let converter = Converter::new(header, axes)?;
         if let [first, _, ..] = &header.objects[..] {
             return Err(Error::new(format!(
                 "a TUM file holds one object, and the stream has {}",
@@ -42,14 +42,14 @@ impl<W: Write> TumWriter<W> {
         }
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         writeln!(out, "# frame: {axes}\n# timestamp tx ty tz qx qy qz qw")?;
-        Ok(Self { out, expresser, line: Vec::new(), warnings: Vec::new() })
+        Ok(Self { out, converter, line: Vec::new(), warnings: Vec::new() })
     }
 }
 
 impl<W: Write> Sink for TumWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let Event::Sample(sample) = event else { return Ok(()) };
-        let Some(Some(transform)) = self.expresser.shown(sample.values).next() else { return Ok(()) };
+        let Some(Some(transform)) = self.converter.shown(sample.values).next() else { return Ok(()) };
         self.line.clear();
         push_number(&mut self.line, sample.time_s);
         for value in transform.position.into_iter().chain(transform.rotation) {
@@ -65,7 +65,7 @@ impl<W: Write> Sink for TumWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.expresser.losses(FORMAT.name, "finite");
+        self.warnings = self.converter.losses(FORMAT.name, "finite");
         Ok(self.out.flush()?)
     }
 }

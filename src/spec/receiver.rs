@@ -87,7 +87,7 @@ impl Receiver {
     }
 
     /// The transforms that a display shows: quaternions are normalised, a zero one to the identity.
-    /// NaN and infinity are not mended.
+    /// NaN and infinity are left as they are.
     pub fn shown(&mut self, values: Values<'_>) -> &[Transform] {
         self.exact(values);
         for Transform { rotation, .. } in &mut self.transforms {

@@ -7,7 +7,7 @@ use std::io::{BufWriter, Write};
 
 use keys::Keys;
 
-use super::export::{BUFFER_BYTES, Expresser};
+use super::export::{BUFFER_BYTES, Converter};
 use super::table::{Create, Format, Writer};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Object, Result, Sink, Transform};
@@ -32,7 +32,7 @@ pub struct GltfWriter<W: Write> {
     out: BufWriter<W>,
     name: String,
     objects: Vec<Object>,
-    expresser: Expresser,
+    converter: Converter,
     first_s: Option<f64>,
     /// The latest key: its time, then ten values per object.
     row: Vec<f32>,
@@ -47,7 +47,7 @@ impl<W: Write> GltfWriter<W> {
             out: BufWriter::with_capacity(BUFFER_BYTES, out),
             name: header.name.clone(),
             objects: header.objects.clone(),
-            expresser: Expresser::new(header, Axes::new(Frame::Gltf, None))?,
+            converter: Converter::new(header, Axes::new(Frame::Gltf, None))?,
             first_s: None,
             row: [-1.0].into_iter().chain(identities).collect(),
             keys: Keys::default(),
@@ -60,18 +60,18 @@ impl<W: Write> Sink for GltfWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let Event::Sample(sample) = event else { return Ok(()) };
         if !sample.time_s.is_finite() {
-            self.expresser.mistimed += 1;
+            self.converter.mistimed += 1;
             return Ok(());
         }
         // glTF's times start at 0 and strictly increase.
         let time = (sample.time_s - *self.first_s.get_or_insert(sample.time_s)) as f32;
         if time <= self.row[0] || time.is_infinite() {
-            self.expresser.mistimed += 1;
+            self.converter.mistimed += 1;
             return Ok(());
         }
         self.row[0] = time;
         for (held, transform) in
-            self.row[1..].as_chunks_mut::<10>().0.iter_mut().zip(self.expresser.shown(sample.values))
+            self.row[1..].as_chunks_mut::<10>().0.iter_mut().zip(self.converter.shown(sample.values))
         {
             let Some(mut transform) = transform else { continue };
             // Blender interpolates each component apart, so q must not turn into -q.
@@ -88,7 +88,7 @@ impl<W: Write> Sink for GltfWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.expresser.losses(FORMAT.name, "finite and rise");
+        self.warnings = self.converter.losses(FORMAT.name, "finite and rise");
         self.keys.end()?;
         let first = if self.keys.count == 0 { &self.row } else { &self.keys.first };
         let moving = self.keys.moving_spans();

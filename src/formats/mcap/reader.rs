@@ -14,7 +14,7 @@ use crate::formats::names::Names;
 use crate::formats::spool::Spool;
 use crate::formats::table::Parts;
 use crate::formats::text::lines::Line;
-use crate::formats::text::pose::{Origin, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Pose, Rotation};
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{self, Collector, Report};
 use crate::formats::xdf::Timestamps;
@@ -126,7 +126,7 @@ impl Bag {
                 header.channel_id
             )));
         };
-        let origin = self.origin(collector.options);
+        let convention = self.convention(collector.options);
         let topic = &mut self.topics[index];
         topic.messages += 1;
         let Some(kind) = topic.kind.filter(|_| is_wanted && topic.failure.is_none()) else { return Ok(()) };
@@ -149,7 +149,7 @@ impl Bag {
                     let line = line(topic.messages, &link.child);
                     let Some(rank) = collector.rank(&link.child, None, line)? else { continue };
                     let moment = Moment { time_s: log_s, step: topic.messages };
-                    collector.put(rank, moment, &pose(link.position, link.rotation), &origin, line)?;
+                    collector.put(rank, moment, &pose(link.position, link.rotation), &convention, line)?;
                     continue;
                 } else if collector.options.timestamps == Some(Timestamps::Synchronized) {
                     link.stamp_s = log_s;
@@ -163,17 +163,17 @@ impl Bag {
     }
 
     /// ROS has one convention for axes and units, and our own files state theirs.
-    fn origin(&self, options: &ReadOptions) -> Origin {
+    fn convention(&self, options: &ReadOptions) -> Convention {
         let stated = self.description.as_ref().map_or(Axes::new(Frame::Ros, None), |description| description.axes);
         let axes = Axes { frame: options.frame.unwrap_or(stated.frame), unit: options.unit.unwrap_or(stated.unit) };
-        Origin { axes, is_stream: self.is_ours }
+        Convention { axes, is_stream: self.is_ours }
     }
 
     /// Says what is read, and fails if a chosen topic did.
     fn report(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
         let (options, file) = (collector.options, collector.file.clone());
         let report = &mut collector.report;
-        report.note_format(FORMAT.name, self.origin(options).axes);
+        report.note_format(FORMAT.name, self.convention(options).axes);
         report.is_unit_used = true;
         let names = some_of(chosen.iter().map(|&index| &self.topics[index].name));
         report.note_detail("topics", names.clone());
@@ -216,7 +216,7 @@ impl Bag {
     }
 
     fn compose(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
-        let (mut tree, origin) = (self.tree(chosen)?, self.origin(collector.options));
+        let (mut tree, convention) = (self.tree(chosen)?, self.convention(collector.options));
         let (mut names, mut objects) = (Names::default(), Vec::new());
         for node in &tree.nodes {
             let name = names.unique(&node.name, collector)?;
@@ -228,7 +228,7 @@ impl Bag {
             for ((rank, name), world) in objects.iter().zip(tree.poses()) {
                 let (Some(rank), Some(world)) = (*rank, world) else { continue };
                 let pose = pose(world.translation.vector.into(), world.rotation.coords.into());
-                collector.put(rank, Moment { time_s, step }, &pose, &origin, line(step, name))?;
+                collector.put(rank, Moment { time_s, step }, &pose, &convention, line(step, name))?;
             }
         }
         let roots = some_of(tree.roots.iter().map(|&frame| format!("{:?}", self.frames.names[frame])));

@@ -9,7 +9,7 @@ use mcap::{McapError, WriteOptions};
 
 use super::{FORMAT, LIBRARY, TOPIC, foxglove, own, ros};
 use crate::coords::Axes;
-use crate::formats::export::{BUFFER_BYTES, Expresser};
+use crate::formats::export::{BUFFER_BYTES, Converter};
 use crate::model::{Error, Event, Header, Result, Sink};
 use crate::pipeline::resets::Resets;
 
@@ -25,7 +25,7 @@ pub struct McapWriter<W: Write> {
     encoding: Encoding,
     channel_id: u16,
     sequence: u32,
-    expresser: Expresser,
+    converter: Converter,
     parent: String,
     children: Vec<String>,
     /// MCAP's times cannot be negative, so a stream that starts below zero is moved up to it.
@@ -38,7 +38,7 @@ pub struct McapWriter<W: Write> {
 
 impl<W: Write> McapWriter<W> {
     pub fn new(out: W, header: &Header, axes: Axes, encoding: Encoding) -> Result<Self> {
-        let expresser = Expresser::new(header, axes)?;
+        let converter = Converter::new(header, axes)?;
         let children: Vec<String> = header.objects.iter().map(|object| object.name.clone()).collect();
         let mut parent = String::from("world");
         while children.contains(&parent) {
@@ -55,7 +55,7 @@ impl<W: Write> McapWriter<W> {
             encoding,
             channel_id,
             sequence: 0,
-            expresser,
+            converter,
             parent,
             children,
             origin_s: None,
@@ -73,11 +73,11 @@ impl<W: Write> Sink for McapWriter<W> {
             return Ok(());
         };
         if !time_s.is_finite() {
-            self.expresser.mistimed += 1;
+            self.converter.mistimed += 1;
             return Ok(());
         }
         let time_ns = self.encoding.nanoseconds(time_s, *self.origin_s.get_or_insert(time_s.min(0.0)))?;
-        let shown = self.children.iter().zip(self.expresser.shown(sample.values));
+        let shown = self.children.iter().zip(self.converter.shown(sample.values));
         let poses = shown.filter_map(|(child, pose)| Some((child.as_str(), pose?)));
         self.message.clear();
         match self.encoding {
@@ -99,7 +99,7 @@ impl<W: Write> Sink for McapWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.expresser.losses(FORMAT.name, "finite");
+        self.warnings = self.converter.losses(FORMAT.name, "finite");
         if self.resets.shift_s() != 0.0 {
             self.warnings.push("MCAP has one clock, so the times after a reset go on from those before it".into());
         }

@@ -7,7 +7,7 @@ use super::{plan, rows};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::names::Names;
 use crate::formats::table::Format;
-use crate::formats::text::pose::{Origin, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Pose, Rotation};
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{Collector, Skip};
 use crate::model::file::has_extension;
@@ -82,7 +82,7 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             rows::check_merge(rank, &joint.name, moment.time_s, &sheet, collector)?;
             let (position, rotation) = (pose.translation.vector.into(), pose.rotation.coords.into());
             let pose = Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None };
-            collector.put(rank, moment, &pose, &Origin { axes, is_stream: false }, sheet.line())?;
+            collector.put(rank, moment, &pose, &Convention { axes, is_stream: false }, sheet.line())?;
         }
     }
     if adds_offsets.is_none() {

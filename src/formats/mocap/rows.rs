@@ -3,7 +3,7 @@
 use super::plan::{Plan, Times, Zeros};
 use super::sheet::{SPACES, Sheet};
 use crate::formats::names::Names;
-use crate::formats::text::pose::{Origin, Pose};
+use crate::formats::text::pose::{Convention, Pose};
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{Collector, Skip};
 use crate::model::text::{counted, some_of};
@@ -116,7 +116,7 @@ impl Rows<'_> {
         (self.last_s, self.last_width) = (time_s, sheet.width());
         self.frames += 1;
 
-        let (moment, origin) = (Moment { time_s, step: index }, Origin { axes: plan.axes, is_stream: false });
+        let (moment, convention) = (Moment { time_s, step: index }, Convention { axes: plan.axes, is_stream: false });
         for (body, tally) in plan.bodies.iter().zip(&mut self.tallies) {
             let Some(rank) = tally.rank else { continue };
             check_merge(rank, &tally.name, time_s, sheet, collector)?;
@@ -131,7 +131,7 @@ impl Rows<'_> {
                 && pose.rotation.is_some() == body.orientation.is_some();
             tally.lost += u64::from(!is_whole);
             tally.at_origin += u64::from(is_at_origin);
-            collector.put(rank, moment, &pose, &origin, line)?;
+            collector.put(rank, moment, &pose, &convention, line)?;
         }
         Ok(())
     }

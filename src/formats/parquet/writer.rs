@@ -29,7 +29,7 @@ struct Writer {
     /// `None` in another frame or unit, where the columns are no longer the header's samples.
     stored: Option<(Description, Digester)>,
     /// The samples with a string that is not UTF-8.
-    mended: u64,
+    replaced: u64,
     warnings: Vec<String>,
 }
 
@@ -62,7 +62,7 @@ pub fn create(out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result
         group_bytes: 0,
         rows: 0,
         stored,
-        mended: 0,
+        replaced: 0,
         warnings: Vec::new(),
     }))
 }
@@ -150,7 +150,7 @@ impl Sink for Writer {
                     bytes.extend((text.len() as u32).to_le_bytes());
                     bytes.extend(text.bytes());
                 }
-                self.mended += u64::from(bytes != sample.values.bytes());
+                self.replaced += u64::from(bytes != sample.values.bytes());
                 self.add_sample(Sample { values: model::Values::Bytes(&bytes), ..sample })?;
             }
             Event::Sample(sample) => self.add_sample(sample)?,
@@ -171,8 +171,8 @@ impl Sink for Writer {
             description.digest = digester.digests().samples.to_string();
             description.pairs()?.into_iter().for_each(|pair| self.file.append_key_value_metadata(pair));
         }
-        if self.mended > 0 {
-            let samples = counted(self.mended, "sample");
+        if self.replaced > 0 {
+            let samples = counted(self.replaced, "sample");
             self.warnings.push(format!("Parquet's strings are UTF-8, so other bytes are replaced in {samples}"));
         }
         self.file.finish().map_err(error)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::directory::Directory;
 use super::doubts::Doubts;
 use super::lines::{Findings, Line};
-use super::pose::{Fault, Origin, POSITION, Parts, Pose, ROTATION, Update};
+use super::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Update};
 use super::report::{Skip, Skipped, some_of};
 use super::sessions::{Break, Sessions};
 use super::timing::Timing;
@@ -215,10 +215,17 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    pub fn put(&mut self, rank: usize, moment: Moment, pose: &Pose, origin: &Origin, line: Line<'_>) -> Result<()> {
+    pub fn put(
+        &mut self,
+        rank: usize,
+        moment: Moment,
+        pose: &Pose,
+        convention: &Convention,
+        line: Line<'_>,
+    ) -> Result<()> {
         self.sessions.count_pose(moment.time_s);
         (self.take.poses, self.pose_line) = (self.take.poses + 1, line.number);
-        let update = match pose.stream_values(*origin, self.options) {
+        let update = match pose.stream_values(*convention, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
                 self.take.doubts.note_normalised(&self.file, line);
@@ -238,8 +245,8 @@ impl<'a> Collector<'a> {
                 Update::NOTHING
             }
         };
-        if !origin.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
-            self.take.doubts.note_far(pose, origin, self.options);
+        if !convention.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
+            self.take.doubts.note_far(pose, convention, self.options);
         }
         let again = self.given(rank, moment) & update.parts;
         if again != 0 {

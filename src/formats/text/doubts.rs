@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::lines::Line;
-use super::pose::{Origin, Pose, Rotation};
+use super::pose::{Convention, Pose, Rotation};
 use super::report::some_of;
 use super::{ReadOptions, Report};
 use crate::model::limits;
@@ -31,9 +31,9 @@ impl Doubts {
     }
 
     #[cold]
-    pub fn note_far(&mut self, pose: &Pose, origin: &Origin, options: &ReadOptions) {
+    pub fn note_far(&mut self, pose: &Pose, convention: &Convention, options: &ReadOptions) {
         let metres =
-            pose.position_from(options.origin).unwrap_or_default().map(|value| value / origin.axes.unit.per_metre);
+            pose.position_from(options.origin).unwrap_or_default().map(|value| value / convention.axes.unit.per_metre);
         let error_m = metres.into_iter().map(|value| (f64::from(value as f32) - value).abs()).fold(0.0, f64::max);
         if error_m > ROUNDING_M && error_m.is_finite() {
             let (greatest_m, _) = self.rounded.get_or_insert((error_m, pose.position.unwrap_or_default()));

@@ -93,7 +93,7 @@ impl Fault {
 
 /// What a file's values mean.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Origin {
+pub struct Convention {
     pub axes: Axes,
     /// They were a stream's values, so any finite one is believed.
     pub is_stream: bool,
@@ -151,9 +151,9 @@ impl Pose {
 
     /// The stream's values, and whether the quaternion had to be normalised.
     #[inline(always)]
-    pub fn stream_values(&self, origin: Origin, options: &ReadOptions) -> Result<(Update, bool), Fault> {
+    pub fn stream_values(&self, convention: Convention, options: &ReadOptions) -> Result<(Update, bool), Fault> {
         // With the frame known, the compiler turns its permutation into plain moves.
-        let mut transform = match origin.axes {
+        let mut transform = match convention.axes {
             axes if axes.frame == Frame::Stream && axes.unit.per_metre == 1.0 => {
                 self.transform(Axes::STREAM, options.origin)
             }
@@ -162,7 +162,7 @@ impl Pose {
         };
         let mut is_normalised = false;
         if !options.keep_invalid {
-            let largest = if origin.is_stream { f64::from(f32::MAX) } else { LARGEST };
+            let largest = if convention.is_stream { f64::from(f32::MAX) } else { LARGEST };
             if !self.all(|value| value.abs() <= largest) {
                 return Err(Fault::Skip(Skip::NotFinite));
             }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::model::{Error, Result};
 
-/// Something that an emitter gets wrong. The order of the variants seeds their dice.
+/// Something that an emitter gets wrong. The order of the variants seeds their generators.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Dropout,

@@ -69,7 +69,7 @@ impl Injector {
             strikes,
         };
         if let Some((_, targets)) = injector.faults.iter().find(|(fault, _)| fault.kind == Kind::MissingComponent) {
-            let drawn = injector.dice(Kind::MissingComponent, 0).next_u64() as usize;
+            let drawn = injector.random(Kind::MissingComponent, 0).next_u64() as usize;
             let of_target = targets.first().map(|object| object * COMPONENTS.len() + drawn % COMPONENTS.len());
             injector.missing = Some(of_target.unwrap_or(drawn % header.channel_count));
         }
@@ -106,18 +106,18 @@ impl Injector {
         Ok(())
     }
 
-    /// Each fault has dice of its own for each occasion, so adding one fault moves no other.
-    fn dice(&self, kind: Kind, occasion: u64) -> Pcg64 {
+    /// Each fault has a generator of its own for each occasion, so adding one fault moves no other.
+    fn random(&self, kind: Kind, occasion: u64) -> Pcg64 {
         let key = blake3::hash(bytemuck::cast_slice(&[self.seed, kind as u64, occasion]));
         rand_pcg::rand_core::SeedableRng::from_seed(*key.as_bytes())
     }
 
     /// If this frame is among the `length` in each second that the fault strikes: a number drawn for that second.
     fn window(&self, kind: Kind, length: u64) -> Option<usize> {
-        let mut dice = self.dice(kind, self.frame / self.second);
+        let mut random = self.random(kind, self.frame / self.second);
         // Never the first or last frame of a second, so two windows never run together.
-        let start = 1 + dice.next_u64() % (self.second - length - 1);
-        (start..start + length).contains(&(self.frame % self.second)).then(|| dice.next_u32() as usize)
+        let start = 1 + random.next_u64() % (self.second - length - 1);
+        (start..start + length).contains(&(self.frame % self.second)).then(|| random.next_u32() as usize)
     }
 
     /// If the fault strikes this frame: a number drawn for the occasion.
@@ -126,7 +126,7 @@ impl Injector {
         if let Some((start_s, end_s)) = span_s {
             return (start_s..end_s)
                 .contains(&elapsed_s)
-                .then(|| self.dice(kind, start_s.to_bits()).next_u32() as usize);
+                .then(|| self.random(kind, start_s.to_bits()).next_u32() as usize);
         }
         match kind {
             Kind::Restart => (self.frame % (3 * self.second) >= 5 * self.second / 2).then_some(0),
@@ -161,7 +161,7 @@ impl Injector {
                 Kind::Restart => action = Action::Vanish,
                 Kind::Dropout if action == Action::Send => action = Action::Skip,
                 Kind::Jitter => {
-                    let lateness = self.dice(Kind::Jitter, self.frame).next_u32();
+                    let lateness = self.random(Kind::Jitter, self.frame).next_u32();
                     delay_s = 0.9 * self.period_s * f64::from(lateness) / f64::from(u32::MAX);
                 }
                 _ => {}
@@ -191,7 +191,7 @@ impl Injector {
             Kind::Nan => vec![drawn % self.values.len() / COMPONENTS.len()],
             _ => vec![drawn % count],
         };
-        let (is_aimed, mut dice) = (!targets.is_empty(), self.dice(kind, self.frame));
+        let (is_aimed, mut random) = (!targets.is_empty(), self.random(kind, self.frame));
         for &object in &objects {
             let block = object * COMPONENTS.len()..(object + 1) * COMPONENTS.len();
             let pose = &mut self.values[block.clone()];
@@ -200,7 +200,7 @@ impl Injector {
                 Kind::UnnormalisedQuaternion => pose[3..7].iter_mut().for_each(|value| *value *= 2.0),
                 Kind::Nan if is_aimed => pose[..7].fill(f32::NAN),
                 Kind::Nan => pose[drawn % COMPONENTS.len()] = f32::NAN,
-                Kind::Noise => add_noise(pose, &mut dice),
+                Kind::Noise => add_noise(pose, &mut random),
                 Kind::Freeze if !self.before.is_empty() => pose.copy_from_slice(&self.before[block]),
                 _ => {}
             }
@@ -223,10 +223,10 @@ fn targets(fault: &Fault, header: &Header) -> Result<Vec<usize>> {
     Ok(targets)
 }
 
-fn add_noise(pose: &mut [f32], dice: &mut Pcg64) {
+fn add_noise(pose: &mut [f32], random: &mut Pcg64) {
     // Box and Muller's method, through libm so that every platform draws the same.
     let mut normal = || {
-        let [radius, angle] = [(); 2].map(|()| (f64::from(dice.next_u32()) + 1.0) / (f64::from(u32::MAX) + 1.0));
+        let [radius, angle] = [(); 2].map(|()| (f64::from(random.next_u32()) + 1.0) / (f64::from(u32::MAX) + 1.0));
         libm::sqrt(-2.0 * libm::log(radius)) * libm::cos(std::f64::consts::TAU * angle)
     };
     for value in &mut pose[..3] {

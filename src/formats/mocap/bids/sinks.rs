@@ -4,14 +4,14 @@ use std::io::{BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use crate::coords::Axes;
-use crate::formats::export::{BUFFER_BYTES, Expresser, push_number};
+use crate::formats::export::{BUFFER_BYTES, Converter, push_number};
 use crate::formats::markers::marker_texts;
 use crate::model::{ChannelFormat, Error, Event, Extent, Header, Result, Sink, lock};
 
 /// Writes a `*_motion.tsv`: the latency, then each object's position and quaternion.
 pub struct Motion {
     out: BufWriter<Box<dyn Write + Send>>,
-    expresser: Expresser,
+    converter: Converter,
     /// The data set needs it for the sidecars.
     extent: Arc<Mutex<Extent>>,
     has_scale: bool,
@@ -21,8 +21,8 @@ pub struct Motion {
 
 impl Motion {
     pub fn new(out: Box<dyn Write + Send>, header: &Header, axes: Axes, extent: Arc<Mutex<Extent>>) -> Result<Self> {
-        let (out, expresser) = (BufWriter::with_capacity(BUFFER_BYTES, out), Expresser::new(header, axes)?);
-        Ok(Self { out, expresser, extent, has_scale: false, row: Vec::new(), warnings: Vec::new() })
+        let (out, converter) = (BufWriter::with_capacity(BUFFER_BYTES, out), Converter::new(header, axes)?);
+        Ok(Self { out, converter, extent, has_scale: false, row: Vec::new(), warnings: Vec::new() })
     }
 }
 
@@ -37,7 +37,7 @@ impl Sink for Motion {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         let Event::Sample(sample) = event else { return Ok(()) };
         if !sample.time_s.is_finite() {
-            self.expresser.mistimed += 1;
+            self.converter.mistimed += 1;
             return Ok(());
         }
         let mut extent = lock(&self.extent);
@@ -49,7 +49,7 @@ impl Sink for Motion {
         extent.include(sample.time_s);
         self.row.clear();
         self.row.extend(seconds(sample.time_s - extent.first_s).bytes());
-        for transform in self.expresser.exact(sample.values) {
+        for transform in self.converter.exact(sample.values) {
             self.has_scale |= transform.scale != [1.0; 3];
             for value in transform.position.into_iter().chain(transform.rotation).map(|value| value as f32) {
                 self.row.push(b'\t');
@@ -61,7 +61,7 @@ impl Sink for Motion {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.expresser.losses(super::FORMAT.name, "finite");
+        self.warnings = self.converter.losses(super::FORMAT.name, "finite");
         if self.has_scale {
             self.warnings.push("Motion-BIDS has no channel for a scale, so those that are not 1 are lost".into());
         }

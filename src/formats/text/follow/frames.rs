@@ -162,7 +162,7 @@ impl State {
     }
 
     fn add(&mut self, line: Line<'_>, now: Duration) -> Result<()> {
-        let Parser { stamp, pose, origin, .. } = self.parser;
+        let Parser { stamp, pose, convention, .. } = self.parser;
         if self.clock.session_break(stamp).is_some() && self.is_catching_up {
             self.forget_objects()?;
         }
@@ -175,7 +175,7 @@ impl State {
             return Ok(());
         }
         self.open = Some((now, self.clock.time().map(|time| time.seconds())));
-        match pose.stream_values(origin, &self.options) {
+        match pose.stream_values(convention, &self.options) {
             Ok((update, _)) => self.objects[rank].take(&update, Parts::MAX),
             Err(Fault::Skip(reason)) => self.skip(reason, line),
             Err(Fault::Fatal(error)) => return Err(error.at(line.place(&self.name))),

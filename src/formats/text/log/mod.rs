@@ -140,7 +140,7 @@ impl Frames {
         if !parser.is_unreal && collector.options.angle_unit.is_none() {
             collector.doubts().note_angles(pose);
         }
-        collector.put(rank, moment, pose, &parser.origin, line)
+        collector.put(rank, moment, pose, &parser.convention, line)
     }
 
     /// The engine stamps no line until it has started up.

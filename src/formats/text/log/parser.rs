@@ -7,7 +7,7 @@ use super::prefix::{Prefixed, Prefixes, Stamp, Time};
 use super::words::{Naming, Subject};
 use crate::coords::{Axes, Frame};
 use crate::formats::text::number::Numbers;
-use crate::formats::text::pose::{Fault, Origin, Parts, Pose};
+use crate::formats::text::pose::{Convention, Fault, Parts, Pose};
 use crate::formats::text::report::Skip;
 use crate::formats::text::table::{Cell, Layout, Style};
 use crate::formats::text::{ReadOptions, Report};
@@ -32,7 +32,7 @@ pub struct Parser {
     /// The latest pose, whose it is, and what its values mean.
     pub pose: Pose,
     pub name: String,
-    pub origin: Origin,
+    pub convention: Convention,
     /// Of the latest line that has one.
     pub stamp: Stamp,
     pub is_unreal: bool,
@@ -62,7 +62,7 @@ impl Parser {
         Ok(Self {
             pose: Pose::default(),
             name: String::new(),
-            origin: Origin { axes: Axes::STREAM, is_stream: false },
+            convention: Convention { axes: Axes::STREAM, is_stream: false },
             stamp: Stamp::default(),
             is_unreal: false,
             is_unity: false,
@@ -96,7 +96,7 @@ impl Parser {
 
     /// Puts the plan in the summary.
     pub fn describe(&self, report: &mut Report) {
-        let (Some(plan), axes) = (&self.plan, self.origin.axes) else { return };
+        let (Some(plan), axes) = (&self.plan, self.convention.axes) else { return };
         report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
         report.is_unit_used = true;
         report.note_detail("numbers", plan.numbers.describe());
@@ -182,7 +182,7 @@ impl Parser {
         self.latest = Some((self.stamp, earlier_parts | parts));
         let has_unreal_shape = message.is_unreal;
         let frame = self.frame(has_unreal_shape)?;
-        self.origin.axes = Axes::new(frame, self.options.unit);
+        self.convention.axes = Axes::new(frame, self.options.unit);
         self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })?;
         Ok(Parsed::Pose)
     }
@@ -199,9 +199,9 @@ impl Parser {
             self.is_from_engine = false;
             self.by_shapes(line)?;
         } else {
-            self.origin.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
+            self.convention.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
             self.name.clone_from(&self.unnamed);
-            self.pose = layout.objects[0].read(&cells, style, self.origin)?;
+            self.pose = layout.objects[0].read(&cells, style, self.convention)?;
         }
         if let Some(name) = row.name {
             self.name = name.into_owned();

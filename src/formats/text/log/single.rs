@@ -5,7 +5,7 @@ use super::keyed_numbers;
 use super::prefix::Prefixed;
 use crate::coords::{Axes, Frame};
 use crate::formats::text::number::{Numbers, Setting};
-use crate::formats::text::pose::{Fault, Origin, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Fault, Pose, Rotation};
 use crate::formats::text::report::Skip;
 use crate::formats::text::{AngleUnit, ReadOptions};
 use crate::model::{Error, Result, Transform};
@@ -18,9 +18,9 @@ pub fn read_pose(text: &str, options: &ReadOptions) -> Result<Transform> {
     let frame = options.frame.or(is_unreal.then_some(Frame::Unreal));
     let frame =
         frame.ok_or_else(|| Error::new("the pose does not say which frame it is in").with_help("pass --from"))?;
-    let origin = Origin { axes: Axes::new(frame, options.unit), is_stream: false };
+    let convention = Convention { axes: Axes::new(frame, options.unit), is_stream: false };
     let settled = pose.settle_angles(options.angle_unit.or(Some(AngleUnit::Degree)), frame);
-    match settled.and_then(|()| pose.stream_values(origin, options)) {
+    match settled.and_then(|()| pose.stream_values(convention, options)) {
         Ok((update, _)) => Ok(update.transform),
         Err(Fault::Skip(reason)) => Err(Error::new(format!("the pose has {}", reason.reason()))),
         Err(Fault::Fatal(error)) => Err(error),

@@ -57,9 +57,9 @@ fn classify(word: &str) -> (Kind, &str) {
     if kind != Kind::Plain {
         return (kind, "");
     }
-    let is_seam =
+    let is_boundary =
         |&at: &usize| bytes[at - 1] == b'_' || (bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase());
-    match (1..bytes.len()).rev().find(is_seam).map(|at| (kind_of(&word[at..]), word[..at].trim_end_matches('_'))) {
+    match (1..bytes.len()).rev().find(is_boundary).map(|at| (kind_of(&word[at..]), word[..at].trim_end_matches('_'))) {
         Some((label @ Kind::Label(_), rest)) => (label, if is_filler(rest) { "" } else { rest }),
         _ => (Kind::Plain, word),
     }

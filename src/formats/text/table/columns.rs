@@ -9,7 +9,7 @@ use super::{Cell, Layout};
 use crate::coords::{Axes, Frame};
 use crate::formats::text::lines::Line;
 use crate::formats::text::number::Setting;
-use crate::formats::text::pose::{Fault, Origin};
+use crate::formats::text::pose::{Convention, Fault};
 use crate::formats::text::report::{Skip, excerpt, some_of};
 use crate::formats::text::time::clock_s;
 use crate::formats::text::{Collector, ReadOptions};
@@ -21,7 +21,7 @@ const SAMPLED_CELLS: usize = 50_000;
 pub struct Columns {
     pub layout: Layout,
     pub style: Style,
-    pub origin: Origin,
+    pub convention: Convention,
     pub(super) totals: Totals,
     headers: Vec<String>,
 }
@@ -136,8 +136,8 @@ impl Columns {
         {
             report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
         }
-        let origin = Origin { axes, is_stream: is_own && axes == Axes::STREAM && options.origin.is_none() };
-        Ok(Self { layout, style, origin, totals: Totals::default(), headers: headers.to_vec() })
+        let convention = Convention { axes, is_stream: is_own && axes == Axes::STREAM && options.origin.is_none() };
+        Ok(Self { layout, style, convention, totals: Totals::default(), headers: headers.to_vec() })
     }
 
     /// Counts a line that cannot be read. The first example of each reason names the cell.

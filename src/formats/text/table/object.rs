@@ -4,7 +4,7 @@ use super::cell::{Style, rounds_once, vector};
 use super::header::{Column, Field, Group, Meaning, Unit};
 use super::split::Cell;
 use crate::formats::text::AngleUnit;
-use crate::formats::text::pose::{Fault, Origin, Places, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Fault, Places, Pose, Rotation};
 use crate::formats::text::report::Skip;
 use crate::model::{Error, Result};
 
@@ -151,16 +151,16 @@ impl ObjectColumns {
 
     /// The quick way for cells that all hold plain numbers. Otherwise it leaves no pose, for [`Self::read`].
     #[inline]
-    pub fn read_plain(&self, cells: &[Cell<'_>], origin: Origin, pose: &mut Pose) {
+    pub fn read_plain(&self, cells: &[Cell<'_>], convention: Convention, pose: &mut Pose) {
         self.places.fill(pose, |column| cells.get(column).map_or(f64::NAN, |cell| cell.number));
-        if !pose.all(rounds_once) || pose.settle_angles(self.angle_unit, origin.axes.frame).is_err() {
+        if !pose.all(rounds_once) || pose.settle_angles(self.angle_unit, convention.axes.frame).is_err() {
             *pose = Pose::default();
         }
     }
 
     /// A part whose cells are all empty is left out.
-    pub fn read(&self, cells: &[Cell<'_>], style: Style, origin: Origin) -> Result<Pose, Fault> {
-        let row = Values { cells, style, is_single: origin.is_stream, blank: &self.blank };
+    pub fn read(&self, cells: &[Cell<'_>], style: Style, convention: Convention) -> Result<Pose, Fault> {
+        let row = Values { cells, style, is_single: convention.is_stream, blank: &self.blank };
         let rotation = match self.rotation {
             None => None,
             Some((Part::Vector(column), _)) => {
@@ -176,7 +176,7 @@ impl ObjectColumns {
         };
         let scale = if let Some(factor) = factor { Some([factor; 3]) } else { row.three(self.scale, 1.0)? };
         let mut pose = Pose { position: row.three(self.position, 0.0)?, rotation, scale };
-        pose.settle_angles(self.angle_unit, origin.axes.frame).map(|()| pose)
+        pose.settle_angles(self.angle_unit, convention.axes.frame).map(|()| pose)
     }
 }
 

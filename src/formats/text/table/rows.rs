@@ -73,7 +73,7 @@ impl Rows {
         line: Line<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<()> {
-        let Columns { layout, style, origin, .. } = columns;
+        let Columns { layout, style, convention, .. } = columns;
         let row = match layout.read_row(cells, style.cells) {
             Ok(row) => row,
             Err(fault) => return columns.fail(fault, cells, line, collector),
@@ -85,12 +85,12 @@ impl Rows {
         let mut poses = std::mem::take(&mut self.poses);
         poses.resize(layout.objects.len(), Pose::default());
         for (object, pose) in layout.objects.iter().zip(&mut poses).filter(|_| style.cells.has_points()) {
-            object.read_plain(cells, *origin, pose);
+            object.read_plain(cells, *convention, pose);
         }
         for (object, pose) in layout.objects.iter().zip(&mut poses) {
             let name = object.name.as_deref().or(row.name.as_deref()).unwrap_or(&self.unnamed);
             if pose.parts() == 0 || !style.cells.has_points() {
-                match object.read(cells, *style, *origin) {
+                match object.read(cells, *style, *convention) {
                     Ok(read) if read.parts() != 0 => *pose = read,
                     other => {
                         collector.doubts().note_lost(name);
@@ -128,7 +128,7 @@ impl Rows {
             if let Some(parent) = layout.parent.and_then(|column| cells.get(column)) {
                 self.check_parent(parent, collector);
             }
-            collector.put(rank, moment, pose, origin, line)?;
+            collector.put(rank, moment, pose, convention, line)?;
         }
         self.poses = poses;
         Ok(())
