@@ -5,8 +5,7 @@ use std::io::{BufWriter, Write};
 use super::columns::Columns;
 use super::export::{BUFFER_BYTES, Channel, push_number};
 use super::table::{Create, Format, Writer};
-use crate::coords::Axes;
-use crate::coords::Frame;
+use crate::coords::{Axes, Frame};
 use crate::model::{Event, Header, Result, Sink};
 
 pub static FORMAT: Format = Format {

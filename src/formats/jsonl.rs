@@ -7,8 +7,7 @@ use serde_json::json;
 
 use super::export::{BUFFER_BYTES, Channel, Converter, for_each_channel, push_json_text, push_number};
 use super::table::{Create, Format, Writer};
-use crate::coords::Axes;
-use crate::coords::Frame;
+use crate::coords::{Axes, Frame};
 use crate::model::{ChannelFormat, Event, Header, Message, Result, Sample, Sink, Value};
 
 pub static FORMAT: Format = Format {

@@ -16,7 +16,7 @@ pub struct Names {
 impl Names {
     pub fn unique(&mut self, written: &str, collector: &mut Collector<'_>) -> Result<String> {
         limits::check_objects(self.given.len() + 1)?;
-        let plain = written.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let plain = allowed_name(written);
         let plain = if plain.is_empty() { collector.name_from_file() } else { plain };
         let mut name = plain.clone();
         while self.given.contains_key(&name) {
@@ -34,4 +34,9 @@ impl Names {
         self.given.insert(name.clone(), 1);
         Ok(name)
     }
+}
+
+/// With `_` for each character that an object's name should not have.
+pub fn allowed_name(written: &str) -> String {
+    written.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
 }

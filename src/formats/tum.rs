@@ -4,8 +4,7 @@ use std::io::{BufWriter, Write};
 
 use super::export::{BUFFER_BYTES, Converter, push_number};
 use super::table::{Create, Format, Writer};
-use crate::coords::Axes;
-use crate::coords::Frame;
+use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Result, Sink};
 
 pub static FORMAT: Format = Format {

@@ -91,6 +91,13 @@ impl<'a> Values<'a> {
         scratch
     }
 
+    /// Appends one value to a sample of a `string` stream.
+    #[cfg(any(feature = "sim", feature = "view", feature = "parquet"))]
+    pub(crate) fn push_string(sample: &mut Vec<u8>, text: &[u8]) {
+        sample.extend((text.len() as u32).to_le_bytes());
+        sample.extend(text);
+    }
+
     /// The values of a `string` stream.
     pub(crate) fn strings(self) -> impl Iterator<Item = &'a [u8]> {
         let mut rest = self.bytes();

@@ -42,7 +42,9 @@ pub fn header_beside(poses: &Header) -> Result<Header> {
 
 /// The values of a sample of that stream.
 pub fn encode(text: &str) -> Vec<u8> {
-    [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat()
+    let mut sample = Vec::new();
+    Values::push_string(&mut sample, text.as_bytes());
+    sample
 }
 
 impl<S: Sink> Sink for Markers<S> {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use crate::model::{Event, Header, OwnedEvent, Result, Source, delegate};
+use crate::model::{Event, OwnedEvent, Result, Source, delegate};
 
 /// The longest sleep, so that a stop is noticed.
 pub(super) const LONGEST_SLEEP: Duration = Duration::from_millis(100);
@@ -126,11 +126,7 @@ impl<S: Source> Paced<S> {
 }
 
 impl<S: Source> Source for Paced<S> {
-    delegate!(self => self.source; extent, take_warnings, is_complete);
-
-    fn header(&self) -> &Header {
-        self.source.header()
-    }
+    delegate!(self => self.source; header, extent, take_warnings, is_complete);
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         if self.deadline.is_none() {

@@ -161,7 +161,7 @@ impl<S: Source> Trimmed<S> {
 }
 
 impl<S: Source> Source for Trimmed<S> {
-    delegate!(self => self.source; take_warnings, is_complete, drain);
+    delegate!(self => self.source; take_warnings, is_complete, is_ordered, drain);
 
     fn header(&self) -> &Header {
         &self.header
@@ -194,10 +194,6 @@ impl<S: Source> Source for Trimmed<S> {
         self.reading = Reading::new(&self.header);
         let start_s = self.first_s.map(|first_s| first_s + self.start_s.unwrap_or(0.0)).filter(|_| self.can_skip);
         self.source.seek(start_s.map_or(f64::NEG_INFINITY, |start_s| time_s.max(start_s - slack_s(start_s))))
-    }
-
-    fn is_ordered(&self) -> bool {
-        self.source.is_ordered()
     }
 
     fn next_stream(&mut self) -> Result<bool> {

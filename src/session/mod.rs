@@ -37,10 +37,10 @@ pub use replay::Replay;
 pub use status::Status;
 pub use write::Stretch;
 
-use crate::formats::xdf::ClockFit;
+use crate::formats::xdf::{ClockFit, clock_offsets};
 use crate::formats::{self, Input, ReadOptions};
 use crate::inspect::Summary;
-use crate::model::{Error, Event, Result, Source};
+use crate::model::{Error, Result, Source};
 use crate::pipeline::{self, Fault, FaultLog, Observer};
 
 /// The streams of a file.
@@ -130,14 +130,8 @@ impl Stream {
     }
 
     pub(crate) fn with_clock(mut self) -> Result<Self> {
-        let mut offsets = Vec::new();
         self.input.seek(f64::NEG_INFINITY)?;
-        while let Some(event) = self.input.next_event()? {
-            if let Event::ClockOffset { time_s, offset_s } = event {
-                offsets.push((time_s, offset_s));
-            }
-        }
-        self.input.seek(f64::NEG_INFINITY)?;
+        let offsets = clock_offsets(&mut self.input)?;
         let fit = ClockFit::through(&offsets);
         // Across a reset, only the recorder's clock can say which samples lie between two times.
         if fit.has_resets() {

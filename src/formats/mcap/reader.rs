@@ -14,7 +14,7 @@ use crate::formats::names::Names;
 use crate::formats::spool::Spool;
 use crate::formats::table::Parts;
 use crate::formats::text::lines::Line;
-use crate::formats::text::pose::{Convention, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Pose};
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{self, Collector, Report};
 use crate::formats::xdf::Timestamps;
@@ -149,7 +149,7 @@ impl Bag {
                     let line = line(topic.messages, &link.child);
                     let Some(rank) = collector.rank(&link.child, None, line)? else { continue };
                     let moment = Moment { time_s: log_s, step: topic.messages };
-                    collector.put(rank, moment, &pose(link.position, link.rotation), &convention, line)?;
+                    collector.put(rank, moment, &Pose::rigid(link.position, link.rotation), &convention, line)?;
                     continue;
                 } else if collector.options.timestamps == Some(Timestamps::Synchronized) {
                     link.stamp_s = log_s;
@@ -227,7 +227,7 @@ impl Bag {
             step += 1;
             for ((rank, name), world) in objects.iter().zip(tree.poses()) {
                 let (Some(rank), Some(world)) = (*rank, world) else { continue };
-                let pose = pose(world.translation.vector.into(), world.rotation.coords.into());
+                let pose = Pose::rigid(world.translation.vector.into(), world.rotation.coords.into());
                 collector.put(rank, Moment { time_s, step }, &pose, &convention, line(step, name))?;
             }
         }
@@ -250,10 +250,6 @@ fn index_of(topic: Topic, topics: &mut Vec<Topic>) -> Result<usize> {
     }
     topics.push(topic);
     Ok(topics.len() - 1)
-}
-
-fn pose(position: [f64; 3], rotation: [f64; 4]) -> Pose {
-    Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None }
 }
 
 /// A message stands where a text has a line.

@@ -7,7 +7,7 @@ use super::{plan, rows};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::names::Names;
 use crate::formats::table::Format;
-use crate::formats::text::pose::{Convention, Pose, Rotation};
+use crate::formats::text::pose::{Convention, Pose};
 use crate::formats::text::tracks::Moment;
 use crate::formats::text::{Collector, Skip};
 use crate::model::file::has_extension;
@@ -80,8 +80,7 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             world.push(pose);
             let Some(rank) = *rank else { continue };
             rows::check_merge(rank, &joint.name, moment.time_s, &sheet, collector)?;
-            let (position, rotation) = (pose.translation.vector.into(), pose.rotation.coords.into());
-            let pose = Pose { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None };
+            let pose = Pose::rigid(pose.translation.vector.into(), pose.rotation.coords.into());
             collector.put(rank, moment, &pose, &Convention { axes, is_stream: false }, sheet.line())?;
         }
     }

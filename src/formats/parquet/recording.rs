@@ -117,10 +117,7 @@ impl Reader {
                 Values::Double(values) => self.bytes.extend(values[index].to_le_bytes()),
                 Values::Int32(values) => self.bytes.extend(&values[index].to_le_bytes()[..width]),
                 Values::Int64(values) => self.bytes.extend(values[index].to_le_bytes()),
-                Values::Bytes(values) => {
-                    self.bytes.extend((values[index].len() as u32).to_le_bytes());
-                    self.bytes.extend(values[index].data());
-                }
+                Values::Bytes(values) => model::Values::push_string(&mut self.bytes, values[index].data()),
                 Values::Boolean(_) | Values::Int96(_) | Values::Fixed(_) => {}
             }
         }

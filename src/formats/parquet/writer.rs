@@ -147,8 +147,7 @@ impl Sink for Writer {
                 // Readers refuse a column of strings that has other bytes than UTF-8.
                 let mut bytes = Vec::new();
                 for text in sample.values.strings().map(String::from_utf8_lossy) {
-                    bytes.extend((text.len() as u32).to_le_bytes());
-                    bytes.extend(text.bytes());
+                    model::Values::push_string(&mut bytes, text.as_bytes());
                 }
                 self.replaced += u64::from(bytes != sample.values.bytes());
                 self.add_sample(Sample { values: model::Values::Bytes(&bytes), ..sample })?;

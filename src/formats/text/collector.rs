@@ -7,12 +7,13 @@ use super::directory::Directory;
 use super::doubts::Doubts;
 use super::lines::{Findings, Line};
 use super::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Update};
-use super::report::{Skip, Skipped, some_of};
+use super::report::{Skip, Skipped};
 use super::sessions::{Break, Sessions};
 use super::timing::Timing;
 use super::tracks::{Moment, Tracks};
 use super::{ReadOptions, Report, SessionChoice, Spooled};
-use crate::model::text::counted;
+use crate::formats::names::allowed_name;
+use crate::model::text::{counted, some_of};
 use crate::model::{Error, Header, Result};
 use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
 
@@ -110,7 +111,7 @@ impl<'a> Collector<'a> {
     pub fn name_from_file(&self) -> String {
         let stem = Path::new(&self.file).file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.rsplit_once("_movement_T").map_or(&*stem, |(object, _)| object);
-        let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let name = allowed_name(stem);
         let is_pipe = self.file == super::STANDARD_INPUT
             || ["/dev/stdin", "/dev/fd", "/proc/self/fd"].iter().any(|pipes| Path::new(&self.file).starts_with(pipes));
         if name.is_empty() || is_pipe { super::UNNAMED.into() } else { name }

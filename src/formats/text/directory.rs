@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::report::excerpt;
 use crate::model::limits::NAME_BYTES;
+use crate::model::text::excerpt;
 use crate::model::{Error, Object, Result, limits};
 use crate::pipeline::selection::{Selection, reference_spelling};
 

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use super::lines::Line;
 use super::pose::{Convention, Pose, Rotation};
-use super::report::some_of;
 use super::{ReadOptions, Report};
 use crate::model::limits;
-use crate::model::text::counted;
+use crate::model::text::{counted, some_of};
 
 /// A stream's 32-bit positions are this coarse only beyond 16 km.
 const ROUNDING_M: f64 = 5e-4;

@@ -2,8 +2,9 @@
 
 use super::DecimalMark;
 use super::pose::Fault;
-use super::report::{Skip, excerpt};
+use super::report::Skip;
 use crate::model::Error;
+use crate::model::text::excerpt;
 
 /// Up to here, the digits and their power of ten are both exact in an `f64`.
 const MOST_DIGITS: usize = 15;

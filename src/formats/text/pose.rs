@@ -100,6 +100,11 @@ pub struct Convention {
 }
 
 impl Pose {
+    /// A position and a quaternion (x, y, z, w), without a scale.
+    pub fn rigid(position: [f64; 3], rotation: [f64; 4]) -> Self {
+        Self { position: Some(position), rotation: Some(Rotation::Quaternion(rotation)), scale: None }
+    }
+
     #[inline]
     pub fn parts(&self) -> Parts {
         let part = |is_there: bool, part| if is_there { part } else { 0 };

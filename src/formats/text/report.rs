@@ -6,8 +6,7 @@ use std::fmt::Display;
 use super::lines::Line;
 use crate::coords::Axes;
 use crate::model::Error;
-use crate::model::text::counted;
-pub use crate::model::text::{excerpt, some_of};
+use crate::model::text::{counted, excerpt};
 
 /// Why a line gave no pose, from the gravest reason to the most harmless.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

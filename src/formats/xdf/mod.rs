@@ -12,7 +12,7 @@ mod writer;
 
 pub use clock::ClockFit;
 pub use reader::{Reader, Timestamps};
-pub use synchronized::{on_clock, synchronize};
+pub use synchronized::{clock_offsets, on_clock, synchronize};
 pub use writer::Writer;
 
 use super::table::{self, Format};

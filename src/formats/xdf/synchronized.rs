@@ -21,8 +21,8 @@ pub fn on_clock(source: impl Source + Send + 'static, wanted: Option<Timestamps>
     if wanted == Some(Timestamps::Synchronized) { synchronize(source) } else { Ok(source) }
 }
 
-/// Reads `source` through twice, for its offsets and then for its extent. Without offsets, it stays as it is.
-pub fn synchronize(mut source: Box<dyn Source + Send>) -> Result<Box<dyn Source + Send>> {
+/// The time and the offset of each measurement from here to the end. It then rewinds `source`.
+pub fn clock_offsets(source: &mut dyn Source) -> Result<Vec<(f64, f64)>> {
     let mut offsets = Vec::new();
     while let Some(event) = source.next_event()? {
         if let Event::ClockOffset { time_s, offset_s } = event {
@@ -30,7 +30,12 @@ pub fn synchronize(mut source: Box<dyn Source + Send>) -> Result<Box<dyn Source 
         }
     }
     source.seek(f64::NEG_INFINITY)?;
-    let clock = ClockFit::through(&offsets);
+    Ok(offsets)
+}
+
+/// Reads `source` through twice, for its offsets and then for its extent. Without offsets, it stays as it is.
+pub fn synchronize(mut source: Box<dyn Source + Send>) -> Result<Box<dyn Source + Send>> {
+    let clock = ClockFit::through(&clock_offsets(&mut source)?);
     if clock.is_empty() {
         return Ok(source);
     }

@@ -1,7 +1,7 @@
 //! Keeps time as a remote says.
 
 use super::{Control, Remote};
-use crate::model::{Event, Header, OwnedEvent, Result, Source, delegate};
+use crate::model::{Event, OwnedEvent, Result, Source, delegate};
 use crate::pipeline::pace::{Deadline, LONGEST_SLEEP, Pacer};
 
 /// A paced source with a [`Seeker`](super::Seeker) somewhere before it. Its timestamps are their own
@@ -76,11 +76,7 @@ impl<S: Source> Driven<S> {
 }
 
 impl<S: Source> Source for Driven<S> {
-    delegate!(self => self.source; extent, take_warnings, is_complete);
-
-    fn header(&self) -> &Header {
-        self.source.header()
-    }
+    delegate!(self => self.source; header, extent, take_warnings, is_complete);
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         if !std::mem::replace(&mut self.has_told_offset, true) {

@@ -14,7 +14,7 @@ pub use driven::Driven;
 #[cfg(feature = "lsl")]
 pub use seeker::Seeker;
 
-use crate::model::{Error, Result, lock};
+use crate::model::{Error, Result, limits, lock};
 
 /// What a replay can be told. It parses from the lines of `replay --control`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,7 +42,8 @@ impl FromStr for Control {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self> {
-        let number = |text: &str| text.parse().ok().filter(|number: &f64| (0.0..=1e9).contains(number));
+        let number =
+            |text: &str| text.parse().ok().filter(|number: &f64| (0.0..=limits::OPTION_NUMBER).contains(number));
         let control = match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["pause"] => Some(Self::Pause),
             ["resume"] => Some(Self::Resume),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Remote;
-use crate::model::{Event, Header, OwnedEvent, Result, Source, delegate};
+use crate::model::{Event, OwnedEvent, Result, Source, delegate};
 use crate::pipeline::resets::Resets;
 
 /// A time that a person typed, or that a bar showed, is this close to its frame's.
@@ -44,11 +44,7 @@ impl<S: Source> Seeker<S> {
 }
 
 impl<S: Source> Source for Seeker<S> {
-    delegate!(self => self.source; extent, take_warnings, is_complete);
-
-    fn header(&self) -> &Header {
-        self.source.header()
-    }
+    delegate!(self => self.source; header, extent, take_warnings, is_complete);
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         let wanted_s = self.remote.state().seek_s.take();

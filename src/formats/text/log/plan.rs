@@ -11,7 +11,7 @@ use super::words::{Naming, Subject};
 use crate::formats::text::ReadOptions;
 use crate::formats::text::number::{Numbers, Setting};
 use crate::formats::text::pose::{Parts, Pose};
-use crate::formats::text::report::some_of;
+use crate::model::text::some_of;
 use crate::model::{Error, Result, limits};
 
 pub struct Plan {

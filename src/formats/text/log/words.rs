@@ -1,5 +1,7 @@
 //! The words around the numbers: which part of a pose they announce, and whose it is.
 
+use super::tokens::is_word;
+
 /// What a label says of the vector after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -74,7 +76,7 @@ fn is_filler(word: &str) -> bool {
 
 /// Each word with where it starts. A word may hold `_` and `-`, as names do.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let is_letter = |byte: &u8| is_word(*byte);
     let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         let mut start = end + bytes[end..].iter().position(is_letter)?;

@@ -10,9 +10,10 @@ use crate::coords::{Axes, Frame};
 use crate::formats::text::lines::Line;
 use crate::formats::text::number::Setting;
 use crate::formats::text::pose::{Convention, Fault};
-use crate::formats::text::report::{Skip, excerpt, some_of};
+use crate::formats::text::report::Skip;
 use crate::formats::text::time::clock_s;
 use crate::formats::text::{Collector, ReadOptions};
+use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
 
 /// Enough to see how numbers are written.

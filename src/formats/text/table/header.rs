@@ -1,8 +1,8 @@
 //! What a column's header says: which value it holds, and in what unit.
 
 use crate::coords::LengthUnit;
-use crate::formats::text::report::excerpt;
 use crate::formats::text::{AngleUnit, TimeUnit};
+use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
 const LONGEST_UNIT: usize = "milliseconds".len();

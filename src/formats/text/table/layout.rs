@@ -11,9 +11,9 @@ use super::{names, wide};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::text::number::Numbers;
 use crate::formats::text::pose::Fault;
-use crate::formats::text::report::{excerpt, some_of};
 use crate::formats::text::{ReadOptions, TimeUnit};
 use crate::model::limits::COLUMNS;
+use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result, limits};
 
 #[derive(Debug)]

@@ -30,9 +30,10 @@ pub(crate) use split::Separator;
 
 use super::lines::{Line, Lines};
 use super::number::Setting;
-use super::report::{Skip, excerpt};
+use super::report::Skip;
 use super::{Collector, ReadOptions, TextFormat};
 use crate::model::file::has_extension;
+use crate::model::text::excerpt;
 use crate::model::{Error, Result, limits};
 
 /// How many lines a quoted cell may span before its quote is taken for a stray one.

@@ -6,9 +6,10 @@ use super::{Cell, Columns};
 use crate::formats::text::Collector;
 use crate::formats::text::lines::Line;
 use crate::formats::text::pose::{Fault, Pose};
-use crate::formats::text::report::{Skip, excerpt};
+use crate::formats::text::report::Skip;
 use crate::formats::text::sessions::Break;
 use crate::formats::text::tracks::Moment;
+use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
 /// What the rows of one file have had so far.

@@ -1,7 +1,7 @@
 //! The rows that a spreadsheet adds to sum others up. Their numbers look like a pose's.
 
 use super::{Cell, Layout};
-use crate::formats::text::report::excerpt;
+use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
 /// As Excel and LibreOffice label them, in English, French and German.
