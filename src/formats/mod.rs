@@ -1,4 +1,4 @@
-//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`,
+//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`
 //! and `pipeline`.
 //!
 //! ```no_run

@@ -34,8 +34,8 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
     merge(&[path.as_ref()], options, &drop)
 }
 
-/// Opens one file, or merges several recordings, or several logs, tables or files of a bag, into one stream. `on_read` is
-/// told of their bytes as they are read.
+/// Opens one file, or merges several recordings, or several logs, tables or files of a bag, into one
+/// stream. `on_read` is told of their bytes as they are read.
 pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
     let name = name_of(paths);
     let mut files = Vec::new();

@@ -102,6 +102,11 @@ pub const PLOT_PIXELS: std::ops::RangeInclusive<u32> = 200..=8192;
 pub const VIEWER_REQUEST_BYTES: usize = 64 << 10;
 pub const VIEWER_MESSAGE_BYTES: usize = 64 << 10;
 
+// Learning.
+/// Environments that are stepped together.
+pub const ENVIRONMENTS: usize = 65_536;
+
+// Options.
 /// A number given to an option, so that it fits a `Duration` and a tick count.
 pub const OPTION_NUMBER: f64 = 1e9;
 
@@ -115,9 +120,6 @@ pub fn check_option(value: f64, may_be_zero: bool) -> Result<f64> {
         _ => Err(Error::new("expected a number above 0")),
     }
 }
-
-/// Environments that are stepped together.
-pub const ENVIRONMENTS: usize = 65_536;
 
 pub fn check_appearance(bytes: usize) -> Result<()> {
     if bytes > APPEARANCE_BYTES {

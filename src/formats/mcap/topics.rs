@@ -189,7 +189,7 @@ pub fn choose(topics: &[Topic], wanted: Option<&str>) -> Result<Vec<usize>> {
             tries.into_iter().find(|found| !found.is_empty()).filter(|found| found.len() == 1)
         }
     };
-    let list = || all.iter().take(limits::STREAMS).map(|&index| topics[index].describe()).collect::<String>();
+    let list = || all.iter().map(|&index| topics[index].describe()).collect::<String>();
     let Some(mut chosen) = chosen else {
         let cause = match wanted {
             Some(patterns) => format!("no topic of poses is named {patterns:?} among:"),

@@ -1,7 +1,7 @@
 //! Exports of motion-capture programs, and other text with a layout of its own.
 //! docs/motion-capture.md describes them.
 //!
-//! Each reader turns its header into a [`plan::Plan`], by which [`rows`] then reads every frame.
+//! Each reader but BVH's turns its header into a [`plan::Plan`], by which [`rows`] then reads every frame.
 
 pub mod bids;
 pub mod bvh;

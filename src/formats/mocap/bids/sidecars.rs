@@ -11,7 +11,6 @@ use crate::model::{Error, Result, file, limits};
 const FOLDERS: usize = 4;
 
 /// The text of each sidecar, and the path to call it by.
-#[derive(Default)]
 pub struct Sidecars {
     pub channels: (String, String),
     /// `*_motion.json` and `*_channels.json`, from the most general to the most particular.

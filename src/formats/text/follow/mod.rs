@@ -39,8 +39,7 @@ impl Timer for Instant {
 }
 
 /// An engine log that is still being written, as one stream after another: each ends when the log
-/// shows a new object. It yields each sample
-/// when it is due, timed from when following began.
+/// shows a new object. It yields each sample when it is due, timed from when following began.
 pub struct Follower {
     frames: LiveFrames,
     timer: Box<dyn Timer>,

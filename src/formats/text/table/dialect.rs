@@ -45,7 +45,7 @@ impl Dialect {
         }
     }
 
-    /// Whether a column stated `time` is in seconds, however large its values.
+    /// Whether a column called `time` is in seconds, however large its values.
     pub fn has_seconds(self) -> bool {
         matches!(self, Self::Own | Self::Exported(_) | Self::UnityExperiment)
     }
