@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::{Event, Source};
+use crate::model::{Event, Header, Object, Sink, Source, Transform};
 
 fn next(source: &mut dyn Source) -> Option<(f64, Vec<u8>)> {
     let Event::Sample(sample) = source.next_event().unwrap()? else { return None };
@@ -28,4 +28,27 @@ fn seeking_in_a_table_lands_just_before_the_time_on_the_samples_of_a_plain_read(
             assert!(all.ends_with(&rest) && (0.0..256.0).contains(&early_s), "{time_s} at {rate_hz:?}");
         }
     }
+}
+
+/// One sample of these positions, written with `header` and opened again.
+fn read_back(name: &str, header: &Header, positions: &[[f32; 3]]) -> (Input, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    let mut output = create(&path, header, &WriteOptions::default()).unwrap();
+    output.write(Event::sample(0.0, &channels(positions))).unwrap();
+    output.finish().unwrap();
+    (open(&path, &ReadOptions::default()).unwrap(), folder)
+}
+
+fn channels(positions: &[[f32; 3]]) -> Vec<f32> {
+    positions.iter().flat_map(|&position| Transform { position, ..Transform::IDENTITY }.channels()).collect()
+}
+
+#[test]
+fn a_last_object_that_an_mcap_has_no_pose_of_keeps_its_channels() {
+    let header =
+        Header::transforms("S", 1.0, vec![Object::new("Seen", "Civil"), Object::new("Lost", "Civil")]).unwrap();
+    let (mut input, _folder) = read_back("run.mcap", &header, &[[1.0, 2.0, 3.0], [f32::NAN; 3]]);
+    assert_eq!(input.next_event().unwrap(), Some(Event::sample(0.0, &channels(&[[1.0, 2.0, 3.0], [0.0; 3]]))));
+    assert!(input.take_warnings().iter().any(|warning| warning.contains("no position was found for Lost")));
 }

@@ -10,7 +10,7 @@ use super::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Update};
 use super::report::{Skip, Skipped};
 use super::sessions::{Break, Sessions};
 use super::timing::Timing;
-use super::tracks::{Moment, Tracks};
+use super::tracks::{Moment, Track, Tracks};
 use super::{ReadOptions, Report, SessionChoice, Spooled};
 use crate::formats::names::allowed_name;
 use crate::model::text::{counted, some_of};
@@ -267,7 +267,9 @@ impl<'a> Collector<'a> {
         if let Some(chosen) = self.chosen.take() {
             (self.take, self.report.skipped) = chosen;
         }
-        let take = std::mem::take(&mut self.take);
+        let mut take = std::mem::take(&mut self.take);
+        // An object that was declared and never had a pose needs its channels too.
+        take.tracks.tracks.resize_with(take.directory.objects.len(), Track::default);
         let place = if self.is_merge { "the merged files".to_string() } else { self.file.clone() };
         if let Some(failure) = take.failure {
             return Err(failure);
