@@ -88,6 +88,8 @@ impl SessionFile {
     }
 
     fn sink(&mut self, header: &Header) -> Result<Box<dyn Sink>> {
+        // Column headers and the binding of channels come from the XML.
+        let header = &*header.current();
         self.streams += 1;
         let sink = match &mut self.target {
             Target::File { out, several: Some(several) } => (several.add)(Box::new(out.clone()), self.streams, header),

@@ -52,3 +52,15 @@ fn a_last_object_that_an_mcap_has_no_pose_of_keeps_its_channels() {
     assert_eq!(input.next_event().unwrap(), Some(Event::sample(0.0, &channels(&[[1.0, 2.0, 3.0], [0.0; 3]]))));
     assert!(input.take_warnings().iter().any(|warning| warning.contains("no position was found for Lost")));
 }
+
+#[test]
+fn an_object_that_a_program_renames_in_the_header_keeps_its_poses_in_every_format() {
+    let mut header = Header::transforms("S", 1.0, vec![Object::new("Old", "Civil")]).unwrap();
+    header.objects[0].name = "New".into();
+    let parquet = cfg!(feature = "parquet").then_some("run.parquet");
+    for name in ["run.ptape", "run.xdf", "run.csv", "run.jsonl", "run.mcap"].into_iter().chain(parquet) {
+        let (mut input, _folder) = read_back(name, &header, &[[1.0, 2.0, 3.0]]);
+        assert_eq!(input.header().objects[0].name, "New", "{name}");
+        assert_eq!(input.next_event().unwrap(), Some(Event::sample(0.0, &channels(&[[1.0, 2.0, 3.0]]))), "{name}");
+    }
+}

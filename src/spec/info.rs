@@ -52,6 +52,14 @@ impl Header {
         }
     }
 
+    /// This header, with XML that says what its fields say.
+    pub(crate) fn current(&self) -> Cow<'_, Self> {
+        match self.current_xml() {
+            Cow::Borrowed(_) => Cow::Borrowed(self),
+            Cow::Owned(xml) => Cow::Owned(Self { xml, as_read: self.hashes(), ..self.clone() }),
+        }
+    }
+
     /// Makes the XML agree with fields that have been changed.
     pub(crate) fn update_xml(&mut self) {
         self.xml = self.current_xml().into_owned();
