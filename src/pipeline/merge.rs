@@ -133,7 +133,7 @@ fn has(header: &Header, object: &Object) -> bool {
 }
 
 fn lay_out(headers: &[Header], names: &[String]) -> Result<(Header, Option<Vec<Layout>>)> {
-    let first = &headers[0];
+    let first = headers.first().ok_or_else(|| Error::new("there is no stream to merge"))?;
     let is_alike = |other: &Header| {
         (other.format, other.channel_count, other.rate_hz) == (first.format, first.channel_count, first.rate_hz)
             && crate::spec::desc_of(other) == crate::spec::desc_of(first)

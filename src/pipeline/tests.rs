@@ -118,3 +118,8 @@ fn a_live_source_is_trimmed_and_resampled_from_its_first_sample() {
     assert_eq!(times(&mut Resampled::new(file(&stamps), 1.0).unwrap(), 9), [100.0, 101.0, 102.0]);
     assert_eq!(times(&mut Resampled::new(file(&[1.0, 2.0, 1e9]), 1.0).unwrap(), 9), [1.0, 2.0, 1e9]);
 }
+
+#[test]
+fn a_merge_of_no_sources_is_an_error() {
+    assert!(Merged::<Stamps>::new(Vec::new()).is_err());
+}

@@ -77,7 +77,7 @@ impl Recorder {
         let (file, mut synced) = (Mutex::new(file), Ok(()));
         let (claimed, stop, statuses, warnings) = Default::default();
         let shared = Shared { file, claimed, stop, statuses, warnings };
-        let end = self.duration.map(|duration| Instant::now() + duration);
+        let end = self.duration.and_then(|duration| Instant::now().checked_add(duration));
         let outcome = std::thread::scope(|scope| {
             let admitter = scope.spawn(|| self.admit_all(scope, &shared, first, end));
             while !admitter.is_finished() {
