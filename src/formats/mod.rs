@@ -1,4 +1,4 @@
-//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`,
+//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`
 //! and `pipeline`.
 //!
 //! ```no_run
@@ -17,6 +17,7 @@ pub(crate) mod batch;
 pub(crate) mod columns;
 mod create;
 mod csv;
+mod durable;
 mod export;
 mod gltf;
 mod jsonl;
@@ -25,6 +26,7 @@ pub(crate) mod mcap;
 pub(crate) mod mocap;
 mod names;
 mod open;
+mod option_values;
 pub(crate) mod options;
 pub(crate) mod parquet;
 mod peeked;
@@ -32,6 +34,7 @@ mod ptape;
 pub(crate) mod recording;
 mod session_file;
 mod shared;
+mod spool;
 pub(crate) mod staged;
 mod streams;
 pub(crate) mod table;

@@ -6,13 +6,14 @@ use std::path::Path;
 use super::directory::Directory;
 use super::doubts::Doubts;
 use super::lines::{Findings, Line};
-use super::pose::{Fault, Origin, POSITION, Parts, Pose, ROTATION, Update};
-use super::report::{Skip, Skipped, some_of};
+use super::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Update};
+use super::report::{Skip, Skipped};
 use super::sessions::{Break, Sessions};
 use super::timing::Timing;
-use super::tracks::{Moment, Tracks};
+use super::tracks::{Moment, Track, Tracks};
 use super::{ReadOptions, Report, SessionChoice, Spooled};
-use crate::model::text::counted;
+use crate::formats::names::allowed_name;
+use crate::model::text::{counted, some_of};
 use crate::model::{Error, Header, Result};
 use crate::spec::{DEFAULT_NAME, DEFAULT_RATE_HZ};
 
@@ -110,7 +111,7 @@ impl<'a> Collector<'a> {
     pub fn name_from_file(&self) -> String {
         let stem = Path::new(&self.file).file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.rsplit_once("_movement_T").map_or(&*stem, |(object, _)| object);
-        let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let name = allowed_name(stem);
         let is_pipe = self.file == super::STANDARD_INPUT
             || ["/dev/stdin", "/dev/fd", "/proc/self/fd"].iter().any(|pipes| Path::new(&self.file).starts_with(pipes));
         if name.is_empty() || is_pipe { super::UNNAMED.into() } else { name }
@@ -215,10 +216,17 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    pub fn put(&mut self, rank: usize, moment: Moment, pose: &Pose, origin: &Origin, line: Line<'_>) -> Result<()> {
+    pub fn put(
+        &mut self,
+        rank: usize,
+        moment: Moment,
+        pose: &Pose,
+        convention: &Convention,
+        line: Line<'_>,
+    ) -> Result<()> {
         self.sessions.count_pose(moment.time_s);
         (self.take.poses, self.pose_line) = (self.take.poses + 1, line.number);
-        let update = match pose.stream_values(*origin, self.options) {
+        let update = match pose.stream_values(*convention, self.options) {
             Ok((update, false)) => update,
             Ok((update, true)) => {
                 self.take.doubts.note_normalised(&self.file, line);
@@ -238,8 +246,8 @@ impl<'a> Collector<'a> {
                 Update::NOTHING
             }
         };
-        if !origin.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
-            self.take.doubts.note_far(pose, origin, self.options);
+        if !convention.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
+            self.take.doubts.note_far(pose, convention, self.options);
         }
         let again = self.given(rank, moment) & update.parts;
         if again != 0 {
@@ -259,7 +267,9 @@ impl<'a> Collector<'a> {
         if let Some(chosen) = self.chosen.take() {
             (self.take, self.report.skipped) = chosen;
         }
-        let take = std::mem::take(&mut self.take);
+        let mut take = std::mem::take(&mut self.take);
+        // An object that was declared and never had a pose needs its channels too.
+        take.tracks.tracks.resize_with(take.directory.objects.len(), Track::default);
         let place = if self.is_merge { "the merged files".to_string() } else { self.file.clone() };
         if let Some(failure) = take.failure {
             return Err(failure);

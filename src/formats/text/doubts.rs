@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::lines::Line;
-use super::pose::{Origin, Pose, Rotation};
-use super::report::some_of;
+use super::pose::{Convention, Pose, Rotation};
 use super::{ReadOptions, Report};
 use crate::model::limits;
-use crate::model::text::counted;
+use crate::model::text::{counted, some_of};
 
 /// A stream's 32-bit positions are this coarse only beyond 16 km.
 const ROUNDING_M: f64 = 5e-4;
@@ -31,9 +30,9 @@ impl Doubts {
     }
 
     #[cold]
-    pub fn note_far(&mut self, pose: &Pose, origin: &Origin, options: &ReadOptions) {
+    pub fn note_far(&mut self, pose: &Pose, convention: &Convention, options: &ReadOptions) {
         let metres =
-            pose.position_from(options.origin).unwrap_or_default().map(|value| value / origin.axes.unit.per_metre);
+            pose.position_from(options.origin).unwrap_or_default().map(|value| value / convention.axes.unit.per_metre);
         let error_m = metres.into_iter().map(|value| (f64::from(value as f32) - value).abs()).fold(0.0, f64::max);
         if error_m > ROUNDING_M && error_m.is_finite() {
             let (greatest_m, _) = self.rounded.get_or_insert((error_m, pose.position.unwrap_or_default()));
