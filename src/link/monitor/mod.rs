@@ -123,7 +123,8 @@ impl Monitor {
         }
         self.is_frame_due = self.is_stopping || now_s >= due_s;
         if !self.is_frame_due && self.messages.is_empty() {
-            std::thread::sleep(POLL.min(Duration::from_secs_f64(due_s - now_s)));
+            // Bounded as a number, since at a very low rate no `Duration` holds the wait.
+            std::thread::sleep(Duration::from_secs_f64((due_s - now_s).min(POLL.as_secs_f64())));
         }
     }
 
@@ -179,5 +180,18 @@ impl Source for Monitor {
     fn drain(&mut self) -> bool {
         self.is_stopping = true;
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_that_is_ages_away_is_waited_for() {
+        let mut monitor = Monitor::open("0", "slow", 1e-30).unwrap();
+        for _ in 0..2 {
+            assert_eq!(monitor.next_event(), Ok(Some(Event::Idle)));
+        }
     }
 }
