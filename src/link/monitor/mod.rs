@@ -1,5 +1,7 @@
 //! A real robot's packets as a stream: its last poses, sampled at a steady rate, and what it says.
 
+mod listener;
+mod poses;
 mod presence;
 mod widening;
 
@@ -10,9 +12,8 @@ use std::time::{Duration, Instant};
 
 pub use widening::MonitorRecording;
 
+use self::listener::{Heard, Listener};
 use self::presence::Presence;
-use super::listener::{Heard, Listener};
-use super::poses::Poses;
 use crate::model::hold::Probe;
 use crate::model::{Event, Header, Message, Object, Result, Source, lock};
 
@@ -53,7 +54,7 @@ impl Monitor {
         Header::transforms(name, rate_hz, vec![Object::new("check", "")])?;
         crate::model::limits::check_rate(rate_hz)?;
         Ok(Self {
-            listener: Listener::open(address, Poses::default())?,
+            listener: Listener::open(address)?,
             header: Header::pending(name, rate_hz),
             start: None,
             frame: 0,

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use crate::link::listener::Heard;
+use super::listener::Heard;
 use crate::model::MessageKind;
 use crate::model::hold::Hold;
 

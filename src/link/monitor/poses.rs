@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::{DeviceInfo, ValueType};
 use crate::coords::Frame;
+use crate::link::{DeviceInfo, ValueType};
 use crate::model::limits::POSE_NAME_CHARS;
 use crate::model::{Error, Header, Object, Packet, Result, Transform, limits};
 
@@ -13,7 +13,7 @@ const ENTITY_TYPE: &str = "Neutral";
 
 /// The objects so far, in the order in which they appeared, and the last transform of each.
 #[derive(Default)]
-pub(crate) struct Poses {
+pub struct Poses {
     objects: Vec<Object>,
     indices: BTreeMap<String, usize>,
     transforms: Vec<Transform>,
@@ -38,7 +38,7 @@ impl Poses {
     }
 
     /// Applies a `pose`. A height or a heading that it leaves out stays as it was.
-    pub(super) fn place(&mut self, pose: &Packet) -> Result<()> {
+    pub fn place(&mut self, pose: &Packet) -> Result<()> {
         static POSE: LazyLock<DeviceInfo> = LazyLock::new(|| {
             let pose = DeviceInfo::new("pose", "").with_input("object", ValueType::Text);
             let reals = ["x", "y", "z", "theta"].into_iter().chain(QUATERNION);

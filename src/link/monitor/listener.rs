@@ -2,15 +2,15 @@
 
 use std::net::SocketAddr;
 
-use super::connection::{Connection, Door, is_web_request};
 use super::poses::Poses;
-use super::protocol;
+use crate::link::connection::{Connection, Door, is_web_request};
+use crate::link::protocol;
 use crate::model::{Message, MessageKind, Packet, Result};
 
 /// What a program's packets are filed under until it says `hello`.
 const UNNAMED: &str = "robot";
 
-pub(crate) struct Listener {
+pub struct Listener {
     door: Door,
     pub address: SocketAddr,
     pub poses: Poses,
@@ -24,16 +24,16 @@ struct Talker {
 }
 
 /// Something that happened on the link.
-pub(crate) enum Heard {
+pub enum Heard {
     Message(Message),
     Note(String),
     Warning(String),
 }
 
 impl Listener {
-    pub fn open(address: &str, poses: Poses) -> Result<Self> {
+    pub fn open(address: &str) -> Result<Self> {
         let (door, address) = Door::open(address)?;
-        Ok(Self { door, address, poses, talkers: Vec::new() })
+        Ok(Self { door, address, poses: Poses::default(), talkers: Vec::new() })
     }
 
     pub fn connections(&self) -> usize {
