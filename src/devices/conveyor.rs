@@ -4,7 +4,7 @@ use super::rig::Site;
 use super::{Context, Device, flag};
 use crate::link::{DeviceInfo, ValueType};
 use crate::model::{Packet, Result};
-use crate::scenario::Conveyor;
+use crate::scenario::ConveyorSpec;
 use crate::sim::Belt;
 use crate::sim::math::{Pose, Vec3};
 
@@ -12,7 +12,7 @@ use crate::sim::math::{Pose, Vec3};
 const INTAKE: f32 = 0.9;
 const EJECT_PERIOD_S: f64 = 0.5;
 
-pub struct Line {
+pub struct Conveyor {
     belt: Belt,
     max_speed: f64,
     capacity: usize,
@@ -27,8 +27,8 @@ pub struct Line {
     stack: Vec<(usize, f32)>,
 }
 
-impl Line {
-    pub fn new(spec: &Conveyor, site: &mut Site<'_>) -> Self {
+impl Conveyor {
+    pub fn new(spec: &ConveyorSpec, site: &mut Site<'_>) -> Self {
         let size = site.space.size(spec.size);
         Self {
             belt: site.world.add_belt(site.host, size, site.mount),
@@ -63,7 +63,7 @@ impl Line {
     }
 }
 
-impl Device for Line {
+impl Device for Conveyor {
     fn info(&self, name: &str) -> DeviceInfo {
         let info = DeviceInfo::new(name, "conveyor").with_limited_input("speed", self.max_speed);
         info.with_input("eject", ValueType::Bool).with_detail("capacity", self.capacity as i64)

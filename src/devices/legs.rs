@@ -7,7 +7,7 @@ use super::rig::Site;
 use super::{Context, Device};
 use crate::link::DeviceInfo;
 use crate::model::{Packet, Result, Shape};
-use crate::scenario::{JointKind, Legs};
+use crate::scenario::{JointKind, LegsSpec};
 use crate::sim::math::{Pose, Vec3, part, turn};
 use crate::sim::{Joint, JointSpec};
 
@@ -23,8 +23,8 @@ const TRAVEL_RAD: f64 = 1.2;
 const JOINT_SPEED_RAD_S: f64 = 12.0;
 const GIVE_RAD: f32 = 0.1;
 
-pub struct Walker {
-    spec: Legs,
+pub struct Legs {
+    spec: LegsSpec,
     /// The hip and the knee of each leg: left then right, from the front pair back.
     motors: Vec<Motor>,
     /// The speed of the left and of the right side; none while the program sets the angles.
@@ -45,8 +45,8 @@ fn reach(ahead: f64, below: f64) -> [f64; 2] {
     [aim + bend, aim - bend]
 }
 
-impl Walker {
-    pub fn new(spec: &Legs, site: &mut Site<'_>) -> Result<Self> {
+impl Legs {
+    pub fn new(spec: &LegsSpec, site: &mut Site<'_>) -> Result<Self> {
         let (base, length) = (site.pose(), spec.segment as f32);
         let (radius, down) = (length * FOOT_RADIUS as f32, |share: f32| Pose::translation(0.0, -share * length, 0.0));
         let bone = part(Shape::Box { size: [radius, length - 2.0 * radius, radius] }, down(0.5));
@@ -102,7 +102,7 @@ impl Walker {
     }
 }
 
-impl Device for Walker {
+impl Device for Legs {
     fn info(&self, name: &str) -> DeviceInfo {
         let info = DeviceInfo::new(name, "legs").with_detail("width", self.spec.width);
         let info = info.with_limited_input("left", self.max_speed()).with_limited_input("right", self.max_speed());

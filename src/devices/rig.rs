@@ -204,13 +204,15 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
         &DeviceKind::Omni { radius, wheels, ref drive } => {
             Box::new(Wheels::new(Layout::Omni { radius, wheels }, drive, None, site)?)
         }
-        DeviceKind::Legs(spec) => Box::new(legs::Walker::new(spec, site)?),
+        DeviceKind::Legs(spec) => Box::new(legs::Legs::new(spec, site)?),
         &DeviceKind::Distance { range } => Box::new(rays::Distance { range }),
         &DeviceKind::Lidar { range, beams, field_of_view_deg } => {
             Box::new(rays::Lidar::new(range, beams, field_of_view_deg))
         }
         DeviceKind::Camera(spec) => Box::new(camera::Camera::new(spec)?),
-        DeviceKind::Contact { zone } => Box::new(sensors::Bumper::new(zone.map(|zone| site.space.shape(zone.shape)))),
+        DeviceKind::Contact { zone } => {
+            Box::new(sensors::ContactSensor::new(zone.map(|zone| site.space.shape(zone.shape))))
+        }
         &DeviceKind::Elements { zone, capacity } => {
             Box::new(sensors::Elements { zone: site.space.shape(zone.shape), capacity })
         }
@@ -219,7 +221,7 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
         DeviceKind::Imu(spec) => Box::new(imu::Imu::new(spec, site)),
         DeviceKind::Carried {} => Box::new(sensors::Carried),
         DeviceKind::Gripper(spec) => Box::new(gripper::Gripper::new(spec, site.space)),
-        DeviceKind::Conveyor(spec) => Box::new(conveyor::Line::new(spec, site)),
+        DeviceKind::Conveyor(spec) => Box::new(conveyor::Conveyor::new(spec, site)),
         DeviceKind::Arm(spec) => Box::new(arm::Arm::new(spec, site)?),
         DeviceKind::Custom {} => {
             supplied.remove(&(site.world.name(site.robot).into(), site.name.into())).ok_or_else(|| {

@@ -5,19 +5,19 @@ use crate::link::DeviceInfo;
 use crate::model::{Packet, Shape};
 use crate::sim::World;
 
-pub struct Bumper {
+pub struct ContactSensor {
     zone: Option<Shape>,
     /// The greatest force since the last reading, so that a knock between two is not missed.
     peak: Option<f32>,
 }
 
-impl Bumper {
+impl ContactSensor {
     pub fn new(zone: Option<Shape>) -> Self {
         Self { zone, peak: None }
     }
 }
 
-impl Device for Bumper {
+impl Device for ContactSensor {
     fn info(&self, name: &str) -> DeviceInfo {
         DeviceInfo::new(name, "contact")
     }

@@ -33,9 +33,9 @@ pub(super) struct Connection {
 }
 
 /// A listening socket that never blocks.
-pub(super) struct Door(TcpListener);
+pub(super) struct Acceptor(TcpListener);
 
-impl Door {
+impl Acceptor {
     /// Listens on `HOST:PORT`, or on loopback when given only a port.
     pub fn open(address: &str) -> Result<(Self, SocketAddr)> {
         let port = address.strip_prefix(':').unwrap_or(address).parse::<u16>();

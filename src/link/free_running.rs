@@ -52,7 +52,7 @@ impl Controller for FreeRunning {
         let mut has_run_dry = false;
         for _ in 0..LINES_PER_TICK {
             match connection.next_packet() {
-                // A `step` is passed over, so that a program written for lockstep runs unchanged.
+                // A `step` is ignored, so that a program written for lockstep runs unchanged.
                 Some(line) => drop(protocol::obey(line, connection, turn)),
                 None if std::mem::replace(&mut has_run_dry, true) => break,
                 None => connection.receive(),

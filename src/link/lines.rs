@@ -21,7 +21,7 @@ impl Lines {
         self.bytes.extend_from_slice(bytes);
     }
 
-    /// The next packet, or what is wrong with the next line. Blank lines are passed over.
+    /// The next packet, or what is wrong with the next line. Blank lines are ignored.
     pub fn next_packet(&mut self) -> Option<Result<Packet>> {
         loop {
             let rest = &self.bytes[self.start..];

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use super::connection::{Connection, Door, is_web_request};
+use super::connection::{Acceptor, Connection, is_web_request};
 use super::free_running::FreeRunning;
 use super::lockstep::Lockstep;
 use super::protocol;
@@ -58,7 +58,7 @@ impl Server {
         pace: Pace,
         timeout: Duration,
     ) -> Result<(Self, Vec<Box<dyn Controller>>)> {
-        let (door, address) = Door::open(address)?;
+        let (acceptor, address) = Acceptor::open(address)?;
         let (places, receivers): (_, Vec<_>) = robots
             .into_iter()
             .map(|robot| {
@@ -78,7 +78,7 @@ impl Server {
         let alive = Arc::downgrade(&shared);
         std::thread::Builder::new().name("link".into()).spawn(move || {
             let mut visitors = Vec::new();
-            while let Some(pause) = alive.upgrade().map(|shared| shared.serve(&door, &mut visitors)) {
+            while let Some(pause) = alive.upgrade().map(|shared| shared.serve(&acceptor, &mut visitors)) {
                 std::thread::sleep(pause);
             }
         })?;
@@ -128,9 +128,9 @@ impl Shared {
     }
 
     /// Gives each program that has no robot yet a turn, and returns how long to sleep.
-    fn serve(&self, door: &Door, visitors: &mut Vec<(Connection, Instant)>) -> Duration {
+    fn serve(&self, acceptor: &Acceptor, visitors: &mut Vec<(Connection, Instant)>) -> Duration {
         let seated = self.places.iter().filter(|place| place.is_taken.load(Ordering::Relaxed)).count();
-        while let Some(connection) = door.accept(seated + visitors.len()) {
+        while let Some(connection) = acceptor.accept(seated + visitors.len()) {
             self.had_visitor.store(true, Ordering::Relaxed);
             visitors.push((connection, Instant::now()));
         }

@@ -40,22 +40,22 @@ pub struct Inbox {
 }
 
 /// The thread's end. Dropping it closes the stream, after the samples that wait.
-pub struct Courier {
+pub struct InboxSender {
     samples: mpsc::Sender<Received>,
     counts: Arc<Counts>,
     capacity: usize,
 }
 
-pub fn inbox(channel_count: usize) -> (Courier, Inbox) {
+pub fn inbox(channel_count: usize) -> (InboxSender, Inbox) {
     let (sender, samples) = mpsc::channel();
     let counts = Arc::default();
     let capacity = super::buffered_samples(channel_count);
-    (Courier { samples: sender, counts: Arc::clone(&counts), capacity }, Inbox { samples, counts })
+    (InboxSender { samples: sender, counts: Arc::clone(&counts), capacity }, Inbox { samples, counts })
 }
 
-impl Courier {
+impl InboxSender {
     /// Returns false once the inlet is gone.
-    pub fn deliver(&self, received: Received) -> bool {
+    pub fn send(&self, received: Received) -> bool {
         if self.counts.waiting.load(Ordering::Relaxed) >= self.capacity {
             self.counts.dropped.fetch_add(1, Ordering::Relaxed);
             return true;

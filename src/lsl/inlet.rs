@@ -69,8 +69,8 @@ struct Connected {
 impl Connected {
     fn open(found: StreamInfo) -> Result<Self> {
         let header = found.header()?;
-        let (courier, inbox) = inbox(found.channel_count);
-        let connection = backend::Connection::open(&found, courier).map_err(|error| found.unreachable(&error))?;
+        let (sender, inbox) = inbox(found.channel_count);
+        let connection = backend::Connection::open(&found, sender).map_err(|error| found.unreachable(&error))?;
         Ok(Self { found, header, connection, inbox })
     }
 }

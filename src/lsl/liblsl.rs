@@ -9,7 +9,7 @@ use lsl::{ExPushable, Pullable, StreamInfo, StreamInlet, StreamOutlet};
 
 use super::buffered_samples;
 use super::discovery::CONNECT_TIMEOUT;
-use super::inbox::{Courier, Received};
+use super::inbox::{InboxSender, Received};
 use crate::model::{ChannelFormat, Error, Header, Result, Stop, Values, lock};
 use crate::spec::rewrite_info;
 
@@ -106,7 +106,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(found: &super::StreamInfo, courier: Courier) -> Result<Self> {
+    pub fn open(found: &super::StreamInfo, sender: InboxSender) -> Result<Self> {
         let connection = Self { offset_s: Arc::default(), stop: Stop::default() };
         let (found, offset_s, stop) = (found.clone(), Arc::clone(&connection.offset_s), connection.stop.clone());
         let (report, opened) = mpsc::channel();
@@ -124,7 +124,7 @@ impl Connection {
                     *lock(&offset_s) = Some(measured_s);
                 }
                 if let Some(received) = received {
-                    courier.deliver(received);
+                    sender.send(received);
                 }
             }
         });

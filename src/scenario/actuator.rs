@@ -88,7 +88,7 @@ impl Default for Motors {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(inline)]
-pub struct Legs {
+pub struct LegsSpec {
     /// How many on each side.
     #[schemars(range(min = 3, max = 8))]
     pub pairs: u32,
@@ -112,7 +112,7 @@ pub struct Legs {
     pub period_s: f64,
 }
 
-impl Default for Legs {
+impl Default for LegsSpec {
     fn default() -> Self {
         Self { pairs: 3, length: 0.3, width: 0.24, segment: 0.08, segment_mass: 0.1, max_torque: 4.0, period_s: 0.8 }
     }
@@ -147,7 +147,7 @@ pub struct GripperSpec {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Conveyor {
+pub struct ConveyorSpec {
     /// The belt is a solid box, which runs toward the device's forward.
     #[schemars(inner(range(min = 0.001, max = 100)))]
     pub size: Triple,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Triple, count, is_default, ratio};
-use super::{ArmSpec, CameraSpec, Conveyor, Drive, GripperSpec, Legs, ShapeSpec};
+use super::{ArmSpec, CameraSpec, ConveyorSpec, Drive, GripperSpec, LegsSpec, ShapeSpec};
 use crate::model::limits;
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
@@ -94,7 +94,7 @@ pub enum DeviceKind {
         drive: Drive,
     },
     /// Pairs of legs, each with a motor at the hip and one at the knee.
-    Legs(Legs),
+    Legs(LegsSpec),
     /// The distance along one ray.
     Distance {
         /// The farthest that it sees.
@@ -144,7 +144,7 @@ pub enum DeviceKind {
     /// Takes objects from a zone, carries them and releases them.
     Gripper(GripperSpec),
     /// A belt that moves what touches it, stores it at its far end and ejects it.
-    Conveyor(Conveyor),
+    Conveyor(ConveyorSpec),
     /// One motorised link that slides or swings.
     Arm(ArmSpec),
     /// A device that a Rust program supplies.

@@ -27,7 +27,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-pub(crate) use actuator::{ArmSpec, Conveyor, Drive, DriveModel, GripperSpec, JointKind, Legs, Motors};
+pub(crate) use actuator::{ArmSpec, ConveyorSpec, Drive, DriveModel, GripperSpec, JointKind, LegsSpec, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
 #[cfg(feature = "cli")]

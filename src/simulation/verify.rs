@@ -66,8 +66,8 @@ fn first_difference(
     mut visit: impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> Result<Option<String>> {
     let header = file.header().clone();
-    let mut again = Again::new(provenance)?;
-    if let Some(difference) = header_difference(&header, again.simulation.header()) {
+    let mut rerun = Rerun::new(provenance)?;
+    if let Some(difference) = header_difference(&header, rerun.simulation.header()) {
         return Ok(Some(difference));
     }
     let mut frame = 0;
@@ -78,11 +78,11 @@ fn first_difference(
         } else if matches!(recorded, Some(Event::Message(message)) if is_stop(message)) {
             return Ok(file.next_event()?.map(|_| format!("frame {frame}: it goes on after it was stopped")));
         } else if let Some(message) = recorded.and_then(command) {
-            again.expect(message);
-        } else if let Some(difference) = again.compare(recorded, &header, frame)? {
+            rerun.expect(message);
+        } else if let Some(difference) = rerun.compare(recorded, &header, frame)? {
             return Ok(Some(difference));
         } else if recorded.is_none() {
-            return Ok(again.expected.front().map(|message| format!("{} was not sent again", described(message))));
+            return Ok(rerun.expected.front().map(|message| format!("{} was not sent again", described(message))));
         } else if matches!(recorded, Some(Event::Sample(_))) {
             frame += 1;
         }
@@ -104,14 +104,14 @@ fn is_share(event: Option<Event<'_>>) -> bool {
 }
 
 /// The second simulation. A file has each command before all that depends on it, so one pass will do.
-struct Again {
+struct Rerun {
     simulation: Simulation,
     outside: Vec<(String, mpsc::Sender<Message>)>,
     /// The recorded commands that it has yet to repeat.
     expected: VecDeque<Message>,
 }
 
-impl Again {
+impl Rerun {
     fn new(provenance: &Provenance) -> Result<Self> {
         let scenario = scenario_of(provenance)?;
         let (mut builder, mut outside) = (Simulation::builder(&scenario), Vec::new());

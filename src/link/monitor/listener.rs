@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use super::poses::Poses;
-use crate::link::connection::{Connection, Door, is_web_request};
+use crate::link::connection::{Acceptor, Connection, is_web_request};
 use crate::link::protocol;
 use crate::model::{Message, MessageKind, Packet, Result};
 
@@ -11,13 +11,13 @@ use crate::model::{Message, MessageKind, Packet, Result};
 const UNNAMED: &str = "robot";
 
 pub struct Listener {
-    door: Door,
+    acceptor: Acceptor,
     pub address: SocketAddr,
     pub poses: Poses,
-    talkers: Vec<Talker>,
+    clients: Vec<Client>,
 }
 
-struct Talker {
+struct Client {
     connection: Connection,
     robot: String,
     was_refused: bool,
@@ -32,31 +32,31 @@ pub enum Heard {
 
 impl Listener {
     pub fn open(address: &str) -> Result<Self> {
-        let (door, address) = Door::open(address)?;
-        Ok(Self { door, address, poses: Poses::default(), talkers: Vec::new() })
+        let (acceptor, address) = Acceptor::open(address)?;
+        Ok(Self { acceptor, address, poses: Poses::default(), clients: Vec::new() })
     }
 
     pub fn connections(&self) -> usize {
-        self.talkers.len()
+        self.clients.len()
     }
 
     /// Takes in what has arrived, without waiting, as having happened at `time_s`.
     pub fn poll(&mut self, time_s: f64) -> Vec<Heard> {
         let mut heard = Vec::new();
-        while let Some(connection) = self.door.accept(self.talkers.len()) {
+        while let Some(connection) = self.acceptor.accept(self.clients.len()) {
             heard.push(Heard::Note(format!("{} connected", connection.peer)));
-            self.talkers.push(Talker { connection, robot: UNNAMED.into(), was_refused: false });
+            self.clients.push(Client { connection, robot: UNNAMED.into(), was_refused: false });
         }
-        self.talkers.retain_mut(|talker| {
-            let is_there = talker.hear(time_s, &mut self.poses, &mut heard);
-            heard.extend((!is_there).then(|| Heard::Note(format!("{} left", talker.connection.peer))));
+        self.clients.retain_mut(|client| {
+            let is_there = client.hear(time_s, &mut self.poses, &mut heard);
+            heard.extend((!is_there).then(|| Heard::Note(format!("{} left", client.connection.peer))));
             is_there
         });
         heard
     }
 }
 
-impl Talker {
+impl Client {
     /// Returns whether it may say more.
     fn hear(&mut self, time_s: f64, poses: &mut Poses, heard: &mut Vec<Heard>) -> bool {
         self.connection.receive();

@@ -12,7 +12,7 @@ use labstream_wire::{DEDUCED_TIMESTAMP, TAG_DEDUCED_TIMESTAMP, TAG_TRANSMITTED_T
 use super::clock::Probe;
 use crate::lsl::buffered_samples;
 use crate::lsl::discovery::CONNECT_TIMEOUT;
-use crate::lsl::inbox::{Courier, Received};
+use crate::lsl::inbox::{InboxSender, Received};
 use crate::model::{Error, Result, limits};
 
 const READ_BYTES: usize = 64 << 10;
@@ -56,7 +56,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(found: &crate::lsl::StreamInfo, courier: Courier) -> Result<Self> {
+    pub fn open(found: &crate::lsl::StreamInfo, sender: InboxSender) -> Result<Self> {
         let Address { info, data } = &found.address;
         let mut socket = TcpStream::connect_timeout(data, CONNECT_TIMEOUT)?;
         socket.set_nodelay(true)?;
@@ -69,7 +69,7 @@ impl Connection {
         std::thread::Builder::new().name("inlet".into()).spawn(move || {
             while let Ok(mut received) = read_sample(&mut wire, codec) {
                 received.time_s = deducer.apply(received.time_s);
-                if !courier.deliver(received) {
+                if !sender.send(received) {
                     break;
                 }
             }

@@ -1,4 +1,4 @@
-// What is wrong with the values in the picture. A receiver mends some of it, so a drawing alone would hide it.
+// What is wrong with the values in the picture. A receiver fixes some of it, so a drawing alone would hide it.
 
 import { state } from "./state.js";
 
