@@ -129,12 +129,18 @@ impl Context<'_> {
 }
 
 /// A vector of the stream's frame seen from above: forward, then left.
-pub(crate) fn from_above(vector: Vec3) -> Vec2 {
+fn from_above(vector: Vec3) -> Vec2 {
     Vec2::new(vector.z, -vector.x)
 }
 
 fn level(vector: Vec2) -> Vec3 {
     Vec3::new(-vector.y, 0.0, vector.x)
+}
+
+/// The unit vector at an angle from forward, seen from above.
+fn direction(angle_rad: f64) -> Vec2 {
+    let (sine, cosine) = libm::sincos(angle_rad);
+    Vec2::new(cosine as f32, sine as f32)
 }
 
 fn flag(packet: &Packet, name: &str) -> Option<bool> {

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use super::{Context, Device, level};
+use super::{Context, Device, direction, level};
 use crate::link::DeviceInfo;
 use crate::model::Packet;
-use crate::sim::math::{Pose, Vec2, Vec3};
+use crate::sim::math::{Pose, Vec3};
 
 fn measured(context: &mut Context<'_>, distance: f32, range: f64) -> f64 {
     context.measure(distance.into()).clamp(0.0, range)
@@ -42,11 +42,8 @@ impl Lidar {
         // Around a whole circle, the last beam must not repeat the first.
         let (first_rad, step_rad) =
             (-span_rad / 2.0, span_rad / f64::from(if span_rad < TAU { beams - 1 } else { beams }));
-        let direction = |beam| {
-            let (sine, cosine) = libm::sincos(first_rad + step_rad * f64::from(beam));
-            level(Vec2::new(cosine as f32, sine as f32))
-        };
-        Self { range, first_rad, step_rad, directions: (0..beams).map(direction).collect() }
+        let directions = (0..beams).map(|beam| level(direction(first_rad + step_rad * f64::from(beam)))).collect();
+        Self { range, first_rad, step_rad, directions }
     }
 }
 

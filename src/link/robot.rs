@@ -71,17 +71,23 @@ impl RobotInfo {
 
     /// Those of `robots` that are named, each once; without names, the first.
     pub(crate) fn choose(robots: &[Self], names: &[String]) -> Result<Vec<Self>> {
-        if let Some(name) = names.iter().find(|name| robots.iter().all(|robot| robot.name != **name)) {
-            return Err(Self::unknown(name, robots));
-        } else if !names.is_empty() {
+        for name in names {
+            Self::find(robots, name)?;
+        }
+        if !names.is_empty() {
             return Ok(robots.iter().filter(|robot| names.contains(&robot.name)).cloned().collect());
         }
         let none = || Error::new("the scenario has no robot").with_help("the built-in scenario eurobot has two");
         Ok(vec![robots.first().ok_or_else(none)?.clone()])
     }
 
+    /// The one of `robots` that has this name.
+    pub(crate) fn find<'a>(robots: &'a [Self], name: &str) -> Result<&'a Self> {
+        robots.iter().find(|robot| robot.name == name).ok_or_else(|| Self::unknown(name, robots))
+    }
+
     /// The error for a name that none of `robots` has.
-    pub(crate) fn unknown<'a>(name: &str, robots: impl IntoIterator<Item = &'a Self>) -> Error {
+    pub(super) fn unknown<'a>(name: &str, robots: impl IntoIterator<Item = &'a Self>) -> Error {
         let names: Vec<_> = robots.into_iter().map(|robot| robot.name.as_str()).collect();
         let error = Error::new(format!("the scenario has no robot named {name:?}"));
         match names[..] {

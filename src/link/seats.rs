@@ -38,7 +38,7 @@ impl Seats {
         Self { seats: robots.into_iter().map(seat).collect(), warnings: Vec::new() }
     }
 
-    pub fn robots(&self) -> impl Iterator<Item = &RobotInfo> {
+    fn robots(&self) -> impl Iterator<Item = &RobotInfo> {
         self.seats.iter().map(|seat| &seat.robot)
     }
 

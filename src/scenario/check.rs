@@ -72,14 +72,14 @@ fn check_object(object: &ObjectSpec, file: &File) -> Result<()> {
         Some(group) => {
             check_name(&object.name.replace("{type}", "type"), "name")?;
             check_group(group).map_err(|error| within(&error, "group"))?;
-            require(object.devices.is_empty(), "devices", "a group cannot have devices; list each robot")?;
+            require(!object.is_robot(), "devices", "a group cannot have devices; list each robot")?;
         }
         None => check_name(&object.name, "name")?,
     }
     each(&object.devices, "devices", |device| check_device(device, object, file))?;
-    require(object.team.is_none() || !object.devices.is_empty(), "team", "only an object with devices has one")?;
+    require(object.team.is_none() || object.is_robot(), "team", "only an object with devices has one")?;
     object.team.iter().try_for_each(|team| check_name(team, "team"))?;
-    require(object.script.is_none() || !object.devices.is_empty(), "script", "only an object with devices has one")?;
+    require(object.script.is_none() || object.is_robot(), "script", "only an object with devices has one")?;
     each(object.script.as_ref().map_or(&[], |script| &script.steps), "script.steps", |step| match step {
         Step::Roam { region, .. } | Step::Fetch { region, .. } => check_region(region),
         _ => Ok(()),

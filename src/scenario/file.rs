@@ -85,6 +85,12 @@ pub struct File {
     pub vary: Option<BTreeMap<String, Variation>>,
 }
 
+impl File {
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).expect("a scenario is plain data")
+    }
+}
+
 /// A convention for axes.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -171,7 +171,7 @@ impl Scenario {
 
     /// The names of the objects that have devices.
     pub fn robots(&self) -> Vec<&str> {
-        self.file.objects.iter().filter(|object| !object.devices.is_empty()).map(|robot| &*robot.name).collect()
+        self.file.objects.iter().filter(|object| object.is_robot()).map(|robot| &*robot.name).collect()
     }
 
     /// Whether it has `events`, and so a Markers stream.
@@ -189,7 +189,7 @@ impl Scenario {
 
     /// The scenario with its defaults and changes written out.
     pub(crate) fn to_json(&self) -> Value {
-        serde_json::to_value(&self.file).expect("a scenario is plain data")
+        self.file.to_json()
     }
 
     /// The JSON Schema of scenario files.

@@ -95,6 +95,10 @@ fn ones() -> Triple {
 }
 
 impl ObjectSpec {
+    pub fn is_robot(&self) -> bool {
+        !self.devices.is_empty()
+    }
+
     pub fn is_solid(&self) -> bool {
         self.shapes.iter().any(|part| !part.detection_only)
     }

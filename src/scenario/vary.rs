@@ -56,7 +56,7 @@ struct Numbers {
 /// Every value that a file varies, with `*` written out, in the order of their places.
 pub fn varied(file: &File) -> Result<Vec<Varied>> {
     let Some(vary) = &file.vary else { return Ok(Vec::new()) };
-    let json = serde_json::to_value(file).expect("a scenario is plain data");
+    let json = file.to_json();
     let (mut all, named_first) = (Vec::<Varied>::new(), [false, true]);
     for has_star in named_first {
         let named = all.len();

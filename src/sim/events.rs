@@ -76,7 +76,7 @@ impl Watch {
             }
             Self::Enter { zone, inside } => {
                 for (object, was_inside) in inside {
-                    let is_inside = world.contains(*zone, world.transforms()[*object].position);
+                    let is_inside = world.is_in_zone(*object, *zone);
                     if !std::mem::replace(was_inside, is_inside) && is_inside {
                         mark(world.name(*object));
                     }

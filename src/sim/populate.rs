@@ -60,7 +60,7 @@ fn add(world: &mut World, spec: &ObjectSpec, member: Member, space: Space) -> Re
     (entity.kind, entity.color) = (spec.kind.clone(), member.color);
     (entity.mass, entity.damping) = (spec.mass, spec.damping as f32);
     (entity.friction, entity.elasticity) = (spec.friction as f32, spec.elasticity as f32);
-    entity.machine = (!spec.devices.is_empty()).then_some(world.transforms().len());
+    entity.machine = spec.is_robot().then_some(world.transforms().len());
     let object = world.add(entity, Transform { scale: space.size(spec.scale).into(), ..transform_of(member.pose) })?;
     world.launch(object, space.vector(spec.velocity), space.axial(spec.spin_deg_s.map(f64::to_radians)));
     Ok(object)

@@ -161,7 +161,7 @@ fn space_of(file: &File) -> Space {
 
 /// Each robot with its JSON path.
 fn robots_of(file: &File) -> impl Iterator<Item = (String, &ObjectSpec)> {
-    let robots = file.objects.iter().enumerate().filter(|(_, object)| !object.devices.is_empty());
+    let robots = file.objects.iter().enumerate().filter(|(_, object)| object.is_robot());
     robots.map(|(index, robot)| (format!("objects[{index}]"), robot))
 }
 

@@ -72,7 +72,7 @@ impl Setup {
         let chosen = match robots {
             [] if programs.is_empty() => all.first().into_iter().cloned().collect(),
             [] => RobotInfo::choose(&all, &[])?,
-            _ => robots.chunks(1).map(|name| RobotInfo::choose(&all, name)).collect::<Result<Vec<_>>>()?.concat(),
+            _ => robots.iter().map(|name| RobotInfo::find(&all, name).cloned()).collect::<Result<_>>()?,
         };
         if let Some((_, twice)) = robots.iter().enumerate().find(|(index, name)| robots[..*index].contains(name)) {
             return Err(Error::new(format!("--robot {twice} is given twice")));
@@ -170,8 +170,8 @@ impl Setup {
         }
         // Anew for each seed, which may vary what a program is told of its devices.
         let all = builder.robots()?;
-        let robots = self.outside.iter().map(|(robot, _)| RobotInfo::choose(&all, std::slice::from_ref(robot)));
-        let robots = robots.collect::<Result<Vec<_>>>()?.concat();
+        let robots = self.outside.iter().map(|(robot, _)| RobotInfo::find(&all, robot).cloned());
+        let robots = robots.collect::<Result<_>>()?;
         let (server, controllers) = Server::open("0", robots, Pace::Lockstep, self.timeout)?;
         let mut programs = Vec::new();
         for ((robot, command_line), controller) in self.outside.iter().zip(controllers) {

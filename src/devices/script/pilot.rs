@@ -1,6 +1,6 @@
 //! Steers a wheeled robot by its odometry. Points are in the world, seen from above.
 
-use crate::devices::from_above;
+use crate::devices::{direction, from_above};
 use crate::link::Turn;
 use crate::model::{Packet, Result, Value};
 use crate::scenario::{DeviceKind, DeviceSpec, Filter, ObjectSpec, Script};
@@ -68,11 +68,6 @@ pub struct Pilot {
     progress: Option<(Place, f64)>,
     backing_until_s: f64,
     sent: Option<[f64; 2]>,
-}
-
-fn direction(angle_rad: f64) -> Vec2 {
-    let (sine, cosine) = libm::sincos(angle_rad);
-    Vec2::new(cosine as f32, sine as f32)
 }
 
 impl Pilot {

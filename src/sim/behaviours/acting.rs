@@ -40,7 +40,7 @@ pub fn carry(spec: Carry, world: &World, carrier: usize, space: Space) -> Result
         if is_done || world.time_s() < spec.take_s {
             return Ok(());
         }
-        let has_arrived = is_taken && zone.is_some_and(|zone| world.contains(zone, world.transforms()[load].position));
+        let has_arrived = is_taken && zone.is_some_and(|zone| world.is_in_zone(load, zone));
         is_done = has_arrived || spec.release_s.is_some_and(|release_s| world.time_s() >= release_s);
         if is_done && world.carrier(load) == Some(carrier) {
             world.release(load);

@@ -80,7 +80,7 @@ impl Scoring {
 
 impl Tally {
     fn new(rule: &Rule, label: String, file: &File, world: &World) -> Result<Self> {
-        let robots: Vec<_> = file.objects.iter().filter(|object| !object.devices.is_empty()).collect();
+        let robots: Vec<_> = file.objects.iter().filter(|object| object.is_robot()).collect();
         let is_named =
             |own: &ObjectSpec| rule.robot.as_ref() == Some(&own.name) || (rule.team.is_some() && own.team == rule.team);
         let Some(first) = robots.iter().find(|own| is_named(own)) else { return Err(nobody(rule, &robots)) };
@@ -138,8 +138,7 @@ impl Measure {
         match self {
             Self::InZone { zone, objects } => {
                 let is_left = |own: usize| own != *zone && world.carrier(own).is_none();
-                let is_in = |own: usize| world.contains(*zone, world.transforms()[own].position);
-                objects.iter().filter(|&&own| is_left(own) && is_in(own)).count() as f64
+                objects.iter().filter(|&&own| is_left(own) && world.is_in_zone(own, *zone)).count() as f64
             }
             Self::Carried { robot, objects } => {
                 world.load_of(*robot).iter().filter(|own| objects.binary_search(own).is_ok()).count() as f64
@@ -164,15 +163,4 @@ pub(super) fn matching(filter: &Filter, field: &str, file: &File, world: &World)
         return Err(Error::new("no object matches").at(field).with_help("check the name, the kind and the color"));
     }
     Ok(objects)
-}
-
-impl World {
-    /// The object with this name, which must have a shape for anything to be in it.
-    pub(super) fn find_zone(&self, name: &str) -> Result<usize> {
-        let zone = self.find(name)?;
-        if self.entity(zone).parts.is_empty() {
-            return Err(Error::new(format!("{name} has no shape, so nothing can be in it")));
-        }
-        Ok(zone)
-    }
 }

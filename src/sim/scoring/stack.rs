@@ -38,7 +38,7 @@ impl Stack {
             bases.sort_unstable();
             let Some(&base) = bases.iter().rev().nth(self.supports - 1) else { continue };
             levels.insert(object, base + 1);
-            if self.zone.is_none_or(|zone| world.contains(zone, world.transforms()[object].position)) {
+            if self.zone.is_none_or(|zone| world.is_in_zone(object, zone)) {
                 count += self.levels[base.min(self.levels.len() - 1)];
             }
         }

@@ -4,7 +4,7 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, QueryFilter
 
 use super::World;
 use super::bodies::{engine_shape, object_of};
-use crate::model::{Shape, Transform};
+use crate::model::{Error, Result, Shape, Transform};
 use crate::sim::math::{Pose, Vec2, Vec3, Vec3Swizzles, part_pose, pose_of};
 
 /// Surfaces closer than this, times the solver's length scale, are touching.
@@ -96,6 +96,20 @@ impl World {
         self.entities[object].parts.iter().any(|part| part.shape.holds(part_pose(part), point))
     }
 
+    /// The object with this name, which must have a shape for anything to be in it.
+    pub(crate) fn find_zone(&self, name: &str) -> Result<usize> {
+        let zone = self.find(name)?;
+        if self.entity(zone).parts.is_empty() {
+            return Err(Error::new(format!("{name} has no shape, so nothing can be in it")));
+        }
+        Ok(zone)
+    }
+
+    /// Whether an object's origin is in a shape of `zone`.
+    pub(crate) fn is_in_zone(&self, object: usize, zone: usize) -> bool {
+        self.contains(zone, self.transforms[object].position)
+    }
+
     /// Every point at which an object touches something.
     pub fn contacts(&self, object: usize) -> Vec<Contact> {
         let mut contacts = Vec::new();
@@ -137,8 +151,8 @@ impl World {
 
     /// The height of an object's solid shapes, as it stands now.
     pub(crate) fn height(&self, object: usize) -> f32 {
-        let boxes = || self.entities[object].colliders.iter().map(|&own| self.physics.colliders[own].compute_aabb());
-        boxes().map(|own| own.maxs.y).fold(f32::MIN, f32::max) - boxes().map(|own| own.mins.y).fold(f32::MAX, f32::min)
+        let tops = self.entities[object].colliders.iter().map(|&own| self.physics.colliders[own].compute_aabb().maxs.y);
+        tops.fold(f32::MIN, f32::max) - self.underside(object)
     }
 
     pub(super) fn touches(&self, own: ColliderHandle, pair: &ContactPair, contacts: &mut Vec<Contact>) {
