@@ -9,8 +9,7 @@ use super::connection::Connection;
 use super::protocol::{self, Reporter};
 use super::server::Ticket;
 use super::{Clock, Controller, Flow, Turn};
-use crate::model::limits::STEP_BYTES;
-use crate::model::limits::STEP_LINES;
+use crate::model::limits::{STEP_BYTES, STEP_LINES};
 use crate::model::{Digest, Error, Packet, Result};
 
 /// What a program that sends ahead may leave unread before time waits for it.

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Color;
-use crate::model::limits::APPEARANCE_RULES;
-use crate::model::limits::SHAPES_PER_RULE;
+use crate::model::limits::{APPEARANCE_RULES, SHAPES_PER_RULE};
 use crate::model::{Error, Result, Shape, Transform, file, limits, text};
 
 /// Rules in order: where several match an object, the later ones win, field by field.

@@ -2,8 +2,7 @@
 
 use super::file::{File, Region};
 use super::{BehaviourSpec, DeviceKind, DeviceSpec, Group, JointKind, Motion, ObjectSpec, Rule, Step, unknown};
-use crate::model::limits::GROUPS;
-use crate::model::limits::PIECES;
+use crate::model::limits::{GROUPS, PIECES};
 use crate::model::{ENTITY_TYPES, Error, Result, limits};
 
 pub fn check(file: &File) -> Result<()> {

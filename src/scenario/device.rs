@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Triple, count, is_default, ratio};
+use super::file::{MAX_RATE_HZ, Triple, count, is_default, ratio};
 use super::{ArmSpec, CameraSpec, ConveyorSpec, Drive, GripperSpec, LegsSpec, ShapeSpec};
 use crate::model::limits;
 
@@ -26,7 +26,7 @@ pub struct DeviceSpec {
     pub rotation_deg: Triple,
     /// Readings per second. By default 60 for a sensor, 10 for a camera, and none for an actuator.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(range(min = 0, max = 10_000))]
+    #[schemars(range(min = 0, max = MAX_RATE_HZ))]
     pub rate_hz: Option<f64>,
     /// What spoils its readings.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -12,6 +12,9 @@ use crate::model::limits;
 
 pub type Triple = [f64; 3];
 
+/// As a whole number, which is how the schema writes it.
+pub const MAX_RATE_HZ: u32 = limits::RATE_HZ as u32;
+
 /// A default value, as serde wants it: a function.
 pub fn ratio<const NUMERATOR: i32, const DENOMINATOR: i32>() -> f64 {
     f64::from(NUMERATOR) / f64::from(DENOMINATOR)
@@ -53,11 +56,11 @@ pub struct File {
     pub duration_s: f64,
     /// Samples per second in the output. It never changes the motion.
     #[serde(default = "ratio::<60, 1>")]
-    #[schemars(range(min = 0.000001, max = limits::OBJECTS))]
+    #[schemars(range(min = 0.000001, max = MAX_RATE_HZ))]
     pub rate_hz: f64,
     /// Simulation steps per second.
     #[serde(default = "ratio::<240, 1>")]
-    #[schemars(range(min = 10, max = limits::OBJECTS))]
+    #[schemars(range(min = 10, max = MAX_RATE_HZ))]
     pub tick_hz: f64,
     /// The downward acceleration.
     #[serde(default = "ratio::<981, 100>")]

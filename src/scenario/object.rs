@@ -179,11 +179,11 @@ pub enum ShapeSpec {
 #[schemars(deny_unknown_fields)]
 pub struct Group {
     /// How many.
-    #[schemars(range(max = 10_000))]
+    #[schemars(range(max = limits::OBJECTS))]
     pub count: u32,
     /// With this, the seed chooses how many, from count up to it.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(range(max = 10_000))]
+    #[schemars(range(max = limits::OBJECTS))]
     pub max_count: Option<u32>,
     /// Each member starts anywhere in it, measured from the object's position.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -1,11 +1,11 @@
 //! One HTTP request: a file of the page, or the opening of its WebSocket.
 
-use crate::model::limits::VIEWER_REQUEST_BYTES;
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use super::{assets, guard};
+use crate::model::limits::VIEWER_REQUEST_BYTES;
 
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 
