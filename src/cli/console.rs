@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -17,6 +18,15 @@ static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 /// Prints a result and a line end. A closed pipe is no error: a check still ends with its verdict.
 pub fn say(text: impl Display) -> Result<()> {
     say_bytes(format!("{}\n", printable(&text.to_string())).as_bytes())
+}
+
+/// Prints what there is to say of an `output`: as a result, unless that output has standard output itself.
+pub fn say_beside(output: Option<&Path>, text: impl Display) -> Result<()> {
+    if output == Some(Path::new("-")) {
+        note(text);
+        return Ok(());
+    }
+    say(text)
 }
 
 /// Prints rows with their columns aligned.

@@ -72,3 +72,11 @@ impl StreamOptions {
         Inlet::open(if self.is_given() { self.query() } else { Query::transforms() }, self.timeout())
     }
 }
+
+/// Ends an inlet as `--duration` and `--until-lost` say.
+pub fn limited(mut inlet: Inlet, duration_s: Option<f64>, until_lost: bool) -> Inlet {
+    if let Some(duration_s) = duration_s {
+        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
+    }
+    if until_lost { inlet.until_lost() } else { inlet }
+}

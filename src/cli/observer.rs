@@ -8,7 +8,7 @@ use crate::pipeline::Observer;
 
 /// Shows a bar and the warnings, and stops the run at a signal.
 pub struct Terminal {
-    pub bar: ProgressBar,
+    bar: ProgressBar,
     /// Of all the streams so far.
     pub samples: u64,
     earlier_samples: u64,

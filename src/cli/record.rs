@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::lsl_options::StreamOptions;
+use super::lsl_options::{StreamOptions, limited};
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse, signals};
 use crate::formats::{Recording, output_name};
@@ -54,17 +54,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.all_streams || !args.wanted.is_empty() {
         return record_session(args).map(|()| Outcome::Done);
     }
-    let mut inlet = args.stream.connect()?;
+    let mut inlet = limited(args.stream.connect()?, args.duration, args.until_lost);
     signals::end_gracefully();
-    if let Some(duration_s) = args.duration {
-        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
-    }
-    if args.until_lost {
-        inlet = inlet.until_lost();
-    }
     let mut ending = record(&mut inlet, &args.output, args.force)?;
     while ending == Ending::Restarted {
-        if is_piped(&args.output) {
+        if args.output == Path::new("-") {
             return Err(Error::new("standard output holds one stream, and this one came back with another structure")
                 .with_help("record to a file, and the next streams get files of their own"));
         }
@@ -72,10 +66,6 @@ pub fn run(args: Args) -> Result<Outcome> {
         ending = record(&mut inlet, &Recording::next_path(&args.output), false)?;
     }
     Ok(Outcome::Done)
-}
-
-fn is_piped(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 /// Writes one file, until it is over or the structure changes.
@@ -95,16 +85,8 @@ fn record(inlet: &mut Inlet, path: &Path, force: bool) -> Result<Ending> {
         restarts: continuity.restarts(),
         ..Status::default()
     };
-    tell(path, format!("{name}: {}", counts(&status)))?;
+    console::say_beside(Some(path), format!("{name}: {}", counts(&status)))?;
     Ok(ending)
-}
-
-fn tell(path: &Path, summary: String) -> Result<()> {
-    if is_piped(path) {
-        console::note(summary);
-        return Ok(());
-    }
-    console::say(summary)
 }
 
 fn counts(&Status { samples, dropped, missing, restarts, .. }: &Status) -> String {
@@ -137,7 +119,10 @@ fn record_session(args: Args) -> Result<()> {
     };
     let statuses = recorder.record(&args.output, &mut Terminal::without_bar(), &mut show)?;
     drop(lines);
-    statuses.iter().try_for_each(|status| tell(&args.output, format!("{name}: {:?}: {}", status.name, counts(status))))
+    for status in &statuses {
+        console::say_beside(Some(&args.output), format!("{name}: {:?}: {}", status.name, counts(status)))?;
+    }
+    Ok(())
 }
 
 fn live_line(status: &Status) -> String {

@@ -1,11 +1,9 @@
 //! `posetape relay`.
 
-use std::time::Duration;
-
 use super::broadcast_options::{self, announce, field};
 use super::fault_options::FaultOptions;
 use super::input::InputOptions;
-use super::lsl_options::StreamOptions;
+use super::lsl_options::{StreamOptions, limited};
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse, signals};
 use crate::formats::ReadOptions;
@@ -55,7 +53,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     given::unused(&reading.unused_by_recording(&[]), "to a live stream");
     args.faults.check_seed();
     args.faults.check_force();
-    let mut inlet = args.stream.connect()?.waiting_for_offsets();
+    let inlet = args.stream.connect()?.waiting_for_offsets();
     if inlet.header().name == args.new_name {
         return Err(Error::new(format!(
             "the source is named {:?} too, so receivers could not tell them apart",
@@ -65,12 +63,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     signals::end_gracefully();
     console::note(format!("relaying {}", console::stream(inlet.header())));
-    if let Some(duration_s) = args.duration {
-        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
-    }
-    if args.until_lost {
-        inlet = inlet.until_lost();
-    }
+    let inlet = limited(inlet, args.duration, args.until_lost);
     let (fault_log, content) = (args.faults.log(args.force)?, inlet.header().source_id.clone());
     let (name, faults) = (Some(args.new_name), args.faults.fault);
     let playback = Playback { name, faults, fault_seed: args.seed, fault_log, ..Playback::default() };

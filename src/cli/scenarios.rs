@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Outcome, console};
 use crate::model::{Result, Source};
-use crate::scenario::{BUILT_IN, Scenario, built_in_text};
+use crate::scenario::{BUILT_IN, Scenario, built_in_text, is_built_in};
 use crate::simulation::stored;
 use crate::tape::Reader;
 
@@ -26,9 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     match args.name {
-        Some(name)
-            if name.contains(['.', '/', '\\']) || built_in_text(&name).is_err() && Path::new(&name).is_file() =>
-        {
+        Some(name) if name.contains(['.', '/', '\\']) || !is_built_in(name.as_ref()) && Path::new(&name).is_file() => {
             let file = Reader::open(&name)?;
             console::say_json(&stored::provenance(file.header()).map_err(|error| error.at(&name))?.scenario)?;
         }

@@ -68,9 +68,9 @@ fn catch() {
     unsafe { SetConsoleCtrlHandler(Some(handle), 1) };
 }
 
-/// From now on a signal requests the returned stop instead of aborting. A second one aborts.
-pub fn end_gracefully() -> Stop {
-    GRACEFUL.get_or_init(Stop::default).clone()
+/// From now on a signal shows in [`is_stopped`] instead of aborting. A second one aborts.
+pub fn end_gracefully() {
+    GRACEFUL.get_or_init(Stop::default);
 }
 
 /// Whether the terminal has been closed.

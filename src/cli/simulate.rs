@@ -113,11 +113,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     summarise(&simulation, scenario.seed(), stopped_after);
     let digests = poses.stored_digests().or(struck.map(|struck| struck.digests()));
     let digest = digests.unwrap_or_else(|| simulation.digests()).samples;
-    if path == Some(Path::new("-")) {
-        console::note(digest);
-    } else {
-        console::say(digest)?;
-    }
+    console::say_beside(path, digest)?;
     link.outcome()?;
     Ok(Outcome::Done)
 }

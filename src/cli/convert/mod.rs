@@ -220,11 +220,7 @@ fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<F
     let written = output.map(|_| format!("{}: {}, frame {axes}{fate}", sink.name, format.name()));
     let keeps_messages = format.writer.keeps_messages || output.is_none();
     let text = summary::Conversion { inputs, report, header, summary, written, keeps_messages }.describe();
-    if path == Path::new("-") && !dry_run {
-        console::note(text);
-        return Ok(());
-    }
-    console::say(text)
+    console::say_beside((!dry_run).then_some(path), text)
 }
 
 fn check_unused(input: &Input, path: &Path) -> Result<()> {

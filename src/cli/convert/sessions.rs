@@ -43,11 +43,7 @@ pub fn convert(args: &Args, inputs: &[&Path], output: Option<&Path>, log: Option
     drop(session);
     for (path, mut file, text) in staged {
         file.finish()?;
-        if path == Path::new("-") {
-            console::note(text);
-        } else {
-            console::say(text)?;
-        }
+        console::say_beside(Some(&path), text)?;
     }
     Ok(())
 }

@@ -3,7 +3,6 @@
 mod options;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 pub use options::{ViewOptions, conclude, repeat};
 
@@ -12,9 +11,9 @@ use super::lsl_options::StreamOptions;
 use super::observer::Terminal;
 use super::{Outcome, console, given, signals};
 use crate::lsl::local_clock;
-use crate::model::{Error, Result, Source};
-use crate::pipeline;
+use crate::model::{Result, Source};
 use crate::view::{OpenFile, Viewer};
+use crate::{background, pipeline};
 
 /// Look at a file or a live stream in the browser, in 3D and from above
 #[derive(clap::Args)]
@@ -80,14 +79,11 @@ fn show_stream(viewer: &Viewer, args: &Args) -> Result<()> {
     viewer.say("Looking for the stream");
     // On a thread, so that Ctrl-C ends a long search too.
     let options = args.stream.clone();
-    let search = std::thread::spawn(move || options.connect());
-    while !search.is_finished() {
-        if signals::is_stopped() {
-            return Ok(());
-        }
-        std::thread::sleep(Duration::from_millis(10));
+    let found = background::run(move |_| options.connect(), &mut Terminal::without_bar());
+    if signals::is_stopped() {
+        return Ok(());
     }
-    let inlet = search.join().map_err(|_| Error::new("the search for the stream failed"))??;
+    let inlet = found?;
     console::note(format!("Showing the stream {:?} at that address; Ctrl-C ends.", inlet.header().name));
     let mut source = reading.adapt(Box::new(inlet))?;
     let mut page = viewer.show_validated(source.header()).timing_arrivals(local_clock);
