@@ -27,7 +27,6 @@ const FILES: &[(&str, &str)] = embedded![
     "ghosts.js",
     "icon.svg",
     "index.html",
-    "layout.css",
     "link.js",
     "main.js",
     "marks.js",
@@ -39,7 +38,6 @@ const FILES: &[(&str, &str)] = embedded![
     "panels/images.js",
     "panels/inspector.js",
     "panels/objects.js",
-    "panels/panels.css",
     "panels/robots.js",
     "panels/status.js",
     "panels/timeline.js",
@@ -50,7 +48,6 @@ const FILES: &[(&str, &str)] = embedded![
     "poses.js",
     "remote.js",
     "series.js",
-    "stage.css",
     "state.js",
     "theme.js",
     "time.js"
