@@ -35,7 +35,7 @@ export function place(position, [x, y, z, w], size = [1, 1, 1]) {
 }
 
 /** @type {(placement: Placement, local: Vector) => Vector} */
-export function direction({ axes: [a, b, c] }, [x, y, z]) {
+function direction({ axes: [a, b, c] }, [x, y, z]) {
   return [a[0] * x + b[0] * y + c[0] * z, a[1] * x + b[1] * y + c[1] * z, a[2] * x + b[2] * y + c[2] * z];
 }
 

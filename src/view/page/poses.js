@@ -1,7 +1,7 @@
 // Where each object and each of its shapes is in the current picture.
 
 import { add, boxAround, compose, length, place, scale, union } from "./math.js";
-import { state } from "./state.js";
+import { changeDetector, state } from "./state.js";
 
 /** @import { Placement } from "./math.js" */
 /** @import { Thing, Vector } from "./types.js" */
@@ -17,8 +17,7 @@ import { state } from "./state.js";
 
 /** @type {Pose[]} */
 let cached = [];
-/** @type {unknown[]} */
-let madeFrom = [];
+const hasChanged = changeDetector();
 
 /** @param {number} rank @returns {number[]} The object's ten values; none before the first sample. */
 export function channels(rank) {
@@ -45,12 +44,8 @@ export function speedOf(rank) {
 
 /** The objects that can be drawn: those that are not hidden and whose values are all finite. */
 export function poses() {
-  const inputs = [state.stream, state.picture, state.markerScale];
-  if (inputs.some((input, rank) => input !== madeFrom[rank])) {
-    [cached, madeFrom] = [
-      (state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank, channels(rank)) ?? []),
-      inputs,
-    ];
+  if (hasChanged(state.stream, state.picture, state.markerScale)) {
+    cached = (state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank, channels(rank)) ?? []);
   }
   return cached;
 }

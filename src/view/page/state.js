@@ -92,3 +92,14 @@ export function select(rank) {
   if (rank < 0) state.shown.follow = false;
   changed();
 }
+
+/** @returns {(...inputs: unknown[]) => boolean} Tells whether any of its inputs differs from the last call's. */
+export function changeDetector() {
+  /** @type {unknown[]} */
+  let before = [];
+  return (...inputs) => {
+    const hasChanged = inputs.some((input, index) => input !== before[index]);
+    before = inputs;
+    return hasChanged;
+  };
+}

@@ -9,7 +9,7 @@ import { marks } from "../marks.js";
 import { clamp } from "../math.js";
 import { player } from "../player.js";
 import { currentChart, subject, valuesNow, WINDOW_S } from "../series.js";
-import { isFrozen, state } from "../state.js";
+import { changeDetector, isFrozen, state } from "../state.js";
 
 /** @import { Line } from "../draw/strips.js" */
 /** @import { Column, Subject } from "../types.js" */
@@ -18,8 +18,7 @@ const SPEED_COLOR = "#a56eff";
 const VARIABLE_COLOR = "#e08a00";
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("strips"));
-/** @type {unknown[]} */
-let drawnFrom = [];
+const hasChanged = changeDetector();
 
 /** The lines of each strip. @param {Subject} wanted @returns {Line[][]} */
 function stripsOf(wanted) {
@@ -67,12 +66,10 @@ export function showChart() {
   const progress = chart?.is_whole || isFrozen() ? "" : "Reading…";
   showLegend(wanted, strips, chart?.error ?? (state.span ? progress : `The last ${WINDOW_S} s`));
   const times = state.span ? [player.firstS, player.firstS + player.durationS] : [nowS - WINDOW_S, nowS];
-  const inputs = [chart, state.axes, state.isDark, canvas.clientWidth, canvas.clientHeight, strips.length, ...times];
-  if (inputs.some((input, rank) => input !== drawnFrom[rank])) {
+  if (hasChanged(chart, state.axes, state.isDark, canvas.clientWidth, canvas.clientHeight, strips.length, ...times)) {
     const [series, isHeld] = [chart?.series ?? [], !("object" in wanted)];
     drawStrips(canvas, isHeld ? series : series.map(brokenAtGaps), strips, times, isHeld);
   }
-  drawnFrom = inputs;
   byId("cursor").hidden = !state.span;
   byId("cursor").style.left = `${100 * clamp(player.shownS / (player.durationS || 1), 0, 1)}%`;
 }

@@ -4,13 +4,12 @@ import { byId, counted, element } from "../dom.js";
 import { refresh } from "../link.js";
 import { goToMark, markOf } from "../marks.js";
 import { player } from "../player.js";
-import { rankOf, select, state } from "../state.js";
+import { changeDetector, rankOf, select, state } from "../state.js";
 import { timeText } from "../time.js";
 
 /** @import { Finding } from "../types.js" */
 
-/** @type {unknown[]} */
-let madeFrom = [];
+const hasChanged = changeDetector();
 
 /** @type {(text: string, run: () => void) => HTMLElement} */
 function link(text, run) {
@@ -52,8 +51,7 @@ function verdictOf(findings, isChecking) {
 
 export function showFindings() {
   const { notes, stream } = state;
-  if (notes === madeFrom[0] && stream === madeFrom[1]) return;
-  madeFrom = [notes, stream];
+  if (!hasChanged(notes, stream)) return;
   const { findings = null, is_checking: isChecking = false, earlier_findings: earlier = [] } = notes ?? {};
   const warnings = [...(stream?.warnings ?? []), ...(notes?.warnings ?? [])];
   const parts = [];

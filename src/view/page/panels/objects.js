@@ -2,7 +2,7 @@
 
 import { byId, element, nameOf, swatch } from "../dom.js";
 import { colorOf } from "../poses.js";
-import { changed, select, state } from "../state.js";
+import { changed, changeDetector, select, state } from "../state.js";
 
 /** @import { Thing } from "../types.js" */
 
@@ -20,8 +20,7 @@ filter.addEventListener("keydown", ({ key }) => {
   select(first);
 });
 
-/** What the list was last made from. @type {unknown[]} */
-let madeFrom = [];
+const hasChanged = changeDetector();
 let filteredScene = "";
 /** @type {Map<number, HTMLElement>} */
 const buttons = new Map();
@@ -33,9 +32,7 @@ export function showObjects() {
   const scene = stream ? `${state.run} ${stream.scene}` : filteredScene;
   if (filteredScene && scene !== filteredScene) filter.value = "";
   filteredScene = scene;
-  const inputs = [stream, filter.value, state.shown.types];
-  if (inputs.some((input, rank) => input !== madeFrom[rank])) makeList(stream?.objects ?? []);
-  madeFrom = inputs;
+  if (hasChanged(stream, filter.value, state.shown.types)) makeList(stream?.objects ?? []);
   buttons.forEach((button, rank) => (button.ariaPressed = String(rank === state.selected)));
 }
 

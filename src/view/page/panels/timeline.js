@@ -5,7 +5,7 @@ import { refresh } from "../link.js";
 import { currentMark, goToMark, marks } from "../marks.js";
 import { clamp } from "../math.js";
 import { player } from "../player.js";
-import { state } from "../state.js";
+import { changeDetector, state } from "../state.js";
 import { timeText } from "../time.js";
 
 /** @import { Lane, Mark } from "../types.js" */
@@ -15,8 +15,7 @@ const SLOT_PX = 9;
 const MOST_LINES = 8;
 const GRAVEST_FIRST = ["error", "warning", "gap", "marker", "score"];
 
-/** @type {unknown[]} */
-let madeFrom = [];
+const hasChanged = changeDetector();
 /** @type {{button: HTMLElement, own: Mark[]}[]} */
 let slots = [];
 
@@ -72,12 +71,10 @@ export function showTimeline() {
   const [all, current, lanes] = [marks(), currentMark(), state.notes?.lanes ?? []];
   for (const id of ["marks", "mark-steps"]) byId(id).hidden = !all.length;
   byId("lanes").hidden = !lanes.length;
-  const inputs = [state.notes, player.durationS, innerWidth];
-  if (inputs.some((input, rank) => input !== madeFrom[rank])) {
+  if (hasChanged(state.notes, player.durationS, innerWidth)) {
     makeMarks(byId("marks").clientWidth);
     byId("lanes").replaceChildren(...lanes.map(laneOf));
   }
-  madeFrom = inputs;
   for (const { button, own } of slots) button.classList.toggle("current", own.includes(all[current]));
   const text = current >= 0 ? `${current + 1} of ${all.length} · ${textOf(all[current])}` : counted(all.length, "mark");
   setText(byId("mark"), text);
