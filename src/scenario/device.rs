@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Triple, count, is_default, ratio};
-use super::{ArmSpec, CameraSpec, Conveyor, Drive, GripperSpec, Legs, ShapeSpec};
+use super::file::{MAX_RATE_HZ, Triple, count, is_default, ratio};
+use super::{ArmSpec, CameraSpec, ConveyorSpec, Drive, GripperSpec, LegsSpec, ShapeSpec};
 use crate::model::limits;
 
 /// A sensor or an actuator. It faces the robot's forward unless it is turned.
@@ -26,7 +26,7 @@ pub struct DeviceSpec {
     pub rotation_deg: Triple,
     /// Readings per second. By default 60 for a sensor, 10 for a camera, and none for an actuator.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(range(min = 0, max = 10_000))]
+    #[schemars(range(min = 0, max = MAX_RATE_HZ))]
     pub rate_hz: Option<f64>,
     /// What spoils its readings.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -94,7 +94,7 @@ pub enum DeviceKind {
         drive: Drive,
     },
     /// Pairs of legs, each with a motor at the hip and one at the knee.
-    Legs(Legs),
+    Legs(LegsSpec),
     /// The distance along one ray.
     Distance {
         /// The farthest that it sees.
@@ -144,7 +144,7 @@ pub enum DeviceKind {
     /// Takes objects from a zone, carries them and releases them.
     Gripper(GripperSpec),
     /// A belt that moves what touches it, stores it at its far end and ejects it.
-    Conveyor(Conveyor),
+    Conveyor(ConveyorSpec),
     /// One motorised link that slides or swings.
     Arm(ArmSpec),
     /// A device that a Rust program supplies.

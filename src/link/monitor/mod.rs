@@ -1,5 +1,7 @@
 //! A real robot's packets as a stream: its last poses, sampled at a steady rate, and what it says.
 
+mod listener;
+mod poses;
 mod presence;
 mod widening;
 
@@ -10,9 +12,8 @@ use std::time::{Duration, Instant};
 
 pub use widening::MonitorRecording;
 
+use self::listener::{Heard, Listener};
 use self::presence::Presence;
-use super::listener::{Heard, Listener};
-use super::poses::Poses;
 use crate::model::hold::Probe;
 use crate::model::{Event, Header, Message, Object, Result, Source, lock};
 
@@ -53,7 +54,7 @@ impl Monitor {
         Header::transforms(name, rate_hz, vec![Object::new("check", "")])?;
         crate::model::limits::check_rate(rate_hz)?;
         Ok(Self {
-            listener: Listener::open(address, Poses::default())?,
+            listener: Listener::open(address)?,
             header: Header::pending(name, rate_hz),
             start: None,
             frame: 0,
@@ -123,7 +124,8 @@ impl Monitor {
         }
         self.is_frame_due = self.is_stopping || now_s >= due_s;
         if !self.is_frame_due && self.messages.is_empty() {
-            std::thread::sleep(POLL.min(Duration::from_secs_f64(due_s - now_s)));
+            // Bounded as a number, since at a very low rate no `Duration` holds the wait.
+            std::thread::sleep(Duration::from_secs_f64((due_s - now_s).min(POLL.as_secs_f64())));
         }
     }
 
@@ -179,5 +181,18 @@ impl Source for Monitor {
     fn drain(&mut self) -> bool {
         self.is_stopping = true;
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_that_is_ages_away_is_waited_for() {
+        let mut monitor = Monitor::open("0", "slow", 1e-30).unwrap();
+        for _ in 0..2 {
+            assert_eq!(monitor.next_event(), Ok(Some(Event::Idle)));
+        }
     }
 }

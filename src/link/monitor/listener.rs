@@ -2,61 +2,61 @@
 
 use std::net::SocketAddr;
 
-use super::connection::{Connection, Door, is_web_request};
 use super::poses::Poses;
-use super::protocol;
+use crate::link::connection::{Acceptor, Connection, is_web_request};
+use crate::link::protocol;
 use crate::model::{Message, MessageKind, Packet, Result};
 
 /// What a program's packets are filed under until it says `hello`.
 const UNNAMED: &str = "robot";
 
-pub(crate) struct Listener {
-    door: Door,
+pub struct Listener {
+    acceptor: Acceptor,
     pub address: SocketAddr,
     pub poses: Poses,
-    talkers: Vec<Talker>,
+    clients: Vec<Client>,
 }
 
-struct Talker {
+struct Client {
     connection: Connection,
     robot: String,
     was_refused: bool,
 }
 
 /// Something that happened on the link.
-pub(crate) enum Heard {
+pub enum Heard {
     Message(Message),
     Note(String),
     Warning(String),
 }
 
 impl Listener {
-    pub fn open(address: &str, poses: Poses) -> Result<Self> {
-        let (door, address) = Door::open(address)?;
-        Ok(Self { door, address, poses, talkers: Vec::new() })
+    pub fn open(address: &str) -> Result<Self> {
+        let (acceptor, address) = Acceptor::open(address)?;
+        Ok(Self { acceptor, address, poses: Poses::default(), clients: Vec::new() })
     }
 
     pub fn connections(&self) -> usize {
-        self.talkers.len()
+        self.clients.len()
     }
 
     /// Takes in what has arrived, without waiting, as having happened at `time_s`.
     pub fn poll(&mut self, time_s: f64) -> Vec<Heard> {
         let mut heard = Vec::new();
-        while let Some(connection) = self.door.accept(self.talkers.len()) {
+        while let Some(connection) = self.acceptor.accept(self.clients.len()) {
             heard.push(Heard::Note(format!("{} connected", connection.peer)));
-            self.talkers.push(Talker { connection, robot: UNNAMED.into(), was_refused: false });
+            self.clients.push(Client { connection, robot: UNNAMED.into(), was_refused: false });
         }
-        self.talkers.retain_mut(|talker| {
-            let is_there = talker.hear(time_s, &mut self.poses, &mut heard);
-            heard.extend((!is_there).then(|| Heard::Note(format!("{} left", talker.connection.peer))));
+        self.clients.retain_mut(|client| {
+            let is_there = client.hear(time_s, &mut self.poses, &mut heard);
+            heard.extend((!is_there).then(|| Heard::Note(format!("{} left", client.connection.peer))));
             is_there
         });
         heard
     }
 }
 
-impl Talker {
+impl Client {
     /// Returns whether it may say more.
     fn hear(&mut self, time_s: f64, poses: &mut Poses, heard: &mut Vec<Heard>) -> bool {
         self.connection.receive();
