@@ -63,13 +63,13 @@ try {
   await sleep(3000);
   /** @type {number[][]} */
   const times = [];
-  for (let rank = 1; rank <= 2 * seeks; rank++) {
+  for (let index = 1; index <= 2 * seeks; index++) {
     // In the second half, the chart of another object is being read during each seek.
-    if (rank > seeks) {
-      await page.evaluate(async (rank) => (await import(`${location.origin}/state.js`)).select(rank), rank - seeks);
+    if (index > seeks) {
+      await page.evaluate(async (index) => (await import(`${location.origin}/state.js`)).select(index), index - seeks);
       await sleep(250);
     }
-    times.push(await page.evaluate(seek, (rank * 0.618034) % 1));
+    times.push(await page.evaluate(seek, (index * 0.618034) % 1));
     // So that the next seek is not charged with putting this picture on the screen.
     await sleep(250);
   }

@@ -37,7 +37,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-/// Simulate, record, validate, convert and replay LSL Transforms streams, the same bits everywhere.
+/// Simulate, record, validate, convert and replay LSL Transforms streams, deterministically.
 #[derive(Parser)]
 #[command(name = "posetape", version, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {

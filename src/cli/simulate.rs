@@ -23,7 +23,7 @@ use crate::tape::Reader;
 /// Run a scenario as fast as possible into a file, and print its digest
 #[derive(clap::Args)]
 #[command(after_help = "\
-The digest alone goes to standard output. A scenario and a seed give the same one everywhere.
+The digest alone goes to standard output. A scenario and a seed keep theirs, so you can pin it in CI.
 
 Examples:
   posetape simulate --seed 7 -o run.ptape

@@ -53,8 +53,8 @@ impl Legs {
         let foot = part(Shape::Sphere { radius }, down(1.0));
         let mut motors = Vec::new();
         for leg in 0..spec.pairs * 2 {
-            let (side, rank) = (f64::from(leg % 2) - 0.5, f64::from(leg / 2) / f64::from(spec.pairs - 1));
-            let hip = Vec3::new((side * spec.width) as f32, 0.0, ((0.5 - rank) * spec.length) as f32);
+            let (side, index) = (f64::from(leg % 2) - 0.5, f64::from(leg / 2) / f64::from(spec.pairs - 1));
+            let hip = Vec3::new((side * spec.width) as f32, 0.0, ((0.5 - index) * spec.length) as f32);
             let (mut parent, mut pivot) = (site.host, base * hip);
             let segments = [("hip", "thigh", vec![bone.clone()]), ("knee", "shin", vec![bone.clone(), foot.clone()])];
             for ((motor, segment, parts), angle_rad) in segments.into_iter().zip(reach(0.0, STANDING)) {

@@ -59,14 +59,14 @@ impl Device for Elements {
         seen.sort_by(|(_, one), (_, other)| one.length_squared().total_cmp(&other.length_squared()));
         seen.truncate(self.capacity as usize);
         // Unused places are sent empty, so that every reading has the same variables.
-        (0..self.capacity as usize).fold(reading.with("count", seen.len() as i64), |reading, rank| {
-            let element = seen.get(rank);
+        (0..self.capacity as usize).fold(reading.with("count", seen.len() as i64), |reading, index| {
+            let element = seen.get(index);
             let [x, y] = element
                 .map_or([0.0; 2], |&(_, place)| from_above(place).to_array().map(|own| context.measure(own.into())));
             let word = |word: Word| element.and_then(|&(object, _)| word(context.world, object)).unwrap_or_default();
-            (reading.with(format!("kind{rank}"), word(World::kind)).with(format!("color{rank}"), word(World::color)))
-                .with(format!("x{rank}"), x)
-                .with(format!("y{rank}"), y)
+            (reading.with(format!("kind{index}"), word(World::kind)).with(format!("color{index}"), word(World::color)))
+                .with(format!("x{index}"), x)
+                .with(format!("y{index}"), y)
         })
     }
 }

@@ -61,7 +61,7 @@ impl Color {
     pub fn of_entity_type(entity_type: &str) -> Self {
         let entity_type = if entity_type.is_empty() { "Neutral" } else { entity_type };
         Self::hex(match ENTITY_TYPES.iter().position(|&known| known == entity_type) {
-            Some(rank) => OF_TYPES[rank],
+            Some(index) => OF_TYPES[index],
             None => OF_OTHER_TYPES[crc32fast::hash(entity_type.as_bytes()) as usize % OF_OTHER_TYPES.len()],
         })
     }

@@ -76,8 +76,8 @@ impl Placement {
         (determinant.is_normal() && origin.iter().all(|value| value.is_finite())).then_some(Self { axes, origin })
     }
 
-    /// The corners of the unit cube; two are joined by an edge when their ranks differ by one bit.
+    /// The corners of the unit cube; two are joined by an edge when their indices differ by one bit.
     pub fn corners(&self) -> [Vector; 8] {
-        std::array::from_fn(|rank| self.point([1, 2, 4].map(|bit| if rank & bit == 0 { -1.0 } else { 1.0 })))
+        std::array::from_fn(|index| self.point([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 })))
     }
 }

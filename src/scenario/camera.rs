@@ -52,12 +52,12 @@ impl Default for CameraSpec {
 /// Replaces each appearance file's name, taken from `folder`, with its content: the images reach a
 /// digest, so a recording must hold all that they depend on.
 pub(super) fn inline_appearances(file: &mut File, folder: &Path) -> Result<()> {
-    for (rank, object) in file.objects.iter_mut().enumerate() {
+    for (entry, object) in file.objects.iter_mut().enumerate() {
         for (index, device) in object.devices.iter_mut().enumerate() {
             if let DeviceKind::Camera(CameraSpec { appearance: Some(appearance), .. }) = &mut device.kind
                 && let Some(name) = appearance.as_str()
             {
-                let place = format!("objects[{rank}].devices[{index}].appearance");
+                let place = format!("objects[{entry}].devices[{index}].appearance");
                 *appearance = read(&folder.join(name)).map_err(|error| error.at(place))?;
             }
         }

@@ -46,9 +46,9 @@ fn connect(file: &File, placed: &[Placed], world: &mut World, behaviours: &mut B
     let is_steered = |own: &&Placed| file.objects[own.entry].behaviours.iter().any(BehaviourSpec::steers);
     placed.iter().filter(is_steered).try_for_each(|own| attach(world, own))?;
     for &Placed { object, entry } in placed {
-        for (rank, spec) in file.objects[entry].behaviours.iter().enumerate() {
-            let built = behaviours::build(spec, world, object, rank, Space(file.frame.frame()));
-            behaviours.add(object, built.map_err(|error| at(entry)(within(&error, format!("behaviours[{rank}]"))))?);
+        for (index, spec) in file.objects[entry].behaviours.iter().enumerate() {
+            let built = behaviours::build(spec, world, object, index, Space(file.frame.frame()));
+            behaviours.add(object, built.map_err(|error| at(entry)(within(&error, format!("behaviours[{index}]"))))?);
         }
     }
     placed.iter().filter(|own| !is_steered(own)).try_for_each(|own| attach(world, own))

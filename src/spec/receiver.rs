@@ -47,13 +47,15 @@ impl Receiver {
                 *slot = Some(index);
             }
         }
-        let ranks: BTreeMap<&str, usize> = header.objects.iter().map(|object| &*object.name).zip(0..).collect();
+        let object_indices: BTreeMap<&str, usize> =
+            header.objects.iter().map(|object| &*object.name).zip(0..).collect();
         for (index, channel) in described.iter().enumerate().take(header.channel_count) {
-            let rank = channel.child_text("object").and_then(|name| ranks.get(name));
+            let object_index = channel.child_text("object").and_then(|name| object_indices.get(name));
             let kind = channel.child_text("type").unwrap_or_default();
-            if let (Some(&rank), Some(component)) = (rank, COMPONENTS.iter().position(|c| c.eq_ignore_ascii_case(kind)))
+            if let (Some(&object_index), Some(component)) =
+                (object_index, COMPONENTS.iter().position(|c| c.eq_ignore_ascii_case(kind)))
             {
-                channels[rank][component] = Some(index);
+                channels[object_index][component] = Some(index);
             }
         }
         Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() })
@@ -124,7 +126,7 @@ pub(super) fn objects_of(info: &Element<'_>, stream_type: &str, channel_count: u
         // Ten EEG channels are not an object.
         let is_transforms = super::is_transforms(stream_type) || !listed.is_empty();
         let count = if is_transforms { channel_count / COMPONENTS.len() } else { 0 };
-        return (0..count).map(|rank| Object::new(format!("dyn_object_{rank}"), "")).collect();
+        return (0..count).map(|object_index| Object::new(format!("dyn_object_{object_index}"), "")).collect();
     }
     // Without a directory, as after a player that drops it, the channels still name their objects.
     let (entries, name_field) = if listed.is_empty() { (channels, "object") } else { (listed, "name") };

@@ -37,10 +37,10 @@ pub fn check(objects: &[Listed<'_>], channels: &[Described<'_>], findings: &mut 
     for (index, channel) in channels.iter().enumerate() {
         // What the channel says of itself and what it is meant to be differ only after a mistake
         // that another rule reports, so its other fields may follow either.
-        let owners: Vec<&Listed> = [channel.rank, channel.slot.map(|slot| slot / 10)]
+        let owners: Vec<&Listed> = [channel.object_index, channel.slot.map(|slot| slot / 10)]
             .into_iter()
             .flatten()
-            .map(|rank| &objects[rank])
+            .map(|object_index| &objects[object_index])
             .collect();
         let components: Vec<usize> =
             [channel.component, channel.slot.map(|slot| slot % 10)].into_iter().flatten().collect();
@@ -61,7 +61,7 @@ pub fn check(objects: &[Listed<'_>], channels: &[Described<'_>], findings: &mut 
             findings.add(&UNIT, || place().has(field_is("unit", unit), expected()));
         }
         let is_misnamed = owners.iter().any(|owner| owner.is_misnamed);
-        if channel.rank.is_none() && !is_fallback && !(is_misnamed && object.is_some()) {
+        if channel.object_index.is_none() && !is_fallback && !(is_misnamed && object.is_some()) {
             findings.add(&OBJECT, || {
                 let meant = owners.first().map(|owner| format!(", here {}", Quoted(owner.name))).unwrap_or_default();
                 Place::default().channel(index).has(field_is("object", object), format!("a name in <objects>{meant}"))

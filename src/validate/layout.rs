@@ -7,14 +7,14 @@ use super::objects::Listed;
 use crate::model::COMPONENTS;
 use crate::spec::xml::Element;
 
-/// An object's rank times ten, plus a component: the index that such a channel should have.
+/// An object's index times ten, plus a component: the index that such a channel should have.
 pub type Slot = usize;
 
 /// A `<channel>` and our reading of it.
 pub struct Described<'e> {
     pub element: &'e Element<'e>,
     /// What its own `object` and `type` say, whatever their white space and the type's letter case.
-    pub rank: Option<usize>,
+    pub object_index: Option<usize>,
     pub component: Option<usize>,
     /// The channel that has the better claim to the same object and component.
     pub repeats: Option<usize>,
@@ -23,22 +23,23 @@ pub struct Described<'e> {
 }
 
 pub fn describe<'e>(desc: &'e Element<'e>, objects: &[Listed<'_>]) -> Vec<Described<'e>> {
-    let mut ranks = BTreeMap::new();
-    for (rank, object) in objects.iter().enumerate().rev() {
-        ranks.insert(object.name, rank);
+    let mut object_indices = BTreeMap::new();
+    for (object_index, object) in objects.iter().enumerate().rev() {
+        object_indices.insert(object.name, object_index);
     }
     let read = |(index, element): (usize, &'e Element<'e>)| {
         let name = element.child_text("object").map(str::trim);
         let kind = element.child_text("type").unwrap_or_default().trim();
         // Among objects of one name, the position decides.
         let is_in_place = objects.get(index / 10).is_some_and(|object| Some(object.name) == name);
-        let rank = if is_in_place { Some(index / 10) } else { name.and_then(|name| ranks.get(name).copied()) };
+        let object_index =
+            if is_in_place { Some(index / 10) } else { name.and_then(|name| object_indices.get(name).copied()) };
         let component = COMPONENTS.iter().position(|component| component.eq_ignore_ascii_case(kind));
-        Described { element, rank, component, repeats: None, slot: None }
+        Described { element, object_index, component, repeats: None, slot: None }
     };
     let mut channels: Vec<Described> = desc.items("channels", "channel").into_iter().enumerate().map(read).collect();
 
-    let claim = |channel: &Described| Some(channel.rank? * 10 + channel.component?);
+    let claim = |channel: &Described| Some(channel.object_index? * 10 + channel.component?);
     let mut owners: Vec<Option<usize>> = vec![None; objects.len() * 10];
     for (index, channel) in channels.iter().enumerate() {
         if let Some(slot) = claim(channel).filter(|&slot| owners[slot].is_none() || slot == index) {
@@ -49,7 +50,7 @@ pub fn describe<'e>(desc: &'e Element<'e>, objects: &[Listed<'_>]) -> Vec<Descri
     for (index, channel) in channels.iter_mut().enumerate() {
         channel.repeats = claim(channel).and_then(|slot| owners[slot]).filter(|&owner| owner != index);
         channel.slot = claim(channel).filter(|_| channel.repeats.is_none()).or_else(|| {
-            let nearest = channel.rank.unwrap_or(next / 10) * 10 + channel.component.unwrap_or(next % 10);
+            let nearest = channel.object_index.unwrap_or(next / 10) * 10 + channel.component.unwrap_or(next % 10);
             let free = [nearest, next].into_iter().find(|&slot| owners.get(slot) == Some(&None))?;
             owners[free] = Some(index);
             Some(free)

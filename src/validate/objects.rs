@@ -15,7 +15,7 @@ rules! {
         "The desc lists its objects in `<objects>`.",
         "Add `<objects>`, with an `<object>` for each block of channels. Some players drop it from a replay.";
     ID = "object-id", Error, "7.3", Desc, [Objects],
-        "Each object's `id` is its rank.",
+        "Each object's `id` is its index.",
         "Number the objects from 0, in the order of the list.";
     NAME_EMPTY = "object-name-empty", Error, "7.3", Desc, [Objects],
         "Each object has a `name`.",
@@ -59,31 +59,31 @@ pub fn check<'e>(desc: &'e Element<'_>, findings: &mut Findings) -> Vec<Listed<'
         return named_by_channels(desc);
     }
     let mut listed: Vec<Listed> = Vec::new();
-    let mut ranks = BTreeMap::new();
-    for (rank, entry) in entries.into_iter().enumerate() {
+    let mut indices = BTreeMap::new();
+    for (index, entry) in entries.into_iter().enumerate() {
         let written_name = entry.child_text("name").unwrap_or_default();
         let place = || Place::object(written_name.trim());
         let id = field(entry, "id", place, findings);
-        if id != Some(&rank.to_string()) {
-            findings.add(&ID, || place().has(field_is("id", id), format!("\"{rank}\", its rank")));
+        if id != Some(&index.to_string()) {
+            findings.add(&ID, || place().has(field_is("id", id), format!("\"{index}\", its index")));
         }
         let given = field(entry, "name", place, findings);
         let name = given.unwrap_or_default();
         // As written: the receiver tells "A" from "A ".
-        let first = *ranks.entry(written_name).or_insert(rank);
+        let first = *indices.entry(written_name).or_insert(index);
         if name.is_empty() {
-            findings.add(&NAME_EMPTY, || found(format!("{} at rank {rank}", field_is("name", given)), "a name"));
-        } else if first != rank {
+            findings.add(&NAME_EMPTY, || found(format!("{} at index {index}", field_is("name", given)), "a name"));
+        } else if first != index {
             listed[first].is_misnamed = true;
             findings.add(&NAME_REPEATED, || {
-                place().has(format!("ranks {first} and {rank} share this name"), "unique names")
+                place().has(format!("indices {first} and {index} share this name"), "unique names")
             });
         } else {
             check_style(name, findings);
         }
         let entity_type = field(entry, "entity_type", place, findings);
         check_entity_type(name, entity_type, findings);
-        listed.push(Listed { name, written_name, is_misnamed: name.is_empty() || first != rank, entity_type });
+        listed.push(Listed { name, written_name, is_misnamed: name.is_empty() || first != index, entity_type });
     }
     listed
 }

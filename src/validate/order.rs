@@ -28,13 +28,15 @@ pub fn check(objects: &[Listed<'_>], channels: &[Described<'_>], findings: &mut 
         return findings.add(&COUNT, || found(fault, "ten <channel> elements in <channels> for each object"));
     }
     for (index, channel) in channels.iter().enumerate() {
-        if let (Some(other), Some(rank), Some(component)) = (channel.repeats, channel.rank, channel.component) {
+        if let (Some(other), Some(object_index), Some(component)) =
+            (channel.repeats, channel.object_index, channel.component)
+        {
             findings.add(&REPEATED, || {
                 let meant = channel
                     .slot
                     .map(|slot| format!("{} of {}", COMPONENTS[slot % 10], Quoted(objects[slot / 10].name)));
                 let fault = format!("{} is also channel {other}", COMPONENTS[component]);
-                Place::object(objects[rank].name).channel(index).has(fault, meant.unwrap_or("it once".into()))
+                Place::object(objects[object_index].name).channel(index).has(fault, meant.unwrap_or("it once".into()))
             });
         }
     }
@@ -63,27 +65,31 @@ fn check_count(objects: &[Listed<'_>], channels: &[Described<'_>], findings: &mu
 fn check_order(objects: &[Listed<'_>], channels: &[Described<'_>], findings: &mut Findings) {
     // For each object, its channels in their order, as (index, component); then the objects in theirs.
     let mut blocks: Vec<Vec<(usize, usize)>> = vec![Vec::new(); objects.len()];
-    let mut ranks = Vec::new();
+    let mut object_indices = Vec::new();
     let mut strays = vec![None; objects.len()];
     let mut previous = None;
     for (index, slot) in channels.iter().enumerate().filter_map(|(index, channel)| Some((index, channel.slot?))) {
-        let rank = slot / 10;
-        if blocks[rank].is_empty() {
-            ranks.push(rank);
-        } else if previous != Some(rank) {
-            strays[rank].get_or_insert((index, slot % 10));
+        let object_index = slot / 10;
+        if blocks[object_index].is_empty() {
+            object_indices.push(object_index);
+        } else if previous != Some(object_index) {
+            strays[object_index].get_or_insert((index, slot % 10));
         }
-        blocks[rank].push((index, slot % 10));
-        previous = Some(rank);
+        blocks[object_index].push((index, slot % 10));
+        previous = Some(object_index);
     }
 
-    let mut sorted = ranks.clone();
+    let mut sorted = object_indices.clone();
     sorted.sort_unstable();
     let is_scattered = strays.iter().any(Option::is_some);
-    for (&rank, &due) in ranks.iter().zip(&sorted).filter(|(rank, due)| rank != due && !is_scattered) {
+    for (&object_index, &due) in
+        object_indices.iter().zip(&sorted).filter(|(object_index, due)| object_index != due && !is_scattered)
+    {
         findings.add(&BLOCK_ORDER, || {
             let expected = format!("that of {}, as in <objects>", Quoted(objects[due].name));
-            Place::object(objects[rank].name).channel(blocks[rank][0].0).has("its block starts here", expected)
+            Place::object(objects[object_index].name)
+                .channel(blocks[object_index][0].0)
+                .has("its block starts here", expected)
         });
     }
     for ((object, block), stray) in objects.iter().zip(&blocks).zip(strays) {

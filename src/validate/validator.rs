@@ -247,6 +247,6 @@ fn check_desc(desc: &Element<'_>, findings: &mut Findings) -> (Layout, usize) {
     if described.is_empty() {
         return (Layout::standard(objects.iter().map(|object| object.name.into()).collect()), 0);
     }
-    let unlisted = described.iter().filter(|channel| channel.rank.is_none() && channel.slot.is_none()).count();
+    let unlisted = described.iter().filter(|channel| channel.object_index.is_none() && channel.slot.is_none()).count();
     (Layout::described(&objects, &described), unlisted / 10)
 }

@@ -23,9 +23,9 @@ rules! {
 
 /// Checks one sample, given both as it came and as `layout`'s blocks. An object counts once a rule.
 pub fn check(layout: &Layout, at: (u64, f64), values: &[f32], blocks: &[[f32; 10]], findings: &mut Findings) {
-    for (rank, block) in blocks.iter().enumerate() {
+    for (object_index, block) in blocks.iter().enumerate() {
         if !is_plainly_fine(block) {
-            check_block(layout, at, rank, block, findings);
+            check_block(layout, at, object_index, block, findings);
         }
     }
     // Channels that belong to no object.
@@ -45,10 +45,10 @@ fn is_plainly_fine(&[px, py, pz, x, y, z, w, sx, sy, sz]: &[f32; 10]) -> bool {
 }
 
 #[cold]
-fn check_block(layout: &Layout, at: (u64, f64), rank: usize, block: &[f32; 10], findings: &mut Findings) {
+fn check_block(layout: &Layout, at: (u64, f64), object_index: usize, block: &[f32; 10], findings: &mut Findings) {
     let place = |component: usize| Place {
-        channel: layout.channel(rank * 10 + component),
-        ..Place::object(&layout.names[rank]).sample(at.0, at.1)
+        channel: layout.channel(object_index * 10 + component),
+        ..Place::object(&layout.names[object_index]).sample(at.0, at.1)
     };
     let value_is = |component: usize| format!("{} is {}", COMPONENTS[component], block[component]);
     if let Some(component) = block.iter().position(|value| !value.is_finite()) {

@@ -132,14 +132,16 @@ fn fill(chart: &mut Chart, source: &mut dyn Source, playhead: &Playhead) -> Resu
     let (header, span, subject) = (source.header(), playhead.span().unwrap_or_default(), chart.subject.clone());
     let (mut receiver, mut clock) = (Receiver::new(header)?, BarClock::new(header));
     let is_subject = |name: &str| matches!(&subject, Subject::Object { object } if object == name);
-    let rank = header.objects.iter().position(|object| is_subject(&object.name));
+    let object_index = header.objects.iter().position(|object| is_subject(&object.name));
     let (mut before, mut posted, mut events) = (None::<(f64, [f32; 3])>, Instant::now(), 0_u64);
     source.seek(f64::NEG_INFINITY)?;
     while let Some(event) = source.next_event()? {
         match event {
             Event::Sample(sample) => {
                 let time_s = clock.of_sample(sample);
-                if let Some(position @ [x, y, z]) = rank.map(|rank| receiver.exact(sample.values)[rank].position) {
+                if let Some(position @ [x, y, z]) =
+                    object_index.map(|object_index| receiver.exact(sample.values)[object_index].position)
+                {
                     // By the file's own timestamps, since a nudged one would make any step a leap.
                     let speed = before.replace((sample.time_s, position)).map_or(f32::NAN, |(before_s, from)| {
                         let squares = (0..3).map(|axis| f64::from(position[axis] - from[axis]).powi(2));

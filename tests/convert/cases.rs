@@ -109,7 +109,7 @@ fn what_holds_no_poses_is_refused_with_the_reason() {
 #[test]
 fn more_objects_than_the_limit_are_refused() {
     let folder = Folder::new();
-    folder.write("Game.log", (0..=10_000).map(|rank| format!("LogTemp: A_{rank} X=0 Y=0 Z=0\n")).collect::<String>());
+    folder.write("Game.log", (0..=10_000).map(|index| format!("LogTemp: A_{index} X=0 Y=0 Z=0\n")).collect::<String>());
     folder.refuses(&["convert", "Game.log", "run.ptape"], &["Game.log:10001", "limit of 10000"]);
 }
 

@@ -22,9 +22,9 @@ def transforms_info(name, objects=2, rate=60.0, source_id=None, channel_format="
     fill(desc, coordinate_system="unity_left_handed_y_up", quaternion_order="xyzw", position_unit="meters")
     fill(desc, object_count=objects)
     directory, channels = desc.append_child("objects"), desc.append_child("channels")
-    for rank in range(objects):
-        own = f"Enemy_{rank:02}"
-        fill(directory.append_child("object"), id=rank, name=own, entity_type="Enemy")
+    for index in range(objects):
+        own = f"Enemy_{index:02}"
+        fill(directory.append_child("object"), id=index, name=own, entity_type="Enemy")
         for component, unit in zip(COMPONENTS, UNITS, strict=True):
             channel = channels.append_child("channel")
             fill(channel, label=f"{own}_{component}", unit=unit, type=component, object=own, entity_type="Enemy")

@@ -16,9 +16,9 @@ NAMES = ["BP_Guard_C_0", "BP_Target_C_1"]
 EXPECTED = np.loadtxt(CASES / "print-string.expected.csv", delimiter=",", skiprows=1)
 
 
-def in_ros(rank):
+def in_ros(index):
     """An object's expected positions and quaternions with x forward, y left and z up."""
-    right, up, forward, x, y, z, w = EXPECTED[:, 1 + 10 * rank : 8 + 10 * rank].T
+    right, up, forward, x, y, z, w = EXPECTED[:, 1 + 10 * index : 8 + 10 * index].T
     return np.column_stack([forward, -right, up]), np.column_stack([-z, x, -y, w])
 
 
@@ -55,11 +55,11 @@ def test_the_mcap_reader_finds_frame_transforms_that_fit_their_schema(posetape, 
     messages = [json.loads(message.data) for *_, message in records]
     fits = jsonschema.Draft7Validator(json.loads(schema.data)).is_valid
     assert all(map(fits, messages)) and not fits({"transforms": [{"child_frame_id": "only"}]})
-    for rank, name in enumerate(NAMES):
-        transforms = [message["transforms"][rank] for message in messages]
+    for index, name in enumerate(NAMES):
+        transforms = [message["transforms"][index] for message in messages]
         assert {(item["parent_frame_id"], item["child_frame_id"]) for item in transforms} == {("world", name)}
         assert transforms[1]["timestamp"] == {"sec": 0, "nsec": 17_000_000}
-        positions, rotations = in_ros(rank)
+        positions, rotations = in_ros(index)
         np.testing.assert_allclose(
             [[item["translation"][k] for k in "xyz"] for item in transforms], positions, atol=1e-4
         )

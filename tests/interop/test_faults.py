@@ -19,9 +19,9 @@ RULES = {
 def test_validate_notices_each_fault_and_nothing_without_one(posetape, name):
     posetape.run("simulate", "--duration", 2, "-n", 3, "-o", "run.ptape")
     posetape.start("emit", "--name", f"{name}-none")
-    for rank, fault in enumerate(RULES):
-        command = ["emit", 3] if rank % 2 else ["replay", "run.ptape", "--loop"]
-        posetape.start(*command, "--name", f"{name}-{fault}", "--fault", fault, "--seed", rank)
+    for index, fault in enumerate(RULES):
+        command = ["emit", 3] if index % 2 else ["replay", "run.ptape", "--loop"]
+        posetape.start(*command, "--name", f"{name}-{fault}", "--fault", fault, "--seed", index)
     # Side by side, and for long enough that a whole restart falls within the check wherever it starts.
     options = ["--strict", "--format", "json", "--timeout", 30, "--duration", 10]
     checks = {fault: posetape.start("validate", "--name", f"{name}-{fault}", *options) for fault in ["none", *RULES]}

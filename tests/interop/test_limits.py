@@ -54,7 +54,7 @@ def xdf(channel_format, *chunks):
 
 
 def table(objects):
-    return ("time,name,x,y,z\n" + "".join(f"0,o{rank},0,0,0\n" for rank in range(objects))).encode()
+    return ("time,name,x,y,z\n" + "".join(f"0,o{index},0,0,0\n" for index in range(objects))).encode()
 
 
 def xdf_of_streams(count):
@@ -90,7 +90,11 @@ def scenario(*objects, **fields):
 
 def robot(level):
     drive = {"name": "drive", "type": "differential", "width": 0.2}
-    return {"name": f"r{level}", "position": [level, level, 0], "shapes": [BALL], "devices": [drive]}
+    return {"name": f"r{level}", "position": [level, level + 0.2, 0], "shapes": [BALL], "devices": [drive]}
+
+
+def floor(level):
+    return {"name": f"f{level}", "position": [level, level, 0], "shapes": [BALL], "motion": "fixed"}
 
 
 BALL = {"type": "sphere", "radius": 0.1}
@@ -101,9 +105,15 @@ SCENARIOS = {
         lambda: scenario(*({"name": f"A{n}"} for n in range(1001)), vary={"objects.A*.mass": {"min": 1, "max": 2}}),
         "1000",
     ),
-    "floors": (lambda: scenario(*map(robot, range(32))), "31"),
-    "groups": (lambda: scenario(*({"name": f"A{n}", "group": {"count": 2}} for n in range(257))), "256"),
-    "shapes in all": (lambda: scenario({"name": "A", "shapes": [BALL] * 256, "group": {"count": 10_000}}), "250000"),
+    "floors": (lambda: scenario(*map(floor, range(32)), *map(robot, range(32))), "31"),
+    "groups": (
+        lambda: scenario(*({"name": f"A{n}", "group": {"count": 2, "region": ONE_SPOT}} for n in range(257))),
+        "256",
+    ),
+    "shapes in all": (
+        lambda: scenario({"name": "A", "shapes": [BALL] * 256, "group": {"count": 10_000, "region": ONE_SPOT}}),
+        "250000",
+    ),
     "close pairs": (
         lambda: scenario({"name": "A", "shapes": [BALL], "group": {"count": 10_000, "region": ONE_SPOT}}),
         "500000",

@@ -183,8 +183,8 @@ def test_rosbags_reads_our_bag_by_the_schema_in_it(tmp_path, simulated):
         assert (connection.topic, connection.msgtype) == ("/tf", "tf2_msgs/msg/TFMessage")
         assert reader.typestore.hash_rihs01(connection.msgtype) == STORE.hash_rihs01(connection.msgtype)
         messages = [reader.deserialize(data, connection.msgtype) for *_, data in reader.messages()]
-    for rank, (name, expected) in enumerate(objects.items()):
-        stamped = [message.transforms[rank] for message in messages]
+    for object_index, (name, expected) in enumerate(objects.items()):
+        stamped = [message.transforms[object_index] for message in messages]
         assert {(item.header.frame_id, item.child_frame_id) for item in stamped} == {("world", name)}
         stamps = np.array([item.header.stamp.sec + item.header.stamp.nanosec / 1e9 for item in stamped])
         # To tf2, the time 0 means the latest.

@@ -173,7 +173,7 @@ fn compare_pairs_by_seed_and_gives_students_interval() {
         assert!((json.pointer(pointer).unwrap().as_f64().unwrap() - expected).abs() < 1e-5, "{json}");
     }
     assert_eq!(["pairs", "left_out", "higher", "lower"].map(|field| json[field].as_u64().unwrap()), [10, 3, 9, 0]);
-    assert_eq!([0, 1, 2].map(|rank| json["largest"][rank]["seed"].as_u64().unwrap()), [8, 1, 6]);
+    assert_eq!([0, 1, 2].map(|index| json["largest"][index]["seed"].as_u64().unwrap()), [8, 1, 6]);
     let ran = folder.exits(0, &words("compare b a"));
     assert!(
         ran.stdout.contains("-2.460 to -0.700): b scores less") && ran.stdout.contains("--seed 8"),

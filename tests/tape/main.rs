@@ -16,7 +16,7 @@ use posetape::tape::{Reader, Writer};
 use posetape::{Event, Header, Object, Sink, Source, Transform, Values};
 
 fn header(objects: usize) -> Header {
-    Header::transforms("Test", 60.0, (0..objects).map(|rank| Object::new(format!("Civil_{rank}"), "Civil")).collect())
+    Header::transforms("Test", 60.0, (0..objects).map(|index| Object::new(format!("Civil_{index}"), "Civil")).collect())
         .unwrap()
 }
 

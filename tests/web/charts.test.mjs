@@ -24,7 +24,7 @@ test("the chart has the selected object's position and speed, and a click on it 
   frames.forEach(({ time, objects: [{ position }] }, frame) => {
     const shown = [x[frame][0], x[frame][3], y[frame][3], z[frame][3]];
     assert.ok(
-      [time, ...position].every((value, rank) => Math.abs(value - shown[rank]) < 1e-6),
+      [time, ...position].every((value, index) => Math.abs(value - shown[index]) < 1e-6),
       `frame ${frame}`,
     );
     const before = frames[frame - 1]?.objects[0].position ?? [];

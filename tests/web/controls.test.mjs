@@ -10,9 +10,9 @@ import { eventually } from "./tab.mjs";
 const LONG = "BP_ThirdPersonCharacter_With_A_Very_Long_Name_C_";
 
 function crowd() {
-  const objects = Array.from({ length: 45 }, (_, rank) => ({
-    name: `${LONG}${rank}`,
-    position: [rank % 9, 0, Math.floor(rank / 9)],
+  const objects = Array.from({ length: 45 }, (_, index) => ({
+    name: `${LONG}${index}`,
+    position: [index % 9, 0, Math.floor(index / 9)],
   }));
   desk.writeJson("crowd.json", { duration_s: 600, rate_hz: 2, objects });
   desk.run("simulate", "crowd.json", "--duration", "20", "-o", "crowd.ptape", "--force");
@@ -85,10 +85,10 @@ async function checkFit(tab, selector, width, height) {
   const boxes = (await tab.find(selector)).filter((box) => box.width > 0 && box.height > 0);
   const [scene] = await tab.find("main");
   assert.ok(scene.height >= 140 && scene.width >= width / 2, `the scene is ${scene.width} by ${scene.height}`);
-  boxes.forEach((a, rank) => {
+  boxes.forEach((a, index) => {
     const isInside = a.x >= -0.5 && a.y >= -0.5 && a.x + a.width <= width + 0.5 && a.y + a.height <= height + 0.5;
     assert.ok(isInside, `at ${width} by ${height}, this leaves the screen: ${JSON.stringify(a)}`);
-    for (const b of boxes.slice(0, rank)) {
+    for (const b of boxes.slice(0, index)) {
       const across = Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x);
       const down = Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
       assert.ok(across < 1 || down < 1, `at ${width} by ${height}, these overlap: ${JSON.stringify([a, b])}`);

@@ -72,8 +72,8 @@ export function xdfOf(name, entityType, times = [0], rateHz = 0) {
     <nominal_srate>${rateHz}</nominal_srate><channel_format>float32</channel_format><desc>
     <objects><object><name><![CDATA[${name}]]></name><entity_type><![CDATA[${entityType}]]></entity_type></object></objects>
     <channels><channel><object><![CDATA[${name}]]></object><type>PosX</type></channel></channels></desc></info>`;
-  const samples = times.map((timeS, rank) => {
-    const values = [Uint8Array.of(1, 1, 8), Float64Array.of(timeS), Float32Array.of(rank)];
+  const samples = times.map((timeS, index) => {
+    const values = [Uint8Array.of(1, 1, 8), Float64Array.of(timeS), Float32Array.of(index)];
     return chunk(3, Buffer.concat(values.map(({ buffer }) => Buffer.from(buffer))));
   });
   return Buffer.concat([Buffer.from("XDF:"), chunk(2, Buffer.from(info)), ...samples]);

@@ -75,7 +75,7 @@ test("one frame, and a wrong stream, still make valid files", async () => {
 });
 
 test("an animation too long to be held at once keeps its order", async () => {
-  const names = Array.from({ length: 100 }, (_, rank) => `A${rank}`);
+  const names = Array.from({ length: 100 }, (_, index) => `A${index}`);
   const frames = Array.from({ length: 2200 }, (_, frame) => frame);
   // Empty cells leave an object where it was.
   const silent = ",".repeat(99 * 10 - 1);

@@ -138,8 +138,8 @@ impl Pilot {
     pub fn nearest_element(&self, wanted: &Filter, region: &Bounds) -> Option<Vec2> {
         let ((reading, place), (_, mount)) = (self.seen.as_ref()?, self.elements.as_ref()?);
         let corners = [region.min, region.max].map(from_above);
-        (0..reading.real("count")? as usize).find_map(|rank| {
-            let [kind, color, x, y] = ["kind", "color", "x", "y"].map(|name| format!("{name}{rank}"));
+        (0..reading.real("count")? as usize).find_map(|index| {
+            let [kind, color, x, y] = ["kind", "color", "x", "y"].map(|name| format!("{name}{index}"));
             let point = place.outer(mount.outer(Vec2::new(reading.real(&x)? as f32, reading.real(&y)? as f32)));
             let is_inside = point.clamp(corners[0].min(corners[1]), corners[0].max(corners[1])) == point;
             (is_inside && wanted.accepts("", reading.text(&kind), reading.text(&color))).then_some(point)

@@ -101,7 +101,7 @@ impl Bag {
             Record::Metadata(metadata) if metadata.name == LIBRARY => {
                 let description = Description::read(&metadata).ok_or_else(|| Error::new("the metadata is damaged"))?;
                 for object in description.objects.iter().filter(|_| self.is_ours) {
-                    collector.rank(&object.name, Some(&object.entity_type), line(1, ""))?;
+                    collector.index_of(&object.name, Some(&object.entity_type), line(1, ""))?;
                 }
                 self.description = Some(description);
             }
@@ -147,9 +147,15 @@ impl Bag {
             for mut link in links {
                 if self.is_ours {
                     let line = line(topic.messages, &link.child);
-                    let Some(rank) = collector.rank(&link.child, None, line)? else { continue };
+                    let Some(object_index) = collector.index_of(&link.child, None, line)? else { continue };
                     let moment = Moment { time_s: log_s, step: topic.messages };
-                    collector.put(rank, moment, &Pose::rigid(link.position, link.rotation), &convention, line)?;
+                    collector.put(
+                        object_index,
+                        moment,
+                        &Pose::rigid(link.position, link.rotation),
+                        &convention,
+                        line,
+                    )?;
                     continue;
                 } else if collector.options.timestamps == Some(Timestamps::Synchronized) {
                     link.stamp_s = log_s;
@@ -220,15 +226,15 @@ impl Bag {
         let (mut names, mut objects) = (Names::default(), Vec::new());
         for node in &tree.nodes {
             let name = names.unique(&node.name, collector)?;
-            objects.push((collector.rank(&name, None, line(1, &name))?, name));
+            objects.push((collector.index_of(&name, None, line(1, &name))?, name));
         }
         let mut step = 0;
         while let Some(time_s) = tree.advance()? {
             step += 1;
-            for ((rank, name), world) in objects.iter().zip(tree.poses()) {
-                let (Some(rank), Some(world)) = (*rank, world) else { continue };
+            for ((object_index, name), world) in objects.iter().zip(tree.poses()) {
+                let (Some(object_index), Some(world)) = (*object_index, world) else { continue };
                 let pose = Pose::rigid(world.translation.vector.into(), world.rotation.coords.into());
-                collector.put(rank, Moment { time_s, step }, &pose, &convention, line(step, name))?;
+                collector.put(object_index, Moment { time_s, step }, &pose, &convention, line(step, name))?;
             }
         }
         let roots = some_of(tree.roots.iter().map(|&frame| format!("{:?}", self.frames.names[frame])));

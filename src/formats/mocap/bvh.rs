@@ -50,10 +50,10 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     let frame = plan::frame_or(Frame::Gltf, collector);
     let axes = Axes { frame, unit: plan::unit_or(LengthUnit::CENTIMETRE, collector) };
     plan::note_format(FORMAT.name, axes, collector);
-    let (mut names, mut ranks) = (Names::default(), Vec::new());
+    let (mut names, mut object_indices) = (Names::default(), Vec::new());
     for joint in &skeleton.joints {
         let name = names.unique(&joint.name, collector)?;
-        ranks.push(collector.rank(&name, None, sheet.line())?);
+        object_indices.push(collector.index_of(&name, None, sheet.line())?);
     }
 
     let (mut values, mut world, mut adds_offsets) = (Vec::new(), Vec::new(), None);
@@ -74,14 +74,14 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         }
         let adds_offsets = *adds_offsets.get_or_insert_with(|| skeleton.adds_offsets(&values, collector));
         world.clear();
-        for (joint, rank) in skeleton.joints.iter().zip(&ranks) {
+        for (joint, object_index) in skeleton.joints.iter().zip(&object_indices) {
             let local = joint.local_pose(&values, adds_offsets);
             let pose: Isometry3<f64> = joint.parent.map_or(local, |parent| world[parent] * local);
             world.push(pose);
-            let Some(rank) = *rank else { continue };
-            rows::check_merge(rank, &joint.name, moment.time_s, &sheet, collector)?;
+            let Some(object_index) = *object_index else { continue };
+            rows::check_merge(object_index, &joint.name, moment.time_s, &sheet, collector)?;
             let pose = Pose::rigid(pose.translation.vector.into(), pose.rotation.coords.into());
-            collector.put(rank, moment, &pose, &Convention { axes, is_stream: false }, sheet.line())?;
+            collector.put(object_index, moment, &pose, &Convention { axes, is_stream: false }, sheet.line())?;
         }
     }
     if adds_offsets.is_none() {

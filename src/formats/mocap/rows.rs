@@ -13,7 +13,7 @@ use crate::model::{Error, Result};
 struct Tally {
     name: String,
     /// `None` if it is not wanted.
-    rank: Option<usize>,
+    object_index: Option<usize>,
     lost: u64,
     at_origin: u64,
 }
@@ -48,7 +48,12 @@ pub fn read_section(
     let mut tallies = Vec::new();
     for body in &plan.bodies {
         let name = names.unique(&body.name, collector).map_err(|error| error.at(sheet.place()))?;
-        tallies.push(Tally { rank: collector.rank(&name, None, sheet.line())?, name, lost: 0, at_origin: 0 });
+        tallies.push(Tally {
+            object_index: collector.index_of(&name, None, sheet.line())?,
+            name,
+            lost: 0,
+            at_origin: 0,
+        });
     }
     let mut rows = Rows {
         plan,
@@ -118,8 +123,8 @@ impl Rows<'_> {
 
         let (moment, convention) = (Moment { time_s, step: index }, Convention { axes: plan.axes, is_stream: false });
         for (body, tally) in plan.bodies.iter().zip(&mut self.tallies) {
-            let Some(rank) = tally.rank else { continue };
-            check_merge(rank, &tally.name, time_s, sheet, collector)?;
+            let Some(object_index) = tally.object_index else { continue };
+            check_merge(object_index, &tally.name, time_s, sheet, collector)?;
             let mut pose = body.read(sheet)?;
             let is_at_origin = pose.position == Some([0.0; 3]);
             // A body that a matrix of zeros does not mark as lost may well be at the origin.
@@ -131,7 +136,7 @@ impl Rows<'_> {
                 && pose.rotation.is_some() == body.orientation.is_some();
             tally.lost += u64::from(!is_whole);
             tally.at_origin += u64::from(is_at_origin);
-            collector.put(rank, moment, &pose, &convention, line)?;
+            collector.put(object_index, moment, &pose, &convention, line)?;
         }
         Ok(())
     }
@@ -171,8 +176,14 @@ impl Rows<'_> {
 }
 
 /// Refuses a second file that gives an object's poses for the same stretch of time.
-pub fn check_merge(rank: usize, name: &str, time_s: f64, sheet: &Sheet<'_>, collector: &Collector<'_>) -> Result<()> {
-    if collector.is_merge && collector.goes_back(rank, time_s) {
+pub fn check_merge(
+    object_index: usize,
+    name: &str,
+    time_s: f64,
+    sheet: &Sheet<'_>,
+    collector: &Collector<'_>,
+) -> Result<()> {
+    if collector.is_merge && collector.goes_back(object_index, time_s) {
         return Err(collector.overlap(name, sheet.line()));
     }
     Ok(())

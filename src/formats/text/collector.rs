@@ -136,29 +136,29 @@ impl<'a> Collector<'a> {
         (take.poses, skipped.get(&reason))
     }
 
-    /// `None`, and the line is counted, if the object is not wanted. A new session voids all ranks.
+    /// `None`, and the line is counted, if the object is not wanted. A new session voids all indices.
     #[inline]
-    pub fn rank(&mut self, name: &str, entity_type: Option<&str>, line: Line<'_>) -> Result<Option<usize>> {
+    pub fn index_of(&mut self, name: &str, entity_type: Option<&str>, line: Line<'_>) -> Result<Option<usize>> {
         if self.sessions.count == 0 {
             self.sessions.begin(line.number, None);
         }
-        let rank = self.take.directory.rank(name, entity_type, &self.options.selection);
-        let rank = rank.map_err(|error| error.at(self.place(line)))?;
-        if rank.is_none() {
+        let index = self.take.directory.index_of(name, entity_type, &self.options.selection);
+        let index = index.map_err(|error| error.at(self.place(line)))?;
+        if index.is_none() {
             self.skip(Skip::Excluded, line);
         }
-        Ok(rank)
+        Ok(index)
     }
 
     /// The parts that an object already has at this moment.
     #[inline]
-    pub fn given(&self, rank: usize, moment: Moment) -> Parts {
-        self.latest(rank).filter(|(latest, _)| *latest == self.shifted(moment)).map_or(0, |(_, parts)| parts)
+    pub fn given(&self, index: usize, moment: Moment) -> Parts {
+        self.latest(index).filter(|(latest, _)| *latest == self.shifted(moment)).map_or(0, |(_, parts)| parts)
     }
 
     /// Whether the object has a pose later than `time_s`.
-    pub fn goes_back(&self, rank: usize, time_s: f64) -> bool {
-        self.latest(rank).is_some_and(|(latest, _)| time_s + self.shift_s < latest.time_s)
+    pub fn goes_back(&self, index: usize, time_s: f64) -> bool {
+        self.latest(index).is_some_and(|(latest, _)| time_s + self.shift_s < latest.time_s)
     }
 
     /// The error for two files that both give an object's poses for one stretch of time.
@@ -168,8 +168,8 @@ impl<'a> Collector<'a> {
             .with_help("merge the files of one trial, each object's in order of time")
     }
 
-    fn latest(&self, rank: usize) -> Option<(Moment, Parts)> {
-        self.take.tracks.tracks.get(rank)?.latest
+    fn latest(&self, index: usize) -> Option<(Moment, Parts)> {
+        self.take.tracks.tracks.get(index)?.latest
     }
 
     fn shifted(&self, moment: Moment) -> Moment {
@@ -218,7 +218,7 @@ impl<'a> Collector<'a> {
     #[inline]
     pub fn put(
         &mut self,
-        rank: usize,
+        index: usize,
         moment: Moment,
         pose: &Pose,
         convention: &Convention,
@@ -249,9 +249,9 @@ impl<'a> Collector<'a> {
         if !convention.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
             self.take.doubts.note_far(pose, convention, self.options);
         }
-        let again = self.given(rank, moment) & update.parts;
+        let again = self.given(index, moment) & update.parts;
         if again != 0 {
-            let known = self.take.tracks.tracks[rank].known;
+            let known = self.take.tracks.tracks[index].known;
             let mut replaced = known;
             replaced.take(&update, again);
             if replaced != known {
@@ -260,7 +260,7 @@ impl<'a> Collector<'a> {
         }
         let moment = self.shifted(moment);
         self.take.last_s = Some(self.take.last_s.map_or(moment.time_s, |last_s| last_s.max(moment.time_s)));
-        self.take.tracks.put(rank, moment, &update)
+        self.take.tracks.put(index, moment, &update)
     }
 
     pub fn finish(mut self) -> Result<(Spooled, Report)> {

@@ -7,30 +7,30 @@ use crate::model::text::excerpt;
 use crate::model::{Error, Object, Result, limits};
 use crate::pipeline::selection::{Selection, reference_spelling};
 
-/// Ranks the wanted objects by first appearance.
+/// Numbers the wanted objects by first appearance.
 #[derive(Debug, Default)]
 pub struct Directory {
     pub objects: Vec<Object>,
     /// `None` for an object that is not wanted.
-    ranks: HashMap<String, Option<usize>>,
+    indices: HashMap<String, Option<usize>>,
     last: usize,
 }
 
 impl Directory {
-    /// The rank of an object, which is added if it is new; `None` if it is not wanted.
+    /// The index of an object, which is added if it is new; `None` if it is not wanted.
     #[inline]
-    pub fn rank(&mut self, name: &str, entity_type: Option<&str>, selection: &Selection) -> Result<Option<usize>> {
+    pub fn index_of(&mut self, name: &str, entity_type: Option<&str>, selection: &Selection) -> Result<Option<usize>> {
         // Objects mostly come in the same order frame after frame.
         let next = if self.last + 1 < self.objects.len() { self.last + 1 } else { 0 };
-        let rank = if self.objects.get(next).is_some_and(|object| object.name == name) {
+        let index = if self.objects.get(next).is_some_and(|object| object.name == name) {
             Some(next)
-        } else if let Some(&rank) = self.ranks.get(name) {
-            rank
+        } else if let Some(&index) = self.indices.get(name) {
+            index
         } else {
             self.add(name, entity_type, selection)?
         };
-        self.last = rank.unwrap_or(self.last);
-        Ok(rank)
+        self.last = index.unwrap_or(self.last);
+        Ok(index)
     }
 
     fn add(&mut self, name: &str, entity_type: Option<&str>, selection: &Selection) -> Result<Option<usize>> {
@@ -41,22 +41,22 @@ impl Directory {
             )));
         } else if !selection.wants(name) {
             // Only remembered to save time and to be listed, so it is safe to stop.
-            if self.ranks.len() < 2 * limits::OBJECTS {
-                self.ranks.insert(name.into(), None);
+            if self.indices.len() < 2 * limits::OBJECTS {
+                self.indices.insert(name.into(), None);
             }
             return Ok(None);
         }
         limits::check_objects(self.objects.len() + 1)
             .map_err(|error| error.with_help("choose some with --only or --exclude, or find names with --pattern"))?;
         let entity_type = selection.entity_type(name).or(entity_type).unwrap_or_else(|| entity_type_in(name));
-        self.ranks.insert(name.into(), Some(self.objects.len()));
+        self.indices.insert(name.into(), Some(self.objects.len()));
         self.objects.push(Object::new(name, reference_spelling(entity_type)));
         Ok(Some(self.objects.len() - 1))
     }
 
     /// Every name met, wanted or not.
     pub fn names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.ranks.keys().map(String::as_str).collect();
+        let mut names: Vec<&str> = self.indices.keys().map(String::as_str).collect();
         names.sort_unstable();
         names
     }

@@ -35,7 +35,7 @@ impl Source for Spooled {
             self.next_gap += 1;
             return Ok(Some(Event::Gap));
         }
-        let time_s = self.tracks.advance(|rank, track| self.channels[rank] = track.known.transform.channels())?;
+        let time_s = self.tracks.advance(|index, track| self.channels[index] = track.known.transform.channels())?;
         if let Some(time_s) = time_s.filter(|_| self.is_interpolated) {
             for (channels, track) in self.channels.iter_mut().zip(&self.tracks.tracks) {
                 if let Some(transform) = track.between(time_s, &self.tracks.gaps_after_s) {

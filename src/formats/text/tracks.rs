@@ -89,11 +89,11 @@ impl Default for Tracks {
 
 impl Tracks {
     #[inline]
-    pub fn put(&mut self, rank: usize, moment: Moment, update: &Update) -> Result<()> {
-        if self.tracks.len() <= rank {
-            self.tracks.resize_with(rank + 1, Track::default);
+    pub fn put(&mut self, index: usize, moment: Moment, update: &Update) -> Result<()> {
+        if self.tracks.len() <= index {
+            self.tracks.resize_with(index + 1, Track::default);
         }
-        let track = &mut self.tracks[rank];
+        let track = &mut self.tracks[index];
         let mut parts = update.parts;
         match track.latest {
             Some((latest, given)) if latest == moment => parts |= given,
@@ -107,21 +107,21 @@ impl Tracks {
         track.known.take(update, update.parts);
         let held = track.buffer.len();
         if held > 0 && held.is_multiple_of(32) && held >= self.block_records() {
-            self.spool_block(rank)
+            self.spool_block(index)
         } else {
             Ok(())
         }
     }
 
-    fn spool_block(&mut self, rank: usize) -> Result<()> {
+    fn spool_block(&mut self, index: usize) -> Result<()> {
         let capacity = self.block_records();
-        let records = &mut self.tracks[rank].buffer;
+        let records = &mut self.tracks[index].buffer;
         let Some(&first) = records.first() else { return Ok(()) };
         let offset = self.spool.append(records.as_flattened())?;
         let block = Block { first_s: Record(first).time_s(), offset, records: records.len() };
         records.clear();
         records.shrink_to(capacity);
-        self.tracks[rank].blocks.push(block);
+        self.tracks[index].blocks.push(block);
         Ok(())
     }
 
@@ -132,10 +132,10 @@ impl Tracks {
 
     /// Ends the writing. The header is asked for once the samples' times have been measured.
     pub fn into_stream(mut self, header: impl FnOnce(&Timing) -> Result<Header>) -> Result<Spooled> {
-        for rank in 0..self.tracks.len() {
-            self.tracks[rank].close_moment();
-            self.spool_block(rank)?;
-            let track = &mut self.tracks[rank];
+        for index in 0..self.tracks.len() {
+            self.tracks[index].close_moment();
+            self.spool_block(index)?;
+            let track = &mut self.tracks[index];
             let records: usize = track.blocks.iter().map(|block| block.records).sum();
             if let (Some(first), Some((last, _))) = (track.blocks.first(), track.latest) {
                 track.longest_s = SILENT_INTERVALS * (last.time_s - first.first_s) / (records as f64 - 1.0);
@@ -172,14 +172,14 @@ impl Tracks {
         self.tracks.iter().filter_map(Track::peek).map(|next| next.time_s()).reduce(f64::min)
     }
 
-    /// Passes the records of the next sample to `each`, with their ranks, and returns its time.
+    /// Passes the records of the next sample to `each`, with their indices, and returns its time.
     #[inline]
     pub fn advance(&mut self, mut each: impl FnMut(usize, &Track)) -> Result<Option<f64>> {
         let Some(time_s) = self.next_s() else { return Ok(None) };
-        for (rank, track) in self.tracks.iter_mut().enumerate() {
+        for (index, track) in self.tracks.iter_mut().enumerate() {
             if let Some(record) = track.peek().filter(|record| record.time_s() == time_s) {
                 track.reach(record);
-                each(rank, track);
+                each(index, track);
                 track.pass(&mut self.spool)?;
             }
         }

@@ -226,7 +226,7 @@ fn a_later_minor_version_and_its_new_chunks_are_read_and_a_major_one_is_refused(
 
 #[test]
 fn a_seek_lands_shortly_before_its_time() {
-    let objects = (0..100).map(|rank| Object::new(format!("o{rank}"), "Civil")).collect();
+    let objects = (0..100).map(|index| Object::new(format!("o{index}"), "Civil")).collect();
     let sent: Vec<Seen> = (0..1000).map(|index| Seen::Sample(index.into(), vec![index as u8; 4000])).collect();
     let mut reader = open(&written(&Header::transforms("S", 1.0, objects).unwrap(), &sent), None, None).unwrap();
     reader.seek(800.0).unwrap();

@@ -177,8 +177,8 @@ impl Kind {
             Self::Text => return Ok(written.into()),
             Self::Word(words) => (words.contains(&&*word).then_some(word), format!("one of {}", words.join(", "))),
             Self::Flag => {
-                let rank = ["0", "1", "false", "true"].iter().position(|known| *known == word);
-                (rank.map(|rank| (rank % 2).to_string()), "0 or 1".into())
+                let index = ["0", "1", "false", "true"].iter().position(|known| *known == word);
+                (index.map(|index| (index % 2).to_string()), "0 or 1".into())
             }
             Self::Whole(least, most) => (
                 bare.parse().ok().filter(|number| (least..=most).contains(number)).map(|number| number.to_string()),

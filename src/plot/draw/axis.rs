@@ -44,12 +44,12 @@ impl Range {
 
     pub fn ticks(self, step: f64) -> impl Iterator<Item = (f64, String)> {
         let decimals = (-libm::log10(step) - 1e-9).ceil().max(0.0) as usize;
-        let ranks = (self.low / step - 1e-9).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
-        ranks.take(200).map(move |rank| {
-            let value = rank as f64 * step;
-            let is_plain = rank == 0 || (1e-5..1e6).contains(&step);
+        let indices = (self.low / step - 1e-9).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
+        indices.take(200).map(move |index| {
+            let value = index as f64 * step;
+            let is_plain = index == 0 || (1e-5..1e6).contains(&step);
             let text = if is_plain {
-                format!("{value:.0$}", if rank == 0 { 0 } else { decimals })
+                format!("{value:.0$}", if index == 0 { 0 } else { decimals })
             } else {
                 format!("{:e}", value as f32)
             };

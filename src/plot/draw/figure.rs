@@ -39,9 +39,9 @@ impl Figure {
         svg.text([MARGIN, 59.0], subtitle, &subtitle.fit(&self.subtitle, room));
         let top = self.draw_legend(&mut svg, 84.0, width, theme);
         let column_width = (width - MARGIN) / self.columns.len() as f64;
-        for (rank, column) in self.columns.iter().enumerate() {
+        for (index, column) in self.columns.iter().enumerate() {
             let per_weight = (height - top - 8.0) / column.iter().map(|(_, weight)| weight).sum::<f64>();
-            let mut area = Area { left: 6.0 + rank as f64 * column_width, top, width: column_width, height: 0.0 };
+            let mut area = Area { left: 6.0 + index as f64 * column_width, top, width: column_width, height: 0.0 };
             for (panel, weight) in column {
                 (area.top, area.height) = (area.top + area.height, weight * per_weight);
                 panel.draw(&mut svg, area, theme);
@@ -54,12 +54,12 @@ impl Figure {
     fn draw_legend(&self, svg: &mut Svg, top: f64, width: f64, theme: &Theme) -> f64 {
         let font = Font::new(12.0, theme.text, "start");
         let (mut left, mut baseline, mut row) = (MARGIN, top, 1);
-        for (rank, key) in self.keys.iter().enumerate() {
+        for (index, key) in self.keys.iter().enumerate() {
             let text = font.fit(&key.text, 260.0);
             let needed = 26.0 + font.width(&text);
             if left + needed > width - MARGIN - if row == LEGEND_ROWS { 90.0 } else { 0.0 } {
                 if row == LEGEND_ROWS {
-                    svg.text([left, baseline], font, &format!("and {} more", self.keys.len() - rank));
+                    svg.text([left, baseline], font, &format!("and {} more", self.keys.len() - index));
                     break;
                 }
                 (left, baseline, row) = (MARGIN, baseline + 19.0, row + 1);

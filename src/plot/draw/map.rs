@@ -45,7 +45,7 @@ impl Footprint {
 /// Points on a unit form, enough to outline it.
 fn surface(shape: Shape) -> Vec<Vector> {
     let ring = |y: f32, radius: f32| {
-        let angles = (0..ROUND_POINTS).map(|rank| TAU * f32::from(rank) / f32::from(ROUND_POINTS));
+        let angles = (0..ROUND_POINTS).map(|index| TAU * f32::from(index) / f32::from(ROUND_POINTS));
         angles.map(move |angle| [radius * libm::cosf(angle), y, radius * libm::sinf(angle)])
     };
     match shape {
@@ -53,7 +53,7 @@ fn surface(shape: Shape) -> Vec<Vector> {
         Shape::Cylinder { .. } => ring(-1.0, 1.0).chain(ring(1.0, 1.0)).collect(),
         Shape::Cone { .. } => ring(-1.0, 1.0).chain([[0.0, 1.0, 0.0]]).collect(),
         Shape::Sphere { .. } => {
-            let latitudes = (-8..=8_i8).map(|rank| TAU * f32::from(rank) / 32.0);
+            let latitudes = (-8..=8_i8).map(|index| TAU * f32::from(index) / 32.0);
             latitudes.flat_map(|angle| ring(libm::sinf(angle), libm::cosf(angle))).collect()
         }
     }

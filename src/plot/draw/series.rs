@@ -40,9 +40,9 @@ impl Series {
     }
 
     fn add(&mut self, slice: Slice) {
-        let rank = |slice: &Slice| (slice.low[0] / self.slice_s) as u64;
+        let index = |slice: &Slice| (slice.low[0] / self.slice_s) as u64;
         match self.slices.last_mut() {
-            Some(last) if rank(last) == rank(&slice) => {
+            Some(last) if index(last) == index(&slice) => {
                 if slice.low[1] < last.low[1] {
                     last.low = slice.low;
                 }
@@ -117,10 +117,10 @@ mod tests {
     #[test]
     fn a_long_series_stays_small_and_keeps_its_spikes() {
         let mut series = Series::new(100);
-        for rank in 0..100_000 {
+        for index in 0..100_000 {
             series.push(
-                f64::from(rank),
-                [(31_415, 9.0), (27_182, -4.0)].iter().find(|s| s.0 == rank).map_or(1.0, |s| s.1),
+                f64::from(index),
+                [(31_415, 9.0), (27_182, -4.0)].iter().find(|s| s.0 == index).map_or(1.0, |s| s.1),
             );
         }
         let points = series.points();
@@ -131,15 +131,15 @@ mod tests {
     #[test]
     fn a_value_that_is_no_number_breaks_the_line() {
         let mut series = Series::new(100);
-        [1.0, f64::NAN, 2.0].into_iter().zip(0..).for_each(|(value, rank)| series.push(f64::from(rank), value));
+        [1.0, f64::NAN, 2.0].into_iter().zip(0..).for_each(|(value, index)| series.push(f64::from(index), value));
         assert_eq!(series.points().iter().map(|point| point[1].is_nan()).collect::<Vec<_>>(), [false, true, false]);
     }
 
     #[test]
     fn a_long_path_stays_small_and_keeps_its_ends_even_when_broken_throughout() {
         let mut path = Path::new(50);
-        for rank in 0..=10_000 {
-            path.push([f64::from(rank), if rank % 2 == 0 { 0.0 } else { f64::NAN }]);
+        for index in 0..=10_000 {
+            path.push([f64::from(index), if index % 2 == 0 { 0.0 } else { f64::NAN }]);
         }
         let points = path.points();
         assert!(points.len() <= 51 && points[0] == [0.0, 0.0] && points.ends_with(&[[10_000.0, 0.0]]));

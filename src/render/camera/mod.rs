@@ -71,7 +71,8 @@ impl Renderer {
             color: piece.color,
         });
         let focal_px = lens.focal_px();
-        let slopes = |length: usize| (0..length).map(move |rank| (rank as f32 + 0.5 - length as f32 / 2.0) / focal_px);
+        let slopes =
+            |length: usize| (0..length).map(move |index| (index as f32 + 0.5 - length as f32 / 2.0) / focal_px);
         let (rights, ups) = (slopes(lens.width).collect(), slopes(lens.height).rev().collect());
         Self { lens, rights, ups, focal_px, solids: solids.collect(), has_ground }
     }
@@ -137,9 +138,9 @@ impl Renderer {
                 (low[axis], high[axis]) = (low[axis].min(value), high[axis].max(value));
             }
         };
-        for (rank, corner) in corners.into_iter().enumerate().filter(|(_, corner)| corner[2] >= NEAR_M) {
+        for (index, corner) in corners.into_iter().enumerate().filter(|(_, corner)| corner[2] >= NEAR_M) {
             include(corner);
-            for behind in [1, 2, 4].map(|bit| corners[rank ^ bit]).into_iter().filter(|other| other[2] < NEAR_M) {
+            for behind in [1, 2, 4].map(|bit| corners[index ^ bit]).into_iter().filter(|other| other[2] < NEAR_M) {
                 let share = (corner[2] - NEAR_M) / (corner[2] - behind[2]);
                 let [x, y] = [0, 1].map(|i| corner[i] + share * (behind[i] - corner[i]));
                 include([x, y, NEAR_M]);

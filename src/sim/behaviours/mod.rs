@@ -40,16 +40,16 @@ impl Behaviours {
     }
 }
 
-/// Makes the behaviour at this rank in an object's list. It may turn the object for its start.
+/// Makes the behaviour at this index in an object's list. It may turn the object for its start.
 pub(super) fn build(
     spec: &BehaviourSpec,
     world: &mut World,
     object: usize,
-    rank: usize,
+    index: usize,
     space: Space,
 ) -> Result<Box<dyn Behaviour>> {
     Ok(match spec {
-        BehaviourSpec::Wander(spec) => Box::new(wander::Wanderer::new(spec, world, object, rank, space)),
+        BehaviourSpec::Wander(spec) => Box::new(wander::Wanderer::new(spec, world, object, index, space)),
         BehaviourSpec::Waypoints(spec) => Box::new(waypoints::Route::new(spec, world.local_pose(object), space)),
         BehaviourSpec::Orbit(spec) => Box::new(paths::orbit(spec, world, object, space)),
         BehaviourSpec::Spin { rate_deg_s } => Box::new(paths::spin(*rate_deg_s, world.local_pose(object), space)),

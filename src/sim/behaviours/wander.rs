@@ -45,8 +45,8 @@ impl Smoothed {
 }
 
 impl Wanderer {
-    pub fn new(spec: &Wander, world: &mut World, object: usize, rank: usize, space: Space) -> Self {
-        let mut random = world.random(&format!("{}/wander/{rank}", world.name(object)));
+    pub fn new(spec: &Wander, world: &mut World, object: usize, index: usize, space: Space) -> Self {
+        let mut random = world.random(&format!("{}/wander/{index}", world.name(object)));
         let (start, max_turn_rate) = (world.local_pose(object).translation, spec.turn_deg_s.to_radians());
         let speed = random.between(spec.min_speed, spec.max_speed);
         let wanderer = Self {

@@ -34,9 +34,9 @@ impl Draft {
             objects: Vec::new(),
             channels: Vec::new(),
         };
-        for rank in 0..count {
-            let (name, entity) = (format!("Thing_{rank}"), ["Enemy", "TeamMate", "Civil"][rank % 3]);
-            draft.objects.push(own(&[("id", &rank.to_string()), ("name", &name), ("entity_type", entity)]));
+        for object in 0..count {
+            let (name, entity) = (format!("Thing_{object}"), ["Enemy", "TeamMate", "Civil"][object % 3]);
+            draft.objects.push(own(&[("id", &object.to_string()), ("name", &name), ("entity_type", entity)]));
             for (group, axes, unit) in
                 [("Pos", "XYZ", "meters"), ("Rot", "XYZW", "quaternion"), ("Scale", "XYZ", "ratio")]
             {
@@ -55,23 +55,23 @@ impl Draft {
         draft
     }
 
-    fn block(&mut self, rank: usize) -> &mut [Fields] {
-        &mut self.channels[rank * 10..][..10]
+    fn block(&mut self, object: usize) -> &mut [Fields] {
+        &mut self.channels[object * 10..][..10]
     }
 
     /// Changes a name everywhere, as an emitter with a wrong list would.
-    fn rename(&mut self, rank: usize, name: &str) {
-        set(&mut self.objects[rank], "name", name);
-        for channel in self.block(rank) {
+    fn rename(&mut self, object: usize, name: &str) {
+        set(&mut self.objects[object], "name", name);
+        for channel in self.block(object) {
             let label = format!("{name}_{}", channel[2].1);
             set(channel, "object", name);
             set(channel, "label", &label);
         }
     }
 
-    fn retype(&mut self, rank: usize, entity: &str) {
-        set(&mut self.objects[rank], "entity_type", entity);
-        self.block(rank).iter_mut().for_each(|channel| set(channel, "entity_type", entity));
+    fn retype(&mut self, object: usize, entity: &str) {
+        set(&mut self.objects[object], "entity_type", entity);
+        self.block(object).iter_mut().for_each(|channel| set(channel, "entity_type", entity));
     }
 
     fn xml(&self) -> String {
@@ -106,7 +106,7 @@ fn remove(fields: &mut Fields, name: &str) {
 /// Where a mutation strikes: two different objects, and a channel of the first with a sibling.
 #[derive(Debug, Clone, Copy)]
 struct At {
-    rank: usize,
+    object: usize,
     other: usize,
     channel: usize,
     sibling: usize,
@@ -116,9 +116,9 @@ type Mutation = (&'static [&'static str], fn(&mut Draft, At));
 
 const MUTATIONS: &[Mutation] = &[
     (&[], |d, at| d.channels[at.channel].reverse()),
-    (&[], |d, at| d.objects[at.rank].push(("note", " anything ".into()))),
-    (&[], |d, at| d.rename(at.rank, &format!("thing_{}", at.other))),
-    (&[], |d, at| set(&mut d.objects[at.rank], "name", &format!("<![CDATA[Th]]>&#105;ng<!-- -->_{}", at.rank))),
+    (&[], |d, at| d.objects[at.object].push(("note", " anything ".into()))),
+    (&[], |d, at| d.rename(at.object, &format!("thing_{}", at.other))),
+    (&[], |d, at| set(&mut d.objects[at.object], "name", &format!("<![CDATA[Th]]>&#105;ng<!-- -->_{}", at.object))),
     (&["stream-type"], |d, at| set(&mut d.info, "type", ["TRANSFORMS", "Transforms ", "Mocap"][at.channel % 3])),
     (&["channel-format"], |d, at| set(&mut d.info, "channel_format", ["int32", "string", "float"][at.channel % 3])),
     (&["channel-count"], |d, at| set(&mut d.info, "channel_count", &at.channel.to_string())),
@@ -130,17 +130,17 @@ const MUTATIONS: &[Mutation] = &[
     (&["object-count"], |d, _| d.globals[3].1.push_str(".0")),
     (&["object-count"], |d, at| d.globals[3].1.insert(0, ['+', '0', '1'][at.channel % 3])),
     (&["objects-missing"], |d, _| d.objects.clear()),
-    (&["object-id"], |d, at| set(&mut d.objects[at.rank], "id", &at.other.to_string())),
-    (&["object-id"], |d, at| remove(&mut d.objects[at.rank], "id")),
-    (&["object-name-empty"], |d, at| d.rename(at.rank, "")),
-    (&["object-name-empty"], |d, at| remove(&mut d.objects[at.rank], "name")),
-    (&["object-name-repeated"], |d, at| d.rename(at.rank, &format!("Thing_{}", at.other))),
-    (&["object-name-repeated"], |d, at| set(&mut d.objects[at.rank], "name", &format!("Thing_{}", at.other))),
-    (&["object-name-style"], |d, at| d.rename(at.rank, ["Véhicule", "a.b", &"n".repeat(65)][at.channel % 3])),
-    (&["entity-type-absent"], |d, at| remove(&mut d.objects[at.rank], "entity_type")),
-    (&["entity-type-case"], |d, at| d.retype(at.rank, ["Teammate", "ENEMY", "civil"][at.channel % 3])),
-    (&["entity-type-unlisted"], |d, at| d.retype(at.rank, "Unknown")),
-    (&["entity-type-empty"], |d, at| d.retype(at.rank, "")),
+    (&["object-id"], |d, at| set(&mut d.objects[at.object], "id", &at.other.to_string())),
+    (&["object-id"], |d, at| remove(&mut d.objects[at.object], "id")),
+    (&["object-name-empty"], |d, at| d.rename(at.object, "")),
+    (&["object-name-empty"], |d, at| remove(&mut d.objects[at.object], "name")),
+    (&["object-name-repeated"], |d, at| d.rename(at.object, &format!("Thing_{}", at.other))),
+    (&["object-name-repeated"], |d, at| set(&mut d.objects[at.object], "name", &format!("Thing_{}", at.other))),
+    (&["object-name-style"], |d, at| d.rename(at.object, ["Véhicule", "a.b", &"n".repeat(65)][at.channel % 3])),
+    (&["entity-type-absent"], |d, at| remove(&mut d.objects[at.object], "entity_type")),
+    (&["entity-type-case"], |d, at| d.retype(at.object, ["Teammate", "ENEMY", "civil"][at.channel % 3])),
+    (&["entity-type-unlisted"], |d, at| d.retype(at.object, "Unknown")),
+    (&["entity-type-empty"], |d, at| d.retype(at.object, "")),
     (&["channel-type"], |d, at| d.channels[at.channel][2].1.make_ascii_uppercase()),
     (&["channel-type"], |d, at| set(&mut d.channels[at.channel], "type", "Yaw")),
     (&["channel-type"], |d, _| d.channels.iter_mut().for_each(|channel| remove(channel, "type"))),
@@ -148,14 +148,14 @@ const MUTATIONS: &[Mutation] = &[
     (&["channel-unit"], |d, at| remove(&mut d.channels[at.channel], "unit")),
     (&["channel-object"], |d, at| d.channels[at.channel][3].1.make_ascii_lowercase()),
     (&["channel-object"], |d, at| remove(&mut d.channels[at.channel], "object")),
-    (&["channel-object"], |d, at| set(&mut d.objects[at.rank], "name", "Renamed")),
+    (&["channel-object"], |d, at| set(&mut d.objects[at.object], "name", "Renamed")),
     (&["channel-entity-type"], |d, at| set(&mut d.channels[at.channel], "entity_type", "Neutral")),
     (&["channel-entity-type"], |d, at| remove(&mut d.channels[at.channel], "entity_type")),
     (&["channel-label"], |d, at| d.channels[at.channel][0] = d.channels[at.sibling][0].clone()),
     (&["channel-label"], |d, at| remove(&mut d.channels[at.channel], "label")),
     (&["fallback-mode"], |d, _| d.channels.iter_mut().for_each(|channel| remove(channel, "object"))),
     (&["channel-list"], |d, at| drop(d.channels.remove(at.channel))),
-    (&["channel-list"], |d, at| drop(d.channels.drain(at.rank * 10..at.rank * 10 + 10))),
+    (&["channel-list"], |d, at| drop(d.channels.drain(at.object * 10..at.object * 10 + 10))),
     (&["channel-list"], |d, _| d.channels.clear()),
     (&["channel-repeated"], |d, at| d.channels[at.channel][2] = d.channels[at.sibling][2].clone()),
     (&["channel-repeated"], |d, at| d.channels[at.channel] = d.channels[at.sibling].clone()),
@@ -165,12 +165,12 @@ const MUTATIONS: &[Mutation] = &[
     (&["channel-order"], |d, at| d.channels.swap(at.channel, at.other * 10 + at.channel % 10)),
     (&["channel-order"], |d, _| d.channels.chunks_mut(10).for_each(|block| block[3..7].rotate_right(1))),
     (&["channel-order"], |d, _| d.channels.sort_by_key(|channel| channel[2].1.clone())),
-    (&["block-order"], |d, at| (0..10).for_each(|i| d.channels.swap(at.rank * 10 + i, at.other * 10 + i))),
+    (&["block-order"], |d, at| (0..10).for_each(|i| d.channels.swap(at.object * 10 + i, at.other * 10 + i))),
     (&["block-order"], |d, _| d.channels.rotate_left(10)),
     (&["white-space"], |d, at| d.channels[at.channel][at.other % 5].1.push('\t')),
-    (&["white-space"], |d, at| d.objects[at.rank][at.channel % 3].1.insert(0, '\u{a0}')),
+    (&["white-space"], |d, at| d.objects[at.object][at.channel % 3].1.insert(0, '\u{a0}')),
     (&["white-space"], |d, at| d.globals[at.channel % 4].1.push('\n')),
-    (&["white-space"], |d, at| d.rename(at.rank, " Padded ")),
+    (&["white-space"], |d, at| d.rename(at.object, " Padded ")),
 ];
 
 proptest! {
@@ -178,13 +178,13 @@ proptest! {
 
     #[test]
     fn one_mistake_anywhere_is_one_finding(count in 2..7usize, picks in any::<[u8; 4]>()) {
-        let [rank, other, component, sibling] = picks.map(usize::from);
-        let (rank, component) = (rank % count, component % 10);
+        let [object, other, component, sibling] = picks.map(usize::from);
+        let (object, component) = (object % count, component % 10);
         let at = At {
-            rank,
-            other: (rank + 1 + other % (count - 1)) % count,
-            channel: rank * 10 + component,
-            sibling: rank * 10 + (component + 1 + sibling % 9) % 10,
+            object,
+            other: (object + 1 + other % (count - 1)) % count,
+            channel: object * 10 + component,
+            sibling: object * 10 + (component + 1 + sibling % 9) % 10,
         };
         for (index, (expected, mutate)) in MUTATIONS.iter().enumerate() {
             let mut draft = Draft::new(count);

@@ -14,7 +14,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 fn header(objects: usize, rate_hz: f64) -> Header {
-    let object = |rank| Object::new(format!("Thing_{rank}"), ["Enemy", "TeamMate"][rank % 2]);
+    let object = |index| Object::new(format!("Thing_{index}"), ["Enemy", "TeamMate"][index % 2]);
     Header::transforms("S", rate_hz, (0..objects).map(object).collect()).unwrap()
 }
 

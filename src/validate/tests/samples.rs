@@ -33,8 +33,8 @@ proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
-    fn a_wrong_value_is_placed(objects in 1..9usize, rank in 0..8usize, frame in 0..30u64, pick in 0..60usize) {
-        let rank = rank % objects;
+    fn a_wrong_value_is_placed(objects in 1..9usize, object_index in 0..8usize, frame in 0..30u64, pick in 0..60usize) {
+        let object_index = object_index % objects;
         let (any, scale) = (pick % 10, 7 + pick % 3);
         let cases = [
             (any, [f32::NAN, f32::INFINITY, f32::NEG_INFINITY][pick % 3], Some(("value-not-finite", any))),
@@ -49,14 +49,14 @@ proptest! {
             for (index, time_s) in (0..).zip(ticks(60.0, 0..30)) {
                 let mut values = at_rest(objects);
                 if index >= frame {
-                    values[rank * 10 + component] = value;
+                    values[object_index * 10 + component] = value;
                 }
                 validator.add(Event::sample(time_s, &values));
             }
             let findings = validator.report().findings;
             let seen: Vec<_> =
                 findings.iter().map(|f| (f.rule.name, f.place.channel, f.place.sample, f.count)).collect();
-            let due = expected.map(|(rule, component)| (rule, Some(rank * 10 + component), Some(frame), 30 - frame));
+            let due = expected.map(|(rule, component)| (rule, Some(object_index * 10 + component), Some(frame), 30 - frame));
             prop_assert_eq!(seen, Vec::from_iter(due));
         }
     }

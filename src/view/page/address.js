@@ -3,7 +3,7 @@
 import { camera, FIRST_ANGLES } from "./camera.js";
 import { reframe } from "./framing.js";
 import { deck, player } from "./player.js";
-import { firstSwitches, isFrozen, rankOf, state } from "./state.js";
+import { firstSwitches, isFrozen, objectIndex, state } from "./state.js";
 import { parseTime, timeText } from "./time.js";
 
 /** @import { Place, Stream } from "./types.js" */
@@ -58,7 +58,7 @@ function applyView(given) {
   for (const name of SWITCHES) {
     if (given.has(name)) state.shown[name] = given.get(name) !== "0";
   }
-  state.selected = rankOf(given.get("object"));
+  state.selected = objectIndex(given.get("object"));
   const [robot, kind, packet, variable] = ["robot", "kind", "packet", "variable"].map((name) => given.get(name) ?? "");
   state.variable = variable ? { robot, kind, packet, variable } : null;
   const { axes = "stream", all_axes: all = [] } = state.stream ?? {};

@@ -79,8 +79,8 @@ class Camera {
   /** @param {Vector[]} box Its lowest and highest corner. */
   fit([low, high]) {
     const [basis, centre] = [this.basis(), scale(add(low, high), 0.5)];
-    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((rank) => {
-      const corner = [0, 1, 2].map((i) => ((rank >> i) & 1 ? high : low)[i] - centre[i]);
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((index) => {
+      const corner = [0, 1, 2].map((i) => ((index >> i) & 1 ? high : low)[i] - centre[i]);
       return basis.map((axis) => dot(axis, corner));
     });
     // Across, then up: the two edges of the view that touch the box meet where the eye has to be.

@@ -19,16 +19,16 @@ function flawOf(values) {
   return Math.min(values[7], values[8], values[9]) > 0 ? "" : "Scale not above 0";
 }
 
-/** Words on each object that has one, by its rank. @returns {Map<number, string>} */
+/** Words on each object that has one, by its index. @returns {Map<number, string>} */
 export function flaws() {
   const { picture, stream } = state;
   if (!picture?.values.length || !stream) return new Map();
   const known = found.get(picture);
   if (known) return known;
   const all = new Map();
-  stream.objects.forEach((_, rank) => {
-    const flaw = flawOf(picture.values.subarray(10 * rank, 10 * rank + 10));
-    if (flaw) all.set(rank, flaw);
+  stream.objects.forEach((_, index) => {
+    const flaw = flawOf(picture.values.subarray(10 * index, 10 * index + 10));
+    if (flaw) all.set(index, flaw);
   });
   found.set(picture, all);
   return all;

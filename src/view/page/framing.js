@@ -23,7 +23,7 @@ export function reframe(whole) {
 export function frame() {
   for (const pose of poses()) visited = union(visited, [pose.frame.origin, pose.frame.origin]);
   if (usesWhole && state.notes?.bounds) visited = union(visited, state.notes.bounds);
-  const followed = state.shown.follow && poses().find((pose) => pose.rank === state.selected);
+  const followed = state.shown.follow && poses().find((pose) => pose.index === state.selected);
   if (followed) [camera.target, camera.isSteered] = [followed.frame.origin, true];
   if (!visited) return;
 

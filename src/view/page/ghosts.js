@@ -14,7 +14,7 @@ export function ghosts() {
   return packets.flatMap((packet) => {
     const name = textOf(packet, "object") ?? packet.robot;
     const truth = poses().find((pose) => pose.thing.name === name);
-    const belief = truth && poseOf(truth.thing, truth.rank, believed(packet, channels(truth.rank)));
+    const belief = truth && poseOf(truth.thing, truth.index, believed(packet, channels(truth.index)));
     return truth && belief ? { truth, belief, errorM: length(add(belief.frame.origin, truth.frame.origin, -1)) } : [];
   });
 }

@@ -4,7 +4,7 @@ import { addressedPlace, openScene } from "./address.js";
 import { player } from "./player.js";
 import { Remote } from "./remote.js";
 import { recordPicture, subject } from "./series.js";
-import { beginRun, changed, rankOf, state } from "./state.js";
+import { beginRun, changed, objectIndex, state } from "./state.js";
 
 /** @import { Answer, Picture, Stream } from "./types.js" */
 
@@ -122,6 +122,6 @@ function takeStream(stream) {
   const old = state.stream;
   const selected = old?.objects[state.selected]?.name;
   Object.assign(state, { stream, picture: null, chart: null, dragged: null, awaitedMove: null });
-  state.selected = rankOf(selected);
+  state.selected = objectIndex(selected);
   if (old?.scene !== stream.scene) openScene(stream);
 }

@@ -1,7 +1,7 @@
 // The moments of a recording to go to: findings, markers, gaps and changes of score.
 
 import { player } from "./player.js";
-import { isFrozen, rankOf, state } from "./state.js";
+import { isFrozen, objectIndex, state } from "./state.js";
 
 /** @import { Finding, Mark, Notes } from "./types.js" */
 
@@ -43,8 +43,8 @@ export function goToMark(mark) {
   player.goTo(mark);
   const names = (state.stream?.objects ?? []).map(({ name }) => name);
   const named = mark.kind === "marker" ? names.filter((name) => name.length > 1 && mark.text.includes(name)) : [];
-  const rank = rankOf(mark.object ?? named.sort((a, b) => b.length - a.length)[0]);
-  if (rank >= 0) state.selected = rank;
+  const index = objectIndex(mark.object ?? named.sort((a, b) => b.length - a.length)[0]);
+  if (index >= 0) state.selected = index;
 }
 
 /** @param {1 | -1} direction @returns {Mark | undefined} */

@@ -53,7 +53,7 @@ export function listenToPointer(canvas) {
 
   for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
     canvas.addEventListener(type, (event) => {
-      if (press?.isClick && type === "pointerup") select(press.pose?.rank ?? -1);
+      if (press?.isClick && type === "pointerup") select(press.pose?.index ?? -1);
       // The object may have driven on while it was held still.
       if (press?.pose && state.dragged) drag(press.pose, press.pixel, down.get(event.pointerId) ?? press.pixel);
       down.delete(event.pointerId);
@@ -81,7 +81,7 @@ function pinch(from, to, other) {
 function drag(pose, from, to) {
   const [x, , z] = add(camera.under(to), camera.under(from), -1);
   // The ground must not slide under the pointer.
-  [camera.isSteered, state.shown.follow, state.selected] = [true, false, pose.rank];
+  [camera.isSteered, state.shown.follow, state.selected] = [true, false, pose.index];
   state.dragged = add(pose.frame.origin, [x, 0, z]);
   state.move = state.awaitedMove = { object: pose.thing.name, position: state.dragged };
   wake();

@@ -8,7 +8,7 @@ import { changeDetector, state } from "./state.js";
 
 /**
  * @typedef {object} Pose
- * @property {number} rank
+ * @property {number} index
  * @property {Thing} thing
  * @property {Placement} frame The object's own, without its scale.
  * @property {Placement[]} pieces Each places the cube from -1 to 1.
@@ -19,39 +19,39 @@ import { changeDetector, state } from "./state.js";
 let cached = [];
 const hasChanged = changeDetector();
 
-/** @param {number} rank @returns {number[]} The object's ten values; none before the first sample. */
-export function channels(rank) {
-  return [...(state.picture?.values.subarray(10 * rank, 10 * rank + 10) ?? [])];
+/** @param {number} index @returns {number[]} The object's ten values; none before the first sample. */
+export function channels(index) {
+  return [...(state.picture?.values.subarray(10 * index, 10 * index + 10) ?? [])];
 }
 
 /**
- * @param {number} rank
+ * @param {number} index
  * @param {number} step An index into `trail_s`.
  * @returns {Vector}
  */
-export function trailPoint(rank, step) {
+export function trailPoint(index, step) {
   const [count, values] = [state.stream?.objects.length ?? 0, state.picture?.values ?? []];
-  const start = 10 * count + 3 * (step * count + rank);
+  const start = 10 * count + 3 * (step * count + index);
   return [values[start], values[start + 1], values[start + 2]];
 }
 
-/** @param {number} rank @returns {number | null} Since the latest point of the trail, if there is one. */
-export function speedOf(rank) {
+/** @param {number} index @returns {number | null} Since the latest point of the trail, if there is one. */
+export function speedOf(index) {
   const { time_s: nowS = 0, trail_s: times = [] } = state.picture ?? {};
   const step = times.findLastIndex((timeS) => timeS < nowS);
-  return step < 0 ? null : length(add(channels(rank), trailPoint(rank, step), -1)) / (nowS - times[step]);
+  return step < 0 ? null : length(add(channels(index), trailPoint(index, step), -1)) / (nowS - times[step]);
 }
 
 /** The objects that can be drawn: those that are not hidden and whose values are all finite. */
 export function poses() {
   if (hasChanged(state.stream, state.picture, state.markerScale)) {
-    cached = (state.stream?.objects ?? []).flatMap((thing, rank) => poseOf(thing, rank, channels(rank)) ?? []);
+    cached = (state.stream?.objects ?? []).flatMap((thing, index) => poseOf(thing, index, channels(index)) ?? []);
   }
   return cached;
 }
 
-/** @type {(thing: Thing, rank: number, values: number[]) => Pose | null} As a receiver draws these ten values. */
-export function poseOf(thing, rank, values) {
+/** @type {(thing: Thing, index: number, values: number[]) => Pose | null} As a receiver draws these ten values. */
+export function poseOf(thing, index, values) {
   if (!values.length || !thing.pieces.length || !values.every(Number.isFinite)) return null;
   const [position, sent] = [values.slice(0, 3), values.slice(3, 7)];
   const norm = Math.hypot(...sent);
@@ -60,7 +60,7 @@ export function poseOf(thing, rank, values) {
   const pieces = thing.pieces.map((piece) =>
     compose(scaled, place(piece.position, piece.rotation, scale(piece.size, 0.5))),
   );
-  return { rank, thing, frame: place(position, rotation), pieces, box: pieces.map(boxAround).reduce(union) };
+  return { index, thing, frame: place(position, rotation), pieces, box: pieces.map(boxAround).reduce(union) };
 }
 
 /** @param {Thing} thing */

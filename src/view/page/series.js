@@ -56,8 +56,8 @@ export function recordPicture() {
   const now = wanted && valuesNow();
   if (!wanted || !now || live.chart?.series[0].at(-1)?.[0] === now.timeS) return;
   const { timeS, values } = now;
-  const series = values.map((value, rank) => {
-    const earlier = (live.chart?.series[rank] ?? []).filter(([atS]) => atS < timeS);
+  const series = values.map((value, index) => {
+    const earlier = (live.chart?.series[index] ?? []).filter(([atS]) => atS < timeS);
     // One from before the window stays, since its value may still hold.
     const kept = earlier.slice(
       Math.max(

@@ -28,7 +28,7 @@ const emptyRun = () => ({
   awaitedMove: /** @type {Move | null} */ (null),
   /** Where the selected object is being dragged to. */
   dragged: /** @type {Vector | null} */ (null),
-  /** An object's rank, or -1. */
+  /** An object's index, or -1. */
   selected: -1,
   /** What the chart shows in place of the selected object. */
   variable: /** @type {Variable | null} */ (null),
@@ -84,12 +84,12 @@ export function changed() {
 }
 
 /** @param {string | null | undefined} name @returns {number} -1 if there is no such object. */
-export const rankOf = (name) => state.stream?.objects.findIndex((thing) => thing.name === name) ?? -1;
+export const objectIndex = (name) => state.stream?.objects.findIndex((thing) => thing.name === name) ?? -1;
 
-/** @param {number} rank An object's, or -1 for none. */
-export function select(rank) {
-  [state.selected, state.variable] = [rank, null];
-  if (rank < 0) state.shown.follow = false;
+/** @param {number} index An object's, or -1 for none. */
+export function select(index) {
+  [state.selected, state.variable] = [index, null];
+  if (index < 0) state.shown.follow = false;
   changed();
 }
 

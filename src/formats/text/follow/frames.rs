@@ -140,7 +140,7 @@ impl State {
     fn forget_objects(&mut self) -> Result<()> {
         self.directory = Directory::default();
         for name in &self.declared {
-            self.directory.rank(name, None, &self.options.selection)?;
+            self.directory.index_of(name, None, &self.options.selection)?;
         }
         self.objects = vec![Update::NOTHING; self.directory.objects.len()];
         Ok(())
@@ -166,17 +166,17 @@ impl State {
         if self.clock.session_break(stamp).is_some() && self.is_catching_up {
             self.forget_objects()?;
         }
-        let rank = self.directory.rank(&self.parser.name, None, &self.options.selection);
-        let Some(rank) = rank.map_err(|error| error.at(line.place(&self.name)))? else { return Ok(()) };
+        let index = self.directory.index_of(&self.parser.name, None, &self.options.selection);
+        let Some(index) = index.map_err(|error| error.at(line.place(&self.name)))? else { return Ok(()) };
         self.objects.resize(self.directory.objects.len(), Update::NOTHING);
-        let is_repeated = self.objects[rank].parts & pose.parts() != 0;
+        let is_repeated = self.objects[index].parts & pose.parts() != 0;
         if self.clock.advance(stamp, is_repeated) && is_repeated && !self.is_catching_up {
             self.waiting = Some((line.number, line.text.into()));
             return Ok(());
         }
         self.open = Some((now, self.clock.time().map(|time| time.seconds())));
         match pose.stream_values(convention, &self.options) {
-            Ok((update, _)) => self.objects[rank].take(&update, Parts::MAX),
+            Ok((update, _)) => self.objects[index].take(&update, Parts::MAX),
             Err(Fault::Skip(reason)) => self.skip(reason, line),
             Err(Fault::Fatal(error)) => return Err(error.at(line.place(&self.name))),
         }

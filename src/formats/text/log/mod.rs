@@ -114,9 +114,11 @@ impl Frames {
         if let Some(after) = after {
             collector.begin_session(line, after)?;
         }
-        let rank = collector.rank(&parser.name, None, line)?;
+        let object_index = collector.index_of(&parser.name, None, line)?;
         let is_repeated = stamp.time.is_none()
-            && rank.zip(self.moment).is_some_and(|(rank, moment)| collector.given(rank, moment) & pose.parts() != 0);
+            && object_index
+                .zip(self.moment)
+                .is_some_and(|(object_index, moment)| collector.given(object_index, moment) & pose.parts() != 0);
         if self.clock.advance(stamp, is_repeated) {
             let time_s = match self.clock.time() {
                 Some(Time::Date(ms)) => collector.since_origin_s(ms),
@@ -128,8 +130,8 @@ impl Frames {
                 collector.join_at(time_s);
             }
         }
-        let Some((rank, moment)) = rank.zip(self.moment) else { return Ok(()) };
-        if collector.goes_back(rank, moment.time_s) {
+        let Some((object_index, moment)) = object_index.zip(self.moment) else { return Ok(()) };
+        if collector.goes_back(object_index, moment.time_s) {
             if collector.is_merge {
                 return Err(collector.overlap(&parser.name, line));
             } else if !collector.options.keep_invalid {
@@ -140,7 +142,7 @@ impl Frames {
         if !parser.is_unreal && collector.options.angle_unit.is_none() {
             collector.doubts().note_angles(pose);
         }
-        collector.put(rank, moment, pose, &parser.convention, line)
+        collector.put(object_index, moment, pose, &parser.convention, line)
     }
 
     /// The engine stamps no line until it has started up.

@@ -23,9 +23,9 @@ pub struct Rows {
     first_frame: Option<f64>,
     /// Without times: the current frame, the latest object, and how often it has changed.
     index: u64,
-    latest_rank: Option<usize>,
+    latest_index: Option<usize>,
     changes: usize,
-    highest_rank: usize,
+    highest_index: usize,
     totals: Totals,
 }
 
@@ -38,9 +38,9 @@ impl Rows {
             poses: Vec::new(),
             first_frame: None,
             index: 0,
-            latest_rank: None,
+            latest_index: None,
             changes: 0,
-            highest_rank: 0,
+            highest_index: 0,
             totals: Totals::default(),
         }
     }
@@ -108,20 +108,22 @@ impl Rows {
                     }
                 }
             }
-            let Some(mut rank) = collector.rank(name, row.entity_type, line)? else { continue };
+            let Some(mut object_index) = collector.index_of(name, row.entity_type, line)? else { continue };
             if let Some(time_s) =
-                time_s.filter(|&time_s| !collector.options.keep_invalid && collector.goes_back(rank, time_s))
+                time_s.filter(|&time_s| !collector.options.keep_invalid && collector.goes_back(object_index, time_s))
             {
                 if collector.is_merge {
                     return Err(collector.overlap(name, line));
                 }
                 collector.begin_session(line, Break::TimeGoesBack)?;
                 collector.join_at(time_s);
-                rank = collector.rank(name, row.entity_type, line)?.unwrap_or(rank);
+                object_index = collector.index_of(name, row.entity_type, line)?.unwrap_or(object_index);
             }
             let moment = match time_s {
                 Some(time_s) => Moment { time_s, step: step.unwrap_or(0) },
-                None => self.counted_moment(rank, rate_hz, |moment| collector.given(rank, moment) & pose.parts() != 0),
+                None => self.counted_moment(object_index, rate_hz, |moment| {
+                    collector.given(object_index, moment) & pose.parts() != 0
+                }),
             };
             if object.angle_unit.is_none() && layout.dialect != Dialect::UnityExperiment {
                 collector.doubts().note_angles(pose);
@@ -129,7 +131,7 @@ impl Rows {
             if let Some(parent) = layout.parent.and_then(|column| cells.get(column)) {
                 self.check_parent(parent, collector);
             }
-            collector.put(rank, moment, pose, convention, line)?;
+            collector.put(object_index, moment, pose, convention, line)?;
         }
         self.poses = poses;
         Ok(())
@@ -147,11 +149,12 @@ impl Rows {
     }
 
     /// Without times, an object that comes again starts the next frame.
-    fn counted_moment(&mut self, rank: usize, rate_hz: f64, is_taken: impl Fn(Moment) -> bool) -> Moment {
+    fn counted_moment(&mut self, object_index: usize, rate_hz: f64, is_taken: impl Fn(Moment) -> bool) -> Moment {
         let moment = |index: u64| Moment { time_s: index as f64 / rate_hz, step: 0 };
         self.index += u64::from(is_taken(moment(self.index)));
-        self.changes += usize::from(self.latest_rank.replace(rank).is_some_and(|latest| latest != rank));
-        self.highest_rank = self.highest_rank.max(rank);
+        self.changes +=
+            usize::from(self.latest_index.replace(object_index).is_some_and(|latest| latest != object_index));
+        self.highest_index = self.highest_index.max(object_index);
         moment(self.index)
     }
 
@@ -159,7 +162,7 @@ impl Rows {
     pub fn finish(self, collector: &Collector<'_>) -> Result<()> {
         let (poses, replaced) = tally(collector);
         let (poses, replaced) = (poses.saturating_sub(self.before.0), replaced.saturating_sub(self.before.1));
-        if self.changes > 0 && self.changes == self.highest_rank && self.index > 0 {
+        if self.changes > 0 && self.changes == self.highest_index && self.index > 0 {
             Err(Error::new("the rows are grouped by object and have no times, so they cannot be lined up")
                 .at(&collector.file)
                 .with_help("add a time or a frame column, or name it with --columns time=HEADER"))

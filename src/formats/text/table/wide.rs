@@ -135,19 +135,19 @@ pub fn objects(
     {
         return Ok((vec![(None, values)], Style::Other, ignored));
     }
-    let (mut objects, mut ranks) = (Vec::<(&str, Vec<Column>)>::new(), HashMap::new());
+    let (mut objects, mut object_indices) = (Vec::<(&str, Vec<Column>)>::new(), HashMap::new());
     for (index, (name, header, _)) in named {
-        let rank = *ranks.entry(name).or_insert(objects.len());
-        if rank == objects.len() {
-            limits::check_objects(rank + 1)?;
+        let object_index = *object_indices.entry(name).or_insert(objects.len());
+        if object_index == objects.len() {
+            limits::check_objects(object_index + 1)?;
             objects.push((name, Vec::new()));
         }
-        objects[rank].1.push((index, header));
+        objects[object_index].1.push((index, header));
     }
     // One column such as `trial_x` is no object.
     objects
         .retain(|(_, columns)| style != Style::Other || columns.len() > 1 || !is_component(&columns[0].1) || is_users);
-    ignored.retain(|name| !ranks.contains_key(name.as_str()));
+    ignored.retain(|name| !object_indices.contains_key(name.as_str()));
     let is_named_by_rows = has_names && objects.len() == 1 && style == Style::Other;
     let owned =
         |(name, columns): (&str, _)| Ok(((!is_named_by_rows).then(|| name.into()), one_each(columns, headers)?));

@@ -64,9 +64,9 @@ function sketchView(sketch, at, reading, color, fieldOfView) {
   const depth = 50 * camera.metresPerPixel;
   const right = depth * Math.tan(fieldOfView / 2);
   const up = (right * numberOf(reading, "height")) / numberOf(reading, "width");
-  const corners = [0, 1, 3, 2].map((rank) => point(at, [rank & 1 ? right : -right, rank & 2 ? up : -up, depth]));
-  corners.forEach((corner, rank) => {
+  const corners = [0, 1, 3, 2].map((index) => point(at, [index & 1 ? right : -right, index & 2 ? up : -up, depth]));
+  corners.forEach((corner, index) => {
     sketch.line(at.origin, corner, rgba(color, 0.8), 1);
-    sketch.line(corner, corners[(rank + 1) % 4], rgba(color, 0.8), 1);
+    sketch.line(corner, corners[(index + 1) % 4], rgba(color, 0.8), 1);
   });
 }

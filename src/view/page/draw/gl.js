@@ -13,9 +13,9 @@ export class Program {
   constructor(gl, sources) {
     this.gl = gl;
     this.program = gl.createProgram();
-    const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((kind, rank) => {
+    const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((kind, index) => {
       const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
-      gl.shaderSource(shader, PRELUDE + sources[rank]);
+      gl.shaderSource(shader, PRELUDE + sources[index]);
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
       return shader;

@@ -68,8 +68,8 @@ export function drawLabels() {
   }
   const layer = byId("labels");
   while (layer.childElementCount > drawn.length) layer.lastElementChild?.remove();
-  drawn.forEach(({ text, className, at: [x, y], color }, rank) => {
-    const span = /** @type {HTMLElement} */ (layer.children[rank] ?? layer.appendChild(element("span", "")));
+  drawn.forEach(({ text, className, at: [x, y], color }, index) => {
+    const span = /** @type {HTMLElement} */ (layer.children[index] ?? layer.appendChild(element("span", "")));
     setName(span, text);
     span.className = className;
     span.style.setProperty("--color", color ?? null);
@@ -86,9 +86,9 @@ function drawCaption() {
 
 /** @returns {Label[]} */
 function axisLabels() {
-  return directions().flatMap((axis, rank) => {
+  return directions().flatMap((axis, index) => {
     const at = camera.projection()(scale(axis, axisLength() + 15 * camera.metresPerPixel));
-    const [text, color] = [`+${"XYZ"[rank]}`, AXIS_COLORS[rank]];
+    const [text, color] = [`+${"XYZ"[index]}`, AXIS_COLORS[index]];
     return at && !(camera.isTop && axis[1]) ? { text, className: "axis", at, half: [10, 9], color } : [];
   });
 }
@@ -100,8 +100,8 @@ function rulers() {
   const decimals = Math.max(0, -Math.floor(Math.log10(step * perMetre)));
   const reach = Math.ceil(Math.max(camera.width, camera.height) / 180);
   return [0, 2].flatMap((axis) =>
-    Array.from({ length: 2 * reach + 1 }, (_, rank) => {
-      const value = (Math.round(camera.target[axis] / step) + rank - reach) * step;
+    Array.from({ length: 2 * reach + 1 }, (_, index) => {
+      const value = (Math.round(camera.target[axis] / step) + index - reach) * step;
       const [x, y] = project(camera.target.map((metres, i) => (i === axis ? value : metres))) ?? [0, 0];
       const text = `${fixed(value * own[axis][1] * perMetre, decimals)} ${unit}`;
       const half = halfSize(text, 2);
@@ -125,17 +125,17 @@ function names() {
     const at = [Math.max(half[0], Math.min(x, camera.width - half[0])), Math.max(half[1], y - side * rise)];
     return [{ text, className, at, half, pose }];
   };
-  const [selected, flawed] = [poses().filter(({ rank }) => rank === state.selected), flaws()];
-  const others = poses().filter(({ rank }) => rank !== state.selected);
+  const [selected, flawed] = [poses().filter(({ index }) => index === state.selected), flaws()];
+  const others = poses().filter(({ index }) => index !== state.selected);
   const { unit, per_metre: perMetre } = axes();
   return [
     ...selected.flatMap((pose) => beside(pose, pose.thing.name, "name selected")),
     ...ghosts().flatMap(({ belief, errorM }) =>
       beside(belief, `pose, ${fixed(errorM * perMetre, 3)} ${unit} off`, "name ghost", -1),
     ),
-    ...others.filter(({ rank }) => flawed.has(rank)).flatMap((pose) => beside(pose, pose.thing.name, "name flawed")),
+    ...others.filter(({ index }) => flawed.has(index)).flatMap((pose) => beside(pose, pose.thing.name, "name flawed")),
     ...others
-      .filter(({ thing, rank }) => state.shown.names && thing.has_label && !flawed.has(rank))
+      .filter(({ thing, index }) => state.shown.names && thing.has_label && !flawed.has(index))
       .flatMap((pose) => beside(pose, pose.thing.name, "name")),
   ];
 }

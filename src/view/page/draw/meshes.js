@@ -9,8 +9,8 @@ const quad = ([a, b, c, d]) => [...a, ...b, ...c, ...a, ...c, ...d];
 
 function box() {
   return [-1, 1].flatMap((side) =>
-    AXES.flatMap((axis, rank) => {
-      const [normal, u, v] = [scale(axis, side), AXES[(rank + 1) % 3], AXES[(rank + 2) % 3]];
+    AXES.flatMap((axis, index) => {
+      const [normal, u, v] = [scale(axis, side), AXES[(index + 1) % 3], AXES[(index + 2) % 3]];
       return quad(
         [0, 1, 3, 2].map((bits) => [...add(add(normal, u, bits & 1 ? 1 : -1), v, bits & 2 ? 1 : -1), ...normal]),
       );

@@ -57,9 +57,9 @@ export class Renderer {
    */
   draw(sketch, isDraft) {
     const { gl, programs } = this;
-    MESHES.forEach((_, rank) => {
-      this.opaque[rank].fill(sketch.opaque[rank]);
-      this.clear[rank].fill(sketch.clear[rank]);
+    MESHES.forEach((_, index) => {
+      this.opaque[index].fill(sketch.opaque[index]);
+      this.clear[index].fill(sketch.clear[index]);
     });
     this.tips.fill(sketch.tips);
     this.lines.fillQuads(sketch.lines);
@@ -78,8 +78,8 @@ export class Renderer {
       camera.distance * (camera.isTop ? (1e-3 * camera.distance) / Math.max(50 * camera.distance, 200) : 2e-5);
     /** @type {(batches: Batch[], lifted: number) => void} */
     const drawShapes = (batches, lifted) =>
-      batches.forEach((batch, rank) => {
-        programs.shapes.use({ ...uniforms, form: rank % FORMS.length, lift: lifted });
+      batches.forEach((batch, index) => {
+        programs.shapes.use({ ...uniforms, form: index % FORMS.length, lift: lifted });
         batch.draw();
       });
     if (uniforms.hasShadows) {

@@ -21,19 +21,19 @@ export const axisLength = () => roundStep(55 * camera.metresPerPixel);
 
 export function sketchScene() {
   const sketch = new Sketch();
-  directions().forEach((axis, rank) => {
+  directions().forEach((axis, index) => {
     if (camera.isTop && axis[1]) return;
-    sketch.arrow([0, 0, 0], axis, axisLength(), 12 * camera.metresPerPixel, rgba(AXIS_COLORS[rank]));
+    sketch.arrow([0, 0, 0], axis, axisLength(), 12 * camera.metresPerPixel, rgba(AXIS_COLORS[index]));
   });
   for (const pose of poses()) {
-    const { thing, rank } = pose;
-    thing.pieces.forEach(({ form, color, opacity }, index) => {
-      sketch.shape(form, pose.pieces[index], rgba(state.shown.types ? thing.type_color : color, opacity));
+    const { thing, index } = pose;
+    thing.pieces.forEach(({ form, color, opacity }, piece) => {
+      sketch.shape(form, pose.pieces[piece], rgba(state.shown.types ? thing.type_color : color, opacity));
     });
-    if (rank === state.selected) sketchSelection(sketch, pose);
+    if (index === state.selected) sketchSelection(sketch, pose);
     // Its heading is not to be trusted, so it gets a ring in place of an arrow.
-    if (flaws().has(rank)) sketchFlaw(sketch, pose);
-    else if (rank === state.selected || (state.shown.arrows && thing.has_label)) sketchArrow(sketch, pose);
+    if (flaws().has(index)) sketchFlaw(sketch, pose);
+    else if (index === state.selected || (state.shown.arrows && thing.has_label)) sketchArrow(sketch, pose);
     if (state.shown.trails && thing.has_trail) sketchTrail(sketch, pose);
   }
   if (state.shown.sensors) sketchDevices(sketch);
@@ -70,11 +70,11 @@ function sketchArrow(sketch, { thing, frame, pieces, box }) {
 }
 
 /** @type {(sketch: Sketch, pose: Pose) => void} */
-function sketchTrail(sketch, { thing, rank, frame }) {
+function sketchTrail(sketch, { thing, index, frame }) {
   const steps = state.picture?.trail_s.length ?? 0;
   let later = frame.origin;
   for (let step = steps - 1; step >= 0; step--) {
-    const [earlier, freshness] = [trailPoint(rank, step), (step + 1) / steps];
+    const [earlier, freshness] = [trailPoint(index, step), (step + 1) / steps];
     if (length(add(earlier, later, -1)) < (step ? TRAIL_STEP_PX : 0.5) * camera.metresPerPixel) continue;
     sketch.line(earlier, later, rgba(colorOf(thing), 0.08 + 0.82 * freshness), 1 + 2 * freshness);
     later = earlier;

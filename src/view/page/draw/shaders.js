@@ -118,8 +118,8 @@ export const LINES = [
     return here < 0.0 && there > 0.0 ? mix(end, other, here / (here - there)) : end;
   }
   void main() {
-    int rank = gl_VertexID % 6;
-    vec2 corner = vec2(rank == 1 || rank == 2 || rank == 4 ? 1.0 : -1.0, rank == 2 || rank > 3 ? 1.0 : -1.0);
+    int index = gl_VertexID % 6;
+    vec2 corner = vec2(index == 1 || index == 2 || index == 4 ? 1.0 : -1.0, index == 2 || index > 3 ? 1.0 : -1.0);
     vec4 start = toClip * vec4(from, 1.0), end = toClip * vec4(to, 1.0);
     vec4 a = inFront(start, end), b = inFront(end, start);
     vec2 run = (b.xy / b.w - a.xy / a.w) * viewport;

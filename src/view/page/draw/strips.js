@@ -27,9 +27,9 @@ export function drawStrips(canvas, series, strips, [fromS, toS], isHeld) {
     const [low, high] = rangeOf(series, lines);
     /** @param {number} value */
     const yOf = (value) => MARGIN_PX + (height - 2 * MARGIN_PX) * (high > low ? (high - value) / (high - low) : 0.5);
-    for (const { series: rank, factor, color } of lines) {
+    for (const { series: index, factor, color } of lines) {
       Object.assign(pen, { strokeStyle: color, lineWidth: 1.25 });
-      pen.stroke(pathOf(series[rank] ?? [], xOf, (value) => yOf(value * factor), isHeld ? width : null));
+      pen.stroke(pathOf(series[index] ?? [], xOf, (value) => yOf(value * factor), isHeld ? width : null));
     }
     Object.assign(pen, { fillStyle: style.color, strokeStyle: style.getPropertyValue("--raised"), lineWidth: 3 });
     const labels =
@@ -51,8 +51,8 @@ export function drawStrips(canvas, series, strips, [fromS, toS], isHeld) {
 /** @type {(series: Column[][], lines: Line[]) => number[]} */
 function rangeOf(series, lines) {
   let [low, high] = [Infinity, -Infinity];
-  for (const { series: rank, factor } of lines) {
-    for (const [, least, most] of series[rank] ?? []) {
+  for (const { series: index, factor } of lines) {
+    for (const [, least, most] of series[index] ?? []) {
       if (least === null || most === null) continue;
       [low, high] = [Math.min(low, least * factor, most * factor), Math.max(high, least * factor, most * factor)];
     }

@@ -4,7 +4,7 @@ import { byId, counted, element } from "../dom.js";
 import { refresh } from "../link.js";
 import { goToMark, markOf } from "../marks.js";
 import { player } from "../player.js";
-import { changeDetector, rankOf, select, state } from "../state.js";
+import { changeDetector, objectIndex, select, state } from "../state.js";
 import { timeText } from "../time.js";
 
 /** @import { Finding } from "../types.js" */
@@ -36,7 +36,7 @@ function cardOf(finding) {
   if (fix) card.append(element("p", "muted", fix));
   const mark = markOf(finding);
   if (mark) card.append(link(`Go to ${timeText(mark.time_s - player.firstS)} s`, () => goToMark(mark)));
-  else if (rankOf(object) >= 0) card.append(link("Select the object", () => select(rankOf(object))));
+  else if (objectIndex(object) >= 0) card.append(link("Select the object", () => select(objectIndex(object))));
   return card;
 }
 

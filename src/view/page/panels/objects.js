@@ -33,33 +33,33 @@ export function showObjects() {
   if (filteredScene && scene !== filteredScene) filter.value = "";
   filteredScene = scene;
   if (hasChanged(stream, filter.value, state.shown.types)) makeList(stream?.objects ?? []);
-  buttons.forEach((button, rank) => (button.ariaPressed = String(rank === state.selected)));
+  buttons.forEach((button, index) => (button.ariaPressed = String(index === state.selected)));
 }
 
 /** @param {Thing[]} objects */
 function makeList(objects) {
   /** @type {Map<string, number[]>} */
   const types = new Map();
-  objects.forEach(({ name, entity_type: type }, rank) => {
+  objects.forEach(({ name, entity_type: type }, index) => {
     if (!`${name}\n${type}`.toLowerCase().includes(filter.value.toLowerCase())) return;
-    if (!types.get(type)?.push(rank)) types.set(type, [rank]);
+    if (!types.get(type)?.push(index)) types.set(type, [index]);
   });
   buttons.clear();
-  /** @param {number} rank */
-  const button = (rank) => {
-    const made = element("button", "", swatch(colorOf(objects[rank])), nameOf(objects[rank].name));
-    made.addEventListener("click", () => select(rank));
-    buttons.set(rank, made);
+  /** @param {number} index */
+  const button = (index) => {
+    const made = element("button", "", swatch(colorOf(objects[index])), nameOf(objects[index].name));
+    made.addEventListener("click", () => select(index));
+    buttons.set(index, made);
     return made;
   };
   /** @param {number} count */
   const more = (count) => (count > 0 ? [element("p", "muted", `${count} more: use the filter`)] : []);
   const rows = [...types]
     .slice(0, MOST_TYPES)
-    .flatMap(([type, ranks]) => [
-      element("h3", "", nameOf(type || "No entity type"), element("small", "", String(ranks.length))),
-      ...ranks.slice(0, MOST_PER_TYPE).map(button),
-      ...more(ranks.length - MOST_PER_TYPE),
+    .flatMap(([type, indices]) => [
+      element("h3", "", nameOf(type || "No entity type"), element("small", "", String(indices.length))),
+      ...indices.slice(0, MOST_PER_TYPE).map(button),
+      ...more(indices.length - MOST_PER_TYPE),
     ]);
   byId("object-list").replaceChildren(
     ...(rows.length ? rows : [element("p", "muted", "No object matches.")]),

@@ -56,8 +56,8 @@ function showing() {
 function flawLines() {
   /** @type {Map<string, string[]>} */
   const names = new Map();
-  for (const [rank, flaw] of flaws()) {
-    const name = state.stream?.objects[rank].name ?? "";
+  for (const [index, flaw] of flaws()) {
+    const name = state.stream?.objects[index].name ?? "";
     if (!names.get(flaw)?.push(name)) names.set(flaw, [name]);
   }
   return [...names].map(([flaw, own]) => {
