@@ -28,6 +28,7 @@ impl<S: Sink> Markers<S> {
 }
 
 /// The header of the Markers stream that goes with these poses.
+#[cfg(feature = "sim")]
 pub fn header_beside(poses: &Header) -> Result<Header> {
     let mut header = Header {
         stream_type: "Markers".into(),
