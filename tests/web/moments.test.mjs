@@ -119,7 +119,7 @@ test("the address keeps the time, the selection and the view, and follows edits"
     return camera;
   });
   const before = await tab.says("#labels .selected");
-  await tab.page.reload();
+  await tab.reload();
   await tab.says("#frame", "frame 302 /");
   await tab.says("#inspector", "Position, cm");
   await tab.lists("[aria-pressed=true]:is([data-action=top], [data-action=trails])", ["Top"]);

@@ -61,6 +61,17 @@ export class Tab {
     });
   }
 
+  /** Waits for the keys and buttons, which come after the first picture. */
+  hasControls() {
+    return this.says("[data-action=help][title]");
+  }
+
+  /** Firefox reports the modules that a reload cuts off as errors of the page, so it waits for them. */
+  async reload() {
+    await this.page.reload();
+    await this.hasControls();
+  }
+
   /** Waits until these are the texts of all such elements. @type {(selector: string, wanted: string[]) => Promise<void>} */
   lists(selector, wanted) {
     return eventually(async () => assert.deepEqual(await this.texts(selector), wanted));

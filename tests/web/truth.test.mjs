@@ -165,7 +165,7 @@ test("a replaced file stops the time, and a reload reads it and the appearance a
   await tab.says("[data-action=play]:disabled");
 
   desk.writeJson("swap.json", { rules: [{ color: "#00ffff" }] });
-  await tab.page.reload();
+  await tab.reload();
   await tab.says("#frame", "frame 3 / 5");
   await tab.inspects("Position", [3, 0, 0]);
   await tab.centreOf("cyan");
@@ -177,11 +177,11 @@ test("a replaced file stops the time, and a reload reads it and the appearance a
 
   desk.write("swap.xdf", "XDF:");
   await tab.says("#state", "Outdated");
-  await tab.page.reload();
+  await tab.reload();
   await tab.says("#state", "Failed");
   desk.write("swap.xdf", first);
   desk.write("swap.json", "{");
-  await tab.page.reload();
+  await tab.reload();
   await tab.says("#frame", "/ 2");
   await tab.says(".note", /swap\.json.*the earlier appearance stays/);
 });

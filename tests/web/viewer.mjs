@@ -113,8 +113,7 @@ export class Desk {
     const command = this.start(...args, args[0] === "view" ? "--listen" : "--view-listen", "0");
     const tab = await this.blankTab();
     await tab.page.goto(`${await command.url()}#${fields}`);
-    // Its keys and buttons have come.
-    await tab.says("[data-action=help][title]");
+    await tab.hasControls();
     return { tab, command };
   }
 
