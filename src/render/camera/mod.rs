@@ -1,4 +1,4 @@
-//! Colour and depth images by ray casting, the same bits on every platform.
+//! Colour and depth images by ray casting, in arithmetic that does not depend on the platform's maths library.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
