@@ -51,7 +51,9 @@ def test_a_suspended_validation_passes_a_healthy_emitter(posetape, name):
 def test_a_hang_up_ends_a_recording_whole_unless_under_nohup(posetape, name):
     posetape.start("emit", "--name", name)
     command = [posetape.binary, "record", "--name", name, "--timeout", 30, "-o"]
-    plain, kept = posetape.spawn(*command, "plain.ptape"), posetape.spawn("nohup", *command, "kept.ptape")
+    # An ignored signal is inherited, and the tests may themselves run under nohup.
+    plain = posetape.spawn(*command, "plain.ptape", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    kept = posetape.spawn("nohup", *command, "kept.ptape")
     for running in (plain, kept):
         running.says("recording")
         # The terminal sends one, and its shell another.
