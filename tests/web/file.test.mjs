@@ -53,6 +53,8 @@ test("scrubbing, stepping and playing show the frame that the file has", async (
       frames[frame].objects[0].position.map((/** @type {number} */ own) => +own.toFixed(3) + 0),
     );
   };
+  // The selection opens the chart, which moves the bar up.
+  await tab.says("#strips");
   const bar = await tab.says("#scrub");
   await tab.page.mouse.click(bar.x + 0.75 * bar.width, bar.y + bar.height / 2);
   await tab.says("#frame", /frame 2[67]\d\d /);
