@@ -36,7 +36,9 @@ pub mod formats;
 #[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
 #[doc(hidden)]
 pub mod fuzz;
+mod import;
 pub mod inspect;
+mod io;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod learning;

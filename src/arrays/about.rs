@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use crate::formats::columns::channel_titles;
-use crate::formats::text::timing::Timing;
+use crate::import::timing::Timing;
 use crate::model::{Digest, Error, Header, Object, OwnedEvent, Result, Sink, Source};
 use crate::spec::{DEFAULT_NAME, Receiver};
 use crate::tape;

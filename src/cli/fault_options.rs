@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::given;
-use crate::formats::staged::create_in_place;
+use crate::io::staged::create_in_place;
 use crate::model::Result;
 use crate::pipeline::{Fault, FaultLog};
 

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use super::{console, parse};
 use crate::coords::{Frame, LengthUnit};
-use crate::formats::text::{
-    AngleUnit, ColumnMap, DecimalMark, Pattern, ReadOptions, Separator, SessionChoice, TextEncoding, TextFormat,
-    TimeUnit,
-};
 use crate::formats::xdf::Timestamps;
-use crate::formats::{self, Input};
+use crate::formats::{self, Input, ReadOptions};
+use crate::import::{
+    AngleUnit, ColumnMap, DecimalMark, Pattern, Separator, SessionChoice, TextEncoding, TextFormat, TimeUnit,
+};
 use crate::model::{Error, Result};
 use crate::pipeline::correct::{QuaternionOrder, Rename};
 use crate::pipeline::selection::{EntityRule, Selection};
@@ -146,7 +145,6 @@ impl InputOptions {
             trusts_recordings: true,
             conforms: false,
             unit: self.unit,
-            unit_may_be_outputs: false,
             time_unit: self.time_unit,
             angle_unit: self.angle_unit,
             decimal: self.decimal,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::parse;
-use crate::formats::staged::refuse_input;
+use crate::io::staged::refuse_input;
 use crate::model::{Result, limits};
 use crate::scenario::{Changes, Scenario, is_built_in};
 

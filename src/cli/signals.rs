@@ -96,7 +96,7 @@ pub fn exit_if_aborted() {
         // A closing terminal and its shell each send a hang-up, which is not a person insisting.
         Some(stop) if !stop.is_requested() || signal == HANG_UP => stop.request(),
         _ => {
-            crate::formats::staged::discard_unfinished();
+            crate::io::staged::discard_unfinished();
             crate::trials::end_all_programs();
             super::keys::release();
             std::process::exit(128 + signal as i32);

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use super::mocap::bids::Entities;
-use super::staged::{Staged, refuse_existing};
+use super::bids::Entities;
 use super::table::Create;
 use super::{OutputFormat, SessionFile};
 use crate::coords::{Axes, Frame, LengthUnit};
+use crate::io::staged::{Staged, refuse_existing};
 use crate::model::{Digests, Error, Event, Header, Result, Sink};
 
 type Stage = fn(&Path, bool) -> Result<(Staged, Box<dyn Write + Send>)>;

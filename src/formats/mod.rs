@@ -14,37 +14,33 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod batch;
+pub(crate) mod bids;
 pub(crate) mod columns;
 mod create;
-mod csv;
-mod durable;
+pub(crate) mod csv;
 mod export;
+mod format;
 mod gltf;
 mod jsonl;
 pub(crate) mod markers;
 pub(crate) mod mcap;
 pub(crate) mod mocap;
-mod names;
 mod open;
-mod option_values;
 pub(crate) mod options;
 pub(crate) mod parquet;
 mod peeked;
 mod ptape;
 pub(crate) mod recording;
 mod session_file;
-mod shared;
-mod spool;
-pub(crate) mod staged;
 mod streams;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
-pub(crate) mod text;
 mod tum;
 mod unread;
 pub(crate) mod xdf;
 
+pub use crate::import::Follower;
 pub use create::{Output, WriteOptions, create};
 pub use open::{Input, merge, open};
 pub use options::ReadOptions;
@@ -57,7 +53,6 @@ pub use recording::Recording;
 pub(crate) use session_file::SessionFile;
 pub(crate) use streams::open_streams;
 pub(crate) use table::OutputFormat;
-pub use text::Follower;
 
 /// What messages call an output.
 pub(crate) fn output_name(path: &std::path::Path) -> String {

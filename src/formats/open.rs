@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::ReadOptions;
 use super::peeked::{Peeked, bag_files};
 use super::table::{Format, Parts, Reader};
-use super::text::{self, Report, Skip};
+use crate::import::{self as text, Report, Skip};
 use crate::model::{Error, Result, Source, delegate};
 use crate::pipeline::{Merged, Resampled};
 use crate::spec::binding_warning;
@@ -102,7 +102,6 @@ impl Input {
     ) -> Result<Self> {
         report.warnings.extend(binding_warning(source.header()).map(|warning| format!("{name}: {warning}")));
         report.axes.extend(options.recorded_axes());
-        report.is_unit_used = options.recorded_axes().is_some();
         Ok(Self::new(options.adapt(source).map_err(|error| error.at(name))?, report, true, name))
     }
 

@@ -1,9 +1,9 @@
 //! What a user may say about a file that the file does not say itself.
 
-use super::option_values::{AngleUnit, DecimalMark, Point, TextEncoding, TextFormat, TimeUnit};
-use super::text::{ColumnMap, Pattern, Separator, SessionChoice};
 use super::xdf::Timestamps;
 use crate::coords::{Axes, Frame, LengthUnit};
+use crate::import::option_values::{AngleUnit, DecimalMark, Point, TextEncoding, TextFormat, TimeUnit};
+use crate::import::{ColumnMap, Pattern, Separator, SessionChoice};
 use crate::model::{Error, Result, Source, limits};
 use crate::pipeline::correct::{Corrected, Correction, Origin, QuaternionOrder, Rename};
 use crate::pipeline::selection::{Selection, wildcard};
@@ -25,8 +25,6 @@ pub struct ReadOptions {
     pub(crate) separator: Option<Separator>,
     pub(crate) frame: Option<Frame>,
     pub(crate) unit: Option<LengthUnit>,
-    /// `unit` describes the output instead, if the input turns out to be in the stream's own terms.
-    pub(crate) unit_may_be_outputs: bool,
     pub(crate) origin: Option<Point>,
     /// The object whose first position becomes the origin.
     pub(crate) origin_object: Option<String>,

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
-use super::shared::SharedInput;
 use super::table::{Binary, Format, Reader};
-use super::text::{self, Report, STANDARD_INPUT};
 use super::{ReadOptions, unread};
+use crate::import::{self as text, Report, STANDARD_INPUT};
+use crate::io::shared::SharedInput;
 use crate::model::{Error, Result, file};
 
 /// Enough to tell a file's format.

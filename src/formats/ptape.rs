@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::ReadOptions;
-use super::shared::SharedInput;
 use super::table::{Binary, Create, Format, Numbered, Reader, Several, Writer};
 use super::xdf::on_clock;
 use crate::coords::Frame;
+use crate::io::shared::SharedInput;
 use crate::model::{Result, Source};
 use crate::tape;
 

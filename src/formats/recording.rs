@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::durable::{Durable, cannot_sync, sync_folder_of};
-use super::staged::{create_in_place, refuse_existing};
 use super::{OutputFormat, WriteOptions};
+use crate::io::durable::{Durable, cannot_sync, sync_folder_of};
+use crate::io::staged::{create_in_place, refuse_existing};
 use crate::model::{Error, Event, Header, Result, Sink};
 
 /// Half of the second that a crash may lose; the other half is for the disk.

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::shared::SharedOutput;
-use super::staged::Staged;
 use super::table::{Create, Folder, Several};
 use super::{Output, OutputFormat, WriteOptions};
 use crate::coords::Axes;
+use crate::io::shared::SharedOutput;
+use crate::io::staged::Staged;
 use crate::model::{Error, Header, Result, Sink, Source};
 
 pub struct SessionFile {

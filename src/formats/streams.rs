@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::shared::SharedInput;
-use super::text::Report;
 use super::{Input, Peeked, ReadOptions};
+use crate::import::Report;
+use crate::io::shared::SharedInput;
 use crate::model::{Error, Header, Result, Source};
 use crate::pipeline::Merged;
 use crate::spec::{Listed, choose_stream, streams_called};

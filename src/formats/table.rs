@@ -5,12 +5,13 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::mocap::{bids, bvh, matrices, motive, qualisys, trc, vicon};
-use super::shared::SharedInput;
-use super::staged::Staged;
-use super::text::{self, Collector, Lines, Report};
+use super::bids;
+use super::mocap::{bvh, matrices, motive, qualisys, trc, vicon};
 use super::{ReadOptions, WriteOptions, csv, gltf, jsonl, mcap, parquet, ptape, tum, xdf};
 use crate::coords::{Axes, Frame, LengthUnit};
+use crate::import::{self as text, Collector, Lines, Report};
+use crate::io::shared::SharedInput;
+use crate::io::staged::Staged;
 use crate::model::file::has_extension;
 use crate::model::{Error, Header, Result, Sink, Source};
 
@@ -117,7 +118,7 @@ pub struct Several {
 
 impl Format {
     /// A format of text that is only read.
-    pub const fn text(name: &'static str, matches: fn(&str, &[String]) -> bool, read: ReadText) -> Self {
+    pub const fn new(name: &'static str, matches: fn(&str, &[String]) -> bool, read: ReadText) -> Self {
         Self { name, words: &[], reader: Some(Reader::Text { matches, read }), writer: None }
     }
 

@@ -17,7 +17,7 @@ use draw::{Format, Theme};
 use trace::Tracer;
 
 use crate::coords::Frame;
-use crate::formats::staged::{Staged, refuse_existing};
+use crate::io::staged::{Staged, refuse_existing};
 use crate::model::file::has_extension;
 use crate::model::{Error, Result, Source, limits};
 use crate::pipeline::{self, Observer};

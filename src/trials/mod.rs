@@ -39,8 +39,8 @@ pub use seeds::{Seeds, Shard};
 pub use trial::Trial;
 use trial::{Setup, Sinks};
 
-use crate::formats::staged::refuse_existing;
 use crate::formats::{self, WriteOptions};
+use crate::io::staged::refuse_existing;
 use crate::model::hold::Probe;
 use crate::model::{Error, Header, Result, Sink, Stop};
 use crate::scenario::Scenario;

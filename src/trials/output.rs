@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::results::{Earlier, read_earlier};
 use super::{Line, Seeds, Summary, Trials};
-use crate::formats::staged::{Staged, copy_permissions, create_in_place, refuse_existing};
+use crate::io::staged::{Staged, copy_permissions, create_in_place, refuse_existing};
 use crate::model::{Error, Result};
 
 /// What to do with results that exist.

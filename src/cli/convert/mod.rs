@@ -10,8 +10,8 @@ use super::input::{InputOptions, open_all};
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::text::read_pose;
 use crate::formats::{self, Input, OutputFormat, ReadOptions, SessionFile, WriteOptions};
+use crate::import::read_pose;
 use crate::inspect::Summary;
 use crate::model::text::{counted, some_of};
 use crate::model::{Error, Result, Source};
@@ -190,10 +190,9 @@ fn convert(args: &Args, inputs: Vec<&Path>, output: Option<&Path>, log: Option<F
     if args.input.is_session(args.all_streams || takes_all) || args.between.is_some() {
         return sessions::convert(args, &inputs, output, log);
     }
-    let mut reading = ReadOptions { trusts_recordings: false, ..args.input.read_options()? };
-    reading.unit_may_be_outputs = args.to.is_some() && args.to_unit.is_none();
+    let reading = ReadOptions { trusts_recordings: false, ..args.input.read_options()? };
     let mut input = open_all(&inputs, &reading)?;
-    if !input.report.is_unit_used && writing.unit.is_none() {
+    if input.is_recording && reading.frame.is_none() && writing.unit.is_none() {
         writing.unit = reading.unit;
         input.report.unused_options.retain(|flag| *flag != "--unit");
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::cli::console;
-use crate::formats::text::{Report, STANDARD_INPUT};
+use crate::import::{Report, STANDARD_INPUT};
 use crate::inspect::Summary;
 use crate::model::Header;
 use crate::model::text::{counted, some_of};

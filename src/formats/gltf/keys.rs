@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::ops::Range;
 
-use crate::formats::spool::Spool;
+use crate::io::spool::Spool;
 use crate::model::Result;
 
 /// The values turned round at once.

@@ -4,7 +4,7 @@
 
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 
-use crate::formats::spool::Spool;
+use crate::io::spool::Spool;
 use crate::model::Result;
 
 /// Poses are spooled so many at a time, and may come so many late.

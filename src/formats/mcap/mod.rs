@@ -1,6 +1,7 @@
 //! MCAP: Foxglove's JSON transforms and ROS 2 bags, in and out. docs/ros.md describes them.
 
 mod edges;
+mod format;
 mod foxglove;
 mod own;
 mod reader;
@@ -10,44 +11,7 @@ mod topics;
 mod tree;
 mod writer;
 
-use writer::{Encoding, McapWriter};
-
-use super::table::{Create, Format, Reader, Writer};
-use crate::coords::Frame;
-
-pub static FORMAT: Format = Format {
-    name: "MCAP",
-    words: &["mcap"],
-    reader: Some(Reader::Parts {
-        magic: mcap::MAGIC,
-        options: &["--stream", "--timestamps", "--from", "--unit", "--origin"],
-        read: reader::read,
-    }),
-    writer: Some(Writer {
-        frame: Frame::Ros,
-        has_other_axes: true,
-        is_text: false,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?))),
-    }),
-};
-
-pub static ROS2_FORMAT: Format = Format {
-    name: "ROS 2 MCAP",
-    words: &["ros2"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Ros,
-        has_other_axes: false,
-        is_text: false,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?))),
-    }),
-};
+pub use format::{FORMAT, ROS2_FORMAT};
 
 /// The library that our own files name, and the name of their metadata record.
 const LIBRARY: &str = "posetape";

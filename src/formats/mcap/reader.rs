@@ -9,15 +9,15 @@ use super::topics::{self, Frames, Topic};
 use super::tree::Tree;
 use super::{FORMAT, LIBRARY, records};
 use crate::coords::{Axes, Frame};
-use crate::formats::ReadOptions;
-use crate::formats::names::Names;
-use crate::formats::spool::Spool;
 use crate::formats::table::Parts;
-use crate::formats::text::lines::Line;
-use crate::formats::text::pose::{Convention, Pose};
-use crate::formats::text::tracks::Moment;
-use crate::formats::text::{self, Collector, Report};
 use crate::formats::xdf::Timestamps;
+use crate::import::ImportOptions;
+use crate::import::lines::Line;
+use crate::import::names::Names;
+use crate::import::pose::{Convention, Pose};
+use crate::import::tracks::Moment;
+use crate::import::{self, Collector, Report};
+use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Header, Result, Source, delegate, limits};
 
@@ -59,11 +59,11 @@ impl Source for Gathered {
     }
 }
 
-pub fn read(parts: Parts<'_, '_>, name: &str, options: &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)> {
+pub fn read(parts: Parts<'_, '_>, name: &str, options: &ImportOptions) -> Result<(Box<dyn Source + Send>, Report)> {
     let (mut bag, mut collector, mut damage) = (Bag::default(), Collector::new(options, false), Vec::new());
     collector.begin_file(name);
     for part in parts {
-        let text::Input { name, bytes } = part?;
+        let import::Input { name, bytes } = part?;
         let cause = records::walk(bytes, |record| bag.add(record, &mut collector)).map_err(|error| error.at(&name))?;
         damage.extend(cause.map(|cause| format!("{name}: {cause}")));
     }
@@ -169,7 +169,7 @@ impl Bag {
     }
 
     /// ROS has one convention for axes and units, and our own files state theirs.
-    fn convention(&self, options: &ReadOptions) -> Convention {
+    fn convention(&self, options: &ImportOptions) -> Convention {
         let stated = self.description.as_ref().map_or(Axes::new(Frame::Ros, None), |description| description.axes);
         let axes = Axes { frame: options.frame.unwrap_or(stated.frame), unit: options.unit.unwrap_or(stated.unit) };
         Convention { axes, is_stream: self.is_ours }
@@ -180,7 +180,6 @@ impl Bag {
         let (options, file) = (collector.options, collector.file.clone());
         let report = &mut collector.report;
         report.note_format(FORMAT.name, self.convention(options).axes);
-        report.is_unit_used = true;
         let names = some_of(chosen.iter().map(|&index| &self.topics[index].name));
         report.note_detail("topics", names.clone());
         let others = topics::others(&self.topics, chosen);

@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 
 use super::edges::{Edge, Stamped};
 use super::{Link, foxglove, ros};
-use crate::formats::spool::Spool;
+use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, limits};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nalgebra::Isometry3;
 
 use super::edges::{Edge, Stamped};
-use crate::formats::spool::Spool;
+use crate::io::spool::Spool;
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 

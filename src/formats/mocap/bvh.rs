@@ -5,16 +5,16 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use super::sheet::{SPACES, Sheet, Text, loose_number};
 use super::{plan, rows};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::names::Names;
-use crate::formats::table::Format;
-use crate::formats::text::pose::{Convention, Pose};
-use crate::formats::text::tracks::Moment;
-use crate::formats::text::{Collector, Skip};
+use crate::formats::format::TextExport;
+use crate::import::names::Names;
+use crate::import::pose::{Convention, Pose};
+use crate::import::tracks::Moment;
+use crate::import::{Collector, Skip};
 use crate::model::file::has_extension;
 use crate::model::text::excerpt;
 use crate::model::{Result, limits};
 
-pub static FORMAT: Format = Format::text("BVH", matches, read);
+pub static FORMAT: TextExport = TextExport::new("BVH", matches, read);
 
 const CHANNELS: [&str; 6] = ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
 

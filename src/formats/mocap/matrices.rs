@@ -6,11 +6,11 @@ use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
 use super::rows;
 use super::sheet::{SPACES, Sheet, Splitter, Text, loose_number};
 use crate::coords::Axes;
-use crate::formats::table::Format;
-use crate::formats::text::{Collector, Skip};
+use crate::formats::format::TextExport;
+use crate::import::{Collector, Skip};
 use crate::model::{Error, Result};
 
-pub static FORMAT: Format = Format::text("pose matrices", |_, head| Layout::of(head).is_some(), read);
+pub static FORMAT: TextExport = TextExport::new("pose matrices", |_, head| Layout::of(head).is_some(), read);
 
 /// Titles and notes above the first matrix.
 const TITLE_LINES: usize = 10;

@@ -3,13 +3,12 @@
 //!
 //! Each reader but BVH's turns its header into a [`plan::Plan`], by which [`rows`] then reads every frame.
 
-pub mod bids;
 pub mod bvh;
 pub mod matrices;
 pub mod motive;
-mod plan;
+pub mod plan;
 pub mod qualisys;
-mod rows;
-mod sheet;
+pub mod rows;
+pub mod sheet;
 pub mod trc;
 pub mod vicon;

@@ -6,12 +6,12 @@ use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
 use super::rows;
 use super::sheet::{Row, Sheet, Text, separator_after};
 use crate::coords::{Axes, Frame};
-use crate::formats::table::Format;
-use crate::formats::text::Collector;
+use crate::formats::format::TextExport;
+use crate::import::Collector;
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
-pub static FORMAT: Format = Format::text("OptiTrack Motive CSV", |_, head| separator(head).is_some(), read);
+pub static FORMAT: TextExport = TextExport::new("OptiTrack Motive CSV", |_, head| separator(head).is_some(), read);
 
 /// Type, name, ID, parent and quantity, with room to spare.
 const HEADER_ROWS: usize = 16;

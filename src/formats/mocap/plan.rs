@@ -4,8 +4,8 @@ use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
 
 use super::sheet::{Sheet, loose_number};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::text::pose::{Pose, Rotation};
-use crate::formats::text::{AngleUnit, Collector};
+use crate::import::pose::{Pose, Rotation};
+use crate::import::{AngleUnit, Collector};
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
 
@@ -226,7 +226,6 @@ pub fn stated_rate(rate_hz: Option<f64>, collector: &mut Collector<'_>) -> Resul
 pub fn note_format(name: &'static str, axes: Axes, collector: &mut Collector<'_>) {
     let options = collector.options;
     collector.report.note_format(name, axes);
-    collector.report.is_unit_used |= options.unit.is_some();
     if options.separator.is_some() {
         collector.report.warn(format!("--separator does not apply to {name}, whose layout is known"));
     }

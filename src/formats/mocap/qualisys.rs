@@ -4,12 +4,12 @@ use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
 use super::rows;
 use super::sheet::{Row, Sheet, Text, separator_after};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::table::Format;
-use crate::formats::text::Collector;
+use crate::formats::format::TextExport;
+use crate::import::Collector;
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
-pub static FORMAT: Format = Format::text("Qualisys TSV", |_, head| separator(head).is_some(), read);
+pub static FORMAT: TextExport = TextExport::new("Qualisys TSV", |_, head| separator(head).is_some(), read);
 
 /// X, Y, Z, three angles, the residual, then the rotation matrix column by column.
 const BODY_COLUMNS: usize = 16;

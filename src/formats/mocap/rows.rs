@@ -2,10 +2,10 @@
 
 use super::plan::{Plan, Times, Zeros};
 use super::sheet::{SPACES, Sheet};
-use crate::formats::names::Names;
-use crate::formats::text::pose::{Convention, Pose};
-use crate::formats::text::tracks::Moment;
-use crate::formats::text::{Collector, Skip};
+use crate::import::names::Names;
+use crate::import::pose::{Convention, Pose};
+use crate::import::tracks::Moment;
+use crate::import::{Collector, Skip};
 use crate::model::text::{counted, some_of};
 use crate::model::{Error, Result};
 

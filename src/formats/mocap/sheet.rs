@@ -6,8 +6,8 @@ use std::io::Read;
 
 use csv::StringRecord;
 
-use crate::formats::text::lines::Line;
-use crate::formats::text::{Collector, DecimalMark, Lines};
+use crate::import::lines::Line;
+use crate::import::{Collector, DecimalMark, Lines};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result, limits};
 

@@ -4,11 +4,11 @@ use super::plan::{self, Body, Plan, Times, Zeros};
 use super::rows;
 use super::sheet::{Row, Sheet, Text, separator_after};
 use crate::coords::Axes;
-use crate::formats::table::Format;
-use crate::formats::text::Collector;
+use crate::formats::format::TextExport;
+use crate::import::Collector;
 use crate::model::{Error, Result};
 
-pub static FORMAT: Format = Format::text("TRC", |_, head| separator(head).is_some(), read);
+pub static FORMAT: TextExport = TextExport::new("TRC", |_, head| separator(head).is_some(), read);
 
 /// The frame number and the time.
 const LEAD_COLUMNS: usize = 2;

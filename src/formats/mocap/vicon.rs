@@ -6,13 +6,13 @@ use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
 use super::rows;
 use super::sheet::{Row, Sheet, Text};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::names::Names;
-use crate::formats::table::Format;
-use crate::formats::text::Collector;
+use crate::formats::format::TextExport;
+use crate::import::Collector;
+use crate::import::names::Names;
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
 
-pub static FORMAT: Format = Format::text("Vicon CSV", |_, head| separator(head).is_some(), read);
+pub static FORMAT: TextExport = TextExport::new("Vicon CSV", |_, head| separator(head).is_some(), read);
 
 const POSE_SECTIONS: [&str; 3] = ["Objects", "Segments", "Trajectories"];
 /// Forces, events, and angles between segments.

@@ -17,7 +17,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::MAGIC;
 use super::pages::{Checked, unpacked_bytes};
-use crate::formats::shared::SharedInput;
+use crate::io::shared::SharedInput;
 use crate::model::text::excerpt;
 use crate::model::{Error, ErrorKind, Result, limits};
 

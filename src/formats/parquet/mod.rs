@@ -31,9 +31,9 @@ use {
     writer::create,
 };
 
-use super::shared::SharedInput;
 use super::table::{Binary, Create, Format, Reader, Unless, Writer};
 use crate::coords::Frame;
+use crate::io::shared::SharedInput;
 
 const MAGIC: &[u8] = b"PAR1";
 
@@ -87,7 +87,7 @@ mod absent {
     use crate::coords::Axes;
     use crate::formats::ReadOptions;
     use crate::formats::table::Parts;
-    use crate::formats::text::Report;
+    use crate::import::Report;
     use crate::model::{Error, Header, Result, Sink, Source};
 
     fn refusal() -> Error {

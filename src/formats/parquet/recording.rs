@@ -5,8 +5,8 @@ use super::file::{ParquetFile, damaged};
 use super::own::{self, Description, Mark};
 use crate::formats::ReadOptions;
 use crate::formats::columns::channel_titles;
-use crate::formats::shared::SharedInput;
 use crate::formats::xdf::on_clock;
+use crate::io::shared::SharedInput;
 use crate::model::{self, Digester, Event, Extent, Header, Result, Sample, Source};
 use crate::spec::{Listed, choose_stream};
 

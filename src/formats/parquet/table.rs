@@ -7,23 +7,23 @@ use super::batches::Batches;
 use super::cells::{Cells, title};
 use super::file::ParquetFile;
 use super::{TABLE_FORMAT, durations, own};
-use crate::formats::ReadOptions;
-use crate::formats::shared::SharedInput;
 use crate::formats::table::Parts;
-use crate::formats::text::lines::{HEAD_LINES, Line, SAMPLE_BYTES};
-use crate::formats::text::{self, Cell, Collector, Columns, Report, Rows, Setting};
+use crate::import::ImportOptions;
+use crate::import::lines::{HEAD_LINES, Line, SAMPLE_BYTES};
+use crate::import::{self, Cell, Collector, Columns, Report, Rows, Setting};
+use crate::io::shared::SharedInput;
 use crate::model::text::some_of;
 use crate::model::{Error, Result, Source, limits};
 
 const BATCH_ROWS: usize = 256;
 const CHANGED: &str = "its rows or columns are no longer those of its stored header";
 
-pub fn read(parts: Parts<'_, '_>, _: &str, options: &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)> {
+pub fn read(parts: Parts<'_, '_>, _: &str, options: &ImportOptions) -> Result<(Box<dyn Source + Send>, Report)> {
     let mut parts = parts.peekable();
     let first = parts.next();
     let mut collector = Collector::new(options, parts.peek().is_some());
     for part in first.into_iter().chain(parts) {
-        let text::Input { name, bytes } = part?;
+        let import::Input { name, bytes } = part?;
         collector.begin_file(&name);
         let file = seekable(bytes).map_err(Error::from).and_then(ParquetFile::new);
         read_one(file.map_err(|error| error.at(&name))?, &mut collector)?;

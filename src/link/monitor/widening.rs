@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::formats::Recording;
-use crate::formats::staged::copy_permissions;
+use crate::io::staged::copy_permissions;
 use crate::model::file::has_extension;
 use crate::model::{Error, Event, Header, Object, Result, Sample, Sink, Source, Values};
 use crate::tape::Reader;

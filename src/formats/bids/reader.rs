@@ -1,0 +1,227 @@
+//! Reads a `*_motion.tsv` by the files beside it.
+
+use std::collections::BTreeMap;
+
+use super::sidecars::{self, Sidecars};
+use super::space::Space;
+use serde_json::Value;
+
+use super::{FORMAT, LEVEL, PARTS};
+use crate::coords::{Axes, LengthUnit};
+use crate::formats::csv::unguarded;
+use crate::formats::mocap::plan::{self, Body, Column, Plan, Times, Zeros};
+use crate::formats::mocap::rows;
+use crate::formats::mocap::sheet::{Row, Sheet, Text};
+use crate::import::{Collector, TimeUnit};
+use crate::model::text::{counted, excerpt, some_of};
+use crate::model::{Error, Result, limits};
+
+/// A row of `*_channels.tsv`.
+struct Channel {
+    index: usize,
+    name: String,
+    /// An index into [`PARTS`].
+    part: Option<usize>,
+    is_latency: bool,
+    point: String,
+    units: String,
+    reference_frame: String,
+    is_bad: bool,
+    rate_hz: Option<f64>,
+}
+
+/// A file with column headers and no sidecar is an ordinary table.
+pub fn matches(path: &str, head: &[String]) -> bool {
+    let is_bare = || head.first().is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit() || c == '-'));
+    let is_named = sidecars::entities(path).is_some_and(|entities| entities.contains("tracksys-"));
+    (is_named && is_bare()) || (sidecars::entities(path).is_some() && !sidecars::find(path, "channels.tsv").is_empty())
+}
+
+pub fn read_file(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
+    read(lines, &Sidecars::of(&collector.file)?, collector)
+}
+
+fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> Result<()> {
+    let (name, text) = &sidecars.channels;
+    let channels = channels(text).map_err(|error| error.at(name))?;
+    let description = sidecars.description()?;
+    let plan = plan(&channels, &description, collector).map_err(|error| error.at(&collector.file))?;
+    plan::note_format(FORMAT.name, plan.axes, collector);
+    let mut sheet = Sheet::new(lines, b'\t', collector)?;
+    sheet.missing = missing_value(&description).filter(|&value| value != 0.0);
+    sheet.expect("its first frame")?;
+    if sheet.width() < channels.len() || sheet.filled_width() > channels.len() {
+        let (width, count) = (counted(sheet.width(), "cell"), channels.len());
+        return Err(sheet.error(format!("the row has {width} between tabs, and {name} lists {count} channels")));
+    }
+    // Files from before the specification was settled repeat the names.
+    if !sheet.is_words() {
+        sheet.hold();
+    } else if channels.iter().any(|channel| channel.name != sheet.cell(channel.index)) {
+        return Err(sheet.error(format!("the column headers are not the names in {name}, in its order")));
+    }
+    rows::read(&plan, &mut sheet, collector)
+}
+
+fn channels(text: &str) -> Result<Vec<Channel>> {
+    let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').flexible(true).from_reader(text.as_bytes());
+    let row = |cells: &csv::StringRecord| Row(cells.iter().map(|cell| cell.trim().into()).collect());
+    let titles = row(reader.headers().map_err(Error::new)?);
+    if let Some(title) = ["component", "type", "tracked_point"].iter().find(|title| titles.index_of(title).is_none()) {
+        return Err(Error::new(format!("there is no column {title:?}, which Motion-BIDS requires")));
+    }
+    let mut channels = Vec::new();
+    for cells in reader.records() {
+        let cells = row(&cells.map_err(Error::new)?);
+        if cells.0.iter().all(String::is_empty) {
+            continue;
+        } else if channels.len() == limits::COLUMNS {
+            return Err(Error::new(format!("the file is above the limit of {} channels", limits::COLUMNS)));
+        }
+        let cell =
+            |title| titles.index_of(title).map(|index| cells.cell(index)).filter(|&cell| cell != "n/a").unwrap_or("");
+        let (kind, component) = (cell("type").to_uppercase(), cell("component").to_lowercase());
+        channels.push(Channel {
+            index: channels.len(),
+            name: cell("name").into(),
+            part: PARTS.iter().position(|&part| part == (&kind, &component)),
+            is_latency: kind == "LATENCY",
+            point: unguarded(cell("tracked_point")).into(),
+            units: cell("units").to_lowercase(),
+            reference_frame: cell("reference_frame").into(),
+            is_bad: cell("status").eq_ignore_ascii_case("bad"),
+            rate_hz: plan::rate_in(cell("sampling_frequency")),
+        });
+    }
+    Ok(channels)
+}
+
+fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Plan> {
+    let poses = || channels.iter().filter(|channel| channel.part.is_some());
+    // Poses in two reference frames do not share a world.
+    let Some(first) = poses().find(|channel| channel.reference_frame == LEVEL).or(poses().next()) else {
+        return Err(Error::new("no channel is a position (POS) or an orientation (ORNT)"));
+    };
+    let level = &first.reference_frame;
+    let (mut points, mut places, mut ignored) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for channel in channels.iter().filter(|channel| !channel.is_latency) {
+        let Some(part) = channel.part.filter(|_| channel.reference_frame == *level) else {
+            ignored.push(channel.name.clone());
+            continue;
+        };
+        let place = *places.entry(&channel.point).or_insert(points.len());
+        if place == points.len() {
+            points.push((&channel.point, [None; PARTS.len()]));
+        }
+        if points[place].1[part].replace(channel).is_some() {
+            let (point, (kind, component)) = (excerpt(&channel.point), PARTS[part]);
+            return Err(Error::new(format!("the tracked point {point:?} has two channels of {kind} {component}")));
+        }
+    }
+    plan::note_ignored(&ignored, collector);
+    let read: Vec<&Channel> = poses().filter(|channel| channel.reference_frame == *level).collect();
+    let bad = some_of(read.iter().filter(|channel| channel.is_bad).map(|channel| &channel.name));
+    if !bad.is_empty() {
+        collector
+            .report
+            .warn(format!("{}: the status of {bad} is bad; --exclude leaves an object out", collector.file));
+    }
+
+    let levels = description["reference_frame"]["Levels"].as_object();
+    let only_level =
+        levels.filter(|levels| levels.len() == 1 && level.is_empty()).and_then(|levels| levels.values().next());
+    let keys = levels.and_then(|levels| levels.get(level)).or(only_level).filter(|keys| keys.is_object());
+    let space = Space::new(keys.unwrap_or(description), collector)?;
+    let mut unit = None;
+    let bodies = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
+    Ok(Plan {
+        bodies: bodies.collect::<Result<_>>()?,
+        times: times(channels, &read, description, collector)?,
+        axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
+        width: channels.len(),
+        is_ragged: false,
+        zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
+        frames: None,
+    })
+}
+
+/// The number that stands for a value that is missing, besides `n/a` and NaN.
+fn missing_value(description: &Value) -> Option<f64> {
+    let stated = &description["MissingValues"];
+    stated.as_f64().or_else(|| stated.as_str()?.trim().parse().ok())
+}
+
+/// `poses` are the channels that are read.
+fn times(
+    channels: &[Channel],
+    poses: &[&Channel],
+    description: &Value,
+    collector: &mut Collector<'_>,
+) -> Result<Times> {
+    let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
+    let Some(latency) = channels.iter().find(|channel| channel.is_latency) else {
+        let rate_hz = rate_of("SamplingFrequencyEffective").or(rate_of("SamplingFrequency"));
+        let rate_hz = plan::stated_rate(rate_hz, collector)?;
+        let differs = |channel: &&&Channel| channel.rate_hz.is_some_and(|own_hz| (own_hz / rate_hz - 1.0).abs() > 0.05);
+        let others = some_of(poses.iter().filter(differs).map(|channel| &channel.name));
+        if !others.is_empty() {
+            let doubt = format!("the rows are read at {rate_hz} Hz, which is not the sampling_frequency of {others}");
+            collector.report.warn(format!("{}: {doubt}", collector.file));
+        }
+        return Ok(Times::Rows { rate_hz });
+    };
+    let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
+    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })
+}
+
+/// The first position sets `unit`.
+fn body(
+    name: &str,
+    parts: &[Option<&Channel>; PARTS.len()],
+    space: &Space,
+    unit: &mut Option<LengthUnit>,
+    collector: &mut Collector<'_>,
+) -> Result<Body> {
+    let mut columns = [None; PARTS.len()];
+    for (part, channel) in parts.iter().enumerate() {
+        let Some(channel) = channel else { continue };
+        let factor = match part {
+            0..3 => {
+                let own = plan::stated_unit(&channel.units, collector)?;
+                unit.get_or_insert(own).per_metre / own.per_metre
+            }
+            3..6 => plan::stated_radians(&channel.units, channel.index, collector)?,
+            _ => 1.0,
+        };
+        columns[part] = Some(Column { index: channel.index, factor });
+    }
+    let [x, y, z, about_x, about_y, about_z, quaternion @ ..] = columns;
+    let mut filled = |triple: [Option<Column>; 3], part: &str| {
+        let zero = Column { factor: 0.0, ..triple.into_iter().flatten().next()? };
+        if triple.iter().any(Option::is_none) {
+            collector.report.warn(format!("the {part} of {} lacks an axis, which is 0", excerpt(name)));
+        }
+        Some(triple.map(|column| column.unwrap_or(zero)))
+    };
+    let position = filled([x, y, z], "position").map(|own| space.vector(own));
+    let orientation = match quaternion {
+        [Some(x), Some(y), Some(z), Some(w)] => Some(space.quaternion([x, y, z, w], collector)),
+        [None, None, None, None] => {
+            filled([about_x, about_y, about_z], "orientation").map(|own| space.angles(own)).transpose()?
+        }
+        _ => return Err(Error::new(format!("the quaternion of {:?} lacks a channel", excerpt(name)))),
+    };
+    Ok(Body { name: name.into(), position, orientation })
+}
+
+/// Reads the channels, their description and the motion, with a form feed between them.
+#[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
+pub fn fuzz(bytes: &[u8]) -> Result<impl crate::Source> {
+    let mut files = bytes.split(|&byte| byte == 0xc);
+    let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());
+    let sidecars = Sidecars { channels: sidecar(), descriptions: vec![sidecar()] };
+    let options = crate::formats::ReadOptions::default();
+    let mut collector = Collector::new(&options, false);
+    read(Text::new(Box::new(files.next().unwrap_or_default()), "fuzz"), &sidecars, &mut collector)?;
+    Ok(collector.finish()?.0)
+}

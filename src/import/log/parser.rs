@@ -1,0 +1,237 @@
+//! Reads a log line by line, remembering what a later line may lean on.
+
+use super::forms::Forms;
+use super::pattern::Pattern;
+use super::plan::Plan;
+use super::prefix::{Prefixed, Prefixes, Stamp, Time};
+use super::words::{Naming, Subject};
+use crate::coords::{Axes, Frame};
+use crate::import::number::Numbers;
+use crate::import::pose::{Convention, Fault, Parts, Pose};
+use crate::import::report::Skip;
+use crate::import::table::{Cell, Layout, Style};
+use crate::import::{ImportOptions, Report};
+use crate::model::{Error, Result};
+
+/// A line of at most this length may be a heading for the poses below it.
+const HEADING_BYTES: usize = 200;
+
+/// What a line is.
+pub enum Parsed {
+    Blank,
+    Skipped(Skip),
+    /// The game or a level starts.
+    Restart,
+    /// The first pose. Call [`Parser::decide`], and then parse the line again.
+    Unplanned,
+    /// Left in the parser's fields, since copying it about was a fifth of a conversion's time.
+    Pose,
+}
+
+pub struct Parser {
+    /// The latest pose, whose it is, and what its values mean.
+    pub pose: Pose,
+    pub name: String,
+    pub convention: Convention,
+    /// Of the latest line that has one.
+    pub stamp: Stamp,
+    pub is_unreal: bool,
+    /// Unity has shown itself, so that no shape is taken for Unreal's.
+    is_unity: bool,
+    options: ImportOptions,
+    unnamed: String,
+    pattern: Option<(Pattern, Layout)>,
+    plan: Option<Plan>,
+    forms: Forms,
+    prefixes: Prefixes,
+    /// The stamp of the latest pose, and the parts that `name` has had in a row.
+    latest: Option<(Stamp, Parts)>,
+    /// The message just before, if it held no pose, and its engine frame.
+    heading: (String, Option<u64>),
+    is_print_string: bool,
+    is_from_engine: bool,
+}
+
+impl Parser {
+    /// `unnamed` is the name of an object that the log does not name.
+    pub fn new(options: &ImportOptions, unnamed: String) -> Result<Self> {
+        let pattern = options
+            .pattern
+            .clone()
+            .map(|pattern| Layout::new(&pattern.headers, &[], options).map(|layout| (pattern, layout)));
+        Ok(Self {
+            pose: Pose::default(),
+            name: String::new(),
+            convention: Convention { axes: Axes::STREAM, is_stream: false },
+            stamp: Stamp::default(),
+            is_unreal: false,
+            is_unity: false,
+            options: options.clone(),
+            unnamed,
+            pattern: pattern.transpose().map_err(|error| error.at("--pattern"))?,
+            plan: None,
+            forms: Forms::new(false, Numbers::PLAIN),
+            prefixes: Prefixes::default(),
+            latest: None,
+            heading: Default::default(),
+            is_print_string: false,
+            is_from_engine: false,
+        })
+    }
+
+    /// Makes the plan from the first pose's line and those after it.
+    pub fn decide(&mut self, sample: &[String]) -> Result<()> {
+        sample.iter().for_each(|text| self.note_engine(&Prefixed::split(text.trim_ascii())));
+        self.is_unreal &= !self.is_unity;
+        let pattern = self.pattern.as_mut().map(|(pattern, _)| pattern);
+        let plan = Plan::sniff(sample, self.is_unreal, pattern, &self.options)?;
+        (self.forms, self.plan) = (Forms::new(self.is_unreal, plan.numbers), Some(plan));
+        Ok(())
+    }
+
+    fn note_engine(&mut self, line: &Prefixed<'_>) {
+        self.is_unreal |= line.is_unreal();
+        self.is_unity |= !line.has_prefix() && line.is_from_unity();
+    }
+
+    /// Puts the plan in the summary.
+    pub fn describe(&self, report: &mut Report) {
+        let (Some(plan), axes) = (&self.plan, self.convention.axes) else { return };
+        report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
+        report.note_detail("numbers", plan.numbers.describe());
+        if self.options.frame.is_none() && !self.is_unreal {
+            report.note_assumed("the frame unreal, from how the vectors are written", "--from");
+        }
+        if self.options.unit.is_none() && !(self.is_unreal && axes.frame == Frame::Unreal) {
+            report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
+        }
+    }
+
+    /// Whether a pattern's bare times were taken for seconds.
+    pub fn is_time_unit_assumed(&self) -> bool {
+        self.pattern.as_ref().is_some_and(|(_, layout)| layout.time.as_ref().is_some_and(|time| time.is_unit_assumed()))
+    }
+
+    #[inline]
+    pub fn parse(&mut self, text: &str) -> Result<Parsed> {
+        let text = text.trim_ascii();
+        if text.is_empty() {
+            return Ok(Parsed::Blank);
+        }
+        let line = self.prefixes.split(text);
+        if self.plan.is_none() {
+            self.note_engine(&line);
+            self.forms = Forms::new(self.is_unreal, Numbers::PLAIN);
+        }
+        if let Some(time) = line.stamp.time {
+            self.stamp = Stamp { time: Some(time.at_rate(self.options.rate_hz)?), ..line.stamp };
+        }
+        if line.has_prefix() {
+            self.is_print_string = line.is_print_string();
+            self.is_from_engine = !self.is_print_string && line.category != "LogTemp" && line.is_from_engine();
+        }
+        if line.starts_play() {
+            return Ok(Parsed::Restart);
+        }
+        let read = if self.pattern.is_some() { self.by_pattern(&line, text) } else { self.by_shapes(&line) };
+        match read {
+            Ok(parsed) => Ok(parsed),
+            Err(Fault::Skip(reason)) => Ok(Parsed::Skipped(reason)),
+            Err(Fault::Fatal(error)) => Err(error),
+        }
+    }
+
+    #[inline]
+    fn by_shapes(&mut self, line: &Prefixed<'_>) -> Result<Parsed, Fault> {
+        let read = self.forms.read(line.message, self.is_print_string, &mut self.pose);
+        let ((message, subject, is_new), plan) = match (read, &mut self.plan) {
+            (Ok(_) | Err(Fault::Fatal(_) | Fault::Skip(Skip::Unclear)), _) if self.is_from_engine => {
+                return Err(Fault::Skip(Skip::Engine));
+            }
+            (Ok(_) | Err(Fault::Fatal(_)), None) => return Ok(Parsed::Unplanned),
+            (Ok(read), Some(plan)) => (read, plan),
+            (Err(fault), _) => {
+                if line.has_prefix() && !self.is_from_engine && line.message.len() <= HEADING_BYTES {
+                    line.message.clone_into(&mut self.heading.0);
+                    self.heading.1 = self.stamp.frame;
+                }
+                return Err(fault);
+            }
+        };
+        if self.pattern.is_none() && !plan.is_position(subject, message.position, is_new) {
+            return Err(Fault::Skip(Skip::OtherLabel));
+        }
+        let (parts, mut earlier_parts) = (self.pose.parts(), 0);
+        let (heading, is_same_frame) = (&self.heading.0, self.heading.1 == self.stamp.frame);
+        if subject.naming > Naming::None {
+            self.name.clone_from(&subject.name);
+        } else if let Some(name) = name_in_heading(heading, line, is_same_frame, self.is_print_string) {
+            self.name = name;
+        } else {
+            // A rotation on the line after a position is the same object's.
+            match self.latest.filter(|&(stamp, given)| stamp.frame == self.stamp.frame && given & parts == 0) {
+                Some((_, given)) if plan.continues(parts) => earlier_parts = given,
+                _ => self.name.clone_from(&self.unnamed),
+            }
+        }
+        if let Some(copy) = subject.copy.as_ref().filter(|_| earlier_parts == 0 && subject.copy != plan.only_copy) {
+            self.name.extend(["_", copy]);
+        }
+        self.heading.0.clear();
+        self.latest = Some((self.stamp, earlier_parts | parts));
+        let has_unreal_shape = message.is_unreal;
+        let frame = self.frame(has_unreal_shape)?;
+        self.convention.axes = Axes::new(frame, self.options.unit);
+        self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })?;
+        Ok(Parsed::Pose)
+    }
+
+    #[inline(never)]
+    fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<Parsed, Fault> {
+        let cells = self.pattern.as_mut().and_then(|(pattern, _)| pattern.cells(line.message, text));
+        let (Some(cells), Some((_, layout))) = (cells, &self.pattern) else { return Err(Fault::Skip(Skip::NoMatch)) };
+        let Some(Plan { numbers, .. }) = self.plan else { return Ok(Parsed::Unplanned) };
+        let (cells, style): (Vec<_>, _) =
+            (cells.into_iter().map(Cell::new).collect(), Style { cells: numbers, vectors: numbers });
+        let row = layout.read_row(&cells, numbers)?;
+        if layout.objects.is_empty() {
+            self.is_from_engine = false;
+            self.by_shapes(line)?;
+        } else {
+            self.convention.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
+            self.name.clone_from(&self.unnamed);
+            self.pose = layout.objects[0].read(&cells, style, self.convention)?;
+        }
+        if let Some(name) = row.name {
+            self.name = name.into_owned();
+        }
+        if row.time_s.is_some() || row.frame.is_some() {
+            let time = row.time_s.map(Time::Seconds).or(self.stamp.time);
+            self.stamp = Stamp { time, frame: row.frame.map(|frame| frame as u64) };
+        }
+        Ok(Parsed::Pose)
+    }
+
+    #[inline]
+    fn frame(&self, has_unreal_shape: bool) -> Result<Frame, Fault> {
+        let is_unreal = self.is_unreal || (has_unreal_shape && !self.is_unity);
+        self.options.frame.or(is_unreal.then_some(Frame::Unreal)).ok_or_else(|| {
+            Fault::Fatal(
+                Error::new("the values do not say which frame they are in")
+                    .with_help("pass --from unity for Unity's vectors, or --from unreal, ros, ned, gltf or blender"),
+            )
+        })
+    }
+}
+
+/// The name that the message before `line` gives it.
+fn name_in_heading(heading: &str, line: &Prefixed<'_>, is_same_frame: bool, is_print_string: bool) -> Option<String> {
+    // A separate message must be little more than a name to be taken for a heading.
+    let needed = match line.has_prefix() {
+        _ if heading.is_empty() => return None,
+        false => Naming::Prose,
+        true => (is_same_frame && heading.split_whitespace().count() <= 3).then_some(Naming::Explicit)?,
+    };
+    let subject = Subject::new(heading, "", is_print_string);
+    (subject.naming >= needed).then_some(subject.name)
+}

@@ -1,0 +1,78 @@
+//! Where a table's times are, and their unit.
+
+use std::cell::OnceCell;
+
+use super::header::{Field, Meaning, normalised};
+use super::split::Cell;
+use crate::import::TimeUnit;
+use crate::import::number::Numbers;
+use crate::import::pose::Fault;
+use crate::import::report::Skip;
+use crate::import::time::clock_s;
+
+#[derive(Debug)]
+pub struct TimeColumn {
+    pub index: usize,
+    /// ROS gives a time as whole seconds and nanoseconds.
+    pub nanoseconds: Option<usize>,
+    /// Left to the first time's size if nothing else says it; then `None` if that does not either.
+    unit: OnceCell<Option<TimeUnit>>,
+    /// The dialect's unit of times that are no dates.
+    usual_unit: Option<TimeUnit>,
+}
+
+/// For a name such as `stamp.nanosec`: what comes before that word.
+pub fn nanosecond_stem(name: &str) -> Option<String> {
+    let name = normalised(name);
+    let is_time = |stem| Meaning::read(stem).is_some_and(|meaning| meaning.field == Field::Time);
+    let stem =
+        ["nanosec", "nanosecs", "nanoseconds", "nsec", "nsecs"].iter().find_map(|word| name.strip_suffix(word))?;
+    (stem.is_empty() || stem.ends_with("stamp") || stem.ends_with("time") || is_time(stem)).then(|| stem.into())
+}
+
+/// The columns of a time's seconds and its nanoseconds.
+pub fn split_stamp(names: &[String]) -> Option<(usize, usize)> {
+    let mut stems = names.iter().enumerate().filter_map(|(index, name)| Some((index, nanosecond_stem(name)?))).take(8);
+    stems.find_map(|(nanoseconds, stem)| {
+        let is_seconds =
+            |name: &String| matches!(normalised(name).strip_prefix(&stem), Some("sec" | "secs" | "seconds"));
+        Some((names.iter().position(is_seconds)?, nanoseconds))
+    })
+}
+
+impl TimeColumn {
+    pub fn new(index: usize, nanoseconds: Option<usize>, unit: Option<TimeUnit>, usual_unit: Option<TimeUnit>) -> Self {
+        let unit = nanoseconds.map(|_| TimeUnit::SECOND).or(unit);
+        Self { index, nanoseconds, unit: unit.map_or_else(OnceCell::new, |unit| Some(unit).into()), usual_unit }
+    }
+
+    pub fn is_unit_assumed(&self) -> bool {
+        self.unit.get() == Some(&None)
+    }
+
+    pub fn read(&self, cells: &[Cell<'_>], numbers: Numbers) -> Result<f64, Fault> {
+        let cell = filled(cells, self.index)?;
+        let time = match cell.value(numbers) {
+            Ok(time) => finite(time)?,
+            Err(fault) => return clock_s(cell).ok_or(fault),
+        };
+        let unit = self.unit.get_or_init(|| {
+            // A date since 1970 shows its unit by its size.
+            let is_date = |per_second: &f64| (9e8..4e9).contains(&(time / per_second));
+            [1.0, 1e3, 1e6, 1e9].into_iter().find(is_date).map(|per_second| TimeUnit { per_second }).or(self.usual_unit)
+        });
+        let Some(column) = self.nanoseconds else { return Ok(time / unit.unwrap_or(TimeUnit::SECOND).per_second) };
+        let nanoseconds = finite(filled(cells, column)?.value(numbers)?)?;
+        // Otherwise each of the two columns holds the whole time.
+        Ok(if time.fract() == 0.0 && nanoseconds < 1e9 { time + nanoseconds / 1e9 } else { time })
+    }
+}
+
+pub fn filled<'a, 'b>(cells: &'a [Cell<'b>], column: usize) -> Result<&'a Cell<'b>, Fault> {
+    let cell = cells.get(column).ok_or(Fault::Skip(Skip::ShortRow))?;
+    if cell.is_empty() { Err(Fault::Skip(Skip::EmptyCell)) } else { Ok(cell) }
+}
+
+pub fn finite(value: f64) -> Result<f64, Fault> {
+    if value.abs() < 1e20 { Ok(value) } else { Err(Fault::Skip(Skip::NotFinite)) }
+}

@@ -1,0 +1,163 @@
+//! Headers that name an object too, as in a table with one row per frame.
+
+use std::collections::{HashMap, HashSet};
+
+use super::header::{Column, Field, Group, Meaning, one_each, readings};
+use crate::coords::{Axes, Frame, LengthUnit};
+use crate::formats::csv::unguarded;
+use crate::import::log::words::{Role, role_in};
+use crate::model::{COMPONENTS, Result, limits};
+
+/// The most words after an object's name, as in `actor.world.rotation.euler.x`.
+const MOST_WORDS: usize = 6;
+
+/// The object that some headers name, if any, and their columns.
+type Owned = (Option<String>, Vec<Column>);
+
+/// How a header says whose it is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Style {
+    /// `Enemy_00_PosX`, a stream's label.
+    Label,
+    /// `Enemy_00_PosX_unreal_cm`, as written with `--to`.
+    Exported(Axes),
+    /// `head.position.x`.
+    Other,
+}
+
+/// What a header says, with or without an object's name.
+pub fn meaning(header: &str) -> Option<Meaning> {
+    Meaning::read(header).or_else(|| split(header).map(|(_, meaning, _)| meaning))
+}
+
+/// The headers that name an object although they could be read without one: the labels of a stream's
+/// object called `Actor` or `*`, and `R_x` beside `L_x`.
+pub fn surely_named(names: &[String]) -> impl Fn(&str) -> bool {
+    let objects: HashSet<String> =
+        names.iter().filter_map(|name| name.strip_suffix("_ScaleZ").map(String::from)).collect();
+    let has_left = names.iter().any(|name| name.eq_ignore_ascii_case("l_x") || name.eq_ignore_ascii_case("l.x"));
+    move |name| {
+        label(name).is_some_and(|(object, _)| objects.contains(object))
+            || (has_left && starts_with_side(name.as_bytes()))
+    }
+}
+
+/// Whether it is a header that we write.
+pub fn is_label(header: &str) -> bool {
+    label(exported(header).map_or(header, |(rest, _)| rest)).is_some()
+}
+
+/// The object in a header, and the rest of it.
+pub fn split(header: &str) -> Option<(&str, Meaning, Style)> {
+    let header = unguarded(header);
+    if let Some((object, component)) = label(header) {
+        return Some((object, component, Style::Label));
+    } else if let Some((rest, axes)) = exported(header) {
+        return label(rest).map(|(object, component)| (object, component, Style::Exported(axes)));
+    } else if header.len() > 256 {
+        return None;
+    }
+    let readings = readings(header);
+    let (shortest, _) = readings.iter().min_by_key(|(name, _)| name.len())?;
+    let bytes = header.as_bytes();
+    let is_boundary = |&at: &usize| {
+        b"_. :/-".contains(&bytes[at]) || (bytes[at].is_ascii_uppercase() && header[..at].ends_with(char::is_lowercase))
+    };
+    let first = (1..shortest.len()).rev().filter(is_boundary).nth(MOST_WORDS).unwrap_or(1);
+    (first..header.len()).filter(is_boundary).filter(|&at| !starts_with_side(&bytes[at..])).find_map(|at| {
+        let object = Some(header[..at].trim()).filter(|object| !object.is_empty())?;
+        let rest = readings.iter().find_map(|&(name, unit)| Meaning::named(name.get(at..)?, unit))?;
+        (rest.field.group().is_some() && role_in(object).0 != Some(Role::Other)).then_some((object, rest, Style::Other))
+    })
+}
+
+/// In `Hand_R_x` the R is the right side, not a rotation as in `Hand_rx`.
+fn starts_with_side(rest: &[u8]) -> bool {
+    let mut letters = rest.iter().skip_while(|byte| !byte.is_ascii_alphanumeric());
+    matches!(letters.next(), Some(b'R' | b'r')) && letters.next().is_some_and(|next| !next.is_ascii_alphanumeric())
+}
+
+fn label(header: &str) -> Option<(&str, Meaning)> {
+    let (object, component) = header.rsplit_once('_')?;
+    let is_component = COMPONENTS.iter().any(|known| known.eq_ignore_ascii_case(component));
+    Meaning::read(component).filter(|_| is_component && !object.trim().is_empty()).map(|header| (object.trim(), header))
+}
+
+fn exported(header: &str) -> Option<(&str, Axes)> {
+    let (rest, unit) = header.rsplit_once('_')?;
+    let (rest, frame) = rest.rsplit_once('_')?;
+    let unit = LengthUnit::named(&unit.to_ascii_lowercase())?;
+    Some((rest, Axes { frame: frame.parse::<Frame>().ok()?, unit }))
+}
+
+/// A table's objects, the style of the headers that name them, and any objects that are ignored.
+/// `plain` are the columns whose headers name no object.
+pub fn objects(
+    plain: &[Column],
+    headers: &[String],
+    is_mapped: &[bool],
+    has_names: bool,
+) -> Result<(Vec<Owned>, Style, Vec<String>)> {
+    let is_component = |meaning: &Meaning| matches!(meaning.field, Field::Component(..));
+    let mut values: Vec<Column> =
+        plain.iter().filter(|(_, meaning)| meaning.field.group().is_some()).copied().collect();
+    let others = headers.iter().enumerate().filter(|(index, _)| !plain.iter().any(|(taken, _)| taken == index));
+    let mut named: Vec<_> = others.filter_map(|(index, header)| Some((index, split(header)?))).collect();
+    // Once the user names objects, no header speaks for the frame or for a nameless object.
+    let is_users = named.iter().any(|(index, _)| is_mapped[*index]);
+    for (index, (_, meaning, style)) in named.iter_mut().filter(|_| is_users) {
+        (meaning.doubt, *style) = (if is_mapped[*index] { Meaning::CERTAIN } else { meaning.doubt }, Style::Other);
+    }
+    values.retain(|(index, _)| !is_users || is_mapped[*index]);
+    // A bare `linear.x` may be any vector, and is not missed.
+    let is_of_pose = |meaning: &Meaning| match meaning.field {
+        Field::X => meaning.doubt == 1,
+        field => field == Field::Component(Group::Quaternion, 0),
+    };
+    let mut ignored: Vec<String> = named
+        .iter()
+        .filter(|(_, (_, meaning, _))| is_of_pose(meaning))
+        .map(|(_, (name, ..))| name.to_string())
+        .collect();
+    ignored.dedup();
+    let mut styles = named.iter().map(|(_, (_, _, style))| *style);
+    let mut style = styles.find(|&style| style != Style::Other).unwrap_or(Style::Other);
+    if style == Style::Label && has_foreign_rotation(named.iter().map(|(_, (_, header, style))| (header.field, *style)))
+    {
+        style = Style::Other;
+    } else {
+        named.retain(|(_, (_, _, own))| *own == style);
+    }
+    // A stray `location` or `scale` column does not make a wide table a long one.
+    if !is_users
+        && values.iter().any(|(_, meaning)| is_component(meaning) || style == Style::Other)
+        && values.len() >= named.len().min(2)
+    {
+        return Ok((vec![(None, values)], Style::Other, ignored));
+    }
+    let (mut objects, mut object_indices) = (Vec::<(&str, Vec<Column>)>::new(), HashMap::new());
+    for (index, (name, header, _)) in named {
+        let object_index = *object_indices.entry(name).or_insert(objects.len());
+        if object_index == objects.len() {
+            limits::check_objects(object_index + 1)?;
+            objects.push((name, Vec::new()));
+        }
+        objects[object_index].1.push((index, header));
+    }
+    // One column such as `trial_x` is no object.
+    objects
+        .retain(|(_, columns)| style != Style::Other || columns.len() > 1 || !is_component(&columns[0].1) || is_users);
+    ignored.retain(|name| !object_indices.contains_key(name.as_str()));
+    let is_named_by_rows = has_names && objects.len() == 1 && style == Style::Other;
+    let owned =
+        |(name, columns): (&str, _)| Ok(((!is_named_by_rows).then(|| name.into()), one_each(columns, headers)?));
+    let nameless = (is_users && !values.is_empty()).then_some(Ok((None, values)));
+    Ok((nameless.into_iter().chain(objects.into_iter().map(owned)).collect::<Result<_>>()?, style, ignored))
+}
+
+/// Whether rotations are given otherwise than as a stream's. Then `Head_PosX` only looks like a
+/// stream's label, and says nothing of the frame.
+fn has_foreign_rotation(mut fields: impl Iterator<Item = (Field, Style)> + Clone) -> bool {
+    fields.clone().any(|(field, _)| !matches!(field.group(), Some(Group::Position | Group::Scale)))
+        && !fields.any(|field| field == (Field::Component(Group::Rotation, 3), Style::Label))
+}
