@@ -6,6 +6,7 @@ use super::columns::Columns;
 use super::export::{BUFFER_BYTES, Channel, push_number};
 use super::table::{Create, Format, Writer};
 use crate::coords::{Axes, Frame};
+pub use crate::io::text::is_formula;
 use crate::model::{Event, Header, Result, Sink};
 
 pub static FORMAT: Format = Format {
@@ -69,17 +70,6 @@ fn push_cell(row: &mut Vec<u8>, value: Channel<'_>) {
         Channel::Integer(value) => row.extend_from_slice(value.to_string().as_bytes()),
         Channel::Text(text) => push_text(row, &String::from_utf8_lossy(text)),
     }
-}
-
-/// Whether a spreadsheet would run this text. Leading apostrophes are looked through, so that a
-/// reader can always take back the one that is added.
-pub fn is_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
-/// Without the apostrophe that keeps a spreadsheet from running it.
-pub fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
 }
 
 fn push_text(row: &mut Vec<u8>, text: &str) {

@@ -1,18 +1,17 @@
-//! Lines from bytes, in one encoding and with any line end, in bounded memory.
+//! Cuts a file into lines, with any line end, in bounded memory.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{Decoder, Encoding, UTF_8};
+use encoding_rs::Encoding;
 
 use super::TextEncoding;
 use super::number::is_cut;
-use crate::model::text::encoding_of;
+use crate::io::text::TextReader;
 use crate::model::{Error, Result, limits};
 
-const READ_BYTES: usize = 256 << 10;
 /// Kept behind the current line, to compare a last line with those above it.
 const KEPT_BYTES: usize = 32 << 10;
 /// Enough lines to get past a title and see how a table writes its numbers.
@@ -45,15 +44,9 @@ pub struct Findings {
 }
 
 pub struct Lines<R> {
-    input: R,
-    /// What has been read, and is not text yet.
-    bytes: Vec<u8>,
-    /// `None` until the encoding is decided.
-    decoder: Option<Decoder>,
+    reader: TextReader<R>,
     findings: Arc<Findings>,
     name: String,
-    /// More may be written, so a line without its end is not yet a line.
-    is_growing: bool,
     is_ended: bool,
     /// Text, so that it is checked once and not line by line.
     buffer: String,
@@ -70,12 +63,9 @@ pub struct Lines<R> {
 impl<R: Read> Lines<R> {
     pub fn new(input: R, name: &str) -> Self {
         Self {
-            input,
-            bytes: Vec::new(),
-            decoder: None,
+            reader: TextReader::new(input),
             findings: Arc::default(),
             name: name.into(),
-            is_growing: false,
             is_ended: false,
             buffer: String::new(),
             start: 0,
@@ -87,14 +77,16 @@ impl<R: Read> Lines<R> {
         }
     }
 
-    /// For a file still being written, whose reads fail with `WouldBlock` when it has nothing yet.
+    /// For a file still being written, in which a line without its end is not yet a line.
     pub fn growing(input: R, name: &str) -> Self {
-        Self { is_growing: true, ..Self::new(input, name) }
+        let mut lines = Self::new(input, name);
+        lines.reader.is_growing = true;
+        lines
     }
 
-    pub fn with_encoding(self, encoding: Option<TextEncoding>) -> Self {
-        let encoding = encoding.map_or_else(OnceLock::new, |TextEncoding(encoding)| encoding.into());
-        Self { findings: Arc::new(Findings { encoding, ..Findings::default() }), ..self }
+    pub fn with_encoding(mut self, encoding: Option<TextEncoding>) -> Self {
+        self.reader.encoding = encoding.map(|TextEncoding(encoding)| encoding);
+        self
     }
 
     pub fn findings(&self) -> Arc<Findings> {
@@ -105,15 +97,20 @@ impl<R: Read> Lines<R> {
         self.is_ended
     }
 
-    /// The first lines, which [`Self::next_line`] will still yield.
+    /// The next lines, which [`Self::next_line`] will still yield.
     pub fn head(&mut self) -> Result<&[String]> {
         self.look_ahead(HEAD_LINES)
     }
 
-    /// Takes back the latest line, and shows it with those after it.
-    pub fn sample_from(&mut self, latest: String) -> Result<&[String]> {
+    /// Makes the latest line the next one again.
+    pub fn take_back(&mut self, latest: String) {
         self.ahead.push_front(latest);
         self.number -= 1;
+    }
+
+    /// Takes back the latest line, and shows it with those after it.
+    pub fn sample_from(&mut self, latest: String) -> Result<&[String]> {
+        self.take_back(latest);
         self.look_ahead(SAMPLE_LINES)
     }
 
@@ -149,7 +146,8 @@ impl<R: Read> Lines<R> {
             if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer.as_bytes()[self.searched..]) {
                 let line = self.start..self.searched + offset;
                 self.follows_return = self.buffer.as_bytes()[line.end] == b'\r';
-                (self.start, self.searched) = (line.end + 1, line.end + 1);
+                self.start = line.end + 1;
+                self.searched = self.start;
                 return Ok(Some(line));
             }
             self.searched = self.buffer.len();
@@ -159,11 +157,11 @@ impl<R: Read> Lines<R> {
                 return Err(Error::new(cause).at(format!("{}:{number}", self.name)));
             }
             match self.fill() {
-                Err(error) if !self.is_growing || error.kind() != io::ErrorKind::WouldBlock => {
+                Err(error) if !self.reader.is_growing || error.kind() != io::ErrorKind::WouldBlock => {
                     return Err(Error::from(error).at(&self.name));
                 }
                 _ if self.searched < self.buffer.len() => {}
-                _ if self.is_growing || self.start == self.buffer.len() => return Ok(None),
+                _ if self.reader.is_growing || self.start == self.buffer.len() => return Ok(None),
                 _ => {
                     let (above, last) = self.buffer.as_bytes().split_at(self.start);
                     if is_cut(last, above) {
@@ -176,46 +174,16 @@ impl<R: Read> Lines<R> {
     }
 
     fn fill(&mut self) -> io::Result<()> {
-        let is_first = self.buffer.is_empty();
         let dropped = self.buffer.floor_char_boundary(self.start.saturating_sub(KEPT_BYTES));
         self.buffer.drain(..dropped);
-        (self.start, self.searched) = (self.start - dropped, self.searched - dropped);
-        let mut is_ended = self.read();
-        if self.decoder.is_none() {
-            // ASCII reads the same in every candidate, so the decision waits for some other byte.
-            let is_ascii = self.bytes.is_ascii() && !(is_first && self.bytes.contains(&0));
-            if is_first && self.is_growing && self.bytes.len() < 4 {
-                return is_ended.map(|is_ended| self.is_ended = is_ended);
-            } else if !is_ascii || self.findings.encoding.get().is_some() {
-                if matches!(is_ended, Ok(false)) {
-                    is_ended = self.read();
-                }
-                let is_whole = !self.is_growing && matches!(is_ended, Ok(true));
-                let encoding = self.findings.encoding.get_or_init(|| encoding_of(&self.bytes, is_whole));
-                // This one follows a byte order mark, whatever the encoding.
-                self.decoder = Some(encoding.new_decoder());
-            }
+        self.start -= dropped;
+        self.searched -= dropped;
+        let is_ended = self.reader.read_into(&mut self.buffer);
+        if let Some(encoding) = self.reader.encoding {
+            self.findings.encoding.get_or_init(|| encoding);
         }
-        self.decode(matches!(is_ended, Ok(true)));
-        is_ended.map(|is_ended| self.is_ended = is_ended)
-    }
-
-    /// Returns whether the input has ended.
-    fn read(&mut self) -> io::Result<bool> {
-        self.bytes.reserve(READ_BYTES + 1);
-        self.input.by_ref().take(READ_BYTES as u64).read_to_end(&mut self.bytes).map(|count| count < READ_BYTES)
-    }
-
-    fn decode(&mut self, is_last: bool) {
-        let mut ascii = UTF_8.new_decoder_without_bom_handling();
-        let decoder = self.decoder.as_mut().unwrap_or(&mut ascii);
-        self.buffer.reserve(decoder.max_utf8_buffer_length(self.bytes.len()).expect("a read is small"));
-        let _ = decoder.decode_to_string(&self.bytes, &mut self.buffer, is_last);
-        self.bytes.clear();
-        // A decoder that has been told of the end may not be used again.
-        if is_last {
-            *decoder = decoder.encoding().new_decoder_without_bom_handling();
-        }
+        self.is_ended = is_ended?;
+        Ok(())
     }
 }
 
@@ -227,6 +195,7 @@ fn text_of(line: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::io::text::READ_BYTES;
 
     fn all(mut lines: Lines<impl Read>) -> Vec<String> {
         std::iter::from_fn(|| lines.next_line().unwrap().map(|line| line.text.to_string())).collect()

@@ -5,3 +5,4 @@ pub mod durable;
 pub mod shared;
 pub mod spool;
 pub mod staged;
+pub mod text;

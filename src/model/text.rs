@@ -1,33 +1,8 @@
-//! Text as people save it, and text that is safe to show them.
+//! Wording for messages, and text that is safe to show.
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-/// The encoding of a file, from all of it or from a sample.
-pub fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, _)), _) => encoding,
-        // The detector knows no UTF-16. Our formats start with ASCII, whose other byte is then zero.
-        (_, [1..=255, 0, _, 0, ..]) => UTF_16LE,
-        (_, [0, 1..=255, 0, _, ..]) => UTF_16BE,
-        // A sample may end inside a character, which `error_len` tells from a wrong byte.
-        _ if !str::from_utf8(bytes).is_err_and(|error| is_whole || error.error_len().is_some()) => UTF_8,
-        // Only other alphabets fill whole words. From a lone `µ` on every row, the detector makes Japanese.
-        _ if !bytes.windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii())) => WINDOWS_1252,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, is_whole);
-            detector.guess(None, Utf8Detection::Allow)
-        }
-    }
-}
-
-/// A whole saved file as text.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_of(bytes, true).decode(bytes).0
-}
+pub use crate::io::text::{decode, encoding_of};
 
 /// Escapes whatever a terminal would obey rather than show, except line ends and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -77,21 +52,6 @@ pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_usual_encoding_decodes_to_the_same_text() {
-        let utf16 = |bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-        for saved in [
-            "{é}".as_bytes().to_vec(),
-            "\u{feff}{é}".as_bytes().to_vec(),
-            b"{\xe9}".to_vec(),
-            utf16(u16::to_le_bytes, "\u{feff}{é}"),
-            utf16(u16::to_le_bytes, "{é}"),
-            utf16(u16::to_be_bytes, "{é}"),
-        ] {
-            assert_eq!(decode(&saved), "{é}");
-        }
-    }
 
     #[test]
     fn terminal_commands_are_shown_not_obeyed() {

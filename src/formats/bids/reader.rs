@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::{FORMAT, LEVEL, PARTS};
 use crate::coords::{Axes, LengthUnit};
-use crate::formats::csv::unguarded;
 use crate::formats::mocap::plan::{self, Body, Column, Plan, Times, Zeros};
 use crate::formats::mocap::rows;
 use crate::formats::mocap::sheet::{Row, Sheet, Text};
 use crate::import::{Collector, TimeUnit};
+use crate::io::text::unguarded;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, limits};
 

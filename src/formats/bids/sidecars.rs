@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use crate::model::text::decode;
+use crate::io::text::decode;
 use crate::model::{Error, Result, file, limits};
 
 /// A recording's folder, then those of its session, its subject and its data set.
@@ -68,7 +68,8 @@ impl Sidecars {
 }
 
 fn read(path: PathBuf) -> Result<(String, String)> {
-    let (name, bytes) = (path.display().to_string(), file::read_up_to(&path, limits::HEADER_BYTES)?);
+    let name = path.display().to_string();
+    let bytes = file::read_up_to(&path, limits::HEADER_BYTES)?;
     if bytes.len() > limits::HEADER_BYTES {
         return Err(Error::new(format!("the file is above the limit of {} MiB", limits::HEADER_BYTES >> 20)).at(name));
     }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::header::{Column, Field, Group, Meaning, one_each, readings};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::formats::csv::unguarded;
 use crate::import::log::words::{Role, role_in};
+use crate::io::text::unguarded;
 use crate::model::{COMPONENTS, Result, limits};
 
 /// The most words after an object's name, as in `actor.world.rotation.euler.x`.
