@@ -18,7 +18,7 @@ mod records;
 mod report;
 mod sessions;
 mod spooled;
-mod table;
+pub(crate) mod table;
 mod time;
 pub(crate) mod timing;
 pub(super) mod tracks;
@@ -37,11 +37,6 @@ pub(crate) use report::{Report, Skip};
 pub(crate) use sessions::SessionChoice;
 pub(crate) use spooled::Spooled;
 pub(crate) use table::{ColumnMap, Separator};
-#[cfg(feature = "parquet")]
-pub(super) use {
-    number::Setting,
-    table::{Cell, Columns, Rows},
-};
 
 use crate::formats::table::Format;
 use crate::model::{Error, Result};

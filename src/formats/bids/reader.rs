@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::sidecars::{self, Sidecars};
-use super::space::Space;
 use serde_json::Value;
 
+use super::sidecars::{self, Sidecars};
+use super::space::Space;
 use super::{FORMAT, LEVEL, PARTS};
 use crate::coords::{Axes, LengthUnit};
-use crate::formats::mocap::plan::{self, Body, Column, Plan, Times, Zeros};
-use crate::formats::mocap::rows;
-use crate::formats::mocap::sheet::{Row, Sheet, Text};
+use crate::formats::mocap::stated;
+use crate::import::table::{Blank, Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
 use crate::import::{Collector, TimeUnit};
 use crate::io::text::unguarded;
 use crate::model::text::{counted, excerpt, some_of};
@@ -46,21 +45,23 @@ fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> 
     let channels = channels(text).map_err(|error| error.at(name))?;
     let description = sidecars.description()?;
     let plan = plan(&channels, &description, collector).map_err(|error| error.at(&collector.file))?;
-    plan::note_format(FORMAT.name, plan.axes, collector);
-    let mut sheet = Sheet::new(lines, b'\t', collector)?;
-    sheet.missing = missing_value(&description).filter(|&value| value != 0.0);
+    let mut sheet = Sheet::new(lines, Separator::TAB, collector);
     sheet.expect("its first frame")?;
-    if sheet.width() < channels.len() || sheet.filled_width() > channels.len() {
-        let (width, count) = (counted(sheet.width(), "cell"), channels.len());
-        return Err(sheet.error(format!("the row has {width} between tabs, and {name} lists {count} channels")));
+    if sheet.width < channels.len() || sheet.row.width() > channels.len() {
+        let width = counted(sheet.width, "cell");
+        let count = channels.len();
+        return Err(sheet.error(format!(
+            "the row has {width} between {}s, and {name} lists {count} channels",
+            sheet.separator.name
+        )));
     }
     // Files from before the specification was settled repeat the names.
-    if !sheet.is_words() {
+    if !sheet.row.is_words() {
         sheet.hold();
-    } else if channels.iter().any(|channel| channel.name != sheet.cell(channel.index)) {
+    } else if channels.iter().any(|channel| channel.name != sheet.row.cell(channel.index)) {
         return Err(sheet.error(format!("the column headers are not the names in {name}, in its order")));
     }
-    rows::read(&plan, &mut sheet, collector)
+    plan.read(&mut sheet, collector)
 }
 
 fn channels(text: &str) -> Result<Vec<Channel>> {
@@ -80,7 +81,8 @@ fn channels(text: &str) -> Result<Vec<Channel>> {
         }
         let cell =
             |title| titles.index_of(title).map(|index| cells.cell(index)).filter(|&cell| cell != "n/a").unwrap_or("");
-        let (kind, component) = (cell("type").to_uppercase(), cell("component").to_lowercase());
+        let kind = cell("type").to_uppercase();
+        let component = cell("component").to_lowercase();
         channels.push(Channel {
             index: channels.len(),
             name: cell("name").into(),
@@ -90,35 +92,41 @@ fn channels(text: &str) -> Result<Vec<Channel>> {
             units: cell("units").to_lowercase(),
             reference_frame: cell("reference_frame").into(),
             is_bad: cell("status").eq_ignore_ascii_case("bad"),
-            rate_hz: plan::rate_in(cell("sampling_frequency")),
+            rate_hz: stated::rate_in(cell("sampling_frequency")),
         });
     }
     Ok(channels)
 }
 
-fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Plan> {
+fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>) -> Result<Export> {
     let poses = || channels.iter().filter(|channel| channel.part.is_some());
     // Poses in two reference frames do not share a world.
     let Some(first) = poses().find(|channel| channel.reference_frame == LEVEL).or(poses().next()) else {
         return Err(Error::new("no channel is a position (POS) or an orientation (ORNT)"));
     };
     let level = &first.reference_frame;
-    let (mut points, mut places, mut ignored) = (Vec::new(), BTreeMap::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut places = BTreeMap::new();
+    let mut ignored = Vec::new();
     for channel in channels.iter().filter(|channel| !channel.is_latency) {
-        let Some(part) = channel.part.filter(|_| channel.reference_frame == *level) else {
-            ignored.push(channel.name.clone());
-            continue;
+        let part = match channel.part {
+            Some(part) if channel.reference_frame == *level => part,
+            _ => {
+                ignored.push(channel.name.clone());
+                continue;
+            }
         };
         let place = *places.entry(&channel.point).or_insert(points.len());
         if place == points.len() {
             points.push((&channel.point, [None; PARTS.len()]));
         }
         if points[place].1[part].replace(channel).is_some() {
-            let (point, (kind, component)) = (excerpt(&channel.point), PARTS[part]);
+            let point = excerpt(&channel.point);
+            let (kind, component) = PARTS[part];
             return Err(Error::new(format!("the tracked point {point:?} has two channels of {kind} {component}")));
         }
     }
-    plan::note_ignored(&ignored, collector);
+    stated::note_ignored(&ignored, collector);
     let read: Vec<&Channel> = poses().filter(|channel| channel.reference_frame == *level).collect();
     let bad = some_of(read.iter().filter(|channel| channel.is_bad).map(|channel| &channel.name));
     if !bad.is_empty() {
@@ -132,15 +140,22 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
         levels.filter(|levels| levels.len() == 1 && level.is_empty()).and_then(|levels| levels.values().next());
     let keys = levels.and_then(|levels| levels.get(level)).or(only_level).filter(|keys| keys.is_object());
     let space = Space::new(keys.unwrap_or(description), collector)?;
+    let stated_missing = missing_value(description);
+    // Zero is a value too, so only a whole position of zeros is missing.
+    let missing = stated_missing.filter(|&value| value != 0.0);
     let mut unit = None;
-    let bodies = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
-    Ok(Plan {
-        bodies: bodies.collect::<Result<_>>()?,
-        times: times(channels, &read, description, collector)?,
+    let objects = points.iter().map(|(name, parts)| {
+        let object = body(name, parts, &space, &mut unit, collector)?;
+        Ok(ObjectColumns { blank: Blank::Lost { missing }, ..object })
+    });
+    Ok(Export {
+        format: FORMAT.name,
+        objects: objects.collect::<Result<_>>()?,
+        times: times(channels, &read, description, missing, collector)?,
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
         width: channels.len(),
         is_ragged: false,
-        zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
+        zeros: if stated_missing == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
         frames: None,
     })
 }
@@ -156,12 +171,13 @@ fn times(
     channels: &[Channel],
     poses: &[&Channel],
     description: &Value,
+    missing: Option<f64>,
     collector: &mut Collector<'_>,
 ) -> Result<Times> {
     let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
     let Some(latency) = channels.iter().find(|channel| channel.is_latency) else {
         let rate_hz = rate_of("SamplingFrequencyEffective").or(rate_of("SamplingFrequency"));
-        let rate_hz = plan::stated_rate(rate_hz, collector)?;
+        let rate_hz = stated::rate_hz(rate_hz, collector)?;
         let differs = |channel: &&&Channel| channel.rate_hz.is_some_and(|own_hz| (own_hz / rate_hz - 1.0).abs() > 0.05);
         let others = some_of(poses.iter().filter(differs).map(|channel| &channel.name));
         if !others.is_empty() {
@@ -171,7 +187,7 @@ fn times(
         return Ok(Times::Rows { rate_hz });
     };
     let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
-    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })
+    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None, missing })
 }
 
 /// The first position sets `unit`.
@@ -181,27 +197,28 @@ fn body(
     space: &Space,
     unit: &mut Option<LengthUnit>,
     collector: &mut Collector<'_>,
-) -> Result<Body> {
+) -> Result<ObjectColumns> {
     let mut columns = [None; PARTS.len()];
     for (part, channel) in parts.iter().enumerate() {
         let Some(channel) = channel else { continue };
         let factor = match part {
             0..3 => {
-                let own = plan::stated_unit(&channel.units, collector)?;
+                let own = stated::unit(&channel.units, collector)?;
                 unit.get_or_insert(own).per_metre / own.per_metre
             }
-            3..6 => plan::stated_radians(&channel.units, channel.index, collector)?,
+            3..6 => stated::radians(&channel.units, channel.index, collector)?,
             _ => 1.0,
         };
-        columns[part] = Some(Column { index: channel.index, factor });
+        columns[part] = Some(Column { index: Some(channel.index), factor });
     }
     let [x, y, z, about_x, about_y, about_z, quaternion @ ..] = columns;
     let mut filled = |triple: [Option<Column>; 3], part: &str| {
-        let zero = Column { factor: 0.0, ..triple.into_iter().flatten().next()? };
-        if triple.iter().any(Option::is_none) {
+        if triple.iter().all(Option::is_none) {
+            return None;
+        } else if triple.iter().any(Option::is_none) {
             collector.report.warn(format!("the {part} of {} lacks an axis, which is 0", excerpt(name)));
         }
-        Some(triple.map(|column| column.unwrap_or(zero)))
+        Some(triple.map(|column| column.unwrap_or(Column { index: None, factor: 1.0 })))
     };
     let position = filled([x, y, z], "position").map(|own| space.vector(own));
     let orientation = match quaternion {
@@ -211,7 +228,7 @@ fn body(
         }
         _ => return Err(Error::new(format!("the quaternion of {:?} lacks a channel", excerpt(name)))),
     };
-    Ok(Body { name: name.into(), position, orientation })
+    Ok(ObjectColumns::tracked(name, position, orientation))
 }
 
 /// Reads the channels, their description and the motion, with a form feed between them.
@@ -220,7 +237,7 @@ pub fn fuzz(bytes: &[u8]) -> Result<impl crate::Source> {
     let mut files = bytes.split(|&byte| byte == 0xc);
     let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());
     let sidecars = Sidecars { channels: sidecar(), descriptions: vec![sidecar()] };
-    let options = crate::formats::ReadOptions::default();
+    let options = crate::import::ImportOptions::default();
     let mut collector = Collector::new(&options, false);
     read(Text::new(Box::new(files.next().unwrap_or_default()), "fuzz"), &sidecars, &mut collector)?;
     Ok(collector.finish()?.0)

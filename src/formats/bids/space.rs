@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::coords::Frame;
-use crate::formats::mocap::plan::{self, Column, Orientation};
+use crate::formats::mocap::stated;
 use crate::import::Collector;
+use crate::import::table::{Column, Orientation};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -54,7 +55,7 @@ impl Space {
             frame,
             axes,
             mirror,
-            order: plan::rotation_order(text("RotationOrder")),
+            order: stated::rotation_order(text("RotationOrder")),
             is_reversed: text("RotationRule").eq_ignore_ascii_case(other_rule),
             is_from_option: collector.options.frame.is_some(),
         })
@@ -85,7 +86,7 @@ impl Space {
                 Ok(Orientation::Angles { axes, columns: axes.map(|axis| turned[axis]) })
             }
             None if self.is_from_option => {
-                Ok(Orientation::FrameAngles(turned.map(|column| scaled(column, 1f64.to_degrees()))))
+                Ok(Orientation::Euler(turned.map(|column| scaled(column, 1f64.to_degrees()))))
             }
             None => Err(Error::new("the orientations are angles, and no sidecar gives their RotationOrder")
                 .with_help("add it to the _channels.json, or pass --from with the frame of the tool that made them")),

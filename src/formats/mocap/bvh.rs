@@ -2,17 +2,17 @@
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
-use super::sheet::{SPACES, Sheet, Text, loose_number};
-use super::{plan, rows};
+use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::names::Names;
 use crate::import::pose::{Convention, Pose};
+use crate::import::table::{Separator, Sheet, Text, measured, turn};
 use crate::import::tracks::Moment;
 use crate::import::{Collector, Skip};
 use crate::model::file::has_extension;
 use crate::model::text::excerpt;
-use crate::model::{Result, limits};
+use crate::model::{Error, Result, limits};
 
 pub static FORMAT: TextExport = TextExport::new("BVH", matches, read);
 
@@ -42,35 +42,41 @@ fn matches(path: &str, head: &[String]) -> bool {
 }
 
 fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
-    let mut sheet = Sheet::new(lines, SPACES, collector)?;
+    let mut sheet = Sheet::new(lines, Separator::SPACE, collector);
     let skeleton = Skeleton::read(&mut sheet)?;
     let stated_frames = number_after("Frames", &mut sheet)?;
     let frame_s = number_after("Frame Time", &mut sheet)?;
-    let rate_hz = plan::stated_rate(rate_of(frame_s), collector).map_err(|error| error.at(sheet.place()))?;
-    let frame = plan::frame_or(Frame::Gltf, collector);
-    let axes = Axes { frame, unit: plan::unit_or(LengthUnit::CENTIMETRE, collector) };
-    plan::note_format(FORMAT.name, axes, collector);
-    let (mut names, mut object_indices) = (Names::default(), Vec::new());
+    let rate_hz = stated::rate_hz(rate_of(frame_s), collector).map_err(|error| error.at(sheet.place()))?;
+    let frame = stated::frame_or(Frame::Gltf, collector);
+    let axes = Axes { frame, unit: stated::unit_or(LengthUnit::CENTIMETRE, collector) };
+    collector.report.note_format(FORMAT.name, axes);
+    let mut names = Names::default();
+    let mut object_indices = Vec::new();
     for joint in &skeleton.joints {
         let name = names.unique(&joint.name, collector)?;
         object_indices.push(collector.index_of(&name, None, sheet.line())?);
     }
 
-    let (mut values, mut world, mut adds_offsets) = (Vec::new(), Vec::new(), None);
+    let numbers = sheet.numbers(collector)?;
+    let channels = skeleton.channel_count;
+    let mut values = Vec::new();
+    let mut world = Vec::new();
+    let mut adds_offsets = None;
     let mut frames = 0;
-    while sheet.advance()? {
+    sheet.read_until(|cells, line, _| {
+        let here = |error: Error| error.at(collector.place(line));
         let moment = Moment { time_s: frames as f64 / rate_hz, step: frames };
         frames += 1;
-        if sheet.width() > skeleton.channel_count {
-            let (count, channels) = (sheet.width(), skeleton.channel_count);
-            return Err(sheet.error(format!("the frame has {count} values, and the skeleton {channels} channels")));
-        } else if sheet.width() < skeleton.channel_count {
-            collector.skip(Skip::ShortRow, sheet.line());
-            continue;
+        if cells.len() > channels {
+            let cause = format!("the frame has {} values, and the skeleton {channels} channels", cells.len());
+            return Err(here(Error::new(cause)));
+        } else if cells.len() < channels {
+            collector.skip(Skip::ShortRow, line);
+            return Ok(false);
         }
         values.clear();
-        for column in 0..skeleton.channel_count {
-            values.push(sheet.number(column)?.unwrap_or(f64::NAN));
+        for column in 0..channels {
+            values.push(measured(cells, column, numbers).map_err(here)?.unwrap_or(f64::NAN));
         }
         let adds_offsets = *adds_offsets.get_or_insert_with(|| skeleton.adds_offsets(&values, collector));
         world.clear();
@@ -79,13 +85,16 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             let pose: Isometry3<f64> = joint.parent.map_or(local, |parent| world[parent] * local);
             world.push(pose);
             let Some(object_index) = *object_index else { continue };
-            rows::check_merge(object_index, &joint.name, moment.time_s, &sheet, collector)?;
+            if collector.is_merge && collector.goes_back(object_index, moment.time_s) {
+                return Err(collector.overlap(&joint.name, line));
+            }
             let pose = Pose::rigid(pose.translation.vector.into(), pose.rotation.coords.into());
-            collector.put(object_index, moment, &pose, &Convention { axes, is_stream: false }, sheet.line())?;
+            collector.put(object_index, moment, &pose, &Convention { axes, is_stream: false }, line)?;
         }
-    }
+        Ok(false)
+    })?;
     if adds_offsets.is_none() {
-        return Err(sheet.error(format!("no frame has the skeleton's {} values on one line", skeleton.channel_count)));
+        return Err(sheet.error(format!("no frame has the skeleton's {channels} values on one line")));
     } else if stated_frames > frames as f64 {
         let file = &collector.file;
         collector.report.warn(format!("{file}: the header counts {stated_frames} frames, and the file holds {frames}"));
@@ -96,10 +105,10 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
 /// The number of a line such as `Frames: 120`.
 fn number_after(key: &str, sheet: &mut Sheet<'_>) -> Result<f64> {
     sheet.expect(&format!("\"{key}:\""))?;
-    let line = sheet.row().0.join(" ");
+    let line = sheet.row.0.join(" ");
     let value = line.split_once(':').filter(|(written, _)| written.trim().eq_ignore_ascii_case(key));
     value
-        .and_then(|(_, value)| loose_number(value))
+        .and_then(|(_, value)| stated::number(value))
         .ok_or_else(|| sheet.error(format!("expected \"{key}:\" and a number")))
 }
 
@@ -117,8 +126,7 @@ impl Skeleton {
         let mut open: Vec<Option<usize>> = Vec::new();
         loop {
             sheet.expect("\"MOTION\"")?;
-            let row = sheet.row();
-            let mut words = row.0.iter().map(String::as_str).peekable();
+            let mut words = sheet.row.0.iter().map(String::as_str).peekable();
             while let Some(word) = words.next() {
                 match (word.to_uppercase().as_str(), open.last().copied()) {
                     ("HIERARCHY" | "{", _) => {}
@@ -130,13 +138,19 @@ impl Skeleton {
                         open.push((keyword != "END").then_some(skeleton.joints.len()));
                         if keyword != "END" {
                             let name = name.join(" ").trim_end_matches('{').into();
-                            let (parent, offset) = (parent.flatten(), Vector3::zeros());
-                            skeleton.joints.push(Joint { name, parent, offset, channels: Vec::new() });
+                            let parent = parent.flatten();
+                            skeleton.joints.push(Joint {
+                                name,
+                                parent,
+                                offset: Vector3::zeros(),
+                                channels: Vec::new(),
+                            });
                             limits::check_objects(skeleton.joints.len()).map_err(|error| error.at(sheet.place()))?;
                         }
                     }
                     ("OFFSET", Some(joint)) => {
-                        let [Some(x), Some(y), Some(z)] = [(); 3].map(|()| words.next().and_then(loose_number)) else {
+                        let [Some(x), Some(y), Some(z)] = [(); 3].map(|()| words.next().and_then(stated::number))
+                        else {
                             return Err(sheet.error("an OFFSET is three numbers"));
                         };
                         if let Some(joint) = joint {
@@ -175,7 +189,9 @@ impl Skeleton {
     /// Most programs write a position in place of the joint's offset, and some what is added to it.
     /// The first frame tells which: a bone keeps its length, and a root about its height.
     fn adds_offsets(&self, values: &[f64], collector: &mut Collector<'_>) -> bool {
-        let (mut from_offset, mut from_zero, mut matters) = (0.0, 0.0, false);
+        let mut from_offset = 0.0;
+        let mut from_zero = 0.0;
+        let mut matters = false;
         for joint in &self.joints {
             for &(column, axis) in joint.channels.iter().filter(|&&(_, kind)| kind < 3 && joint.offset[kind] != 0.0) {
                 matters = true;
@@ -197,12 +213,13 @@ impl Skeleton {
 impl Joint {
     /// Rotations apply in the order of their channels, each about an axis that those before have moved.
     fn local_pose(&self, values: &[f64], adds_offsets: bool) -> Isometry3<f64> {
-        let (mut position, mut rotation) = (self.offset, UnitQuaternion::identity());
+        let mut position = self.offset;
+        let mut rotation = UnitQuaternion::identity();
         for &(column, kind) in &self.channels {
             match kind {
                 0..3 if adds_offsets => position[kind] += values[column],
                 0..3 => position[kind] = values[column],
-                _ => rotation *= plan::turn(kind - 3, values[column].to_radians()),
+                _ => rotation *= turn(kind - 3, values[column].to_radians()),
             }
         }
         Isometry3::from_parts(position.into(), rotation)

@@ -1,14 +1,13 @@
 //! Exports of motion-capture programs, and other text with a layout of its own.
 //! docs/motion-capture.md describes them.
 //!
-//! Each reader but BVH's turns its header into a [`plan::Plan`], by which [`rows`] then reads every frame.
+//! Each reader turns its header into an `Export`, by which `import::table` reads the frames. BVH's takes
+//! only the numbers from there, since its poses come from a chain of joints.
 
 pub mod bvh;
 pub mod matrices;
 pub mod motive;
-pub mod plan;
 pub mod qualisys;
-pub mod rows;
-pub mod sheet;
+pub mod stated;
 pub mod trc;
 pub mod vicon;

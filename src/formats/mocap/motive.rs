@@ -2,12 +2,11 @@
 
 use std::f64::consts::PI;
 
-use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
-use super::rows;
-use super::sheet::{Row, Sheet, Text, separator_after};
+use super::stated;
 use crate::coords::{Axes, Frame};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
+use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -28,40 +27,43 @@ struct Asset {
     rotation: [Option<usize>; 4],
 }
 
-fn separator(head: &[String]) -> Option<u8> {
+fn separator(head: &[String]) -> Option<Separator> {
     let has_rate = |line: &String| line.to_lowercase().contains("frame rate");
     // People delete the first line, so that the rest loads as a table.
-    let is_trimmed = |separator: &u8| {
-        let quantities = ["Position"; 3].join(&char::from(*separator).to_string());
+    let is_trimmed = |separator: &Separator| {
+        let quantities = ["Position"; 3].join(separator.text);
         head.iter().take(HEADER_ROWS).any(|line| line.contains(&quantities))
     };
-    let whole = separator_after(head, "Format Version").filter(|_| head.iter().any(has_rate));
-    whole.or_else(|| separator_after(head, "Frame").filter(is_trimmed))
+    match stated::separator_after(head, "Format Version") {
+        Some(separator) if head.iter().any(has_rate) => Some(separator),
+        _ => stated::separator_after(head, "Frame").filter(is_trimmed),
+    }
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
-    let separator = separator(lines.head()?).unwrap_or(b',');
-    let mut sheet = Sheet::new(lines, separator, collector)?;
-    let (mut settings, mut header) = (Row::default(), Vec::new());
+    let separator = separator(lines.head()?).unwrap_or(Separator::COMMA);
+    let mut sheet = Sheet::new(lines, separator, collector);
+    let mut settings = Row::default();
+    let mut header = Vec::new();
     loop {
         sheet.expect("the column headers, which start with \"Frame\"")?;
-        if sheet.starts_with("Format Version") {
-            (settings, header) = (sheet.row(), Vec::new());
+        if sheet.row.starts_with("Format Version") {
+            settings = sheet.row.clone();
+            header.clear();
             continue;
         }
-        header.push(sheet.row());
-        if sheet.starts_with("Frame") {
+        header.push(sheet.row.clone());
+        if sheet.row.starts_with("Frame") {
             break;
         } else if header.len() == HEADER_ROWS {
             return Err(sheet.error("no column header starts with \"Frame\"").with_help(EXPORT_AGAIN));
         }
     }
     let plan = plan(&settings, &header, collector).map_err(|error| error.at(&collector.file))?;
-    plan::note_format(FORMAT.name, plan.axes, collector);
-    rows::read(&plan, &mut sheet, collector)
+    plan.read(&mut sheet, collector)
 }
 
-fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result<Plan> {
+fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result<Export> {
     let is_kinds = |row: &Row| KINDS.iter().any(|kind| row.index_of(kind).is_some());
     let assets = match &header[header.iter().position(is_kinds).unwrap_or(0)..] {
         [kinds, names, .., quantities, titles] => assets(kinds, names, quantities, titles),
@@ -78,7 +80,7 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
     };
     let (chosen, ignored): (Vec<Asset>, Vec<Asset>) = assets.into_iter().partition(is_chosen);
     let ignored: Vec<String> = ignored.iter().map(|asset| format!("{} ({})", asset.name, asset.kind)).collect();
-    plan::note_ignored(&ignored, collector);
+    stated::note_ignored(&ignored, collector);
     let is_local = settings.value_of("Coordinate Space").is_some_and(|space| space.eq_ignore_ascii_case("Local"));
     if is_local && chosen.iter().any(|asset| asset.kind.contains("bone")) {
         return Err(Error::new("the bones are in local coordinates, each relative to its parent")
@@ -86,24 +88,25 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
     }
 
     let rotation_type = settings.value_of("Rotation Type").unwrap_or_default();
-    let bodies = chosen.into_iter().map(|asset| asset.into_body(rotation_type)).collect::<Result<Vec<_>>>()?;
-    if bodies.iter().any(|body| matches!(body.orientation, Some(Orientation::Angles { .. }))) {
+    let objects = chosen.into_iter().map(|asset| asset.into_body(rotation_type)).collect::<Result<Vec<_>>>()?;
+    if objects.iter().any(|body| matches!(body.orientation, Some(Orientation::Angles { .. }))) {
         let note =
             format!("the angles {rotation_type} turn about moving axes; an export with quaternions leaves no doubt");
         collector.report.note_detail("assumed", note);
     }
     let titles = &header[header.len() - 1];
-    let rate_hz = settings.value_of("Export Frame Rate").and_then(plan::rate_in);
+    let rate_hz = settings.value_of("Export Frame Rate").and_then(stated::rate_in);
     let times = match titles.index_of("Time").or(titles.index_of("Time (Seconds)")) {
-        Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz },
-        None => Times::Frames { column: 0, first: 0.0, rate_hz: plan::stated_rate(rate_hz, collector)? },
+        Some(column) => Times::seconds(column, rate_hz),
+        None => Times::Frames { first: 0.0, rate_hz: stated::rate_hz(rate_hz, collector)? },
     };
-    let unit = plan::stated_unit(settings.value_of("Length Units").unwrap_or_default(), collector)?;
-    Ok(Plan {
-        bodies,
+    let unit = stated::unit(settings.value_of("Length Units").unwrap_or_default(), collector)?;
+    Ok(Export {
+        format: FORMAT.name,
+        objects,
         times,
-        axes: Axes { frame: plan::frame_or(Frame::Gltf, collector), unit },
-        width: header.iter().map(|row| row.0.len()).max().unwrap_or(0),
+        axes: Axes { frame: stated::frame_or(Frame::Gltf, collector), unit },
+        width: header.iter().map(Row::width).max().unwrap_or(0),
         is_ragged: true,
         zeros: Zeros::Origin,
         frames: settings.value_of("Total Exported Frames").and_then(|count| count.parse().ok()),
@@ -121,7 +124,8 @@ fn assets(kinds: &Row, names: &Row, quantities: &Row, titles: &Row) -> Vec<Asset
         if !is_rotation && !is_position {
             continue;
         }
-        let (kind, name) = (kinds.cell(index).to_lowercase(), names.cell(index));
+        let kind = kinds.cell(index).to_lowercase();
+        let name = names.cell(index);
         // Two assets in a row may have one name.
         let goes_on = assets
             .last_mut()
@@ -140,14 +144,14 @@ impl Asset {
         if is_rotation { &mut self.rotation[axis] } else { &mut self.position[axis] }
     }
 
-    fn into_body(self, rotation_type: &str) -> Result<Body> {
+    fn into_body(self, rotation_type: &str) -> Result<ObjectColumns> {
         let lacks = |part| Error::new(format!("{:?} lacks a column of its {part}", excerpt(&self.name)));
         let position = match self.position {
             [Some(x), Some(y), Some(z)] => Some(columns([x, y, z], 1.0)),
             [None, None, None] => None,
             _ => return Err(lacks("position").with_help(EXPORT_AGAIN)),
         };
-        let orientation = match (self.rotation, plan::rotation_order(rotation_type)) {
+        let orientation = match (self.rotation, stated::rotation_order(rotation_type)) {
             ([None, None, None, None], _) => None,
             ([Some(x), Some(y), Some(z), Some(w)], _) => Some(Orientation::Quaternion(columns([x, y, z, w], 1.0))),
             ([Some(x), Some(y), Some(z), None], Some(axes)) => {
@@ -155,6 +159,6 @@ impl Asset {
             }
             _ => return Err(lacks("quaternion, and the Rotation Type is no order of angles").with_help(EXPORT_AGAIN)),
         };
-        Ok(Body { name: self.name, position, orientation })
+        Ok(ObjectColumns::tracked(&self.name, position, orientation))
     }
 }

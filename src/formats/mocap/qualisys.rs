@@ -1,11 +1,10 @@
 //! The TSV of Qualisys Track Manager: markers (3D) or rigid bodies (6D).
 
-use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
-use super::rows;
-use super::sheet::{Row, Sheet, Text, separator_after};
+use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
+use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -17,7 +16,7 @@ const MATRIX_START: usize = 7;
 const EXPORT_AGAIN: &str = "export 3D or 6DOF data from QTM as TSV, with its header and its column header";
 
 #[derive(Default)]
-struct Header {
+struct Preamble {
     frames: Option<u64>,
     rate_hz: Option<f64>,
     /// What `DATA_INCLUDED` says.
@@ -26,41 +25,41 @@ struct Header {
     titles: Option<Row>,
 }
 
-fn separator(head: &[String]) -> Option<u8> {
-    separator_after(head, "NO_OF_FRAMES").or_else(|| separator_after(head, "NO_OF_SAMPLES"))
+fn separator(head: &[String]) -> Option<Separator> {
+    stated::separator_after(head, "NO_OF_FRAMES").or_else(|| stated::separator_after(head, "NO_OF_SAMPLES"))
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
-    let separator = separator(lines.head()?).unwrap_or(b'\t');
-    let mut sheet = Sheet::new(lines, separator, collector)?;
-    let header = Header::read(&mut sheet, collector)?;
+    let separator = separator(lines.head()?).unwrap_or(Separator::TAB);
+    let mut sheet = Sheet::new(lines, separator, collector);
+    let header = Preamble::read(&mut sheet, collector)?;
     let plan = header.plan(&sheet, collector).map_err(|error| error.at(&collector.file))?;
-    plan::note_format(FORMAT.name, plan.axes, collector);
-    rows::read(&plan, &mut sheet, collector)
+    plan.read(&mut sheet, collector)
 }
 
-impl Header {
+impl Preamble {
     /// Holds the sheet at the first frame.
     fn read(sheet: &mut Sheet<'_>, collector: &mut Collector<'_>) -> Result<Self> {
         let mut header = Self::default();
         loop {
             sheet.expect("its first frame")?;
-            if !sheet.is_words() && !header.content.is_empty() {
+            if !sheet.row.is_words() && !header.content.is_empty() {
                 sheet.hold();
                 return Ok(header);
             }
-            let (row, value) = (sheet.row(), sheet.cell(1));
-            match sheet.cell(0).to_uppercase().as_str() {
+            let row = &sheet.row;
+            let value = row.cell(1);
+            match sheet.row.cell(0).to_uppercase().as_str() {
                 "NO_OF_FRAMES" => header.frames = value.parse().ok(),
-                "FREQUENCY" => header.rate_hz = plan::rate_in(value),
+                "FREQUENCY" => header.rate_hz = stated::rate_in(value),
                 "DATA_INCLUDED" => header.content = value.into(),
                 "MARKER_NAMES" | "BODY_NAMES" => header.names = row.0[1..].to_vec(),
                 "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN" if !row.0[1..].iter().all(|cell| is_global(cell)) => {
                     let doubt = "some bodies are relative to another origin, and are read as if it were the world's";
                     collector.report.warn(format!("{}: {doubt}", sheet.place()));
                 }
-                _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.starts_with("EVENT") => {
-                    header.titles = Some(row)
+                _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.row.starts_with("EVENT") => {
+                    header.titles = Some(row.clone())
                 }
                 _ => {}
             }
@@ -68,8 +67,8 @@ impl Header {
     }
 
     /// The sheet is at the first frame.
-    fn plan(&self, sheet: &Sheet<'_>, collector: &mut Collector<'_>) -> Result<Plan> {
-        let (lead, bodies, width) = match self.content.to_uppercase().as_str() {
+    fn plan(&self, sheet: &Sheet<'_>, collector: &mut Collector<'_>) -> Result<Export> {
+        let (lead, objects, width) = match self.content.to_uppercase().as_str() {
             _ if self.names.is_empty() => {
                 Err(format!("the file holds {}, and names no marker or body", excerpt(&self.content)))
             }
@@ -83,23 +82,32 @@ impl Header {
             None => (lead == 2).then_some(1),
         };
         let times = match time_column {
-            Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz: self.rate_hz },
-            None => Times::Rows { rate_hz: plan::stated_rate(self.rate_hz, collector)? },
+            Some(column) => Times::seconds(column, self.rate_hz),
+            None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector)? },
         };
-        let frame = plan::frame_or(Frame::Ros, collector);
-        let axes = Axes { frame, unit: plan::unit_or(LengthUnit::MILLIMETRE, collector) };
-        Ok(Plan { bodies, times, axes, width, is_ragged: true, zeros: Zeros::Lost, frames: self.frames })
+        let frame = stated::frame_or(Frame::Ros, collector);
+        let axes = Axes { frame, unit: stated::unit_or(LengthUnit::MILLIMETRE, collector) };
+        Ok(Export {
+            format: FORMAT.name,
+            objects,
+            times,
+            axes,
+            width,
+            is_ragged: true,
+            zeros: Zeros::Lost,
+            frames: self.frames,
+        })
     }
 
     /// How many columns come before the first marker, the markers, and the width of a row.
-    fn markers(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<Body>, usize), String> {
+    fn markers(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<ObjectColumns>, usize), String> {
         let count = self.names.len();
         let (starts, width): (Vec<usize>, usize) = if let Some(titles) = &self.titles {
-            (triples(titles), titles.0.len())
+            (triples(titles), titles.width())
         } else {
             // The frame and the time come together or not at all.
-            let lead = sheet.filled_width() % 3;
-            if lead == 1 || sheet.filled_width() > lead + 3 * count {
+            let lead = sheet.row.width() % 3;
+            if lead == 1 || sheet.row.width() > lead + 3 * count {
                 return Err(misfit(sheet, count));
             }
             ((0..count).map(|marker| lead + 3 * marker).collect(), lead + 3 * count)
@@ -107,11 +115,15 @@ impl Header {
         if starts.len() != count {
             return Err(format!("MARKER_NAMES lists {count}, and the column header {}", starts.len()));
         }
-        Ok((starts[0], self.names.iter().zip(&starts).map(|(name, &start)| Body::marker(name, start)).collect(), width))
+        Ok((
+            starts[0],
+            self.names.iter().zip(&starts).map(|(name, &start)| ObjectColumns::marker(name, start)).collect(),
+            width,
+        ))
     }
 
     /// Likewise. The matrix is read, since the angles follow a setting that the file does not state.
-    fn rigid_bodies(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<Body>, usize), String> {
+    fn rigid_bodies(&self, sheet: &Sheet<'_>) -> Result<(usize, Vec<ObjectColumns>, usize), String> {
         let count = self.names.len();
         let titled = self.titles.as_ref().and_then(|titles| triples(titles).first().copied());
         // QTM leaves an empty column between two bodies.
@@ -120,15 +132,18 @@ impl Header {
         let width = |&(lead, stride): &(usize, usize)| lead + stride * (count - 1) + BODY_COLUMNS;
         let mut layouts = layouts.into_iter().flatten();
         let (lead, stride) = match titled {
-            Some(lead) if sheet.cell(lead + BODY_COLUMNS).is_empty() => (lead, BODY_COLUMNS + 1),
-            _ => layouts.find(|layout| width(layout) == sheet.filled_width()).ok_or_else(|| misfit(sheet, count))?,
+            Some(lead) if sheet.row.cell(lead + BODY_COLUMNS).is_empty() => (lead, BODY_COLUMNS + 1),
+            _ => layouts.find(|layout| width(layout) == sheet.row.width()).ok_or_else(|| misfit(sheet, count))?,
         };
-        let bodies = self.names.iter().enumerate().map(|(body, name)| {
+        let objects = self.names.iter().enumerate().map(|(body, name)| {
             let start = lead + stride * body;
             let matrix = [0, 3, 6, 1, 4, 7, 2, 5, 8].map(|element| start + MATRIX_START + element);
-            Body { orientation: Some(Orientation::Matrix(columns(matrix, 1.0))), ..Body::marker(name, start) }
+            ObjectColumns {
+                orientation: Some(Orientation::Matrix(columns(matrix, 1.0))),
+                ..ObjectColumns::marker(name, start)
+            }
         });
-        Ok((lead, bodies.collect(), width(&(lead, stride))))
+        Ok((lead, objects.collect(), width(&(lead, stride))))
     }
 }
 
@@ -136,7 +151,7 @@ impl Header {
 fn triples(titles: &Row) -> Vec<usize> {
     let is_start =
         |&index: &usize| (index..).zip("XYZ".chars()).all(|(index, axis)| is_title_of(titles.cell(index), axis));
-    (0..titles.0.len()).filter(is_start).collect()
+    (0..titles.width()).filter(is_start).collect()
 }
 
 fn is_global(origin: &str) -> bool {
@@ -151,5 +166,5 @@ fn is_title_of(title: &str, axis: char) -> bool {
 }
 
 fn misfit(sheet: &Sheet<'_>, count: usize) -> String {
-    format!("the {} cells of line {} do not fit the {count} names", sheet.filled_width(), sheet.line().number)
+    format!("the {} cells of line {} do not fit the {count} names", sheet.row.width(), sheet.line().number)
 }

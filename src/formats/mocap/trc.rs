@@ -1,11 +1,10 @@
 //! TRC: the markers of Motion Analysis, OpenSim and many exporters.
 
-use super::plan::{self, Body, Plan, Times, Zeros};
-use super::rows;
-use super::sheet::{Row, Sheet, Text, separator_after};
+use super::stated;
 use crate::coords::Axes;
 use crate::formats::format::TextExport;
 use crate::import::Collector;
+use crate::import::table::{Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
 use crate::model::{Error, Result};
 
 pub static FORMAT: TextExport = TextExport::new("TRC", |_, head| separator(head).is_some(), read);
@@ -14,28 +13,30 @@ pub static FORMAT: TextExport = TextExport::new("TRC", |_, head| separator(head)
 const LEAD_COLUMNS: usize = 2;
 
 /// The first line may have spaces where the others have tabs.
-fn separator(head: &[String]) -> Option<u8> {
+fn separator(head: &[String]) -> Option<Separator> {
     let is_marked = |line: &String| line.to_lowercase().replace([' ', '_'], "").contains("pathfiletype");
-    let is_trc = separator_after(head, "PathFileType").is_some() || head.iter().take(1).any(is_marked);
-    is_trc.then(|| separator_after(head, "DataRate").unwrap_or(b'\t'))
+    let is_trc = stated::separator_after(head, "PathFileType").is_some() || head.iter().take(1).any(is_marked);
+    is_trc.then(|| stated::separator_after(head, "DataRate").unwrap_or(Separator::TAB))
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
-    let separator = separator(lines.head()?).unwrap_or(b'\t');
-    let mut sheet = Sheet::new(lines, separator, collector)?;
-    sheet.find("DataRate")?;
-    let keys = sheet.row();
+    let separator = separator(lines.head()?).unwrap_or(Separator::TAB);
+    let mut sheet = Sheet::new(lines, separator, collector);
+    while !sheet.row.starts_with("DataRate") {
+        sheet.expect("a row that starts with \"DataRate\"")?;
+    }
+    let keys = sheet.row.clone();
     sheet.expect("the rate and the unit")?;
-    let values = sheet.row();
+    let values = sheet.row.clone();
     let value_of = |key| keys.index_of(key).map_or("", |index| values.cell(index));
-    let unit = plan::stated_unit(value_of("Units"), collector).map_err(|error| error.at(sheet.place()))?;
+    let unit = stated::unit(value_of("Units"), collector).map_err(|error| error.at(sheet.place()))?;
     sheet.expect("the markers' names")?;
-    let names = marker_names(&sheet.row());
-    if !sheet.cell(0).to_lowercase().starts_with("frame") || names.is_empty() {
+    let names = marker_names(&sheet.row);
+    if !sheet.row.cell(0).to_lowercase().starts_with("frame") || names.is_empty() {
         return Err(sheet.error("expected \"Frame#\", \"Time\" and the markers' names"));
     }
     sheet.expect("its first frame")?;
-    if !sheet.row().0.iter().any(|title| title.starts_with(['X', 'x'])) {
+    if !sheet.row.0.iter().any(|title| title.starts_with(['X', 'x'])) {
         sheet.hold();
     }
     let frame = collector.options.frame.ok_or_else(|| {
@@ -43,18 +44,18 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             .at(&collector.file)
             .with_help("pass --from gltf if Y is up (OpenSim, Motive), or --from ros if Z is up (Vicon, Qualisys)")
     })?;
-    let bodies = names.iter().enumerate().map(|(marker, name)| Body::marker(name, LEAD_COLUMNS + 3 * marker));
-    let plan = Plan {
-        bodies: bodies.collect(),
-        times: Times::Stamps { column: 1, per_second: 1.0, rate_hz: plan::rate_in(value_of("DataRate")) },
+    let objects = names.iter().enumerate().map(|(marker, name)| ObjectColumns::marker(name, LEAD_COLUMNS + 3 * marker));
+    let plan = Export {
+        format: FORMAT.name,
+        objects: objects.collect(),
+        times: Times::seconds(1, stated::rate_in(value_of("DataRate"))),
         axes: Axes { frame, unit },
         width: LEAD_COLUMNS + 3 * names.len(),
         is_ragged: true,
         zeros: Zeros::Doubtful,
         frames: value_of("NumFrames").parse().ok(),
     };
-    plan::note_format(FORMAT.name, plan.axes, collector);
-    rows::read(&plan, &mut sheet, collector)
+    plan.read(&mut sheet, collector)
 }
 
 /// A name stands on every third column, though some programs leave no room between them.

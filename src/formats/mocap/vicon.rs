@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::plan::{self, Body, Orientation, Plan, Times, Zeros, columns};
-use super::rows;
-use super::sheet::{Row, Sheet, Text};
+use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
 use crate::import::names::Names;
+use crate::import::table::{
+    Cell, Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns, filled,
+};
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
 
@@ -19,7 +20,7 @@ const POSE_SECTIONS: [&str; 3] = ["Objects", "Segments", "Trajectories"];
 const OTHER_SECTIONS: [&str; 4] = ["Devices", "Events", "Joints", "Model Outputs"];
 
 #[derive(Default)]
-struct Header {
+struct SectionHeader {
     rate_hz: Option<f64>,
     /// Each above the first column of its group.
     names: Row,
@@ -29,59 +30,62 @@ struct Header {
     is_graph: bool,
 }
 
-fn separator(head: &[String]) -> Option<u8> {
-    let has = |line: &str, separator: u8, wanted: &str| {
-        line.split(char::from(separator)).any(|cell| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(wanted))
+fn separator(head: &[String]) -> Option<Separator> {
+    let has = |line: &str, separator: Separator, wanted: &str| {
+        line.split(separator.text).any(|cell| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(wanted))
     };
     let row = head
         .iter()
         .position(|line| ["Sub Frame", "sub frame", "SUB FRAME"].iter().any(|title| line.contains(title)))?;
-    let separator = [b',', b';', b'\t', b'|'].into_iter().find(|&separator| has(&head[row], separator, "Sub Frame"))?;
+    let separator = Separator::MARKS.into_iter().find(|&separator| has(&head[row], separator, "Sub Frame"))?;
     // A table that only kept the titles of its frames is an ordinary one, unless it has Vicon's rotations.
     let has_units = head[row + 1..].iter().take(4).any(|line| has(line, separator, "mm"));
-    let is_section = |line: &String| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some();
-    (has_units || has(&head[row], separator, "RX") || head[..row].iter().any(is_section)).then_some(separator)
+    let names_section = |line: &String| section_named(line.trim_matches(|c: char| !c.is_alphabetic())).is_some();
+    (has_units || has(&head[row], separator, "RX") || head[..row].iter().any(names_section)).then_some(separator)
 }
 
 fn section_named(text: &str) -> Option<&'static str> {
     POSE_SECTIONS.into_iter().chain(OTHER_SECTIONS).find(|name| name.eq_ignore_ascii_case(text))
 }
 
-fn section_at(sheet: &Sheet<'_>) -> Option<&'static str> {
-    section_named(sheet.cell(0)).filter(|_| sheet.filled_width() == 1)
+fn is_section(cells: &[Cell<'_>]) -> bool {
+    section_named(&cells[0]).is_some() && filled(cells).len() == 1
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
-    let separator = separator(lines.head()?).unwrap_or(b',');
-    let mut sheet = Sheet::new(lines, separator, collector)?;
-    let (mut header, mut names) = (Header::default(), Names::default());
-    let (mut ignored, mut is_ignoring, mut has_poses) = (Vec::new(), false, false);
+    let separator = separator(lines.head()?).unwrap_or(Separator::COMMA);
+    let mut sheet = Sheet::new(lines, separator, collector);
+    let mut header = SectionHeader::default();
+    let mut names = Names::default();
+    let mut ignored = Vec::new();
     let mut sections = Vec::new();
+    let mut has_poses = false;
     while sheet.advance()? {
-        if let Some(section) = section_at(&sheet) {
+        if let Some(section) = section_named(sheet.row.cell(0))
+            && sheet.row.width() == 1
+        {
             if sections.contains(&section) {
                 let error = sheet.error(format!("the section {section} starts again"));
                 return Err(error.with_help("if exports were joined, convert each by itself"));
             }
             sections.push(section);
-            (header, is_ignoring) = (Header::default(), OTHER_SECTIONS.contains(&section));
-            ignored.extend(is_ignoring.then(|| format!("the section {section}")));
-        } else if is_ignoring {
-            continue;
-        } else if sheet.starts_with("Frame") {
+            header = SectionHeader::default();
+            if OTHER_SECTIONS.contains(&section) {
+                ignored.push(format!("the section {section}"));
+                skip_section(&mut sheet)?;
+            }
+        } else if sheet.row.starts_with("Frame") {
             header.read_titles(&mut sheet)?;
             let plan = header.plan(&mut ignored, collector).map_err(|error| error.at(sheet.place()))?;
-            let Some(plan) = plan else {
-                is_ignoring = true;
-                continue;
-            };
-            plan::note_format(FORMAT.name, plan.axes, collector);
-            rows::read_section(&plan, &mut sheet, &mut names, |sheet| section_at(sheet).is_some(), collector)?;
-            has_poses = true;
-        } else if sheet.cell(0).is_empty() {
-            header.names = sheet.row();
-        } else if sheet.filled_width() == 1 && !sections.is_empty() {
-            header.rate_hz = header.rate_hz.or(plan::rate_in(sheet.cell(0)));
+            has_poses |= plan.is_some();
+            match plan {
+                Some(plan) => plan.read_section(&mut sheet, &mut names, is_section, collector)?,
+                None => skip_section(&mut sheet)?,
+            }
+        } else if sheet.row.cell(0).is_empty() {
+            header.names = sheet.row.clone();
+        } else if sheet.row.width() == 1 && !sections.is_empty() {
+            header.rate_hz = header.rate_hz.or(stated::rate_in(sheet.row.cell(0)));
         }
     }
     if !has_poses {
@@ -94,22 +98,29 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
             .at(&collector.file)
             .with_help("export Objects from Tracker, or Segments or Trajectories from Nexus, in global coordinates"));
     }
-    plan::note_ignored(&ignored, collector);
+    stated::note_ignored(&ignored, collector);
     Ok(())
 }
 
-impl Header {
+fn skip_section(sheet: &mut Sheet<'_>) -> Result<()> {
+    if sheet.read_until(|cells, _, _| Ok(is_section(cells)))? {
+        sheet.hold();
+    }
+    Ok(())
+}
+
+impl SectionHeader {
     /// From the row that starts with `Frame`.
     fn read_titles(&mut self, sheet: &mut Sheet<'_>) -> Result<()> {
-        self.titles = sheet.row();
+        self.titles = sheet.row.clone();
         sheet.expect("its first frame")?;
-        self.is_graph = sheet.cell(0).is_empty() && sheet.row().index_of("TX").is_some();
+        self.is_graph = sheet.row.cell(0).is_empty() && sheet.row.index_of("TX").is_some();
         if self.is_graph {
-            self.names = std::mem::replace(&mut self.titles, sheet.row());
+            self.names = std::mem::replace(&mut self.titles, sheet.row.clone());
             sheet.expect("its first frame")?;
         }
-        if sheet.cell(0).is_empty() || sheet.is_words() {
-            self.units = sheet.row();
+        if sheet.row.cell(0).is_empty() || sheet.row.is_words() {
+            self.units = sheet.row.clone();
         } else {
             sheet.hold();
         }
@@ -117,23 +128,25 @@ impl Header {
     }
 
     /// `None` if no group of columns is a pose.
-    fn plan(&self, ignored: &mut Vec<String>, collector: &mut Collector<'_>) -> Result<Option<Plan>> {
-        let (mut bodies, mut unit) = (Vec::new(), None);
+    fn plan(&self, ignored: &mut Vec<String>, collector: &mut Collector<'_>) -> Result<Option<Export>> {
+        let mut objects = Vec::new();
+        let mut unit = None;
         for group in self.groups() {
             let label = self.names.cell(group.start).to_string();
             match self.body(group, &mut unit, collector)? {
-                Some(body) => bodies.push(body),
+                Some(body) => objects.push(body),
                 None => ignored.extend(Some(label).filter(|label| !label.is_empty())),
             }
         }
-        if bodies.is_empty() {
+        if objects.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Plan {
-            bodies,
-            times: Times::Frames { column: 0, first: 1.0, rate_hz: plan::stated_rate(self.rate_hz, collector)? },
-            axes: Axes::new(plan::frame_or(Frame::Ros, collector), unit),
-            width: self.titles.0.len(),
+        Ok(Some(Export {
+            format: FORMAT.name,
+            objects,
+            times: Times::Frames { first: 1.0, rate_hz: stated::rate_hz(self.rate_hz, collector)? },
+            axes: Axes::new(stated::frame_or(Frame::Ros, collector), unit),
+            width: self.titles.width(),
             is_ragged: true,
             zeros: Zeros::Doubtful,
             frames: None,
@@ -143,7 +156,7 @@ impl Header {
     /// A group ends at the next name, or where a title comes again.
     fn groups(&self) -> Vec<Range<usize>> {
         let mut groups: Vec<Range<usize>> = Vec::new();
-        for index in 2..self.titles.0.len() {
+        for index in 2..self.titles.width() {
             let title = self.titles.cell(index);
             match groups.last_mut() {
                 Some(group) if self.names.cell(index).is_empty() && self.titles.cell(group.start) != title => {
@@ -161,7 +174,7 @@ impl Header {
         group: Range<usize>,
         unit: &mut Option<LengthUnit>,
         collector: &Collector<'_>,
-    ) -> Result<Option<Body>> {
+    ) -> Result<Option<ObjectColumns>> {
         let label = self.names.cell(group.start);
         if label.starts_with("Local ") {
             return Ok(None);
@@ -177,7 +190,7 @@ impl Header {
         // Velocities and accelerations have such titles too, in mm/s and mm/s².
         let indices = triple(["TX", "TY", "TZ"]).or_else(|| triple(["X", "Y", "Z"]));
         if let Some(indices) = indices.filter(|indices| !self.units.cell(indices[0]).contains('/')) {
-            let own = plan::stated_unit(self.units.cell(indices[0]), collector)?;
+            let own = stated::unit(self.units.cell(indices[0]), collector)?;
             position = Some(columns(indices, unit.get_or_insert(own).per_metre / own.per_metre));
         }
         let (style, name) = split_label(label);
@@ -189,21 +202,23 @@ impl Header {
                     .with_help("export the trial as CSV, with helical or quaternion rotations"));
             }
             (Some(indices), None) => {
-                let radians = plan::stated_radians(self.units.cell(indices[0]), indices[0], collector)?;
+                let radians = stated::radians(self.units.cell(indices[0]), indices[0], collector)?;
                 Some(Orientation::Vector(columns(indices, radians)))
             }
         };
-        Ok((position.is_some() || orientation.is_some()).then(|| Body { name: name.into(), position, orientation }))
+        Ok((position.is_some() || orientation.is_some()).then(|| ObjectColumns::tracked(name, position, orientation)))
     }
 }
 
 /// `Global Angle (Quaternion) Cart:Cart` gives the style `Quaternion` and the name `Cart`.
 fn split_label(label: &str) -> (&str, &str) {
-    let (mut style, mut name) = ("", label);
+    let mut style = "";
+    let mut name = label;
     if let Some(rest) = label.strip_prefix("Global Angle") {
         name = rest.trim_start();
         if let Some((inside, after)) = name.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
-            (style, name) = (inside, after.trim_start());
+            style = inside;
+            name = after.trim_start();
         }
     } else if let Some((_, after)) = label.split_once("Position - ") {
         name = after;

@@ -71,7 +71,8 @@ impl Batches {
     }
 
     pub fn go_to(&mut self, group: usize) {
-        (self.group, self.rows_read) = (group, 0);
+        self.group = group;
+        self.rows_read = 0;
         self.columns.iter_mut().for_each(|column| column.reader = None);
     }
 

@@ -1,14 +1,18 @@
-//! A column's values as the text that a CSV of the table would have.
+//! A batch's values as the typed cells of a table's rows.
 
-use std::fmt::Write;
+use std::borrow::Cow;
+use std::ops::Range;
 
-use jiff::Timestamp;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::batches::{Column, Values};
+use crate::import::table::{Cell, Content};
 
-const DAY_NS: i128 = 86_400_000_000_000;
+const SECOND_NS: i128 = 1_000_000_000;
+const DAY_NS: i128 = 86_400 * SECOND_NS;
+/// From 1970 to the year 10000. Dates beyond it stand for infinity.
+const FARTHEST_NS: u128 = 253_402_300_800_000_000_000;
 /// The Julian day of 1970-01-01.
 const EPOCH_DAY: i128 = 2_440_588;
 
@@ -23,8 +27,69 @@ enum Kind {
     Duration { unit_ns: i128 },
 }
 
+/// The cells of one row. Its buffers serve the next row too.
+#[derive(Clone, Default)]
+pub struct TypedRow {
+    /// Counted from 1.
+    pub number: u64,
+    slots: Vec<Slot>,
+    text: String,
+    items: Vec<f64>,
+}
+
+#[derive(Clone)]
+enum Slot {
+    Value(Content<'static>),
+    Text(Range<usize>),
+    List(Range<usize>),
+}
+
+impl TypedRow {
+    /// Makes room for the next row.
+    pub fn advance(&mut self) {
+        self.number += 1;
+        self.slots.clear();
+        self.text.clear();
+        self.items.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slots.iter().all(|slot| matches!(slot, Slot::Text(span) if span.is_empty()))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of::<f64>() * (self.slots.len() + self.items.len())
+    }
+
+    pub fn cells(&self) -> Vec<Cell<'_>> {
+        let content = |slot: &Slot| match slot {
+            Slot::Value(content) => content.clone(),
+            Slot::Text(span) => Content::Text(self.text[span.clone()].into()),
+            Slot::List(span) => Content::List(&self.items[span.clone()]),
+        };
+        self.slots.iter().map(content).map(Cell::from).collect()
+    }
+
+    fn push(&mut self, content: Content<'_>) {
+        self.slots.push(match content {
+            Content::Integer(value) => Slot::Value(Content::Integer(value)),
+            Content::Real(value) => Slot::Value(Content::Real(value)),
+            Content::Seconds(value) => Slot::Value(Content::Seconds(value)),
+            Content::Text(text) => {
+                let start = self.text.len();
+                self.text.push_str(text.trim());
+                Slot::Text(start..self.text.len())
+            }
+            Content::List(items) => {
+                self.items.extend(items);
+                Slot::List(self.items.len() - items.len()..self.items.len())
+            }
+        });
+    }
+}
+
 /// Goes down one column of a batch.
-pub struct Cells {
+pub struct Cursor {
     kind: Kind,
     /// The definition levels of a value, and of a list that has an item.
     value_level: i16,
@@ -43,7 +108,7 @@ pub fn title(column: &ColumnDescriptor) -> String {
     parts.join(".")
 }
 
-impl Cells {
+impl Cursor {
     pub fn new(column: &ColumnDescriptor, duration_unit_ns: Option<i64>) -> Self {
         let unit_ns = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000_000,
@@ -64,112 +129,127 @@ impl Cells {
             (_, ConvertedType::UINT_32 | ConvertedType::UINT_64) => Kind::Unsigned,
             _ => duration_unit_ns.map_or(Kind::Plain, |unit_ns| Kind::Duration { unit_ns: unit_ns.into() }),
         };
-        let (value_level, item_level) = (column.max_def_level(), column.repeated_ancestor_def_level());
-        Self { kind, value_level, item_level, level: 0, value: 0 }
+        let item_level = column.repeated_ancestor_def_level();
+        Self { kind, value_level: column.max_def_level(), item_level, level: 0, value: 0 }
     }
 
     pub fn rewind(&mut self) {
-        (self.level, self.value) = (0, 0);
+        self.level = 0;
+        self.value = 0;
     }
 
-    /// Appends the next row's cell: nothing for a null, and `[1, 2, 3]` for a list.
-    pub fn push_next(&mut self, column: &Column, text: &mut String) {
+    /// Appends the next row's cell.
+    pub fn push_next(&mut self, column: &Column, row: &mut TypedRow) {
         let is_list = !column.repetitions.is_empty()
             && column.definitions.get(self.level).is_some_and(|&level| level >= self.item_level);
         if !is_list {
-            return self.push_item(column, text);
+            return row.push(self.next_item(column));
         }
-        text.push('[');
+        let start = row.items.len();
         loop {
-            if column.definitions.get(self.level) != Some(&self.value_level) {
-                text.push_str("NaN");
-            }
-            self.push_item(column, text);
+            row.items.push(Cell::from(self.next_item(column)).number);
             if column.repetitions.get(self.level).is_none_or(|&level| level == 0) {
-                return text.push(']');
+                return row.slots.push(Slot::List(start..row.items.len()));
             }
-            text.push_str(", ");
         }
     }
 
-    fn push_item(&mut self, column: &Column, text: &mut String) {
+    /// A null is empty text.
+    fn next_item<'a>(&mut self, column: &'a Column) -> Content<'a> {
         let is_null = column.definitions.get(self.level).is_some_and(|&level| level != self.value_level);
         self.level += 1;
         if is_null || self.value >= column.value_count {
-            return;
+            return Content::Text("".into());
         }
         let index = self.value;
         self.value += 1;
         match (&column.values, self.kind) {
-            (Values::Boolean(values), _) => text.push_str(if values[index] { "True" } else { "False" }),
-            (Values::Float(values), _) => push_real(text, values[index]),
-            (Values::Double(values), _) => push_real(text, values[index]),
-            (Values::Int32(values), Kind::Unsigned) => self.push_integer(text, values[index].cast_unsigned().into()),
-            (Values::Int64(values), Kind::Unsigned) => self.push_integer(text, values[index].cast_unsigned().into()),
-            (Values::Int32(values), _) => self.push_integer(text, values[index].into()),
-            (Values::Int64(values), _) => self.push_integer(text, values[index].into()),
+            (Values::Boolean(values), _) => Content::Text(Cow::Borrowed(if values[index] { "True" } else { "False" })),
+            (Values::Float(values), _) => Content::Real(widened(values[index])),
+            (Values::Double(values), _) => Content::Real(values[index]),
+            (Values::Int32(values), Kind::Unsigned) => self.integer(values[index].cast_unsigned().into()),
+            (Values::Int64(values), Kind::Unsigned) => self.integer(values[index].cast_unsigned().into()),
+            (Values::Int32(values), _) => self.integer(values[index].into()),
+            (Values::Int64(values), _) => self.integer(values[index].into()),
             (Values::Int96(values), _) => {
                 let [low, high, day] = std::array::from_fn(|word| i128::from(values[index].data()[word]));
-                push_instant(text, (day - EPOCH_DAY) * DAY_NS + (high << 32 | low));
+                seconds((day - EPOCH_DAY) * DAY_NS + (high << 32 | low))
             }
-            (Values::Bytes(values), _) => self.push_bytes(text, values[index].data()),
-            (Values::Fixed(values), _) => self.push_bytes(text, values[index].data()),
+            (Values::Bytes(values), _) => self.bytes(values[index].data()),
+            (Values::Fixed(values), _) => self.bytes(values[index].data()),
         }
     }
 
-    fn push_integer(&self, text: &mut String, value: i128) {
-        let _ = match self.kind {
-            Kind::Decimal { scale } => write!(text, "{value}e-{scale}"),
-            Kind::Instant { unit_ns } => return push_instant(text, value.saturating_mul(unit_ns)),
-            Kind::Duration { unit_ns } => {
-                let (sign, all_ns) = (if value < 0 { "-" } else { "" }, value.saturating_mul(unit_ns).unsigned_abs());
-                let (all_s, nanoseconds) = (all_ns / 1_000_000_000, all_ns % 1_000_000_000);
-                write!(text, "{sign}{:02}:{:02}:{:02}.{nanoseconds:09}", all_s / 3600, all_s / 60 % 60, all_s % 60)
-            }
-            Kind::Plain | Kind::Unsigned | Kind::Half => write!(text, "{value}"),
-        };
+    fn integer(&self, value: i128) -> Content<'static> {
+        match self.kind {
+            Kind::Decimal { scale } => Content::Real(value as f64 / libm::exp10(scale.into())),
+            Kind::Duration { .. } if value < 0 => Content::Text("a negative duration".into()),
+            Kind::Instant { unit_ns } | Kind::Duration { unit_ns } => seconds(value.saturating_mul(unit_ns)),
+            // As text, a name keeps all its digits.
+            _ => value.try_into().map_or_else(|_| Content::Text(value.to_string().into()), Content::Integer),
+        }
     }
 
-    fn push_bytes(&self, text: &mut String, bytes: &[u8]) {
+    fn bytes<'a>(&self, bytes: &'a [u8]) -> Content<'a> {
         match (self.kind, bytes) {
-            (Kind::Half, &[low, high]) => push_real(text, half(u16::from_le_bytes([low, high]))),
+            (Kind::Half, &[low, high]) => Content::Real(widened(half(u16::from_le_bytes([low, high])))),
             (Kind::Decimal { .. }, [first, ..]) => {
                 // Two's complement, with the high byte first.
                 let sign = -i128::from(first >> 7);
-                match bytes.iter().try_fold(sign, |value, &byte| value.checked_mul(256)?.checked_add(byte.into())) {
-                    Some(value) => self.push_integer(text, value),
-                    None => text.push_str("inf"),
-                }
+                let value =
+                    bytes.iter().try_fold(sign, |value, &byte| value.checked_mul(256)?.checked_add(byte.into()));
+                value.map_or(Content::Real(f64::INFINITY), |value| self.integer(value))
             }
-            _ => text.push_str(String::from_utf8_lossy(bytes).trim()),
+            _ => Content::Text(String::from_utf8_lossy(bytes)),
         }
     }
 }
 
-fn push_real(text: &mut String, value: impl ryu::Float) {
-    let mut buffer = ryu::Buffer::new();
-    let digits = buffer.format(value);
-    text.push_str(digits);
-    // Beside a column of text with decimal commas, `1.234` would pass for thousands.
-    if digits.as_bytes().iter().rev().nth(3) == Some(&b'.') && !digits.contains('e') {
-        text.push('0');
+fn seconds(all_ns: i128) -> Content<'static> {
+    match all_ns.unsigned_abs() {
+        size if size < 1 << f64::MANTISSA_DIGITS => Content::Seconds(all_ns as f64 / 1e9),
+        // A date has more nanoseconds than an `f64` counts.
+        size if size < FARTHEST_NS => Content::Seconds((all_ns / SECOND_NS) as f64 + (all_ns % SECOND_NS) as f64 / 1e9),
+        _ => Content::Real(f64::INFINITY),
     }
 }
 
-fn push_instant(text: &mut String, since_1970_ns: i128) {
-    let is_in_range = (Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond()).contains(&since_1970_ns);
-    let _ = match is_in_range.then(|| Timestamp::from_nanosecond(since_1970_ns)) {
-        Some(Ok(instant)) => write!(text, "{instant}"),
-        _ => write!(text, "inf"),
-    };
+/// The shortest decimal that is this `f32`, which is what a CSV of the table has: 0.1, not 0.100000001.
+fn widened(single: f32) -> f64 {
+    let exact = f64::from(single);
+    if !single.is_normal() {
+        return exact;
+    }
+    let mut scale = 1.0;
+    // Six digits always survive in an `f32`, and nine always tell it from its neighbours.
+    while exact.abs() * scale < 1e5 {
+        scale *= 10.0;
+    }
+    let decimals = [1.0, 10.0, 100.0, 1000.0].into_iter().map(|more| scale * more);
+    let mut decimals = decimals.map(|scale| (exact * scale).round_ties_even() / scale);
+    decimals.find(|&decimal| decimal as f32 == single).unwrap_or(exact)
 }
 
 fn half(bits: u16) -> f32 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), f32::from(bits & 0x3ff));
+    let exponent = i32::from(bits >> 10 & 0x1f);
+    let fraction = f32::from(bits & 0x3ff);
     let size = match exponent {
         0 => libm::ldexpf(fraction, -24),
         0x1f => f32::NAN,
         _ => libm::ldexpf(1024.0 + fraction, exponent - 25),
     };
     if bits >> 15 == 1 { -size } else { size }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_is_the_number_that_it_prints_as() {
+        for step in 1..100_000_u32 {
+            let single = (step.wrapping_mul(0x9e37_79b9) as i32) as f32 / 1e6 / step as f32;
+            assert_eq!(widened(single), ryu::Buffer::new().format(single).parse::<f64>().unwrap());
+        }
+    }
 }

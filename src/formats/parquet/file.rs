@@ -22,14 +22,14 @@ use crate::model::text::excerpt;
 use crate::model::{Error, ErrorKind, Result, limits};
 
 pub struct ParquetFile {
-    input: Arc<Input>,
+    input: Arc<Chunks>,
     pub metadata: ParquetMetaData,
 }
 
 impl ParquetFile {
     pub fn new(mut file: SharedInput) -> Result<Self> {
         let length = file.seek(SeekFrom::End(0))?;
-        let input = Arc::new(Input { file, length });
+        let input = Arc::new(Chunks { file, length });
         match input.get_bytes(length.saturating_sub(4), 4).as_deref() {
             Ok(MAGIC) => {}
             Ok(b"PARE") => return Err(Error::new("the file is encrypted").with_help("save it without encryption")),
@@ -129,25 +129,25 @@ pub fn decode<T>(decoder: impl FnOnce() -> ParquetResult<T>) -> Result<T> {
     })
 }
 
-struct Input {
+struct Chunks {
     file: SharedInput,
     length: u64,
 }
 
-impl Input {
+impl Chunks {
     fn at(&self, offset: u64) -> io::Result<SharedInput> {
         let mut file = self.file.clone();
         file.seek(SeekFrom::Start(offset)).map(|_| file)
     }
 }
 
-impl Length for Input {
+impl Length for Chunks {
     fn len(&self) -> u64 {
         self.length
     }
 }
 
-impl ChunkReader for Input {
+impl ChunkReader for Chunks {
     type T = BufReader<SharedInput>;
 
     /// The crate reads each page's header from here, and then allocates whatever size that states.

@@ -1,16 +1,17 @@
 //! Reads any other Parquet file as the same table in CSV would be read.
 
+use std::fmt::Write;
 use std::io::{self, Read};
-use std::ops::Range;
 
 use super::batches::Batches;
-use super::cells::{Cells, title};
+use super::cells::{Cursor, TypedRow, title};
 use super::file::ParquetFile;
 use super::{TABLE_FORMAT, durations, own};
 use crate::formats::table::Parts;
 use crate::import::ImportOptions;
 use crate::import::lines::{HEAD_LINES, Line, SAMPLE_BYTES};
-use crate::import::{self, Cell, Collector, Columns, Report, Rows, Setting};
+use crate::import::table::{Columns, Rows};
+use crate::import::{self, Collector, Report};
 use crate::io::shared::SharedInput;
 use crate::model::text::some_of;
 use crate::model::{Error, Result, Source, limits};
@@ -52,22 +53,26 @@ fn read_one(file: ParquetFile, collector: &mut Collector<'_>) -> Result<()> {
         collector.report.note_detail("unread", format!("{unread}, whose values are too large or too deeply nested"));
     }
 
-    let (mut sample, mut bytes) = (Vec::new(), 0);
-    let mut row = Row::default();
+    let mut sample = Vec::new();
+    let mut bytes = 0;
+    let mut row = TypedRow::default();
     while sample.len() < HEAD_LINES - 1 && (bytes < SAMPLE_BYTES || sample.len() < 2) && table.next(&mut row)? {
-        bytes += row.text.len();
+        bytes += row.bytes();
         sample.push(row.clone());
     }
-    let sampled: Vec<_> = sample.iter().map(Row::cells).collect();
+    let sampled: Vec<_> = sample.iter().map(TypedRow::cells).collect();
     let place = if was_ours { format!("{name}: {CHANGED}") } else { name.clone() };
-    let columns = Columns::of_table(&headers, &sampled, Setting::Table, collector).map_err(|error| error.at(place))?;
+    let columns = Columns::of_table(&headers, &sampled, None, collector).map_err(|error| error.at(place))?;
     if was_ours {
         collector.report.warn(format!("{name}: {CHANGED}, so it is read as a table"));
     }
 
     let mut rows = Rows::of_table(&columns, collector);
-    let mut add = |row: &Row, collector: &mut Collector<'_>| {
-        let line = Line { number: row.number, text: &row.text };
+    let mut text = String::new();
+    let mut add = |row: &TypedRow, collector: &mut Collector<'_>| {
+        text.clear();
+        let _ = write!(text, "row {}", row.number);
+        let line = Line { number: row.number, text: &text };
         rows.add_of_table(&columns, &row.cells(), line, collector)
     };
     for row in &sample {
@@ -79,24 +84,9 @@ fn read_one(file: ParquetFile, collector: &mut Collector<'_>) -> Result<()> {
     rows.finish(collector)
 }
 
-/// The cells of a row, between commas for a message to show.
-#[derive(Clone, Default)]
-struct Row {
-    /// Counted from 1.
-    number: u64,
-    text: String,
-    spans: Vec<Range<usize>>,
-}
-
-impl Row {
-    fn cells(&self) -> Vec<Cell<'_>> {
-        self.spans.iter().map(|span| Cell::parsed(&self.text[span.clone()])).collect()
-    }
-}
-
 struct Table<'a> {
     batches: Batches,
-    cells: Vec<Cells>,
+    cursors: Vec<Cursor>,
     rows_left: usize,
     name: &'a str,
 }
@@ -104,8 +94,8 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn new(file: ParquetFile, name: &'a str) -> Self {
         let units = file.value_of("ARROW:schema").and_then(durations::units_ns).unwrap_or_default();
-        let cells =
-            file.columns().iter().map(|own| Cells::new(own, units.get(&own.path().string()).copied())).collect();
+        let cursors =
+            file.columns().iter().map(|own| Cursor::new(own, units.get(&own.path().string()).copied())).collect();
         let mut batches = Batches::new(file);
         let groups = batches.file.metadata.row_groups();
         for (index, column) in batches.columns.iter_mut().enumerate() {
@@ -117,30 +107,24 @@ impl<'a> Table<'a> {
             });
             column.is_wanted = !is_bulky && batches.file.columns()[index].max_rep_level() <= 1;
         }
-        Self { batches, cells, rows_left: 0, name }
+        Self { batches, cursors, rows_left: 0, name }
     }
 
     /// Goes on to the next row that is not empty. Returns whether there is one.
-    fn next(&mut self, row: &mut Row) -> Result<bool> {
+    fn next(&mut self, row: &mut TypedRow) -> Result<bool> {
         // With no column to read, nothing would check the footer's count of rows.
         while self.batches.columns.iter().any(|column| column.is_wanted) {
             if self.rows_left == 0 {
                 self.rows_left = self.batches.advance(BATCH_ROWS).map_err(|error| error.at(self.name))?;
-                self.cells.iter_mut().for_each(Cells::rewind);
+                self.cursors.iter_mut().for_each(Cursor::rewind);
             }
             let Some(rows_left) = self.rows_left.checked_sub(1) else { break };
             self.rows_left = rows_left;
-            row.number += 1;
-            row.text.clear();
-            row.spans.clear();
-            for (cells, column) in self.cells.iter_mut().zip(&self.batches.columns) {
-                let start = row.text.len();
-                cells.push_next(column, &mut row.text);
-                row.spans.push(start..row.text.len());
-                row.text.push(',');
+            row.advance();
+            for (cursor, column) in self.cursors.iter_mut().zip(&self.batches.columns) {
+                cursor.push_next(column, row);
             }
-            row.text.pop();
-            if row.spans.iter().any(|span| !span.is_empty()) {
+            if !row.is_empty() {
                 return Ok(true);
             }
         }

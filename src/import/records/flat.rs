@@ -22,7 +22,9 @@ type Each<'f, 'a> = &'f mut dyn FnMut(Option<Cow<'a, str>>, &'a str) -> Result<(
 
 /// Counts lists and objects alike, before anything recurses into them.
 pub fn check_nesting(json: &str) -> Result<(), Fault> {
-    let (mut bytes, mut depth, mut is_quoted) = (json.bytes(), 0usize, false);
+    let mut bytes = json.bytes();
+    let mut depth = 0usize;
+    let mut is_quoted = false;
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => is_quoted = !is_quoted,

@@ -52,7 +52,10 @@ impl<'a> Members<'a> {
     fn read(text: &'a str) -> Result<Self, Fault> {
         check_nesting(text)?;
         let mut members = Self::default();
-        let (mut frame, mut unit, mut has_packet, mut has_kind) = (None, None, false, false);
+        let mut frame = None;
+        let mut unit = None;
+        let mut has_packet = false;
+        let mut has_kind = false;
         each_member(text, &mut |key, value| {
             let key = key.ok_or(Fault::Skip(Skip::NoPose))?;
             match &*key {

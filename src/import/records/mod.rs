@@ -46,7 +46,8 @@ impl Records {
         if !self.known.contains_key(headers) {
             self.known_headers += headers.len() + 1;
             if self.known_headers > REMEMBERED_HEADERS {
-                (self.known, self.known_headers) = (HashMap::new(), 0);
+                self.known.clear();
+                self.known_headers = 0;
             }
             let columns = Columns::of_record(headers, cells, self.axes, self.format, collector);
             self.known.insert(headers.to_vec(), columns.map_err(|error| error.at(collector.place(line)))?);

@@ -17,8 +17,11 @@ pub fn is_yaml(head: &[String]) -> bool {
 
 pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
     let mut records = Records::new("ROS topic echo", collector);
-    // The keys that are open, each with its indentation; the message so far, and its first line.
-    let (mut parents, mut headers, mut cells) = (Vec::<(usize, String)>::new(), Vec::<String>::new(), Vec::new());
+    // The keys that are open, each with its indentation.
+    let mut parents = Vec::<(usize, String)>::new();
+    // The message so far, and its first line.
+    let mut headers = Vec::<String>::new();
+    let mut cells = Vec::new();
     let mut first = (0, String::new());
     loop {
         let line = lines.next_line()?;
@@ -37,7 +40,8 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
         // A key comes again in the next of a list of transforms.
         if !headers.is_empty() && (text == "---" || header.as_ref().is_some_and(|header| headers.contains(header))) {
             records.add(&headers, &cells, None, Line { number: first.0, text: &first.1 }, collector)?;
-            (headers, cells) = Default::default();
+            headers.clear();
+            cells.clear();
         }
         let Some(line) = line else { return records.finish(collector) };
         if parents.len() > limits::NESTING || headers.len() > YAML_KEYS {

@@ -94,7 +94,8 @@ impl ColumnMap {
             // A unit in the table's own header, as in `East [mm]`, still counts.
             let own_unit = headers[index].rfind(['[', '(', '_']).map(|at| format!("{usual} {}", &headers[index][at..]));
             let has_unit = |name: &String| wide::meaning(name).is_some_and(|meaning| meaning.unit.is_some());
-            (names[index], is_mapped[index]) = (own_unit.filter(has_unit).unwrap_or(usual.clone()), true);
+            names[index] = own_unit.filter(has_unit).unwrap_or(usual.clone());
+            is_mapped[index] = true;
         }
         Ok(is_mapped)
     }

@@ -1,23 +1,19 @@
 //! A layout with its frame, unit and number style: all that reading a row takes.
 
-use super::cell::{Style, is_value};
+use super::cell::Style;
 use super::dialect::Dialect;
 use super::header::{Field, Meaning};
 use super::time_column::nanosecond_stem;
 use super::totals::Totals;
-use super::{Cell, Layout};
+use super::{Cell, Layout, ObjectColumns, SAMPLED_CELLS, Separator};
 use crate::coords::{Axes, Frame};
 use crate::import::lines::Line;
-use crate::import::number::Setting;
+use crate::import::number::{Numbers, Setting};
 use crate::import::pose::{Convention, Fault};
 use crate::import::report::Skip;
-use crate::import::time::clock_s;
 use crate::import::{Collector, ImportOptions};
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
-
-/// Enough to see how numbers are written.
-const SAMPLED_CELLS: usize = 50_000;
 
 pub struct Columns {
     pub layout: Layout,
@@ -28,11 +24,11 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// `rows` are a sample.
+    /// `rows` are a sample. A typed table has no `separator`.
     pub fn of_table(
         headers: &[String],
         rows: &[Vec<Cell<'_>>],
-        setting: Setting,
+        separator: Option<Separator>,
         collector: &mut Collector<'_>,
     ) -> Result<Self> {
         let mut layout = Layout::new(headers, rows, collector.options)?;
@@ -40,8 +36,7 @@ impl Columns {
             return Err(Error::new(format!("no position or rotation was found among {}", some_of(headers)))
                 .with_help("name their columns, as in --columns x=East,y=North,z=Up"));
         }
-        let blank: Vec<usize> =
-            layout.objects.iter_mut().flat_map(|object| object.allow_blank(rows).to_vec()).collect();
+        let blank: Vec<usize> = layout.objects.iter_mut().flat_map(|object| object.allow_blank(rows)).collect();
         if !blank.is_empty() {
             let blank = some_of(blank.into_iter().map(|column| &headers[column]));
             layout
@@ -50,11 +45,22 @@ impl Columns {
         }
         let numbers: Vec<usize> = layout.number_columns().collect();
         let cells = rows.iter().flat_map(|row| numbers.iter().filter_map(|&column| row.get(column)));
-        let cells: Vec<&str> = cells.take(SAMPLED_CELLS).map(|cell| &**cell).collect();
+        let cells: Vec<&str> = cells.take(SAMPLED_CELLS).map(Cell::specimen).collect();
+        let setting = separator.map_or(Setting::Table, Separator::setting);
         let style = Style::sniff(&cells, setting, collector.options.decimal);
         collector.report.note_detail("numbers", style.cells.describe());
         let totals = if collector.options.keep_invalid { Totals::default() } else { Totals::new(rows, &layout) };
         Ok(Self { totals, ..Self::new(layout.dialect.name(), layout, style, headers, None, collector)? })
+    }
+
+    pub(super) fn of_export(objects: Vec<ObjectColumns>, numbers: Numbers, axes: Axes) -> Self {
+        Self {
+            layout: Layout { objects, ..Layout::default() },
+            style: Style { cells: numbers, vectors: numbers },
+            convention: Convention { axes, is_stream: false },
+            totals: Totals::default(),
+            headers: Vec::new(),
+        }
     }
 
     /// `None` if the keys name no pose. `declared` is for a record that says its axes.
@@ -72,7 +78,9 @@ impl Columns {
         let layout = Layout::new(headers, &[cells.to_vec()], options)?;
         let has_pose = match &layout.objects[..] {
             // A scale of nothing, at no time, is a setting.
-            [only] if only.has_only_scale() => layout.time.is_some() || layout.frame.or(layout.name).is_some(),
+            [only] if only.position.is_none() && only.orientation.is_none() => {
+                layout.time.is_some() || layout.frame.or(layout.name).is_some()
+            }
             objects => !objects.is_empty(),
         };
         // JSON's own numbers have points, but a string may hold any.
@@ -95,7 +103,8 @@ impl Columns {
         declared: Option<Axes>,
         collector: &mut Collector<'_>,
     ) -> Result<Self> {
-        let (options, report) = (collector.options, &mut collector.report);
+        let options = collector.options;
+        let report = &mut collector.report;
         let frame = match declared {
             Some(axes) => options.frame.unwrap_or(axes.frame),
             None => layout.frame(headers, options)?,
@@ -143,17 +152,19 @@ impl Columns {
             Fault::Skip(reason) => reason,
             Fault::Fatal(error) => return Err(error.at(collector.place(line))),
         };
-        let is_at_fault = |cell: &str| match reason {
+        let is_at_fault = |cell: &Cell<'_>| match reason {
             Skip::EmptyCell => cell.is_empty(),
-            Skip::NotANumber => !cell.is_empty() && !is_value(cell) && clock_s(cell).is_none(),
+            Skip::NotANumber => !cell.is_empty() && !cell.is_value() && cell.clock_s().is_none(),
             _ => false,
         };
-        let used = self.layout.number_columns().chain(self.layout.name);
-        let mut used = used.filter_map(|column| Some((&self.headers[column], cells.get(column)?)));
-        let culprit =
-            (!collector.report.skipped.contains_key(&reason)).then(|| used.find(|(_, cell)| is_at_fault(cell)));
-        let text = culprit.flatten().map(|(header, cell)| format!("{} is {:?}", excerpt(header), excerpt(cell)));
-        collector.skip(reason, Line { text: text.as_deref().unwrap_or(line.text), ..line });
+        let mut example = None;
+        if !collector.report.skipped.contains_key(&reason) {
+            let used = self.layout.number_columns().chain(self.layout.name);
+            let mut used = used.filter_map(|column| Some((self.headers.get(column)?, cells.get(column)?)));
+            let culprit = used.find(|(_, cell)| is_at_fault(cell));
+            example = culprit.map(|(header, cell)| format!("{} is {:?}", excerpt(header), excerpt(&cell.shown())));
+        }
+        collector.skip(reason, Line { text: example.as_deref().unwrap_or(line.text), ..line });
         Ok(())
     }
 }

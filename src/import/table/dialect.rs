@@ -1,10 +1,10 @@
 //! The tools whose tables can be told by their headers, and what that says of frame and time.
 
-use super::wide::Style;
+use super::wide::Naming;
 use crate::coords::{Axes, Frame};
 use crate::import::TimeUnit;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Dialect {
     /// A stream's labels.
     Own,
@@ -13,17 +13,18 @@ pub enum Dialect {
     AirSim,
     Tum,
     Euroc,
+    #[default]
     Other,
 }
 
 impl Dialect {
-    pub fn of(headers: &[String], style: Style, has_names: bool) -> Self {
+    pub fn of(headers: &[String], naming: Naming, has_names: bool) -> Self {
         let headers: Vec<String> = headers.iter().map(|header| header.to_lowercase()).collect();
         let has = |wanted: &str| headers.iter().any(|header| header.starts_with(wanted));
         let has_all = |wanted: &str| wanted.split(' ').all(|wanted| headers.iter().any(|header| header == wanted));
-        match style {
-            Style::Label => Self::Own,
-            Style::Exported(axes) => Self::Exported(axes),
+        match naming {
+            Naming::Label => Self::Own,
+            Naming::Exported(axes) => Self::Exported(axes),
             _ if has_all("timestamp pos_x pos_y pos_z q_w q_x q_y q_z") && (has("vehiclename") || has("imagefile")) => {
                 Self::AirSim
             }

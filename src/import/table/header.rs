@@ -72,7 +72,7 @@ impl Unit {
 }
 
 /// A column's index, and what it holds.
-pub type Column = (usize, Meaning);
+pub type Claim = (usize, Meaning);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Meaning {
@@ -88,7 +88,7 @@ pub fn normalised(header: &str) -> String {
 }
 
 /// The ways to read a header, likeliest first: whole, or as a name before a unit.
-pub fn readings(header: &str) -> Vec<(&str, Option<Unit>)> {
+pub fn splits(header: &str) -> Vec<(&str, Option<Unit>)> {
     let header = header.trim_end_matches(AROUND_UNIT);
     // No header ends in a digit, and most cells that are tried do.
     if header.ends_with(|c: char| c.is_ascii_digit()) {
@@ -97,15 +97,15 @@ pub fn readings(header: &str) -> Vec<(&str, Option<Unit>)> {
     let start = header.ceil_char_boundary(header.len().saturating_sub(LONGEST_UNIT));
     let end = header[start..].to_ascii_lowercase();
     let letters = end.char_indices().rev().take_while(|&(_, c)| c.is_alphabetic() || c == '°');
-    let mut readings: Vec<_> =
+    let mut splits: Vec<_> =
         letters.filter_map(|(at, _)| Some((&header[..start + at], Some(Unit::named(&end[at..])?)))).collect();
-    readings.push((header, None));
-    readings.reverse();
+    splits.push((header, None));
+    splits.reverse();
     // A unit that stands apart is surely one, while `ts` and `times` are words of their own.
-    readings.sort_by_key(|&(name, unit)| {
+    splits.sort_by_key(|&(name, unit)| {
         unit.is_none() || (name.ends_with(char::is_alphanumeric) && !header.ends_with('°'))
     });
-    readings
+    splits
 }
 
 impl Meaning {
@@ -113,10 +113,10 @@ impl Meaning {
     pub const CERTAIN: u8 = 0;
 
     pub fn read(header: &str) -> Option<Self> {
-        readings(header).into_iter().find_map(|(name, unit)| Self::named(name, unit))
+        splits(header).into_iter().find_map(|(name, unit)| Self::named(name, unit))
     }
 
-    /// From one of a header's [`readings`].
+    /// From one of a header's [`splits`].
     pub fn named(name: &str, unit: Option<Unit>) -> Option<Self> {
         let name = (name.len() <= LONGEST_HEADER).then(|| normalised(name))?;
         // As in `time in seconds`.
@@ -187,14 +187,15 @@ fn group_of(stem: &str) -> Option<Group> {
 }
 
 /// Keeps the least doubtful column of each field, and fails on a tie.
-pub fn one_each(mut columns: Vec<Column>, headers: &[String]) -> Result<Vec<Column>> {
+pub fn one_each(mut columns: Vec<Claim>, headers: &[String]) -> Result<Vec<Claim>> {
     columns.sort_by_key(|(_, header)| header.doubt);
-    let mut kept = Vec::<Column>::new();
+    let mut kept = Vec::<Claim>::new();
     for (index, header) in columns {
         match kept.iter().find(|(_, other)| other.field == header.field) {
             None => kept.push((index, header)),
             Some(&(first, other)) if other.doubt == header.doubt => {
-                let (one, two) = (excerpt(&headers[first]), excerpt(&headers[index]));
+                let one = excerpt(&headers[first]);
+                let two = excerpt(&headers[index]);
                 return Err(Error::new(format!(
                     "the columns {} ({one}) and {} ({two}) claim the same value",
                     first + 1,

@@ -3,20 +3,19 @@
 use std::borrow::Cow;
 
 use super::dialect::Dialect;
-use super::header::{Field, Meaning, Unit, one_each};
-use super::object::ObjectColumns;
-use super::split::Cell;
-use super::time_column::{TimeColumn, filled, finite, split_stamp};
-use super::{names, wide};
+use super::header::{Claim, Field, Group, Meaning, Unit, one_each};
+use super::object::{Blank, ObjectColumns, Orientation, Triple, columns};
+use super::time_column::{TimeColumn, finite, required, split_stamp};
+use super::{Cell, names, wide};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::import::number::Numbers;
 use crate::import::pose::Fault;
-use crate::import::{ImportOptions, TimeUnit};
+use crate::import::{AngleUnit, ImportOptions, TimeUnit};
 use crate::model::limits::COLUMNS;
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result, limits};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Layout {
     pub dialect: Dialect,
     pub objects: Vec<ObjectColumns>,
@@ -24,16 +23,17 @@ pub struct Layout {
     pub frame: Option<usize>,
     pub name: Option<usize>,
     pub parent: Option<usize>,
-    entity_type: Option<usize>,
+    pub entity_type: Option<usize>,
     pub warnings: Vec<String>,
 }
 
 /// What a row says besides its poses.
-pub struct Row<'a> {
+#[derive(Default)]
+pub struct RowLabels<'a> {
     pub time_s: Option<f64>,
     pub frame: Option<f64>,
     pub name: Option<Cow<'a, str>>,
-    pub entity_type: Option<&'a str>,
+    pub entity_type: Option<Cow<'a, str>>,
 }
 
 impl Layout {
@@ -45,7 +45,8 @@ impl Layout {
         }
         let mut names = names::usual(headers, rows)?;
         let is_mapped = options.columns.apply(headers, &mut names)?;
-        let (stamp, is_named) = (split_stamp(&names), wide::surely_named(&names));
+        let stamp = split_stamp(&names);
+        let is_named = wide::surely_named(&names);
         let plain = names.iter().enumerate().filter_map(|(index, name)| {
             let mut meaning = match stamp {
                 Some((_, nanoseconds)) if index == nanoseconds => None,
@@ -61,8 +62,8 @@ impl Layout {
         let columns = one_each(plain.collect(), headers)?;
         let find = |field| columns.iter().find(|(_, meaning)| meaning.field == field);
         let column = |field| find(field).map(|&(index, _)| index);
-        let (objects, style, ignored) = wide::objects(&columns, &names, &is_mapped, column(Field::Name).is_some())?;
-        let dialect = Dialect::of(headers, style, column(Field::Name).is_some());
+        let (objects, naming, ignored) = wide::objects(&columns, &names, &is_mapped, column(Field::Name).is_some())?;
+        let dialect = Dialect::of(headers, naming, column(Field::Name).is_some());
         let time = find(Field::Time).map(|&(index, meaning)| {
             let stated = match meaning.unit {
                 Some(Unit::Time(unit)) => Some(unit),
@@ -71,34 +72,93 @@ impl Layout {
             let nanoseconds = stamp.filter(|&(seconds, _)| seconds == index).map(|(_, nanoseconds)| nanoseconds);
             TimeColumn::new(index, nanoseconds, options.time_unit.or(stated), dialect.usual_time_unit())
         });
+        let uses_frames = time.is_none() || options.pattern.is_some();
+        let uses_names = objects.iter().all(|(name, _)| name.is_none());
         let mut layout = Self {
             dialect,
             objects: Vec::new(),
-            frame: column(Field::Frame).filter(|_| time.is_none() || options.pattern.is_some()),
+            frame: if uses_frames { column(Field::Frame) } else { None },
             time,
-            name: column(Field::Name).filter(|_| objects.iter().all(|(name, _)| name.is_none())),
+            name: if uses_names { column(Field::Name) } else { None },
             parent: column(Field::Parent),
             entity_type: column(Field::EntityType),
             warnings: Vec::new(),
         };
         if !ignored.is_empty() && options.columns.is_empty() {
-            let (names, first) = (some_of(&ignored), excerpt(&ignored[0]));
+            let names = some_of(&ignored);
+            let first = excerpt(&ignored[0]);
             layout.warnings.push(format!(
                 "the columns of {names} are ignored; to read them as an object's, pass --columns {first}_x=HEADER,..."
             ));
         }
-        for (name, columns) in objects {
-            let (object, warning) = ObjectColumns::new(name, &columns, options.angle_unit)?;
-            layout.objects.push(object);
-            layout.warnings.extend(warning);
+        for (name, claims) in objects {
+            layout.add_object(name, &claims, options.angle_unit)?;
         }
         Ok(layout)
     }
 
+    /// From columns that each hold a different field.
+    fn add_object(&mut self, name: Option<String>, claims: &[Claim], angle_unit: Option<AngleUnit>) -> Result<()> {
+        let whose = name.as_ref().map_or(String::new(), |name| format!(" of {name:?}"));
+        let column = |field| claims.iter().find(|(_, meaning)| meaning.field == field).map(|&(index, _)| index);
+        let components = |group| [0, 1, 2, 3].map(|axis| column(Field::Component(group, axis)));
+        let meanings = |group| {
+            claims.iter().map(|(_, meaning)| meaning).filter(move |meaning| meaning.field.group() == Some(group))
+        };
+        let triple = |group| match components(group) {
+            [None, None, None, None] => column(Field::Vector(group)).map(Triple::Cell),
+            [x, y, z, _] => Some(Triple::Columns(columns([x, y, z], 1.0))),
+        };
+        // Three columns are best. One cell comes next, since `orientation` may as well hold words.
+        let shortfall = |group| match components(group).iter().flatten().count() {
+            0 => 1,
+            count => 2 * 3usize.saturating_sub(count),
+        };
+        // Of several rotations: the one that the user names, else the most complete, else the first here.
+        let rotation = [Group::Quaternion, Group::Rotation, Group::PitchYawRoll]
+            .into_iter()
+            .filter_map(|group| Some((group, triple(group)?)))
+            .min_by_key(|&(group, _)| (meanings(group).all(|own| own.doubt != Meaning::CERTAIN), shortfall(group)));
+        let stated_angle_unit = rotation.as_ref().and_then(|&(group, _)| {
+            meanings(group).find_map(|own| if let Some(Unit::Angle(unit)) = own.unit { Some(unit) } else { None })
+        });
+        let orientation = match rotation {
+            None => None,
+            Some((_, Triple::Cell(column))) => Some(Orientation::Cell(column)),
+            Some((group, _)) if group == Group::Quaternion || components(group)[3].is_some() => {
+                if let Some(axis) = components(group).iter().position(Option::is_none) {
+                    let axis = ["x", "y", "z", "w"][axis];
+                    return Err(Error::new(format!("the quaternion{whose} has no column for its {axis}"))
+                        .with_help(format!("name it with --columns q{axis}=HEADER")));
+                }
+                Some(Orientation::Quaternion(columns(components(group), 1.0)))
+            }
+            Some((Group::PitchYawRoll, Triple::Columns(angles))) => Some(Orientation::PitchYawRoll(angles)),
+            Some((_, Triple::Columns(angles))) => Some(Orientation::Euler(angles)),
+        };
+        let object = ObjectColumns {
+            name,
+            position: triple(Group::Position),
+            orientation,
+            scale: triple(Group::Scale),
+            length_units: meanings(Group::Position).filter_map(|meaning| meaning.unit).collect(),
+            angle_unit: angle_unit.or(stated_angle_unit),
+            blank: Blank::Slip { defaults: Vec::new() },
+        };
+        let missing = some_of(object.parts().flatten().filter(|(_, column)| column.is_none()).map(|(name, _)| name));
+        if !missing.is_empty() {
+            self.warnings.push(format!(
+                "no column was found for {missing}{whose}, so the default is used; --columns can name one"
+            ));
+        }
+        self.objects.push(object);
+        Ok(())
+    }
+
     /// The columns that hold no part of a pose, each with its name in `--columns`.
     pub fn row_columns(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
-        let (time, nanoseconds) = self.time.as_ref().map_or((None, None), |time| (Some(time.index), time.nanoseconds));
-        let time = (if nanoseconds.is_some() { "sec" } else { "time" }, time);
+        let nanoseconds = self.time.as_ref().and_then(|time| time.nanoseconds);
+        let time = (if nanoseconds.is_some() { "sec" } else { "time" }, self.time.as_ref().map(|time| time.index));
         let columns = [
             time,
             ("nanosec", nanoseconds),
@@ -153,23 +213,29 @@ impl Layout {
         Ok(Axes::new(frame, unit.or(stated)))
     }
 
-    pub fn read_row<'a>(&self, cells: &'a [Cell<'_>], numbers: Numbers) -> Result<Row<'a>, Fault> {
-        let name = |column| {
-            // ROS exports keep the quotes of a message's strings.
-            let name: &str = filled(cells, column)?;
-            let name = if self.parent.is_some() { name.trim_matches('"') } else { name };
-            Ok(if name.contains(char::is_control) { name.replace(char::is_control, "_").into() } else { name.into() })
-        };
-        // A message that is about no frame leaves `child_frame_id` empty.
-        let name = self
-            .name
-            .map(name)
-            .filter(|name| self.parent.is_none() || name.as_ref().is_ok_and(|name: &Cow<'_, str>| !name.is_empty()));
-        Ok(Row {
+    pub fn read_row<'a>(&self, cells: &'a [Cell<'_>], numbers: Numbers) -> Result<RowLabels<'a>, Fault> {
+        let number = |column| finite(required(cells, column)?.value(numbers)?);
+        Ok(RowLabels {
             time_s: self.time.as_ref().map(|time| time.read(cells, numbers)).transpose()?,
-            frame: self.frame.map(|column| finite(filled(cells, column)?.value(numbers)?)).transpose()?,
-            name: name.transpose()?,
-            entity_type: self.entity_type.and_then(|column| filled(cells, column).ok().map(|cell| &**cell)),
+            frame: self.frame.map(number).transpose()?,
+            name: self.read_name(cells)?,
+            entity_type: self.entity_type.and_then(|column| required(cells, column).ok()).map(Cell::shown),
         })
+    }
+
+    fn read_name<'a>(&self, cells: &'a [Cell<'_>]) -> Result<Option<Cow<'a, str>>, Fault> {
+        let Some(column) = self.name else { return Ok(None) };
+        let is_ros = self.parent.is_some();
+        let name = match required(cells, column).map(Cell::shown) {
+            // ROS exports keep the quotes of a message's strings.
+            Ok(Cow::Borrowed(name)) if is_ros => name.trim_matches('"').into(),
+            // A message that is about no frame leaves `child_frame_id` empty.
+            Err(_) if is_ros => return Ok(None),
+            name => name?,
+        };
+        if name.contains(char::is_control) {
+            return Ok(Some(name.replace(char::is_control, "_").into()));
+        }
+        Ok((!name.is_empty()).then_some(name))
     }
 }

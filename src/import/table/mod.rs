@@ -1,15 +1,23 @@
-//! Tables of poses, long (a row per object) or wide (a row per frame), as people save them.
+//! Tables of poses, long (a row per object) or wide (a row per frame), as people save them and
+//! as trackers export them.
+//!
+//! An ordinary table's headers become a [`Plan`] and then [`Columns`]; a tracker's reader states an
+//! [`Export`]. Either way [`Separator`] cuts the lines, [`ObjectColumns`] reads the cells, and [`Rows`]
+//! hands the poses to the collector.
 
 mod cell;
 mod column_map;
 mod columns;
 mod dialect;
+mod export;
 mod header;
 mod layout;
+mod losses;
 mod names;
 mod object;
 mod plan;
 mod rows;
+mod sheet;
 mod split;
 mod time_column;
 mod totals;
@@ -18,18 +26,20 @@ mod wide;
 use std::io::Read;
 use std::path::Path;
 
-pub(super) use cell::Style;
-pub(crate) use column_map::ColumnMap;
+pub use cell::{Cell, Content, Style, measured};
+pub use column_map::ColumnMap;
 pub use columns::Columns;
-pub(super) use layout::Layout;
-pub(super) use plan::Plan;
+pub use export::{Export, Times};
+pub use layout::Layout;
+pub use losses::Zeros;
+pub use object::{Blank, Column, ObjectColumns, Orientation, columns, rotation_of, turn};
+pub use plan::Plan;
 use plan::{is_blank, row_of_values};
 pub use rows::Rows;
-pub use split::Cell;
-pub(crate) use split::Separator;
+pub use sheet::{Row, Sheet, Text, filled};
+pub use split::Separator;
 
 use super::lines::{Line, Lines};
-use super::number::Setting;
 use super::report::Skip;
 use super::{Collector, ImportOptions, TextFormat};
 use crate::model::file::has_extension;
@@ -38,6 +48,8 @@ use crate::model::{Error, Result, limits};
 
 /// How many lines a quoted cell may span before its quote is taken for a stray one.
 const CELL_LINES: u64 = 50;
+/// Enough to see how numbers are written.
+const SAMPLED_CELLS: usize = 50_000;
 const NAME_IN_ORDER: &str = "say what each column is, in order, with --columns: time (or sec,nanosec), x, y, z, qx, qy, \
     qz, qw, pitch, yaw, roll, or - for one to ignore";
 
@@ -78,9 +90,8 @@ pub fn refusal(head: &[String], file: &str, options: &ImportOptions) -> Option<E
 
 pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<'_>) -> Result<()> {
     let &Plan { separator, ref headers, header_line, skipped_lines, .. } = plan;
-    let setting = if separator == Separator::SEMICOLON { Setting::Semicolons } else { Setting::Table };
-    collector.report.note_detail("separator", format!("{} (--separator)", separator.name));
-    let columns = Columns::of_table(headers, &plan.sample(lines.head()?), setting, collector);
+    separator.note(&mut collector.report);
+    let columns = Columns::of_table(headers, &plan.sample(lines.head()?), Some(separator), collector);
     let columns = columns.map_err(|error| error.at(format!("{}:{header_line}", collector.file)))?;
     let mut rows = Rows::of_table(&columns, collector);
     // A row whose quoted cell goes on past the end of a line.

@@ -1,8 +1,7 @@
 //! Usual names for the columns whose headers mean something only beside the others.
 
-use super::cell::quaternion_error;
+use super::cell::{Cell, quaternion_error};
 use super::header::Field;
-use super::split::Cell;
 use super::wide;
 use crate::model::{Error, Result};
 

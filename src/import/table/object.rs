@@ -1,238 +1,287 @@
 //! The columns of one object, and the pose in their cells.
 
-use super::cell::{Style, rounds_once, vector};
-use super::header::{Column, Field, Group, Meaning, Unit};
-use super::split::Cell;
-use crate::import::AngleUnit;
-use crate::import::pose::{Convention, Fault, Places, Pose, Rotation};
-use crate::import::report::Skip;
-use crate::model::{Error, Result};
+use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
 
-/// The columns of one part of a pose.
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Part {
-    /// For x, y, z and w.
-    Components([Option<usize>; 4]),
-    Vector(usize),
+use super::cell::{Cell, Style, measured, rounds_once};
+use super::header::Unit;
+use crate::import::AngleUnit;
+use crate::import::pose::{Convention, Fault, Pose, Rotation};
+use crate::import::report::Skip;
+use crate::model::Error;
+
+/// How far a product of two columns of a rotation matrix may be from 0 or 1: three decimals pass.
+const MATRIX_TOLERANCE: f64 = 0.01;
+
+/// Where a value is, and what to multiply it by.
+#[derive(Debug, Clone, Copy)]
+pub struct Column {
+    /// `None` if the table lacks it, so that the value is the default.
+    pub index: Option<usize>,
+    pub factor: f64,
 }
 
-impl Part {
-    /// 0 for three columns or more. One cell comes next, since `orientation` may as well hold words.
-    fn shortfall(self) -> usize {
-        match self {
-            Self::Components(columns) => 2 * 3usize.saturating_sub(columns.iter().flatten().count()),
-            Self::Vector(_) => 1,
-        }
-    }
+pub fn columns<const N: usize>(indices: [impl Into<Option<usize>>; N], factor: f64) -> [Column; N] {
+    indices.map(|index| Column { index: index.into(), factor })
+}
+
+/// Where a position or a scale is.
+#[derive(Debug, Clone)]
+pub enum Triple {
+    Columns([Column; 3]),
+    Cell(usize),
+}
+
+/// Where a rotation is, and how it is written.
+#[derive(Debug, Clone)]
+pub enum Orientation {
+    /// x, y, z, w.
+    Quaternion([Column; 4]),
+    /// About X, Y and Z, as the frame's own tools mean them.
+    Euler([Column; 3]),
+    PitchYawRoll([Column; 3]),
+    /// Any of those, in one cell.
+    Cell(usize),
+    /// The axis times the angle, in radians.
+    Vector([Column; 3]),
+    /// Radians about these axes in turn, each of which the turns before it have moved.
+    Angles {
+        axes: [usize; 3],
+        columns: [Column; 3],
+    },
+    /// Row by row.
+    Matrix([Column; 9]),
+}
+
+/// What a cell without a number means.
+#[derive(Debug, Clone)]
+pub enum Blank {
+    /// A person's slip, except that in these columns an empty cell is the default.
+    Slip { defaults: Vec<usize> },
+    /// The tracker had lost the object. It may write the number `missing` to say so.
+    Lost { missing: Option<f64> },
 }
 
 #[derive(Debug, Clone)]
 pub struct ObjectColumns {
     /// `None` if each row says it, or nothing does.
     pub name: Option<String>,
-    position: Option<Part>,
-    rotation: Option<(Part, Group)>,
-    scale: Option<Part>,
+    pub position: Option<Triple>,
+    pub orientation: Option<Orientation>,
+    pub scale: Option<Triple>,
     pub length_units: Vec<Unit>,
     pub angle_unit: Option<AngleUnit>,
-    /// The columns whose empty cells stand for the default.
-    blank: Vec<usize>,
-    /// Of no value, unless each has a column of its own.
-    places: Places,
+    pub blank: Blank,
 }
 
+/// The values of one part of a pose: each one's name in `--columns`, and its column if it has one.
+type PartColumns = Vec<(&'static str, Option<usize>)>;
+
 impl ObjectColumns {
-    /// From columns that each hold a different field. Also returns what a user should know.
-    pub fn new(
-        name: Option<String>,
-        columns: &[Column],
-        angle_unit: Option<AngleUnit>,
-    ) -> Result<(Self, Option<String>)> {
-        let column = |field| columns.iter().find(|(_, header)| header.field == field).map(|&(index, _)| index);
-        let part = |group| {
-            let components = std::array::from_fn(|axis| column(Field::Component(group, axis)));
-            let vector = column(Field::Vector(group)).map(Part::Vector);
-            if components == [None; 4] { vector } else { Some(Part::Components(components)) }
-        };
-        let of =
-            |group| columns.iter().map(|(_, header)| header).filter(move |header| header.field.group() == Some(group));
-        // Of several rotations: the one that the user names, else the most complete, else the first here.
-        let groups = [Group::Quaternion, Group::Rotation, Group::PitchYawRoll];
-        let rotation = groups
-            .into_iter()
-            .filter_map(|group| Some((part(group)?, group)))
-            .min_by_key(|&(part, group)| (of(group).all(|header| header.doubt != Meaning::CERTAIN), part.shortfall()));
-        let stated_angle_unit = rotation.and_then(|(_, group)| {
-            of(group).find_map(|header| if let Some(Unit::Angle(unit)) = header.unit { Some(unit) } else { None })
-        });
-        let rotation = match rotation {
-            Some((part @ Part::Components([.., Some(_)]), _)) => Some((part, Group::Quaternion)),
-            other => other,
-        };
-        let whose = name.as_ref().map_or(String::new(), |name| format!(" of {name:?}"));
-        if let Some((Part::Components(components), Group::Quaternion)) = rotation
-            && let Some(axis) = components.iter().position(Option::is_none).map(|axis| ["x", "y", "z", "w"][axis])
-        {
-            return Err(Error::new(format!("the quaternion{whose} has no column for its {axis}"))
-                .with_help(format!("name it with --columns q{axis}=HEADER")));
+    /// An object of a tracker's export.
+    pub fn tracked(name: &str, position: Option<[Column; 3]>, orientation: Option<Orientation>) -> Self {
+        Self {
+            name: Some(name.into()),
+            position: position.map(Triple::Columns),
+            orientation,
+            scale: None,
+            length_units: Vec::new(),
+            angle_unit: Some(AngleUnit::Degree),
+            blank: Blank::Lost { missing: None },
         }
-        let mut object = Self {
-            name,
-            position: part(Group::Position),
-            rotation,
-            scale: part(Group::Scale),
-            length_units: of(Group::Position).filter_map(|header| header.unit).collect(),
-            angle_unit: angle_unit.or(stated_angle_unit),
-            blank: Vec::new(),
-            places: Places::default(),
-        };
-        if object.parts().all(|(part, ..)| matches!(part, Part::Components([Some(_), Some(_), Some(_), _]))) {
-            let indices = |part| match part {
-                Part::Components(columns) => columns.map(|column| column.unwrap_or(0) as f64),
-                Part::Vector(_) => [0.0; 4],
-            };
-            let three = |part: Option<Part>| part.map(indices).map(|[x, y, z, _]| [x, y, z]);
-            let rotation = rotation.map(|(part, group)| rotation_of(group, indices(part)));
-            object.places =
-                Places::new(Pose { position: three(object.position), rotation, scale: three(object.scale) });
-        }
-        let missing =
-            object.values().filter(|(_, column)| column.is_none()).map(|(name, _)| name).collect::<Vec<_>>().join(", ");
-        let warning = (!missing.is_empty()).then(|| {
-            format!("no column was found for {missing}{whose}, so the default is used; --columns can name one")
-        });
-        Ok((object, warning))
     }
 
-    /// Each part, with what `--columns` calls it and its components.
-    fn parts(&self) -> impl Iterator<Item = (Part, &'static str, &'static [&'static str])> + use<> {
-        let angles: &[&str] = match self.rotation {
-            Some((_, Group::Quaternion)) => &["qx", "qy", "qz", "qw"],
-            Some((_, Group::PitchYawRoll)) => &["pitch", "yaw", "roll"],
-            _ => &["rot_x", "rot_y", "rot_z"],
-        };
-        let parts = [
-            (self.position, "position", &["x", "y", "z"][..]),
-            (self.rotation.map(|(part, _)| part), "rotation", angles),
-            (self.scale, "scale", &["sx", "sy", "sz"]),
-        ];
-        parts.into_iter().filter_map(|(part, whole, components)| Some((part?, whole, components)))
+    /// A tracked point whose X, Y and Z start at this column.
+    pub fn marker(name: &str, first: usize) -> Self {
+        Self::tracked(name, Some(columns([first, first + 1, first + 2], 1.0)), None)
     }
 
-    /// Each value's name in `--columns`, and its column if it has one.
-    fn values(&self) -> impl Iterator<Item = (&'static str, Option<usize>)> + use<> {
-        self.parts().flat_map(|(part, whole, names)| match part {
-            Part::Components(columns) => names.iter().copied().zip(columns).collect(),
-            Part::Vector(column) => vec![(whole, Some(column))],
-        })
+    pub fn parts(&self) -> impl Iterator<Item = PartColumns> + use<> {
+        let named = |names: &[&'static str], columns: &[Column]| {
+            names.iter().copied().zip(columns.iter().map(|column| column.index)).collect()
+        };
+        let triple = |triple: &Triple, whole, names: &[&'static str]| match triple {
+            Triple::Columns(columns) => named(names, columns),
+            Triple::Cell(column) => vec![(whole, Some(*column))],
+        };
+        let position = self.position.as_ref().map(|position| triple(position, "position", &["x", "y", "z"]));
+        let scale = self.scale.as_ref().map(|scale| triple(scale, "scale", &["sx", "sy", "sz"]));
+        let rotation = self.orientation.as_ref().map(|orientation| match orientation {
+            Orientation::Quaternion(columns) => named(&["qx", "qy", "qz", "qw"], columns),
+            Orientation::PitchYawRoll(columns) => named(&["pitch", "yaw", "roll"], columns),
+            Orientation::Euler(columns) | Orientation::Vector(columns) | Orientation::Angles { columns, .. } => {
+                named(&["rot_x", "rot_y", "rot_z"], columns)
+            }
+            Orientation::Matrix(columns) => named(&["rotation"; 9], columns),
+            Orientation::Cell(column) => vec![("rotation", Some(*column))],
+        });
+        [position, rotation, scale].into_iter().flatten()
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
-        self.values().filter_map(|(name, column)| Some((name, column?)))
-    }
-
-    pub fn has_only_scale(&self) -> bool {
-        self.position.is_none() && self.rotation.is_none()
+        self.parts().flatten().filter_map(|(name, column)| Some((name, column?)))
     }
 
     /// Finds the columns that are empty in every row of the sample, beside others of their part
     /// that are not. Without this, each row would be broken, and the object lost.
-    pub fn allow_blank(&mut self, rows: &[Vec<Cell<'_>>]) -> &[usize] {
-        let is_blank = |column: &usize| rows.iter().all(|row| row.get(*column).is_none_or(|cell| cell.is_empty()));
-        for (part, ..) in self.parts() {
-            if let Part::Components(columns) = part
-                && !columns.iter().flatten().all(is_blank)
-            {
-                self.blank.extend(columns.into_iter().flatten().filter(is_blank));
+    pub fn allow_blank(&mut self, rows: &[Vec<Cell<'_>>]) -> Vec<usize> {
+        let is_blank = |column: &usize| rows.iter().all(|row| row.get(*column).is_none_or(Cell::is_empty));
+        let mut defaults = Vec::new();
+        for part in self.parts() {
+            let columns = part.iter().filter_map(|&(_, column)| column);
+            if !columns.clone().all(|column| is_blank(&column)) {
+                defaults.extend(columns.filter(is_blank));
             }
         }
-        &self.blank
+        self.blank = Blank::Slip { defaults: defaults.clone() };
+        defaults
     }
 
-    /// The quick way for cells that all hold plain numbers. Otherwise it leaves no pose, for [`Self::read`].
-    #[inline]
-    pub fn read_plain(&self, cells: &[Cell<'_>], convention: Convention, pose: &mut Pose) {
-        self.places.fill(pose, |column| cells.get(column).map_or(f64::NAN, |cell| cell.number));
-        if !pose.all(rounds_once) || pose.settle_angles(self.angle_unit, convention.axes.frame).is_err() {
-            *pose = Pose::default();
-        }
-    }
-
-    /// A part whose cells are all empty is left out.
+    /// A part that has no values is left out.
+    #[inline(always)]
     pub fn read(&self, cells: &[Cell<'_>], style: Style, convention: Convention) -> Result<Pose, Fault> {
-        let row = Values { cells, style, is_single: convention.is_stream, blank: &self.blank };
-        let rotation = match self.rotation {
-            None => None,
-            Some((Part::Vector(column), _)) => {
-                row.vector(column)?.and_then(|cell| cell.rotation.or(cell.position.map(Rotation::Euler)))
-            }
-            Some((Part::Components(columns), group)) => {
-                row.components(&columns, 0.0)?.map(|values| rotation_of(group, values))
-            }
-        };
-        let factor = match self.scale {
-            Some(Part::Vector(column)) => row.cell(column)?.value(style.cells).ok(),
-            _ => None,
-        };
-        let scale = if let Some(factor) = factor { Some([factor; 3]) } else { row.three(self.scale, 1.0)? };
-        let mut pose = Pose { position: row.three(self.position, 0.0)?, rotation, scale };
-        pose.settle_angles(self.angle_unit, convention.axes.frame).map(|()| pose)
-    }
-}
-
-fn rotation_of(group: Group, [x, y, z, w]: [f64; 4]) -> Rotation {
-    match group {
-        Group::Quaternion => Rotation::Quaternion([x, y, z, w]),
-        Group::PitchYawRoll => Rotation::PitchYawRoll([x, y, z]),
-        _ => Rotation::Euler([x, y, z]),
+        let row = RowReader { cells, style, is_single: convention.is_stream, blank: &self.blank };
+        let mut pose = Pose::default();
+        if let Some(orientation) = &self.orientation {
+            pose.rotation = row.rotation(orientation)?;
+        }
+        if let Some(scale) = &self.scale {
+            pose.scale = row.scale(scale)?;
+        }
+        if let Some(position) = &self.position {
+            pose.position = row.triple(position, 0.0)?;
+        }
+        pose.settle_angles(self.angle_unit, convention.axes.frame)?;
+        Ok(pose)
     }
 }
 
 /// A row's cells, and how to read them.
-struct Values<'a> {
+struct RowReader<'a> {
     cells: &'a [Cell<'a>],
     style: Style,
     is_single: bool,
-    blank: &'a [usize],
+    blank: &'a Blank,
 }
 
-impl Values<'_> {
+impl RowReader<'_> {
+    #[inline(always)]
+    fn rotation(&self, orientation: &Orientation) -> Result<Option<Rotation>, Fault> {
+        let quaternion = |turn: UnitQuaternion<f64>| Rotation::Quaternion(turn.coords.into());
+        Ok(match orientation {
+            Orientation::Quaternion(columns) => self.values(columns, 0.0)?.map(Rotation::Quaternion),
+            Orientation::Euler(columns) => self.values(columns, 0.0)?.map(Rotation::Euler),
+            Orientation::PitchYawRoll(columns) => self.values(columns, 0.0)?.map(Rotation::PitchYawRoll),
+            Orientation::Cell(column) => {
+                self.vector(*column)?.and_then(|cell| cell.rotation.or(cell.position.map(Rotation::Euler)))
+            }
+            Orientation::Vector(columns) => {
+                self.values(columns, 0.0)?.map(Vector3::from).map(UnitQuaternion::from_scaled_axis).map(quaternion)
+            }
+            Orientation::Angles { axes, columns } => self
+                .values(columns, 0.0)?
+                .map(|[first, second, third]| turn(axes[0], first) * turn(axes[1], second) * turn(axes[2], third))
+                .map(quaternion),
+            Orientation::Matrix(columns) => self.matrix(columns)?.map(quaternion),
+        })
+    }
+
+    fn matrix(&self, columns: &[Column; 9]) -> Result<Option<UnitQuaternion<f64>>, Fault> {
+        // Zeros are how a lost body is written.
+        let Some(rows) = self.values(columns, 0.0)?.filter(|rows| *rows != [0.0; 9]) else { return Ok(None) };
+        let column = columns[0].index.unwrap_or(0) + 1;
+        let error = || Error::new(format!("the matrix at column {column} scales or mirrors: it is no rotation"));
+        rotation_of(&rows).map(Some).ok_or_else(|| Fault::Fatal(error()))
+    }
+
+    /// One number stands for all three.
+    #[inline(always)]
+    fn scale(&self, scale: &Triple) -> Result<Option<[f64; 3]>, Fault> {
+        if let Triple::Cell(column) = scale
+            && let Ok(factor) = self.cell(*column)?.value(self.style.cells)
+        {
+            return Ok(Some([factor; 3]));
+        }
+        self.triple(scale, 1.0)
+    }
+
+    #[inline(always)]
+    fn triple(&self, triple: &Triple, default: f64) -> Result<Option<[f64; 3]>, Fault> {
+        match triple {
+            Triple::Columns(columns) => self.values(columns, default),
+            Triple::Cell(column) => {
+                self.vector(*column)?.map(|cell| cell.position.ok_or(Fault::Skip(Skip::NotANumber))).transpose()
+            }
+        }
+    }
+
+    /// Nearly every cell holds a plain number, so those are tested together, without a branch for each.
+    #[inline(always)]
+    fn values<const N: usize>(&self, columns: &[Column; N], default: f64) -> Result<Option<[f64; N]>, Fault> {
+        let mut is_plain = self.style.cells.has_points() && !matches!(self.blank, Blank::Lost { missing: Some(_) });
+        let mut values = [0.0; N];
+        for (value, column) in values.iter_mut().zip(columns) {
+            let number = column.index.and_then(|index| self.cells.get(index)).map_or(f64::NAN, |cell| cell.number);
+            is_plain &= rounds_once(number);
+            *value = number * column.factor;
+        }
+        if is_plain {
+            return Ok(Some(values));
+        }
+        let mut values = [default; N];
+        Ok(self.fill(columns, &mut values)?.then_some(values))
+    }
+
+    /// Reads cell by cell. Returns whether the part is there.
+    #[inline(never)]
+    fn fill(&self, columns: &[Column], values: &mut [f64]) -> Result<bool, Fault> {
+        let numbers = self.style.cells;
+        let mut is_filled = false;
+        let mut is_defaulted = false;
+        let mut is_broken = false;
+        for (value, column) in values.iter_mut().zip(columns) {
+            let Some(index) = column.index else { continue };
+            let number = match self.blank {
+                Blank::Lost { missing } => match measured(self.cells, index, numbers).map_err(Fault::Fatal)? {
+                    Some(number) if Some(number) != *missing => number,
+                    _ => return Ok(false),
+                },
+                Blank::Slip { defaults } if self.cell(index)?.is_empty() => {
+                    is_defaulted = true;
+                    is_broken |= !defaults.contains(&index);
+                    continue;
+                }
+                Blank::Slip { .. } if self.is_single => self.cell(index)?.single(numbers)?,
+                Blank::Slip { .. } => self.cell(index)?.value(numbers)?,
+            };
+            *value = number * column.factor;
+            is_filled = true;
+        }
+        if is_filled && is_broken {
+            return Err(Fault::Skip(Skip::EmptyCell));
+        }
+        // No default completes a quaternion.
+        Ok(is_filled && !(is_defaulted && columns.len() == 4))
+    }
+
     fn cell(&self, column: usize) -> Result<&Cell<'_>, Fault> {
         self.cells.get(column).ok_or(Fault::Skip(Skip::ShortRow))
     }
 
-    fn components(&self, columns: &[Option<usize>; 4], default: f64) -> Result<Option<[f64; 4]>, Fault> {
-        let (mut values, mut is_filled, mut is_broken, mut is_lacking) = ([default; 4], false, false, false);
-        for (value, column) in values.iter_mut().zip(columns) {
-            let Some(column) = *column else { continue };
-            let cell = self.cell(column)?;
-            if cell.is_empty() {
-                (is_broken, is_lacking) = (is_broken || !self.blank.contains(&column), true);
-            } else {
-                *value = if self.is_single { cell.single(self.style.cells)? } else { cell.value(self.style.cells)? };
-                is_filled = true;
-            }
-        }
-        match is_filled {
-            true if is_broken => Err(Fault::Skip(Skip::EmptyCell)),
-            // No default completes a quaternion.
-            true => Ok((!is_lacking || columns[3].is_none()).then_some(values)),
-            false => Ok(None),
-        }
-    }
-
     fn vector(&self, column: usize) -> Result<Option<Pose>, Fault> {
         let cell = self.cell(column)?;
-        if cell.is_empty() { Ok(None) } else { vector(cell, self.style.vectors).map(Some) }
+        if cell.is_empty() { Ok(None) } else { cell.vector(self.style.vectors).map(Some) }
     }
+}
 
-    fn three(&self, part: Option<Part>, default: f64) -> Result<Option<[f64; 3]>, Fault> {
-        match part {
-            None => Ok(None),
-            Some(Part::Components(columns)) => Ok(self.components(&columns, default)?.map(|[x, y, z, _]| [x, y, z])),
-            Some(Part::Vector(column)) => {
-                self.vector(column)?.map(|cell| cell.position.ok_or(Fault::Skip(Skip::NotANumber))).transpose()
-            }
-        }
-    }
+pub fn turn(axis: usize, radians: f64) -> UnitQuaternion<f64> {
+    UnitQuaternion::from_axis_angle(&Vector3::ith_axis(axis), radians)
+}
+
+/// `None` if the matrix, given row by row, is no rotation.
+pub fn rotation_of(rows: &[f64; 9]) -> Option<UnitQuaternion<f64>> {
+    let matrix = Matrix3::from_row_slice(rows);
+    let misfit = matrix.transpose() * matrix - Matrix3::identity();
+    let is_rotation = misfit.iter().all(|value| value.abs() < MATRIX_TOLERANCE) && matrix.determinant() > 0.0;
+    let turn = UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(matrix));
+    is_rotation.then(|| UnitQuaternion::new_normalize(turn.into_inner()))
 }

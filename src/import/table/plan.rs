@@ -1,8 +1,8 @@
 //! Finds a table's separator and header row among its first lines.
 
-use super::cell::{is_value, quaternion_error};
+use super::cell::{Cell, quaternion_error};
 use super::header::{Field, Meaning, Unit};
-use super::split::{Cell, Separator, spread};
+use super::split::{Separator, spread};
 use super::wide;
 use crate::import::ImportOptions;
 use crate::model::{Error, Result};
@@ -49,13 +49,16 @@ fn separators(options: &ImportOptions) -> impl Iterator<Item = Separator> {
 
 /// The number of cells in a line that is mostly values, and what separates them.
 pub fn row_of_values(line: &str, options: &ImportOptions) -> Option<(Separator, usize)> {
+    if is_comment(line) {
+        return None;
+    }
     // With both `0,5` and `, `, only the second comma separates.
     let has_both = line.contains(", ")
         && line.as_bytes().windows(3).any(|three| matches!(three, [b'0'..=b'9', b',', b'0'..=b'9']));
     let first = (has_both && options.separator.is_none()).then_some(Separator::COMMA_SPACE);
-    first.into_iter().chain(separators(options)).filter(|_| !is_comment(line)).find_map(|separator| {
+    first.into_iter().chain(separators(options)).find_map(|separator| {
         let cells = separator.split(line)?;
-        let values = cells.iter().take(JUDGED_CELLS).filter(|cell| is_value(cell)).count();
+        let values = cells.iter().take(JUDGED_CELLS).filter(|cell| cell.is_value()).count();
         let needed = if Some(separator) == first { cells.len() } else { cells.len().div_ceil(2) };
         (cells.len() > 1 && values >= needed.min(JUDGED_CELLS / 2)).then_some((separator, cells.len()))
     })
@@ -101,7 +104,7 @@ impl Plan {
     pub fn is_comment(&self, line: &str) -> bool {
         let is_named = || Meaning::read(&self.headers[0]).is_some_and(|meaning| meaning.field == Field::Name);
         let is_row =
-            |cells: Vec<Cell<'_>>| cells.len() == self.headers.len() && cells.iter().any(|cell| is_value(cell));
+            |cells: Vec<Cell<'_>>| cells.len() == self.headers.len() && cells.iter().any(|cell| cell.is_value());
         is_comment(line)
             && !(line.starts_with('#') && !line.starts_with("# ") && is_named() && self.split(line).is_some_and(is_row))
     }
@@ -126,7 +129,7 @@ impl Plan {
         let mut headers = headers_in(&between_headers.split(line)?, separator);
         // A stream's object may be called anything.
         if headers.len() < 2 && separator != Separator::SPACE
-            || headers.iter().take(JUDGED_CELLS).any(|header| is_value(header) && !wide::is_label(header))
+            || headers.iter().take(JUDGED_CELLS).any(|header| Cell::new(header).is_value() && !wide::is_label(header))
         {
             return None;
         }
@@ -148,14 +151,13 @@ impl Plan {
         }
         let components = fields.iter().filter(|field| matches!(field, Field::Component(..))).count();
         let has_vector = fields.iter().any(|field| matches!(field, Field::Vector(_)));
-        let row = rows.next().map(|(_, cells)| cells);
-        let spread = row
-            .clone()
-            .filter(|row| row.len() < headers.len() && !has_vector)
-            .map(spread)
-            .filter(|row| row.len() == headers.len());
-        let (spreads, row) = (spread.is_some(), spread.or(row));
-        let fits = row.as_ref().is_some_and(|row| row.len() == headers.len() && row.iter().any(|cell| is_value(cell)));
+        let mut row = rows.next().map(|(_, cells)| cells);
+        let spread = row.clone().filter(|row| row.len() < headers.len()).map(spread);
+        let spreads = !has_vector && spread.as_ref().is_some_and(|row| row.len() == headers.len());
+        if spreads {
+            row = spread;
+        }
+        let fits = row.as_ref().is_some_and(|row| row.len() == headers.len() && row.iter().any(|cell| cell.is_value()));
         // A sentence may well hold the word "position".
         let is_prose = separator == Separator::SPACE && !fits && fields.len() * 2 <= headers.len().min(JUDGED_CELLS);
         if is_prose || (components < 2 && mentioned == 0 && !(has_vector && fits && fields.len() > 1)) {
@@ -182,7 +184,7 @@ impl Plan {
             } else {
                 let separator = options.separator.unwrap_or(Separator::SPACE);
                 let cells = separator.split(line).filter(|cells| cells.len() == 8)?;
-                cells.iter().all(|cell| is_value(cell)).then(|| (separator, TUM_HEADERS.map(String::from).into()))?
+                cells.iter().all(|cell| cell.is_value()).then(|| (separator, TUM_HEADERS.map(String::from).into()))?
             };
             Some(Self { separator, spreads: false, headers, header_line: number, skipped_lines: number - 1 })
         })
@@ -233,7 +235,7 @@ impl Plan {
     }
 }
 
-/// Quicker than [`is_value`], and true of some cell in nearly every row of values.
+/// Quicker than [`Cell::is_value`], and true of some cell in nearly every row of values.
 fn is_numeral(cell: &str) -> bool {
     !cell.is_empty() && cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',' | b'-' | b':'))
 }
@@ -243,7 +245,7 @@ fn field_of(header: &str) -> Option<Field> {
 }
 
 fn is_unit_row(cells: &[Cell<'_>]) -> bool {
-    cells.iter().any(|cell| Unit::read(cell).is_some()) && !cells.iter().any(|cell| is_value(cell))
+    cells.iter().any(|cell| Unit::read(cell).is_some()) && !cells.iter().any(|cell| cell.is_value())
 }
 
 /// Between spaces, `x [mm]` is still one header.

@@ -1,6 +1,8 @@
 //! Gives each row of a table its moment, and its poses to the collector.
 
 use super::dialect::Dialect;
+use super::layout::RowLabels;
+use super::losses::Losses;
 use super::totals::Totals;
 use super::{Cell, Columns};
 use crate::import::Collector;
@@ -27,6 +29,8 @@ pub struct Rows {
     changes: usize,
     highest_index: usize,
     totals: Totals,
+    /// Only an export tells a lost object from one that a row is not about.
+    losses: Option<Losses>,
 }
 
 impl Rows {
@@ -42,11 +46,16 @@ impl Rows {
             changes: 0,
             highest_index: 0,
             totals: Totals::default(),
+            losses: None,
         }
     }
 
     pub fn of_table(columns: &Columns, collector: &Collector<'_>) -> Self {
         Self { totals: columns.totals.clone(), ..Self::new(collector) }
+    }
+
+    pub(super) fn of_export(losses: Losses, collector: &Collector<'_>) -> Self {
+        Self { losses: Some(losses), ..Self::new(collector) }
     }
 
     /// For a row of a table, rather than a record with keys of its own.
@@ -74,41 +83,72 @@ impl Rows {
         line: Line<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<()> {
-        let Columns { layout, style, convention, .. } = columns;
-        let row = match layout.read_row(cells, style.cells) {
-            Ok(row) => row,
-            Err(fault) => return columns.fail(fault, cells, line, collector),
-        };
-        let rate_hz = collector.options.rate_hz.unwrap_or(1.0);
-        let time_s = row.time_s.or(row.frame.map(|frame| (frame - *self.first_frame.get_or_insert(frame)) / rate_hz));
-        collector.is_untimed |= row.time_s.is_none();
-        collector.is_time_unit_assumed |= layout.time.as_ref().is_some_and(|time| time.is_unit_assumed());
-        let mut poses = std::mem::take(&mut self.poses);
-        poses.resize(layout.objects.len(), Pose::default());
-        for (object, pose) in layout.objects.iter().zip(&mut poses).filter(|_| style.cells.has_points()) {
-            object.read_plain(cells, *convention, pose);
+        match columns.layout.read_row(cells, columns.style.cells) {
+            Ok(labels) => self.put(columns, cells, &labels, step, line, collector),
+            Err(fault) => columns.fail(fault, cells, line, collector),
         }
-        for (object, pose) in layout.objects.iter().zip(&mut poses) {
-            let name = object.name.as_deref().or(row.name.as_deref()).unwrap_or(&self.unnamed);
-            if pose.parts() == 0 || !style.cells.has_points() {
-                match object.read(cells, *style, *convention) {
-                    Ok(read) if read.parts() != 0 => *pose = read,
-                    other => {
-                        collector.doubts().note_lost(name);
-                        // In a wide table, empty cells are how an object stays silent.
-                        if other.is_err() || layout.objects.len() == 1 {
-                            columns.fail(
-                                other.err().unwrap_or(Fault::Skip(Skip::EmptyCell)),
-                                cells,
-                                line,
-                                collector,
-                            )?;
-                        }
-                        continue;
+    }
+
+    /// Reads each object's pose. Here, and nowhere else, one turns out to have no value, and is left empty.
+    fn read_poses(
+        &mut self,
+        columns: &Columns,
+        cells: &[Cell<'_>],
+        labels: &RowLabels<'_>,
+        line: Line<'_>,
+        collector: &mut Collector<'_>,
+    ) -> Result<()> {
+        let objects = &columns.layout.objects;
+        self.poses.resize(objects.len(), Pose::default());
+        for (index, (object, pose)) in objects.iter().zip(&mut self.poses).enumerate() {
+            match object.read(cells, columns.style, columns.convention) {
+                Ok(read) => {
+                    *pose = read;
+                    // In a wide table, empty cells are how an object stays silent.
+                    if objects.len() == 1 && self.losses.is_none() && read.parts() == 0 {
+                        columns.fail(Fault::Skip(Skip::EmptyCell), cells, line, collector)?;
                     }
                 }
+                Err(fault) => {
+                    *pose = Pose::default();
+                    columns.fail(fault, cells, line, collector)?;
+                }
             }
-            let Some(mut object_index) = collector.index_of(name, row.entity_type, line)? else { continue };
+            if let Some(losses) = &mut self.losses {
+                losses.judge(index, object, pose);
+            } else if pose.parts() == 0 {
+                let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&self.unnamed);
+                collector.doubts().note_lost(name);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn put(
+        &mut self,
+        columns: &Columns,
+        cells: &[Cell<'_>],
+        labels: &RowLabels<'_>,
+        step: Option<u64>,
+        line: Line<'_>,
+        collector: &mut Collector<'_>,
+    ) -> Result<()> {
+        let Columns { layout, convention, .. } = columns;
+        let rate_hz = collector.options.rate_hz.unwrap_or(1.0);
+        let counted_s = labels.frame.map(|frame| (frame - *self.first_frame.get_or_insert(frame)) / rate_hz);
+        let time_s = labels.time_s.or(counted_s);
+        let entity_type = labels.entity_type.as_deref();
+        collector.is_untimed |= labels.time_s.is_none();
+        collector.is_time_unit_assumed |= layout.time.as_ref().is_some_and(|time| time.is_unit_assumed());
+        self.read_poses(columns, cells, labels, line, collector)?;
+        let poses = std::mem::take(&mut self.poses);
+        for (object, pose) in layout.objects.iter().zip(&poses) {
+            // An export's frame stays even if every object is lost.
+            if pose.parts() == 0 && self.losses.is_none() {
+                continue;
+            }
+            let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&self.unnamed);
+            let Some(mut object_index) = collector.index_of(name, entity_type, line)? else { continue };
             if let Some(time_s) =
                 time_s.filter(|&time_s| !collector.options.keep_invalid && collector.goes_back(object_index, time_s))
             {
@@ -117,7 +157,7 @@ impl Rows {
                 }
                 collector.begin_session(line, Break::TimeGoesBack)?;
                 collector.join_at(time_s);
-                object_index = collector.index_of(name, row.entity_type, line)?.unwrap_or(object_index);
+                object_index = collector.index_of(name, entity_type, line)?.unwrap_or(object_index);
             }
             let moment = match time_s {
                 Some(time_s) => Moment { time_s, step: step.unwrap_or(0) },
@@ -129,7 +169,7 @@ impl Rows {
                 collector.doubts().note_angles(pose);
             }
             if let Some(parent) = layout.parent.and_then(|column| cells.get(column)) {
-                self.check_parent(parent, collector);
+                self.check_parent(&parent.shown(), collector);
             }
             collector.put(object_index, moment, pose, convention, line)?;
         }
@@ -140,7 +180,8 @@ impl Rows {
     fn check_parent(&mut self, parent: &str, collector: &mut Collector<'_>) {
         let first = self.parent.get_or_insert_with(|| parent.into());
         if !first.is_empty() && first != parent {
-            let (one, two) = (excerpt(&std::mem::take(first)), excerpt(parent));
+            let one = excerpt(&std::mem::take(first));
+            let two = excerpt(parent);
             collector.report.warn(format!(
                 "the poses are relative to different frames, such as {one} and {two}, and are not composed; \
                  for world poses, convert the bag as MCAP"
@@ -158,10 +199,17 @@ impl Rows {
         moment(self.index)
     }
 
+    pub(super) fn report_losses(&self, columns: &Columns, frames: u64, collector: &mut Collector<'_>) {
+        if let Some(losses) = &self.losses {
+            losses.report(&columns.layout.objects, frames, collector);
+        }
+    }
+
     /// Refuses the tables that would give a stream, but not the one meant.
     pub fn finish(self, collector: &Collector<'_>) -> Result<()> {
         let (poses, replaced) = tally(collector);
-        let (poses, replaced) = (poses.saturating_sub(self.before.0), replaced.saturating_sub(self.before.1));
+        let poses = poses.saturating_sub(self.before.0);
+        let replaced = replaced.saturating_sub(self.before.1);
         if self.changes > 0 && self.changes == self.highest_index && self.index > 0 {
             Err(Error::new("the rows are grouped by object and have no times, so they cannot be lined up")
                 .at(&collector.file)

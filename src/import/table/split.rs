@@ -5,10 +5,11 @@
 //! printed into a row without quotes.
 
 use std::borrow::Cow;
-use std::ops::Deref;
 use std::str::FromStr;
 
-use crate::import::number;
+use super::{Cell, Content};
+use crate::import::Report;
+use crate::import::number::{self, Setting};
 use crate::model::Error;
 use crate::model::limits::COLUMNS;
 
@@ -18,10 +19,12 @@ const LONGEST_VECTOR: usize = 400;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Separator {
     pub name: &'static str,
-    text: &'static str,
+    pub text: &'static str,
 }
 
 impl Separator {
+    pub const TAB: Self = Self { name: "tab", text: "\t" };
+    pub const BAR: Self = Self { name: "bar", text: "|" };
     pub const SEMICOLON: Self = Self { name: "semicolon", text: ";" };
     pub const COMMA: Self = Self { name: "comma", text: "," };
     /// Any run of spaces and tabs.
@@ -29,19 +32,23 @@ impl Separator {
     /// Between numbers with decimal commas, as Unity prints them.
     pub const COMMA_SPACE: Self = Self { name: "comma-space", text: ", " };
     /// In the order that they are tried.
-    pub const ALL: [Self; 6] = [
-        Self { name: "tab", text: "\t" },
-        Self::SEMICOLON,
-        Self::COMMA,
-        Self::COMMA_SPACE,
-        Self { name: "bar", text: "|" },
-        Self::SPACE,
-    ];
+    pub const ALL: [Self; 6] = [Self::TAB, Self::SEMICOLON, Self::COMMA, Self::COMMA_SPACE, Self::BAR, Self::SPACE];
+    /// Those that are one visible character or a tab, as in a tracker's header.
+    pub const MARKS: [Self; 4] = [Self::COMMA, Self::SEMICOLON, Self::TAB, Self::BAR];
+
+    pub(super) fn setting(self) -> Setting {
+        if self == Self::SEMICOLON { Setting::Semicolons } else { Setting::Table }
+    }
+
+    pub(super) fn note(self, report: &mut Report) {
+        report.note_detail("separator", format!("{} (--separator)", self.name));
+    }
 
     /// The trimmed cells; `None` if a quote is left open, for the next line to close. Past
     /// [`COLUMNS`], the rest of the line is one cell.
     pub fn split(self, line: &str) -> Option<Vec<Cell<'_>>> {
-        let (is_space, mark) = (self == Self::SPACE, self.text.as_bytes()[0]);
+        let is_space = self == Self::SPACE;
+        let mark = self.text.as_bytes()[0];
         let is_padding = |c: char| c.is_whitespace() && (is_space || c != char::from(mark));
         let end_of = |text: &str| match self.text.len() {
             _ if is_space => memchr::memchr2(b' ', b'\t', text.as_bytes()),
@@ -66,9 +73,11 @@ impl Separator {
             };
             let end = end_of(&rest[from..]).map(|offset| from + offset);
             let length = end.unwrap_or(rest.len());
-            let quoted = quoted.filter(|_| rest[from..length].trim().is_empty());
-            let text = quoted.unwrap_or_else(|| rest[..length].trim_end().into());
-            cells.push(Cell::parsed(text));
+            let text = match quoted {
+                Some(text) if rest[from..length].trim().is_empty() => text,
+                _ => rest[..length].trim_end().into(),
+            };
+            cells.push(Content::Text(text).into());
             match end {
                 Some(end) => rest = &rest[end + self.text.len()..],
                 None => return Some(cells),
@@ -84,7 +93,7 @@ fn take_numbers<'a>(mut rest: &'a str, mark: u8, cells: &mut Vec<Cell<'a>>) -> &
         && let Some((number, length)) = number::short(rest.as_bytes()).or_else(|| fast_float2::parse_partial(rest).ok())
         && rest.as_bytes().get(length) == Some(&mark)
     {
-        cells.push(Cell { text: rest[..length].into(), number });
+        cells.push(Cell::parsed(&rest[..length], number));
         rest = &rest[length + 1..];
     }
     rest
@@ -96,33 +105,6 @@ impl FromStr for Separator {
     fn from_str(text: &str) -> Result<Self, Error> {
         let found = Self::ALL.into_iter().find(|known| known.text == text || known.name.eq_ignore_ascii_case(text));
         found.ok_or_else(|| Error::new(format!("expected one of {}", Self::ALL.map(|known| known.name).join(", "))))
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Cell<'a> {
-    text: Cow<'a, str>,
-    /// As C would read the text; NaN if that is not known.
-    pub number: f64,
-}
-
-impl<'a> Cell<'a> {
-    pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), number: f64::NAN }
-    }
-
-    pub fn parsed(text: impl Into<Cow<'a, str>>) -> Self {
-        let text = text.into();
-        Self { number: fast_float2::parse(&*text).unwrap_or(f64::NAN), text }
-    }
-}
-
-impl Deref for Cell<'_> {
-    type Target = str;
-
-    #[inline]
-    fn deref(&self) -> &str {
-        &self.text
     }
 }
 
@@ -148,13 +130,14 @@ pub fn spread(cells: Vec<Cell<'_>>) -> Vec<Cell<'_>> {
 
 /// The text between the quotes that `text` starts with, and their length in all.
 fn unquote(text: &str) -> Option<(Cow<'_, str>, usize)> {
-    let (mut end, mut has_doubled) = (1, false);
+    let mut end = 1;
     loop {
         end += text[end..].find('"')?;
         if !text[end + 1..].starts_with('"') {
             let inner = text[1..end].trim();
-            return Some((if has_doubled { inner.replace("\"\"", "\"").into() } else { inner.into() }, end + 1));
+            let inner = if inner.contains('"') { inner.replace("\"\"", "\"").into() } else { inner.into() };
+            return Some((inner, end + 1));
         }
-        (end, has_doubled) = (end + 2, true);
+        end += 2;
     }
 }

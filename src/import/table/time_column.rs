@@ -2,13 +2,12 @@
 
 use std::cell::OnceCell;
 
+use super::Cell;
 use super::header::{Field, Meaning, normalised};
-use super::split::Cell;
 use crate::import::TimeUnit;
 use crate::import::number::Numbers;
 use crate::import::pose::Fault;
 use crate::import::report::Skip;
-use crate::import::time::clock_s;
 
 #[derive(Debug)]
 pub struct TimeColumn {
@@ -51,10 +50,10 @@ impl TimeColumn {
     }
 
     pub fn read(&self, cells: &[Cell<'_>], numbers: Numbers) -> Result<f64, Fault> {
-        let cell = filled(cells, self.index)?;
+        let cell = required(cells, self.index)?;
         let time = match cell.value(numbers) {
             Ok(time) => finite(time)?,
-            Err(fault) => return clock_s(cell).ok_or(fault),
+            Err(fault) => return cell.clock_s().ok_or(fault),
         };
         let unit = self.unit.get_or_init(|| {
             // A date since 1970 shows its unit by its size.
@@ -62,13 +61,13 @@ impl TimeColumn {
             [1.0, 1e3, 1e6, 1e9].into_iter().find(is_date).map(|per_second| TimeUnit { per_second }).or(self.usual_unit)
         });
         let Some(column) = self.nanoseconds else { return Ok(time / unit.unwrap_or(TimeUnit::SECOND).per_second) };
-        let nanoseconds = finite(filled(cells, column)?.value(numbers)?)?;
+        let nanoseconds = finite(required(cells, column)?.value(numbers)?)?;
         // Otherwise each of the two columns holds the whole time.
         Ok(if time.fract() == 0.0 && nanoseconds < 1e9 { time + nanoseconds / 1e9 } else { time })
     }
 }
 
-pub fn filled<'a, 'b>(cells: &'a [Cell<'b>], column: usize) -> Result<&'a Cell<'b>, Fault> {
+pub fn required<'a, 'b>(cells: &'a [Cell<'b>], column: usize) -> Result<&'a Cell<'b>, Fault> {
     let cell = cells.get(column).ok_or(Fault::Skip(Skip::ShortRow))?;
     if cell.is_empty() { Err(Fault::Skip(Skip::EmptyCell)) } else { Ok(cell) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::header::{Column, Field, Group, Meaning, one_each, readings};
+use super::header::{Claim, Field, Group, Meaning, one_each, splits};
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::import::log::words::{Role, role_in};
 use crate::io::text::unguarded;
@@ -12,11 +12,11 @@ use crate::model::{COMPONENTS, Result, limits};
 const MOST_WORDS: usize = 6;
 
 /// The object that some headers name, if any, and their columns.
-type Owned = (Option<String>, Vec<Column>);
+type Owned = (Option<String>, Vec<Claim>);
 
 /// How a header says whose it is.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum Naming {
     /// `Enemy_00_PosX`, a stream's label.
     Label,
     /// `Enemy_00_PosX_unreal_cm`, as written with `--to`.
@@ -48,17 +48,17 @@ pub fn is_label(header: &str) -> bool {
 }
 
 /// The object in a header, and the rest of it.
-pub fn split(header: &str) -> Option<(&str, Meaning, Style)> {
+pub fn split(header: &str) -> Option<(&str, Meaning, Naming)> {
     let header = unguarded(header);
     if let Some((object, component)) = label(header) {
-        return Some((object, component, Style::Label));
+        return Some((object, component, Naming::Label));
     } else if let Some((rest, axes)) = exported(header) {
-        return label(rest).map(|(object, component)| (object, component, Style::Exported(axes)));
+        return label(rest).map(|(object, component)| (object, component, Naming::Exported(axes)));
     } else if header.len() > 256 {
         return None;
     }
-    let readings = readings(header);
-    let (shortest, _) = readings.iter().min_by_key(|(name, _)| name.len())?;
+    let splits = splits(header);
+    let (shortest, _) = splits.iter().min_by_key(|(name, _)| name.len())?;
     let bytes = header.as_bytes();
     let is_boundary = |&at: &usize| {
         b"_. :/-".contains(&bytes[at]) || (bytes[at].is_ascii_uppercase() && header[..at].ends_with(char::is_lowercase))
@@ -66,8 +66,12 @@ pub fn split(header: &str) -> Option<(&str, Meaning, Style)> {
     let first = (1..shortest.len()).rev().filter(is_boundary).nth(MOST_WORDS).unwrap_or(1);
     (first..header.len()).filter(is_boundary).filter(|&at| !starts_with_side(&bytes[at..])).find_map(|at| {
         let object = Some(header[..at].trim()).filter(|object| !object.is_empty())?;
-        let rest = readings.iter().find_map(|&(name, unit)| Meaning::named(name.get(at..)?, unit))?;
-        (rest.field.group().is_some() && role_in(object).0 != Some(Role::Other)).then_some((object, rest, Style::Other))
+        let rest = splits.iter().find_map(|&(name, unit)| Meaning::named(name.get(at..)?, unit))?;
+        (rest.field.group().is_some() && role_in(object).0 != Some(Role::Other)).then_some((
+            object,
+            rest,
+            Naming::Other,
+        ))
     })
 }
 
@@ -90,25 +94,29 @@ fn exported(header: &str) -> Option<(&str, Axes)> {
     Some((rest, Axes { frame: frame.parse::<Frame>().ok()?, unit }))
 }
 
-/// A table's objects, the style of the headers that name them, and any objects that are ignored.
+/// A table's objects, the naming of the headers that name them, and any objects that are ignored.
 /// `plain` are the columns whose headers name no object.
 pub fn objects(
-    plain: &[Column],
+    plain: &[Claim],
     headers: &[String],
     is_mapped: &[bool],
     has_names: bool,
-) -> Result<(Vec<Owned>, Style, Vec<String>)> {
+) -> Result<(Vec<Owned>, Naming, Vec<String>)> {
     let is_component = |meaning: &Meaning| matches!(meaning.field, Field::Component(..));
-    let mut values: Vec<Column> =
-        plain.iter().filter(|(_, meaning)| meaning.field.group().is_some()).copied().collect();
+    let mut values: Vec<Claim> = plain.iter().filter(|(_, meaning)| meaning.field.group().is_some()).copied().collect();
     let others = headers.iter().enumerate().filter(|(index, _)| !plain.iter().any(|(taken, _)| taken == index));
     let mut named: Vec<_> = others.filter_map(|(index, header)| Some((index, split(header)?))).collect();
     // Once the user names objects, no header speaks for the frame or for a nameless object.
     let is_users = named.iter().any(|(index, _)| is_mapped[*index]);
-    for (index, (_, meaning, style)) in named.iter_mut().filter(|_| is_users) {
-        (meaning.doubt, *style) = (if is_mapped[*index] { Meaning::CERTAIN } else { meaning.doubt }, Style::Other);
+    if is_users {
+        for (index, (_, meaning, naming)) in &mut named {
+            *naming = Naming::Other;
+            if is_mapped[*index] {
+                meaning.doubt = Meaning::CERTAIN;
+            }
+        }
+        values.retain(|(index, _)| is_mapped[*index]);
     }
-    values.retain(|(index, _)| !is_users || is_mapped[*index]);
     // A bare `linear.x` may be any vector, and is not missed.
     let is_of_pose = |meaning: &Meaning| match meaning.field {
         Field::X => meaning.doubt == 1,
@@ -120,22 +128,24 @@ pub fn objects(
         .map(|(_, (name, ..))| name.to_string())
         .collect();
     ignored.dedup();
-    let mut styles = named.iter().map(|(_, (_, _, style))| *style);
-    let mut style = styles.find(|&style| style != Style::Other).unwrap_or(Style::Other);
-    if style == Style::Label && has_foreign_rotation(named.iter().map(|(_, (_, header, style))| (header.field, *style)))
+    let mut namings = named.iter().map(|(_, (_, _, naming))| *naming);
+    let mut naming = namings.find(|&naming| naming != Naming::Other).unwrap_or(Naming::Other);
+    if naming == Naming::Label
+        && has_foreign_rotation(named.iter().map(|(_, (_, header, naming))| (header.field, *naming)))
     {
-        style = Style::Other;
+        naming = Naming::Other;
     } else {
-        named.retain(|(_, (_, _, own))| *own == style);
+        named.retain(|(_, (_, _, own))| *own == naming);
     }
     // A stray `location` or `scale` column does not make a wide table a long one.
     if !is_users
-        && values.iter().any(|(_, meaning)| is_component(meaning) || style == Style::Other)
+        && values.iter().any(|(_, meaning)| is_component(meaning) || naming == Naming::Other)
         && values.len() >= named.len().min(2)
     {
-        return Ok((vec![(None, values)], Style::Other, ignored));
+        return Ok((vec![(None, values)], Naming::Other, ignored));
     }
-    let (mut objects, mut object_indices) = (Vec::<(&str, Vec<Column>)>::new(), HashMap::new());
+    let mut objects = Vec::<(&str, Vec<Claim>)>::new();
+    let mut object_indices = HashMap::new();
     for (index, (name, header, _)) in named {
         let object_index = *object_indices.entry(name).or_insert(objects.len());
         if object_index == objects.len() {
@@ -145,19 +155,20 @@ pub fn objects(
         objects[object_index].1.push((index, header));
     }
     // One column such as `trial_x` is no object.
-    objects
-        .retain(|(_, columns)| style != Style::Other || columns.len() > 1 || !is_component(&columns[0].1) || is_users);
+    objects.retain(|(_, columns)| {
+        naming != Naming::Other || columns.len() > 1 || !is_component(&columns[0].1) || is_users
+    });
     ignored.retain(|name| !object_indices.contains_key(name.as_str()));
-    let is_named_by_rows = has_names && objects.len() == 1 && style == Style::Other;
+    let is_named_by_rows = has_names && objects.len() == 1 && naming == Naming::Other;
     let owned =
         |(name, columns): (&str, _)| Ok(((!is_named_by_rows).then(|| name.into()), one_each(columns, headers)?));
     let nameless = (is_users && !values.is_empty()).then_some(Ok((None, values)));
-    Ok((nameless.into_iter().chain(objects.into_iter().map(owned)).collect::<Result<_>>()?, style, ignored))
+    Ok((nameless.into_iter().chain(objects.into_iter().map(owned)).collect::<Result<_>>()?, naming, ignored))
 }
 
 /// Whether rotations are given otherwise than as a stream's. Then `Head_PosX` only looks like a
 /// stream's label, and says nothing of the frame.
-fn has_foreign_rotation(mut fields: impl Iterator<Item = (Field, Style)> + Clone) -> bool {
+fn has_foreign_rotation(mut fields: impl Iterator<Item = (Field, Naming)> + Clone) -> bool {
     fields.clone().any(|(field, _)| !matches!(field.group(), Some(Group::Position | Group::Scale)))
-        && !fields.any(|field| field == (Field::Component(Group::Rotation, 3), Style::Label))
+        && !fields.any(|field| field == (Field::Component(Group::Rotation, 3), Naming::Label))
 }
