@@ -109,7 +109,8 @@ impl Written {
             let Some((whole, decimals)) = cell.trim_start_matches('-').split_once('.') else {
                 return Some(Self::Plain(value, None));
             };
-            let (is_either, mark) = (decimals.len() == 3 && is_first_group(whole), DecimalMark::Point);
+            let is_either = decimals.len() == 3 && is_first_group(whole);
+            let mark = DecimalMark::Point;
             return Some(if is_either { Self::Either(value, mark) } else { Self::Plain(value, Some(mark)) });
         }
         // Words are turned away before anything is allocated, save `nan` and `inf`.
@@ -126,7 +127,8 @@ impl Written {
             b'.' => ('.', ',', DecimalMark::Point, DecimalMark::Comma),
             _ => (',', '.', DecimalMark::Comma, DecimalMark::Point),
         };
-        let (before, after) = (&text[..last], &text[last + 1..]);
+        let before = &text[..last];
+        let after = &text[last + 1..];
         if before.contains(symbol) {
             return Some(Self::Plain(whole(&ungrouped(&text, symbol)?)?, Some(other_mark)));
         }
@@ -181,7 +183,9 @@ impl Numbers {
         setting: Setting,
         given: Option<DecimalMark>,
     ) -> Self {
-        let (mut is_proven, mut groups, mut has_spaces) = ([false; 2], [false; 2], false);
+        let mut is_proven = [false; 2];
+        let mut groups = [false; 2];
+        let mut has_spaces = false;
         for text in sample {
             let text = text.as_ref();
             if let Some(Written::Plain(value, Some(mark))) = Written::read(text)
@@ -194,7 +198,8 @@ impl Numbers {
         }
         let is_log = setting == Setting::Log;
         let is_decimal = [DecimalMark::Point, DecimalMark::Comma].map(|mark| {
-            let (own, is_point) = (mark as usize, mark == DecimalMark::Point);
+            let own = mark as usize;
+            let is_point = mark == DecimalMark::Point;
             let may_be_engines = is_log && is_point && !groups[own];
             match (given, is_proven[own], is_proven[1 - own]) {
                 _ if may_be_engines && (is_proven[own] || has_spaces) => Some(true),
@@ -257,7 +262,8 @@ pub fn is_cut(last: &[u8], above: &[u8]) -> bool {
         let has_mark = line[..line.len() - digits].last().is_some_and(|byte| marks.contains(byte));
         (digits > 0 || has_mark).then_some(if has_mark { digits } else { 0 })
     };
-    let (last_words, lines) = (words(last), above.rsplit(|byte| b"\r\n".contains(byte)));
+    let last_words = words(last);
+    let lines = above.rsplit(|byte| b"\r\n".contains(byte));
     let usual: Vec<usize> = lines.filter(|line| words(line) == last_words).filter_map(decimals).take(20).collect();
     match (decimals(last), usual.iter().min(), usual.iter().max()) {
         // Where trailing zeros are left out, a decimal or two fewer is chance.

@@ -9,7 +9,7 @@ use super::space::Space;
 use super::{FORMAT, LEVEL, PARTS};
 use crate::coords::{Axes, LengthUnit};
 use crate::formats::mocap::stated;
-use crate::import::table::{Blank, Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
+use crate::import::table::{Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
 use crate::import::{Collector, TimeUnit};
 use crate::io::text::unguarded;
 use crate::model::text::{counted, excerpt, some_of};
@@ -46,6 +46,8 @@ fn read(lines: Text<'_>, sidecars: &Sidecars, collector: &mut Collector<'_>) -> 
     let description = sidecars.description()?;
     let plan = plan(&channels, &description, collector).map_err(|error| error.at(&collector.file))?;
     let mut sheet = Sheet::new(lines, Separator::TAB, collector);
+    // Zero is a value too, so only a whole position of zeros is missing.
+    sheet.missing = missing_value(&description).filter(|&value| value != 0.0);
     sheet.expect("its first frame")?;
     if sheet.width < channels.len() || sheet.row.width() > channels.len() {
         let width = counted(sheet.width, "cell");
@@ -140,22 +142,16 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
         levels.filter(|levels| levels.len() == 1 && level.is_empty()).and_then(|levels| levels.values().next());
     let keys = levels.and_then(|levels| levels.get(level)).or(only_level).filter(|keys| keys.is_object());
     let space = Space::new(keys.unwrap_or(description), collector)?;
-    let stated_missing = missing_value(description);
-    // Zero is a value too, so only a whole position of zeros is missing.
-    let missing = stated_missing.filter(|&value| value != 0.0);
     let mut unit = None;
-    let objects = points.iter().map(|(name, parts)| {
-        let object = body(name, parts, &space, &mut unit, collector)?;
-        Ok(ObjectColumns { blank: Blank::Lost { missing }, ..object })
-    });
+    let objects = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
     Ok(Export {
         format: FORMAT.name,
         objects: objects.collect::<Result<_>>()?,
-        times: times(channels, &read, description, missing, collector)?,
+        times: times(channels, &read, description, collector)?,
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
         width: channels.len(),
         is_ragged: false,
-        zeros: if stated_missing == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
+        zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
         frames: None,
     })
 }
@@ -171,7 +167,6 @@ fn times(
     channels: &[Channel],
     poses: &[&Channel],
     description: &Value,
-    missing: Option<f64>,
     collector: &mut Collector<'_>,
 ) -> Result<Times> {
     let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
@@ -187,7 +182,7 @@ fn times(
         return Ok(Times::Rows { rate_hz });
     };
     let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
-    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None, missing })
+    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })
 }
 
 /// The first position sets `unit`.

@@ -81,7 +81,7 @@ impl Matrices {
         if self.lead == 0 {
             return Ok(Times::Rows { rate_hz: untimed(collector)? });
         }
-        let stamps = |per_second| Times::Stamps { column: 0, per_second, rate_hz: None, missing: None };
+        let stamps = |per_second| Times::Stamps { column: 0, per_second, rate_hz: None };
         if let Some(unit) = collector.options.time_unit {
             return Ok(stamps(unit.per_second));
         }

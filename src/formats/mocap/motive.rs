@@ -97,7 +97,7 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
     let titles = &header[header.len() - 1];
     let rate_hz = settings.value_of("Export Frame Rate").and_then(stated::rate_in);
     let times = match titles.index_of("Time").or(titles.index_of("Time (Seconds)")) {
-        Some(column) => Times::seconds(column, rate_hz),
+        Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz },
         None => Times::Frames { first: 0.0, rate_hz: stated::rate_hz(rate_hz, collector)? },
     };
     let unit = stated::unit(settings.value_of("Length Units").unwrap_or_default(), collector)?;

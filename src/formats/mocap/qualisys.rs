@@ -82,7 +82,7 @@ impl Preamble {
             None => (lead == 2).then_some(1),
         };
         let times = match time_column {
-            Some(column) => Times::seconds(column, self.rate_hz),
+            Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz: self.rate_hz },
             None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector)? },
         };
         let frame = stated::frame_or(Frame::Ros, collector);

@@ -48,7 +48,7 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     let plan = Export {
         format: FORMAT.name,
         objects: objects.collect(),
-        times: Times::seconds(1, stated::rate_in(value_of("DataRate"))),
+        times: Times::Stamps { column: 1, per_second: 1.0, rate_hz: stated::rate_in(value_of("DataRate")) },
         axes: Axes { frame, unit },
         width: LEAD_COLUMNS + 3 * names.len(),
         is_ragged: true,

@@ -1,7 +1,6 @@
 //! A batch's values as the typed cells of a table's rows.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::schema::types::ColumnDescriptor;
@@ -27,67 +26,6 @@ enum Kind {
     Duration { unit_ns: i128 },
 }
 
-/// The cells of one row. Its buffers serve the next row too.
-#[derive(Clone, Default)]
-pub struct TypedRow {
-    /// Counted from 1.
-    pub number: u64,
-    slots: Vec<Slot>,
-    text: String,
-    items: Vec<f64>,
-}
-
-#[derive(Clone)]
-enum Slot {
-    Value(Content<'static>),
-    Text(Range<usize>),
-    List(Range<usize>),
-}
-
-impl TypedRow {
-    /// Makes room for the next row.
-    pub fn advance(&mut self) {
-        self.number += 1;
-        self.slots.clear();
-        self.text.clear();
-        self.items.clear();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.slots.iter().all(|slot| matches!(slot, Slot::Text(span) if span.is_empty()))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len() + size_of::<f64>() * (self.slots.len() + self.items.len())
-    }
-
-    pub fn cells(&self) -> Vec<Cell<'_>> {
-        let content = |slot: &Slot| match slot {
-            Slot::Value(content) => content.clone(),
-            Slot::Text(span) => Content::Text(self.text[span.clone()].into()),
-            Slot::List(span) => Content::List(&self.items[span.clone()]),
-        };
-        self.slots.iter().map(content).map(Cell::from).collect()
-    }
-
-    fn push(&mut self, content: Content<'_>) {
-        self.slots.push(match content {
-            Content::Integer(value) => Slot::Value(Content::Integer(value)),
-            Content::Real(value) => Slot::Value(Content::Real(value)),
-            Content::Seconds(value) => Slot::Value(Content::Seconds(value)),
-            Content::Text(text) => {
-                let start = self.text.len();
-                self.text.push_str(text.trim());
-                Slot::Text(start..self.text.len())
-            }
-            Content::List(items) => {
-                self.items.extend(items);
-                Slot::List(self.items.len() - items.len()..self.items.len())
-            }
-        });
-    }
-}
-
 /// Goes down one column of a batch.
 pub struct Cursor {
     kind: Kind,
@@ -102,7 +40,9 @@ pub struct Cursor {
 pub fn title(column: &ColumnDescriptor) -> String {
     let mut parts: Vec<&str> = column.path().parts().iter().map(|part| part.trim()).collect();
     let list = parts.iter().skip(1).position(|part| ["list", "bag", "array"].contains(part));
-    if let Some(list) = list.filter(|_| column.max_rep_level() > 0) {
+    if column.max_rep_level() > 0
+        && let Some(list) = list
+    {
         parts.drain(list + 1..parts.len().min(list + 3));
     }
     parts.join(".")
@@ -138,20 +78,17 @@ impl Cursor {
         self.value = 0;
     }
 
-    /// Appends the next row's cell.
-    pub fn push_next(&mut self, column: &Column, row: &mut TypedRow) {
+    pub fn next_cell<'a>(&mut self, column: &'a Column) -> Cell<'a> {
         let is_list = !column.repetitions.is_empty()
             && column.definitions.get(self.level).is_some_and(|&level| level >= self.item_level);
         if !is_list {
-            return row.push(self.next_item(column));
+            return self.next_item(column).into();
         }
-        let start = row.items.len();
-        loop {
-            row.items.push(Cell::from(self.next_item(column)).number);
-            if column.repetitions.get(self.level).is_none_or(|&level| level == 0) {
-                return row.slots.push(Slot::List(start..row.items.len()));
-            }
+        let mut items = vec![Cell::from(self.next_item(column)).number];
+        while column.repetitions.get(self.level).is_some_and(|&level| level != 0) {
+            items.push(Cell::from(self.next_item(column)).number);
         }
+        Content::List(items.into()).into()
     }
 
     /// A null is empty text.
@@ -200,7 +137,10 @@ impl Cursor {
                     bytes.iter().try_fold(sign, |value, &byte| value.checked_mul(256)?.checked_add(byte.into()));
                 value.map_or(Content::Real(f64::INFINITY), |value| self.integer(value))
             }
-            _ => Content::Text(String::from_utf8_lossy(bytes)),
+            _ => Content::Text(match String::from_utf8_lossy(bytes) {
+                Cow::Borrowed(text) => text.trim().into(),
+                Cow::Owned(text) => text.trim().to_string().into(),
+            }),
         }
     }
 }

@@ -1,16 +1,15 @@
 //! Reads any other Parquet file as the same table in CSV would be read.
 
-use std::fmt::Write;
 use std::io::{self, Read};
 
 use super::batches::Batches;
-use super::cells::{Cursor, TypedRow, title};
+use super::cells::{Cursor, title};
 use super::file::ParquetFile;
 use super::{TABLE_FORMAT, durations, own};
 use crate::formats::table::Parts;
 use crate::import::ImportOptions;
 use crate::import::lines::{HEAD_LINES, Line, SAMPLE_BYTES};
-use crate::import::table::{Columns, Rows};
+use crate::import::table::{Cell, Columns, Rows};
 use crate::import::{self, Collector, Report};
 use crate::io::shared::SharedInput;
 use crate::model::text::some_of;
@@ -53,33 +52,34 @@ fn read_one(file: ParquetFile, collector: &mut Collector<'_>) -> Result<()> {
         collector.report.note_detail("unread", format!("{unread}, whose values are too large or too deeply nested"));
     }
 
-    let mut sample = Vec::new();
+    let mut sample: Vec<Vec<Cell<'_>>> = Vec::new();
+    let mut numbers = Vec::new();
     let mut bytes = 0;
-    let mut row = TypedRow::default();
-    while sample.len() < HEAD_LINES - 1 && (bytes < SAMPLE_BYTES || sample.len() < 2) && table.next(&mut row)? {
-        bytes += row.bytes();
-        sample.push(row.clone());
+    while sample.len() < HEAD_LINES - 1
+        && (bytes < SAMPLE_BYTES || sample.len() < 2)
+        && let Some((number, cells)) = table.next()?
+    {
+        if !cells.iter().all(Cell::is_empty) {
+            bytes += cells.iter().map(Cell::bytes).sum::<usize>();
+            numbers.push(number);
+            sample.push(cells.into_iter().map(Cell::into_owned).collect());
+        }
     }
-    let sampled: Vec<_> = sample.iter().map(TypedRow::cells).collect();
     let place = if was_ours { format!("{name}: {CHANGED}") } else { name.clone() };
-    let columns = Columns::of_table(&headers, &sampled, None, collector).map_err(|error| error.at(place))?;
+    let columns = Columns::of_table(&headers, &sample, None, collector).map_err(|error| error.at(place))?;
     if was_ours {
         collector.report.warn(format!("{name}: {CHANGED}, so it is read as a table"));
     }
 
     let mut rows = Rows::of_table(&columns, collector);
-    let mut text = String::new();
-    let mut add = |row: &TypedRow, collector: &mut Collector<'_>| {
-        text.clear();
-        let _ = write!(text, "row {}", row.number);
-        let line = Line { number: row.number, text: &text };
-        rows.add_of_table(&columns, &row.cells(), line, collector)
-    };
-    for row in &sample {
-        add(row, collector)?;
+    let line = |number| Line { number, text: "a row of typed values" };
+    for (number, cells) in numbers.into_iter().zip(&sample) {
+        rows.add_of_table(&columns, cells, line(number), collector)?;
     }
-    while table.next(&mut row)? {
-        add(&row, collector)?;
+    while let Some((number, cells)) = table.next()? {
+        if !cells.iter().all(Cell::is_empty) {
+            rows.add_of_table(&columns, &cells, line(number), collector)?;
+        }
     }
     rows.finish(collector)
 }
@@ -88,6 +88,7 @@ struct Table<'a> {
     batches: Batches,
     cursors: Vec<Cursor>,
     rows_left: usize,
+    rows_read: u64,
     name: &'a str,
 }
 
@@ -107,27 +108,20 @@ impl<'a> Table<'a> {
             });
             column.is_wanted = !is_bulky && batches.file.columns()[index].max_rep_level() <= 1;
         }
-        Self { batches, cursors, rows_left: 0, name }
+        Self { batches, cursors, rows_left: 0, rows_read: 0, name }
     }
 
-    /// Goes on to the next row that is not empty. Returns whether there is one.
-    fn next(&mut self, row: &mut TypedRow) -> Result<bool> {
+    /// The next row, and its number from 1.
+    fn next(&mut self) -> Result<Option<(u64, Vec<Cell<'_>>)>> {
         // With no column to read, nothing would check the footer's count of rows.
-        while self.batches.columns.iter().any(|column| column.is_wanted) {
-            if self.rows_left == 0 {
-                self.rows_left = self.batches.advance(BATCH_ROWS).map_err(|error| error.at(self.name))?;
-                self.cursors.iter_mut().for_each(Cursor::rewind);
-            }
-            let Some(rows_left) = self.rows_left.checked_sub(1) else { break };
-            self.rows_left = rows_left;
-            row.advance();
-            for (cursor, column) in self.cursors.iter_mut().zip(&self.batches.columns) {
-                cursor.push_next(column, row);
-            }
-            if !row.is_empty() {
-                return Ok(true);
-            }
+        if self.rows_left == 0 && self.batches.columns.iter().any(|column| column.is_wanted) {
+            self.rows_left = self.batches.advance(BATCH_ROWS).map_err(|error| error.at(self.name))?;
+            self.cursors.iter_mut().for_each(Cursor::rewind);
         }
-        Ok(false)
+        let Some(rows_left) = self.rows_left.checked_sub(1) else { return Ok(None) };
+        self.rows_left = rows_left;
+        self.rows_read += 1;
+        let cells = self.cursors.iter_mut().zip(&self.batches.columns).map(|(cursor, column)| cursor.next_cell(column));
+        Ok(Some((self.rows_read, cells.collect())))
     }
 }

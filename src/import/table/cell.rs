@@ -39,7 +39,7 @@ pub enum Content<'a> {
     Real(f64),
     /// A date or a duration, to which no time unit applies.
     Seconds(f64),
-    List(&'a [f64]),
+    List(Box<[f64]>),
 }
 
 /// Dereferences to its text, of which a typed cell has none.
@@ -81,6 +81,22 @@ impl<'a> Cell<'a> {
     #[inline]
     pub(super) fn parsed(text: &'a str, number: f64) -> Self {
         Self { content: Content::Text(text.into()), number }
+    }
+
+    pub fn into_owned(self) -> Cell<'static> {
+        let content = match self.content {
+            Content::Text(text) => Content::Text(text.into_owned().into()),
+            Content::Integer(value) => Content::Integer(value),
+            Content::Real(value) => Content::Real(value),
+            Content::Seconds(value) => Content::Seconds(value),
+            Content::List(values) => Content::List(values),
+        };
+        Cell { content, number: self.number }
+    }
+
+    /// About what its content takes in memory.
+    pub fn bytes(&self) -> usize {
+        if let Content::List(values) = &self.content { size_of_val(&**values) } else { self.len() + size_of::<f64>() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -125,9 +141,10 @@ impl<'a> Cell<'a> {
 
     /// A cell such as `(1, 2, 3)`, `[0, 0, 0, 1]` or `P=0 Y=90 R=0`. Three values come as a position.
     pub fn vector(&self, numbers: Numbers) -> Result<Pose, Fault> {
-        let Content::Text(text) = &self.content else {
-            let values = if let Content::List(values) = self.content { values } else { &[] };
-            return pose_of(values).ok_or(Fault::Skip(Skip::NotANumber));
+        let text = match &self.content {
+            Content::Text(text) => text,
+            Content::List(values) => return pose_of(values).ok_or(Fault::Skip(Skip::NotANumber)),
+            _ => return Err(Fault::Skip(Skip::NotANumber)),
         };
         let number = |item: &str| fast_float2::parse(item).or_else(|_| fast_float2::parse(item.replace(',', "."))).ok();
         let values: Option<Vec<f64>> = items(text.trim_matches(['(', ')', '[', ']'])).take(5).map(number).collect();
@@ -169,12 +186,10 @@ pub fn measured(cells: &[Cell<'_>], column: usize, numbers: Numbers) -> Result<O
         Ok(value) if value.is_nan() => Ok(None),
         Ok(value) => Ok(Some(value)),
         Err(Fault::Fatal(error)) => Err(error),
-        Err(Fault::Skip(_)) => Err(Error::new(format!(
-            "column {} holds {:?}, which is no number with a {}",
-            column + 1,
-            excerpt(cell),
-            numbers.describe()
-        ))),
+        Err(Fault::Skip(_)) => {
+            let holds = format!("column {} holds {:?}", column + 1, excerpt(cell));
+            Err(Error::new(format!("{holds}, which is no number with a {}", numbers.describe())))
+        }
     }
 }
 

@@ -36,7 +36,8 @@ impl Columns {
             return Err(Error::new(format!("no position or rotation was found among {}", some_of(headers)))
                 .with_help("name their columns, as in --columns x=East,y=North,z=Up"));
         }
-        let blank: Vec<usize> = layout.objects.iter_mut().flat_map(|object| object.allow_blank(rows)).collect();
+        let blank: Vec<usize> =
+            layout.objects.iter_mut().flat_map(|object| object.allow_blank(rows).to_vec()).collect();
         if !blank.is_empty() {
             let blank = some_of(blank.into_iter().map(|column| &headers[column]));
             layout

@@ -33,12 +33,11 @@ pub struct Export {
 
 #[derive(Clone, Copy)]
 pub enum Times {
-    /// A rounded time is put back on the grid of `rate_hz`. The number `missing` is no time.
+    /// A rounded time is put back on the grid of `rate_hz`.
     Stamps {
         column: usize,
         per_second: f64,
         rate_hz: Option<f64>,
-        missing: Option<f64>,
     },
     /// The first column counts frames, and number `first` is at 0 s.
     Frames {
@@ -77,19 +76,18 @@ impl Export {
             }
         }
         let numbers = sheet.numbers(collector)?;
-        let mut rows = Rows::of_export(Losses::new(self.zeros, wanted.len()), collector);
+        let mut rows = Rows::new(collector);
+        rows.losses = Some(Losses::new(self.zeros, wanted.len()));
         let columns = Columns::of_export(wanted, numbers, self.axes);
         let mut frames = Frames { spans, ..Frames::default() };
         let has_more = sheet.read_until(|cells, line, empty_rows| {
             if is_end(cells) {
                 return Ok(true);
-            } else if frames.is_frame(&self, cells, line, empty_rows, collector)? {
-                let time_s = frames.time_s(self.times, cells, numbers, line, collector)?;
-                if time_s.is_some() {
-                    frames.count(cells, self.width, line);
-                    let labels = RowLabels { time_s, ..RowLabels::default() };
-                    rows.put(&columns, cells, &labels, frames.index, line, collector)?;
-                }
+            }
+            frames.index = Some(frames.index.map_or(0, |index| index + 1 + empty_rows));
+            if let Some(time_s) = frames.time_s(&self, cells, numbers, line, collector)? {
+                let labels = RowLabels { time_s: Some(time_s), ..RowLabels::default() };
+                rows.put(&columns, cells, &labels, frames.index, line, collector)?;
             }
             Ok(false)
         })?;
@@ -97,7 +95,9 @@ impl Export {
             sheet.hold();
         }
         frames.report(&self, sheet, collector)?;
-        rows.report_losses(&columns, frames.count, collector);
+        if let Some(losses) = rows.losses {
+            losses.report(&columns.layout.objects, frames.count, collector);
+        }
         Ok(())
     }
 }
@@ -125,72 +125,52 @@ struct Frames {
 }
 
 impl Frames {
-    /// Counts a row that is none.
-    fn is_frame(
-        &mut self,
-        export: &Export,
-        cells: &[Cell<'_>],
-        line: Line<'_>,
-        empty_rows: u64,
-        collector: &mut Collector<'_>,
-    ) -> Result<bool> {
-        if is_words(&cells[0]) {
-            self.words_line.get_or_insert(line.number);
-            collector.skip(Skip::NoPose, line);
-            return Ok(false);
-        } else if let Some(number) = self.words_line {
-            // It may be another header, with other objects.
-            return Err(Error::new("this is no frame, and more frames follow it")
-                .at(format!("{}:{number}", collector.file))
-                .with_help("if exports were joined, convert each by itself; otherwise remove the line"));
-        }
-        self.index = Some(self.index.map_or(0, |index| index + 1 + empty_rows));
-        let filled_width = filled(cells).len();
-        if filled_width > export.width {
-            self.long_rows.get_or_insert((line.number, 0)).1 += 1;
-            return Ok(false);
-        }
-        // A missing cell may have moved those after it.
-        let ends_in_object =
-            || filled_width == cells.len() && self.spans.iter().any(|span| span.contains(&cells.len()));
-        let is_short = cells.len() < export.width && (!export.is_ragged || ends_in_object());
-        if is_short {
-            collector.skip(Skip::ShortRow, line);
-        }
-        Ok(!is_short)
-    }
-
-    /// `None`, and the line is counted, if the row has no time.
+    /// `None`, and the row is counted, if it is no whole frame.
     fn time_s(
         &mut self,
-        times: Times,
+        export: &Export,
         cells: &[Cell<'_>],
         numbers: Numbers,
         line: Line<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<Option<f64>> {
+        let width = cells.len();
+        let filled_width = filled(cells).len();
+        let ends_in_object = || filled_width == width && self.spans.iter().any(|span| span.contains(&width));
+        if is_words(&cells[0]) {
+            self.words_line.get_or_insert(line.number);
+            collector.skip(Skip::NoPose, line);
+            return Ok(None);
+        } else if let Some(number) = self.words_line {
+            // It may be another header, with other objects.
+            return Err(Error::new("this is no frame, and more frames follow it")
+                .at(format!("{}:{number}", collector.file))
+                .with_help("if exports were joined, convert each by itself; otherwise remove the line"));
+        } else if filled_width > export.width {
+            self.long_rows.get_or_insert((line.number, 0)).1 += 1;
+            return Ok(None);
+        } else if width < export.width && (!export.is_ragged || ends_in_object()) {
+            // A missing cell may have moved those after it.
+            collector.skip(Skip::ShortRow, line);
+            return Ok(None);
+        }
         let here = |error: Error| error.at(collector.place(line));
-        let Some(time_s) = times.read(cells, self.index.unwrap_or(0), numbers).map_err(here)? else {
+        let Some(time_s) = export.times.read(cells, self.index.unwrap_or(0), numbers).map_err(here)? else {
             collector.skip(Skip::EmptyCell, line);
             return Ok(None);
         };
+        let last_s = self.last_s.replace(time_s).unwrap_or(time_s);
         if !time_s.is_finite() {
             return Err(here(Error::new("the time is not finite")));
-        } else if let Some(last_s) = self.last_s.replace(time_s)
-            && time_s < last_s
-            && !collector.options.keep_invalid
-        {
+        } else if time_s < last_s && !collector.options.keep_invalid {
             let error = here(Error::new(format!("the time goes back from {last_s} s to {time_s} s")));
             return Err(error.with_help("sort the rows by time; if exports were joined, convert each by itself"));
         }
-        Ok(Some(time_s))
-    }
-
-    fn count(&mut self, cells: &[Cell<'_>], width: usize, line: Line<'_>) {
-        let is_cut = cells.len() < self.last_width.min(width) && filled(cells).len() == cells.len();
+        let is_cut = width < self.last_width.min(export.width) && filled_width == width;
         self.cut_line = is_cut.then_some(line.number);
-        self.last_width = cells.len();
+        self.last_width = width;
         self.count += 1;
+        Ok(Some(time_s))
     }
 
     fn report(&self, export: &Export, sheet: &Sheet<'_>, collector: &mut Collector<'_>) -> Result<()> {
@@ -215,17 +195,12 @@ impl Frames {
 }
 
 impl Times {
-    /// Seconds in this column, perhaps rounded from the rate.
-    pub fn seconds(column: usize, rate_hz: Option<f64>) -> Self {
-        Self::Stamps { column, per_second: 1.0, rate_hz, missing: None }
-    }
-
     fn read(self, cells: &[Cell<'_>], index: u64, numbers: Numbers) -> Result<Option<f64>> {
         Ok(match self {
             Self::Rows { rate_hz } => Some(index as f64 / rate_hz),
             Self::Frames { first, rate_hz } => measured(cells, 0, numbers)?.map(|frame| (frame - first) / rate_hz),
-            Self::Stamps { column, per_second, rate_hz, missing } => {
-                let stamp = measured(cells, column, numbers)?.filter(|&stamp| Some(stamp) != missing);
+            Self::Stamps { column, per_second, rate_hz } => {
+                let stamp = measured(cells, column, numbers)?;
                 let time_s = stamp.map(|stamp| stamp / per_second);
                 time_s.map(|time_s| rate_hz.map_or(time_s, |rate_hz| unrounded_s(time_s, &cells[column], rate_hz)))
             }

@@ -157,7 +157,9 @@ fn vector_field(header: &str) -> Option<(Field, u8)> {
         ["world", "global", "actor", "local", "relative"].iter().find_map(|word| header.strip_prefix(word))
     {
         return vector_field(rest).map(|(field, doubt)| (field, doubt + 2));
-    } else if let Some(group) = group_of(header).filter(|_| header.len() > 2) {
+    } else if header.len() > 2
+        && let Some(group) = group_of(header)
+    {
         return Some((Field::Vector(group), 0));
     }
     for (index, angle) in ["pitch", "yaw", "roll"].into_iter().enumerate() {

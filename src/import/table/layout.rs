@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::dialect::Dialect;
 use super::header::{Claim, Field, Group, Meaning, Unit, one_each};
-use super::object::{Blank, ObjectColumns, Orientation, Triple, columns};
+use super::object::{ObjectColumns, Orientation, Triple, columns};
 use super::time_column::{TimeColumn, finite, required, split_stamp};
 use super::{Cell, names, wide};
 use crate::coords::{Axes, Frame, LengthUnit};
@@ -143,7 +143,7 @@ impl Layout {
             scale: triple(Group::Scale),
             length_units: meanings(Group::Position).filter_map(|meaning| meaning.unit).collect(),
             angle_unit: angle_unit.or(stated_angle_unit),
-            blank: Blank::Slip { defaults: Vec::new() },
+            ..ObjectColumns::default()
         };
         let missing = some_of(object.parts().flatten().filter(|(_, column)| column.is_none()).map(|(name, _)| name));
         if !missing.is_empty() {

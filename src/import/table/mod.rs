@@ -5,6 +5,8 @@
 //! [`Export`]. Either way [`Separator`] cuts the lines, [`ObjectColumns`] reads the cells, and [`Rows`]
 //! hands the poses to the collector.
 
+// Only Parquet makes typed cells.
+#[cfg_attr(not(feature = "parquet"), allow(dead_code))]
 mod cell;
 mod column_map;
 mod columns;
@@ -32,7 +34,7 @@ pub use columns::Columns;
 pub use export::{Export, Times};
 pub use layout::Layout;
 pub use losses::Zeros;
-pub use object::{Blank, Column, ObjectColumns, Orientation, columns, rotation_of, turn};
+pub use object::{Column, ObjectColumns, Orientation, columns, rotation_of, turn};
 pub use plan::Plan;
 use plan::{is_blank, row_of_values};
 pub use rows::Rows;

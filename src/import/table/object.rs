@@ -52,16 +52,7 @@ pub enum Orientation {
     Matrix([Column; 9]),
 }
 
-/// What a cell without a number means.
-#[derive(Debug, Clone)]
-pub enum Blank {
-    /// A person's slip, except that in these columns an empty cell is the default.
-    Slip { defaults: Vec<usize> },
-    /// The tracker had lost the object. It may write the number `missing` to say so.
-    Lost { missing: Option<f64> },
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ObjectColumns {
     /// `None` if each row says it, or nothing does.
     pub name: Option<String>,
@@ -70,7 +61,10 @@ pub struct ObjectColumns {
     pub scale: Option<Triple>,
     pub length_units: Vec<Unit>,
     pub angle_unit: Option<AngleUnit>,
-    pub blank: Blank,
+    /// A tracker wrote the cells, so one without a number means that it had lost the object.
+    pub is_tracked: bool,
+    /// The columns whose empty cells stand for the default.
+    pub blank: Vec<usize>,
 }
 
 /// The values of one part of a pose: each one's name in `--columns`, and its column if it has one.
@@ -83,10 +77,9 @@ impl ObjectColumns {
             name: Some(name.into()),
             position: position.map(Triple::Columns),
             orientation,
-            scale: None,
-            length_units: Vec::new(),
             angle_unit: Some(AngleUnit::Degree),
-            blank: Blank::Lost { missing: None },
+            is_tracked: true,
+            ..Self::default()
         }
     }
 
@@ -123,24 +116,34 @@ impl ObjectColumns {
 
     /// Finds the columns that are empty in every row of the sample, beside others of their part
     /// that are not. Without this, each row would be broken, and the object lost.
-    pub fn allow_blank(&mut self, rows: &[Vec<Cell<'_>>]) -> Vec<usize> {
+    pub fn allow_blank(&mut self, rows: &[Vec<Cell<'_>>]) -> &[usize] {
         let is_blank = |column: &usize| rows.iter().all(|row| row.get(*column).is_none_or(Cell::is_empty));
-        let mut defaults = Vec::new();
         for part in self.parts() {
             let columns = part.iter().filter_map(|&(_, column)| column);
             if !columns.clone().all(|column| is_blank(&column)) {
-                defaults.extend(columns.filter(is_blank));
+                self.blank.extend(columns.filter(is_blank));
             }
         }
-        self.blank = Blank::Slip { defaults: defaults.clone() };
-        defaults
+        &self.blank
     }
 
     /// A part that has no values is left out.
-    #[inline(always)]
     pub fn read(&self, cells: &[Cell<'_>], style: Style, convention: Convention) -> Result<Pose, Fault> {
-        let row = RowReader { cells, style, is_single: convention.is_stream, blank: &self.blank };
         let mut pose = Pose::default();
+        self.read_into(&mut pose, cells, style, convention)?;
+        Ok(pose)
+    }
+
+    /// Fills an empty pose in place, which spares the row loop a copy of it.
+    #[inline(always)]
+    pub fn read_into(
+        &self,
+        pose: &mut Pose,
+        cells: &[Cell<'_>],
+        style: Style,
+        convention: Convention,
+    ) -> Result<(), Fault> {
+        let row = RowReader { cells, style, is_single: convention.is_stream, object: self };
         if let Some(orientation) = &self.orientation {
             pose.rotation = row.rotation(orientation)?;
         }
@@ -150,8 +153,7 @@ impl ObjectColumns {
         if let Some(position) = &self.position {
             pose.position = row.triple(position, 0.0)?;
         }
-        pose.settle_angles(self.angle_unit, convention.axes.frame)?;
-        Ok(pose)
+        pose.settle_angles(self.angle_unit, convention.axes.frame)
     }
 }
 
@@ -160,7 +162,7 @@ struct RowReader<'a> {
     cells: &'a [Cell<'a>],
     style: Style,
     is_single: bool,
-    blank: &'a Blank,
+    object: &'a ObjectColumns,
 }
 
 impl RowReader<'_> {
@@ -217,7 +219,7 @@ impl RowReader<'_> {
     /// Nearly every cell holds a plain number, so those are tested together, without a branch for each.
     #[inline(always)]
     fn values<const N: usize>(&self, columns: &[Column; N], default: f64) -> Result<Option<[f64; N]>, Fault> {
-        let mut is_plain = self.style.cells.has_points() && !matches!(self.blank, Blank::Lost { missing: Some(_) });
+        let mut is_plain = self.style.cells.has_points();
         let mut values = [0.0; N];
         for (value, column) in values.iter_mut().zip(columns) {
             let number = column.index.and_then(|index| self.cells.get(index)).map_or(f64::NAN, |cell| cell.number);
@@ -240,18 +242,19 @@ impl RowReader<'_> {
         let mut is_broken = false;
         for (value, column) in values.iter_mut().zip(columns) {
             let Some(index) = column.index else { continue };
-            let number = match self.blank {
-                Blank::Lost { missing } => match measured(self.cells, index, numbers).map_err(Fault::Fatal)? {
-                    Some(number) if Some(number) != *missing => number,
-                    _ => return Ok(false),
-                },
-                Blank::Slip { defaults } if self.cell(index)?.is_empty() => {
-                    is_defaulted = true;
-                    is_broken |= !defaults.contains(&index);
-                    continue;
-                }
-                Blank::Slip { .. } if self.is_single => self.cell(index)?.single(numbers)?,
-                Blank::Slip { .. } => self.cell(index)?.value(numbers)?,
+            let number = if self.object.is_tracked {
+                let Some(number) = measured(self.cells, index, numbers).map_err(Fault::Fatal)? else {
+                    return Ok(false);
+                };
+                number
+            } else if self.cell(index)?.is_empty() {
+                is_defaulted = true;
+                is_broken |= !self.object.blank.contains(&index);
+                continue;
+            } else if self.is_single {
+                self.cell(index)?.single(numbers)?
+            } else {
+                self.cell(index)?.value(numbers)?
             };
             *value = number * column.factor;
             is_filled = true;

@@ -15,6 +15,7 @@ use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
 /// What the rows of one file have had so far.
+#[derive(Default)]
 pub struct Rows {
     unnamed: String,
     /// The poses, and the replaced ones, of the files before this one.
@@ -30,32 +31,16 @@ pub struct Rows {
     highest_index: usize,
     totals: Totals,
     /// Only an export tells a lost object from one that a row is not about.
-    losses: Option<Losses>,
+    pub(super) losses: Option<Losses>,
 }
 
 impl Rows {
     pub fn new(collector: &Collector<'_>) -> Self {
-        Self {
-            unnamed: collector.name_from_file(),
-            before: tally(collector),
-            parent: None,
-            poses: Vec::new(),
-            first_frame: None,
-            index: 0,
-            latest_index: None,
-            changes: 0,
-            highest_index: 0,
-            totals: Totals::default(),
-            losses: None,
-        }
+        Self { unnamed: collector.name_from_file(), before: tally(collector), ..Self::default() }
     }
 
     pub fn of_table(columns: &Columns, collector: &Collector<'_>) -> Self {
         Self { totals: columns.totals.clone(), ..Self::new(collector) }
-    }
-
-    pub(super) fn of_export(losses: Losses, collector: &Collector<'_>) -> Self {
-        Self { losses: Some(losses), ..Self::new(collector) }
     }
 
     /// For a row of a table, rather than a record with keys of its own.
@@ -101,18 +86,13 @@ impl Rows {
         let objects = &columns.layout.objects;
         self.poses.resize(objects.len(), Pose::default());
         for (index, (object, pose)) in objects.iter().zip(&mut self.poses).enumerate() {
-            match object.read(cells, columns.style, columns.convention) {
-                Ok(read) => {
-                    *pose = read;
-                    // In a wide table, empty cells are how an object stays silent.
-                    if objects.len() == 1 && self.losses.is_none() && read.parts() == 0 {
-                        columns.fail(Fault::Skip(Skip::EmptyCell), cells, line, collector)?;
-                    }
-                }
-                Err(fault) => {
-                    *pose = Pose::default();
-                    columns.fail(fault, cells, line, collector)?;
-                }
+            *pose = Pose::default();
+            if let Err(fault) = object.read_into(pose, cells, columns.style, columns.convention) {
+                *pose = Pose::default();
+                columns.fail(fault, cells, line, collector)?;
+            } else if objects.len() == 1 && self.losses.is_none() && pose.parts() == 0 {
+                // Only in a wide table are empty cells how an object stays silent.
+                columns.fail(Fault::Skip(Skip::EmptyCell), cells, line, collector)?;
             }
             if let Some(losses) = &mut self.losses {
                 losses.judge(index, object, pose);
@@ -149,8 +129,9 @@ impl Rows {
             }
             let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&self.unnamed);
             let Some(mut object_index) = collector.index_of(name, entity_type, line)? else { continue };
-            if let Some(time_s) =
-                time_s.filter(|&time_s| !collector.options.keep_invalid && collector.goes_back(object_index, time_s))
+            if let Some(time_s) = time_s
+                && !collector.options.keep_invalid
+                && collector.goes_back(object_index, time_s)
             {
                 if collector.is_merge {
                     return Err(collector.overlap(name, line));
@@ -197,12 +178,6 @@ impl Rows {
             usize::from(self.latest_index.replace(object_index).is_some_and(|latest| latest != object_index));
         self.highest_index = self.highest_index.max(object_index);
         moment(self.index)
-    }
-
-    pub(super) fn report_losses(&self, columns: &Columns, frames: u64, collector: &mut Collector<'_>) {
-        if let Some(losses) = &self.losses {
-            losses.report(&columns.layout.objects, frames, collector);
-        }
     }
 
     /// Refuses the tables that would give a stream, but not the one meant.

@@ -19,6 +19,8 @@ pub struct Sheet<'a> {
     pub row: Row,
     /// How many cells the row has, empty ones at its end included.
     pub width: usize,
+    /// A number that the file writes for a value that it does not have.
+    pub missing: Option<f64>,
     line_number: u64,
     text: String,
 }
@@ -28,7 +30,16 @@ impl<'a> Sheet<'a> {
     pub fn new(lines: Text<'a>, separator: Separator, collector: &Collector<'_>) -> Self {
         let separator = collector.options.separator.unwrap_or(separator);
         let file = collector.file.clone();
-        Self { lines, separator, file, row: Row::default(), width: 0, line_number: 0, text: String::new() }
+        Self {
+            lines,
+            separator,
+            file,
+            row: Row::default(),
+            width: 0,
+            missing: None,
+            line_number: 0,
+            text: String::new(),
+        }
     }
 
     /// Passes on each row that holds anything and is no comment, with the count of empty rows just before
@@ -41,7 +52,7 @@ impl<'a> Sheet<'a> {
             }
             // A stray quote ends with its line, so that it never swallows the next.
             let closed;
-            let cells = match self.separator.split(line.text) {
+            let mut cells = match self.separator.split(line.text) {
                 Some(cells) => cells,
                 None => {
                     closed = format!("{}\"", line.text);
@@ -51,6 +62,12 @@ impl<'a> Sheet<'a> {
             if cells.iter().all(Cell::is_empty) {
                 empty_rows += u64::from(cells.len() > 1);
                 continue;
+            }
+            if self.missing.is_some() {
+                cells
+                    .iter_mut()
+                    .filter(|cell| cell.in_any_style() == self.missing)
+                    .for_each(|cell| *cell = Cell::new("n/a"));
             }
             self.line_number = line.number;
             if cells.len() > limits::COLUMNS {

@@ -84,7 +84,8 @@ fn starts_with_side(rest: &[u8]) -> bool {
 fn label(header: &str) -> Option<(&str, Meaning)> {
     let (object, component) = header.rsplit_once('_')?;
     let is_component = COMPONENTS.iter().any(|known| known.eq_ignore_ascii_case(component));
-    Meaning::read(component).filter(|_| is_component && !object.trim().is_empty()).map(|header| (object.trim(), header))
+    let object = object.trim();
+    if is_component && !object.is_empty() { Some((object, Meaning::read(component)?)) } else { None }
 }
 
 fn exported(header: &str) -> Option<(&str, Axes)> {
