@@ -38,6 +38,31 @@ fn a_copy_with_decimal_commas_padded_rows_and_other_line_ends_gives_the_same() {
     }
 }
 
+/// One marker, in millimetres.
+fn trc(separator: &str, rows: &str) -> String {
+    format!("PathFileType\t4\nDataRate\tUnits\n1\tmm\nFrame#\tTime\tA\n{rows}").replace('\t', separator)
+}
+
+#[test]
+fn a_mark_that_may_stand_for_thousands_is_refused_until_an_option_settles_it() {
+    // The second has both marks beyond doubt, and most of its numbers have points.
+    for rows in ["1\t0\t1,250\t2,000\t3,000\n", "1\t0.0\t1,250\t0.5\t0.5\n2\t1.0\t0,5\t0\t0\n"] {
+        refuses(&trc("\t", rows), &["--from", "unity"], &["take.txt:5", "1,250", "--decimal comma"]);
+    }
+    for (mark, x_m) in [("comma", 0.00125), ("point", 1.25)] {
+        let found = convert(&trc("\t", "1\t0\t1,250\t0\t0\n"), &["--from", "unity", "--decimal", mark]);
+        assert_eq!(found.rows[0][1], x_m);
+    }
+}
+
+#[test]
+fn the_separator_option_overrides_the_header() {
+    let text = trc(" ", "1 0 1000 2000 3000\n").replace("DataRate ", "DataRate\t");
+    refuses(&text, &["--from", "unity"], &["take.txt:3", "unit"]);
+    let found = convert(&text, &["--from", "unity", "--separator", "space"]);
+    assert_eq!(found.rows[0][1..4], [1.0, 2.0, 3.0]);
+}
+
 #[test]
 fn the_summary_says_what_is_assumed_until_an_option_settles_it() {
     let folder = Folder::new();
