@@ -6,71 +6,6 @@ use super::report::Skip;
 use crate::model::Error;
 use crate::model::text::excerpt;
 
-/// Up to here, the digits and their power of ten are both exact in an `f64`.
-const MOST_DIGITS: usize = 15;
-/// Leaves room for eight decimals.
-const MOST_WHOLE_DIGITS: usize = MOST_DIGITS - 8;
-static POWERS_OF_TEN: [f64; MOST_DIGITS] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-static SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-
-/// Like [`leading`], but only for a short number such as `-12.5`, which is nearly every one. The
-/// general parser takes twice as long over them.
-#[inline(always)]
-pub fn short(text: &[u8]) -> Option<(f64, usize)> {
-    // The same twice, since a known length lets the compiler drop every bounds check.
-    match text.first_chunk::<{ MOST_DIGITS + 4 }>() {
-        Some(window) => short_in(window),
-        None => short_in(text),
-    }
-}
-
-#[inline(always)]
-fn short_in(text: &[u8]) -> Option<(f64, usize)> {
-    let sign = usize::from(*text.first()? == b'-');
-    let byte = |at: usize| text.get(sign + at).copied().unwrap_or(0);
-    let digit = |at: usize| Some(u64::from(byte(at).wrapping_sub(b'0'))).filter(|&digit| digit < 10);
-    let (mut integer, mut end) = (digit(0)?, 1);
-    while let Some(digit) = digit(end) {
-        if end == MOST_WHOLE_DIGITS {
-            return None;
-        }
-        (integer, end) = (integer * 10 + digit, end + 1);
-    }
-    let mut decimals = 0;
-    if byte(end) == b'.' {
-        let first = end + 1;
-        let (eight, count) = text[sign + first..].first_chunk().map_or((0, 0), leading_digits);
-        (integer, end) = (integer * SHIFTS[count] + eight, first + count);
-        while let Some(digit) = digit(end) {
-            if end > MOST_DIGITS {
-                return None;
-            }
-            (integer, end) = (integer * 10 + digit, end + 1);
-        }
-        decimals = end - first;
-    }
-    if matches!(byte(end), b'e' | b'E' | b'#') {
-        return None;
-    }
-    // The sign is set as a bit, since a branch on it would be mispredicted half the time.
-    let size = integer as i64 as f64 / POWERS_OF_TEN.get(decimals)?;
-    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + end))
-}
-
-/// The value and the count of the digits that eight bytes start with. It has no branch, since the
-/// count differs from one number to the next.
-#[inline(always)]
-fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
-    const EACH: u64 = u64::MAX / 255;
-    let values = u64::from_le_bytes(*bytes) ^ (EACH * 0x30);
-    let count = ((values | values.wrapping_add(EACH * 0x76)) & (EACH * 0x80)).trailing_zeros() / 8;
-    let values = values.unbounded_shl(64 - 8 * count);
-    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
-}
-
 /// The number that `text` starts with, and its length.
 #[inline]
 pub fn leading(text: &[u8]) -> Option<(f64, usize)> {
@@ -105,7 +40,10 @@ fn is_grouping(c: char) -> bool {
 
 impl Written {
     pub fn read(cell: &str) -> Option<Self> {
-        if let Some((value, _)) = short(cell.as_bytes()).filter(|&(_, length)| length == cell.len()) {
+        // Nearly every number is this plain, and needs no copy.
+        if cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
+            && let Ok(value) = fast_float2::parse(cell)
+        {
             let Some((whole, decimals)) = cell.trim_start_matches('-').split_once('.') else {
                 return Some(Self::Plain(value, None));
             };
@@ -299,22 +237,6 @@ mod tests {
         assert_eq!(read("1.234", &["1.000,5"], Setting::Log), Some(1234.0));
         assert_eq!(read("1.234", &["0,5", "0.000"], Setting::Log), Some(1.234));
         assert_eq!(read("1.234", &["0,5"], Setting::Log), None);
-    }
-
-    proptest::proptest! {
-        #![proptest_config(proptest::prelude::ProptestConfig { cases: 4000, failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn a_short_number_is_what_the_standard_library_reads(number in "-?[0-9]{1,5}(\\.[0-9]{0,10})?", rest in "([, :/é].{0,9})?") {
-            let read = short(format!("{number}{rest}").as_bytes()).map(|(value, length)| (value.to_bits(), length));
-            proptest::prop_assert_eq!(read, Some((number.parse::<f64>().unwrap().to_bits(), number.len())));
-        }
-
-        #[test]
-        fn a_longer_number_is_never_read_in_part(number in "-?[0-9]{1,20}(\\.[0-9]{0,20})?(e-?[0-9])?", rest in "(,.{0,30})?") {
-            let read = short(format!("{number}{rest}").as_bytes());
-            proptest::prop_assert!(read.is_none_or(|read| read == (number.parse().unwrap(), number.len())));
-        }
     }
 
     #[test]

@@ -99,7 +99,7 @@ impl Spelling {
     /// The number that `text` starts with and its length, if no locale can have a part in it.
     #[inline(always)]
     pub fn read_short(self, text: &[u8], numbers: Numbers) -> Option<(f64, usize)> {
-        let (value, length) = number::short(text)?;
+        let (value, length) = number::leading(text)?;
         let may_go_on = || matches!(text[length..], [b',' | b'.' | b'\'', b'0'..=b'9', ..] | [0x80..=0xff, ..]);
         (self == Self::Plain || (numbers.has_points() && !may_go_on())).then_some((value, length))
     }

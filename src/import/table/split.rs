@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use super::{Cell, Content};
 use crate::import::Report;
-use crate::import::number::{self, Setting};
+use crate::import::number::Setting;
 use crate::model::Error;
 use crate::model::limits::COLUMNS;
 
@@ -90,7 +90,7 @@ impl Separator {
 #[inline(never)]
 fn take_numbers<'a>(mut rest: &'a str, mark: u8, cells: &mut Vec<Cell<'a>>) -> &'a str {
     while cells.len() < COLUMNS
-        && let Some((number, length)) = number::short(rest.as_bytes()).or_else(|| fast_float2::parse_partial(rest).ok())
+        && let Ok((number, length)) = fast_float2::parse_partial(rest)
         && rest.as_bytes().get(length) == Some(&mark)
     {
         cells.push(Cell::parsed(&rest[..length], number));
