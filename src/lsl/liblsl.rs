@@ -16,8 +16,9 @@ use crate::spec::rewrite_info;
 /// The oldest liblsl that the specification allows, as `library_version` counts.
 const OLDEST_VERSION: i32 = 116;
 
-/// liblsl 1.16 takes its settings only from a file named in the environment.
-pub fn configure(settings: &str) -> Result<()> {
+/// liblsl 1.16 takes its settings only from a file named in the environment. None of them keeps an outlet on
+/// loopback: `ListenAddress` moves only the sockets that hear queries.
+pub fn configure(settings: &str, _is_local: bool) -> Result<()> {
     if lsl::library_version() < OLDEST_VERSION {
         return Err(Error::new(format!("the installed liblsl is version {}", lsl::library_version()))
             .with_help("install liblsl 1.16 or later"));

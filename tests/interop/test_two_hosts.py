@@ -29,6 +29,23 @@ print("listening", file=sys.stderr, flush=True)
 query, [(_, _, hops)], _, _ = listener.recvmsg(1000, 100)
 print(int(query.split()[2]), int.from_bytes(hops, sys.byteorder))
 """
+# Says whether the first port of LSL's range, on the given host, takes a connection, and whether it answers a clock probe.
+PROBE = """
+import socket, sys
+def takes_connection(address):
+    with socket.socket() as tcp:
+        return tcp.connect_ex(address) == 0
+def tells_time(address):
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.settimeout(2)
+        udp.connect(address)
+        udp.send(b"LSL:timedata\\r\\n1 0.0\\r\\n")
+        try:
+            return bool(udp.recv(1000))
+        except OSError:
+            return False
+print(takes_connection((sys.argv[1], 16572)), tells_time((sys.argv[1], 16572)))
+"""
 DEFAULTS = {key: value for key, value in os.environ.items() if key != "LSLAPICFG"}
 DEFAULTS["PYTHONPATH"] = str(Path(__file__).parent)
 
@@ -66,6 +83,23 @@ def test_record_receives_pylsl_on_another_host_unless_local(posetape, hosts, nam
     assert name not in on_the_other("streams", "--timeout", 1, "--local")
     assert name in on_the_other("streams", "--local", "--peer", "192.0.2.1")
     assert "100 samples" in on_the_other("record", "-o", "run.ptape", "--until-lost")
+
+
+@pytest.mark.parametrize(("options", "from_afar"), [([], "True True\n"), (["--local"], "False False\n")])
+def test_only_a_local_outlet_is_closed_to_another_host(posetape, hosts, name, options, from_afar):
+    posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", name, *options, env=DEFAULTS).says("streaming")
+    assert posetape.spawn(*hosts[0], sys.executable, "-c", PROBE, "127.0.0.1").ends().stdout == "True True\n"
+    assert posetape.spawn(*hosts[1], sys.executable, "-c", PROBE, "192.0.2.1").ends().stdout == from_afar
+    found = posetape.spawn(*hosts[1], posetape.binary, "streams", "--timeout", 2, env=DEFAULTS).ends().stdout
+    assert (name in found) == (not options)
+
+
+def test_pylsl_with_its_default_settings_receives_each_local_outlet_of_its_host(posetape, hosts, name):
+    names = [f"{name}-{number}" for number in range(2)]
+    for own in names:
+        posetape.spawn(*hosts[0], posetape.binary, "emit", "--name", own, "--local", env=DEFAULTS).says("streaming")
+    for own in names:
+        assert posetape.spawn(*hosts[0], sys.executable, "-c", RECEIVER, own, env=DEFAULTS).ends().stdout == "60\n"
 
 
 def with_settings(posetape, text):

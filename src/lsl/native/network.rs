@@ -1,7 +1,7 @@
 //! The ports and the interfaces that LSL's settings allow.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -11,8 +11,10 @@ use crate::model::{Error, Result};
 
 /// For the settings that `labstream_net` does not keep.
 static SETTINGS: OnceLock<Ini> = OnceLock::new();
+static IS_LOCAL: OnceLock<bool> = OnceLock::new();
 
-pub fn configure(settings: &str) -> Result<()> {
+pub fn configure(settings: &str, is_local: bool) -> Result<()> {
+    IS_LOCAL.get_or_init(|| is_local);
     config::set_content(settings);
     let parsed = Ini::parse(settings).map_err(Error::new)?;
     SETTINGS.get_or_init(|| parsed);
@@ -21,6 +23,16 @@ pub fn configure(settings: &str) -> Result<()> {
 
 fn settings() -> &'static Ini {
     SETTINGS.get_or_init(Ini::default)
+}
+
+/// Whether outlets serve this machine alone. They then use IPv4 only.
+pub fn is_local() -> bool {
+    IS_LOCAL.get() == Some(&true)
+}
+
+/// Whether a datagram from this address was sent on this machine: only its own addresses can be bound.
+pub fn is_own(address: IpAddr) -> bool {
+    address.is_loopback() || UdpSocket::bind((address, 0)).is_ok()
 }
 
 /// The unspecified address of each version of IP that is allowed, IPv4 first.

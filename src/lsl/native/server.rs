@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::net::{Shutdown, TcpListener, TcpStream, UdpSocket};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream, UdpSocket};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use labstream_net::{StreamInfo, config, info};
 
 use super::backlog::Backlog;
 use super::feed::Feed;
-use super::{local_clock, sockets};
+use super::{local_clock, network, sockets};
 use crate::lsl::BUFFER_BYTES;
 use crate::model::limits::LSL_CONNECTIONS;
 use crate::model::{Error, Header, Result, Stop, Values, lock};
@@ -74,10 +74,12 @@ impl Server {
             sockets.data.set_nonblocking(true)?;
             let shared = Arc::clone(&server.shared);
             server.listeners.push(thread::spawn(move || shared.accept(&sockets.data)));
-            for socket in sockets.discovery.into_iter().chain([sockets.service]) {
+            for socket in sockets.discovery.into_iter().chain([sockets.service.try_clone()?]) {
+                // A receiver connects to the address that the answer came from.
+                let sender = if network::is_local() { &sockets.service } else { &socket }.try_clone()?;
                 socket.set_read_timeout(Some(5 * POLL))?;
                 let shared = Arc::clone(&server.shared);
-                server.listeners.push(thread::spawn(move || shared.answer(&socket)));
+                server.listeners.push(thread::spawn(move || shared.answer(&socket, &sender)));
             }
         }
         Ok(server)
@@ -129,14 +131,19 @@ impl Drop for Server {
 }
 
 impl Shared {
-    fn answer(&self, socket: &UdpSocket) {
+    fn answer(&self, socket: &UdpSocket, sender: &UdpSocket) {
         let mut datagram = vec![0; 64 << 10];
         while !self.stop.is_requested() {
-            let received = socket.recv_from(&mut datagram).ok();
-            if let Some((answer, to)) = received.and_then(|(length, from)| self.feed.answer(&datagram[..length], from))
-            {
+            let Ok((length, mut from)) = socket.recv_from(&mut datagram) else { continue };
+            if network::is_local() {
+                if !network::is_own(from.ip()) {
+                    continue;
+                }
+                from.set_ip(Ipv4Addr::LOCALHOST.into());
+            }
+            if let Some((answer, to)) = self.feed.answer(&datagram[..length], from) {
                 // Whoever asked will ask again.
-                let _ = socket.send_to(&answer, to);
+                let _ = sender.send_to(&answer, to);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Opens the sockets of an outlet, on the ports and in the groups that LSL's settings name.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr, TcpListener, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 
 use labstream_net::config;
 use socket2::{Domain, Socket, Type};
@@ -26,11 +26,12 @@ pub fn open() -> io::Result<Vec<Sockets>> {
 }
 
 fn open_on(any: IpAddr) -> io::Result<Sockets> {
+    let host = if network::is_local() { Ipv4Addr::LOCALHOST.into() } else { any };
     let first_free = |open: &dyn Fn(SocketAddr) -> io::Result<Socket>| {
-        match network::ports().find_map(|port| open((any, port).into()).ok()) {
+        match network::ports().find_map(|port| open((host, port).into()).ok()) {
             Some(socket) => Ok(socket),
             // Any port will do for receivers that multicast reaches.
-            None if network::allows_any_port() => open((any, 0).into()),
+            None if network::allows_any_port() => open((host, 0).into()),
             None => Err(io::Error::other("every port of PortRange is taken, and AllowRandomPorts is off")),
         }
     };
@@ -40,6 +41,7 @@ fn open_on(any: IpAddr) -> io::Result<Sockets> {
         socket.listen(128).map(|()| socket)
     })?;
     let service = first_free(&|address| bind(address, Type::DGRAM, false))?.into();
+    // Not on loopback even for a local outlet: a receiver on this machine finds all outlets only by broadcast.
     let listening = Some(network::listen_address().unwrap_or(any)).filter(|own| own.is_ipv6() == any.is_ipv6());
     let discovery = listening.and_then(|own| bind((own, config::get().multicast_port).into(), Type::DGRAM, true).ok());
     let members = discovery.as_ref().map(|socket| join_groups(socket, any)).unwrap_or_default();

@@ -17,8 +17,8 @@ use crate::model::{Error, Result, lock};
 static FIXED: Mutex<Option<(bool, Vec<String>)>> = Mutex::new(None);
 static DIFFERENCE: Mutex<Option<String>> = Mutex::new(None);
 
-/// Fixes this process's LSL settings: its `lsl_api.cfg`, with discovery kept on this machine if
-/// `local`, and `peers` asked directly. Without this call, the first use of LSL takes the file alone.
+/// Fixes this process's LSL settings: its `lsl_api.cfg`, with discovery and outlets kept on this machine
+/// if `local`, and `peers` asked directly. Without this call, the first use of LSL takes the file alone.
 /// It fails if other settings are fixed already.
 pub fn configure(local: bool, peers: &[String]) -> Result<()> {
     let mut fixed = lock(&FIXED);
@@ -42,7 +42,7 @@ fn apply(local: bool, peers: &[String]) -> Result<()> {
     let loaded = path().map(|path| load(&path)).transpose();
     let loaded =
         loaded.map_err(|error| error.with_help("fix this LSL settings file, or point LSLAPICFG at another"))?;
-    backend::configure(&adjusted(loaded.unwrap_or_default(), local, peers))
+    backend::configure(&adjusted(loaded.unwrap_or_default(), local, peers), local)
 }
 
 /// Once: where liblsl reads the file otherwise than we do, which can hide its streams and ours from each other.
