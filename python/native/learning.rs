@@ -60,8 +60,8 @@ impl Task {
         Ok(lines(&self.0.commands(&action).map_err(exception)?))
     }
 
-    fn start(&self, py: Python<'_>, seed: u64, record: Option<PathBuf>) -> PyResult<Episode> {
-        let episode = call(py, |caller| self.0.start(seed, record.as_deref(), caller))?;
+    fn start(&self, py: Python<'_>, seed: u64, record: Option<PathBuf>, force: bool) -> PyResult<Episode> {
+        let episode = call(py, |caller| self.0.start(seed, record.as_deref(), force, caller))?;
         Ok(Episode(episode.into(), Arc::clone(&self.0)))
     }
 }

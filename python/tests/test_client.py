@@ -60,6 +60,16 @@ def test_a_match_is_driven_recorded_and_verified(shell):
     shell.run("verify", "match.ptape")
 
 
+def test_a_match_replaces_a_file_only_with_force(shell, tmp_path):
+    path = tmp_path / "match.ptape"
+    path.write_text("kept")
+    with pytest.raises(posetape.ExistsError, match=r"match\.ptape: the file exists"):
+        Match(PARK, record=path)
+    assert path.read_text() == "kept"
+    Match(PARK, record=path, force=True).close()
+    assert shell.json("info", path, "--json")["frames"] == 4 * 60
+
+
 def test_a_recorded_match_that_is_left_early_is_played_out(shell):
     with Match(PARK, record="match.ptape") as robot:
         robot.step()

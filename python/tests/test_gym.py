@@ -76,6 +76,21 @@ def test_an_episode_in_this_process_is_the_one_over_the_link(arguments, monkeypa
         assert isinstance(env.match, posetape.Match) and "digest" in linked[-1][4]
 
 
+@pytest.mark.parametrize("binary", [None, BINARY])
+def test_an_episode_replaces_a_file_only_with_force(shell, tmp_path, binary):
+    path = tmp_path / "episode.ptape"
+    path.write_text("kept")
+    with RobotEnv(PARK, binary=binary) as env:
+        with pytest.raises(posetape.ExistsError, match=r"episode\.ptape: the file exists"):
+            env.reset(options={"record": path})
+        assert path.read_text() == "kept"
+        env.reset(options={"record": path, "force": True})
+        # The episode under way is written first, and is as safe as any other file.
+        with pytest.raises(posetape.ExistsError):
+            env.reset(options={"record": path})
+    assert shell.json("info", path, "--json")["frames"] == 240
+
+
 def test_the_match_takes_packets_beside_the_actions(shell):
     with RobotEnv(PARK) as env:
         env.reset(seed=1, options={"record": "episode.ptape"})

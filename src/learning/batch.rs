@@ -59,7 +59,7 @@ impl Batch {
         let advance = |(index, world): (usize, &mut Option<(Arc<Task>, Episode)>)| {
             let mut warnings = Vec::new();
             if let Some(seed) = seeds[index] {
-                *world = Some((Arc::clone(task), task.start(seed, None, &mut warnings)?));
+                *world = Some((Arc::clone(task), task.start(seed, None, false, &mut warnings)?));
             }
             let (task, episode) = world.as_mut().ok_or_else(|| Error::new("it has not been reset"))?;
             let action = actions.filter(|_| seeds[index].is_none()).map(|actions| &actions[index * length..][..length]);

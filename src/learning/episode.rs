@@ -65,17 +65,18 @@ struct Record {
 }
 
 impl Episode {
-    /// At tick 0, with the first readings. `record` names a file to write at the end, or to replace.
+    /// At tick 0, with the first readings. `record` names a file to write at the end, which `force` may replace.
     pub(super) fn start(
         scenario: &Scenario,
         robot: &str,
         record: Option<&Path>,
+        force: bool,
         observer: &mut dyn Observer,
     ) -> Result<Self> {
         let seat = Arc::<Mutex<Seat>>::default();
         let simulation =
             Simulation::builder(scenario).controller(robot, Box::new(Driver(Arc::clone(&seat)))).build()?;
-        let record = record.map(|path| Record::new(path, &simulation, scenario)).transpose()?;
+        let record = record.map(|path| Record::new(path, force, &simulation, scenario)).transpose()?;
         let mut episode = Self { simulation, seat, digest: None, record, overview: None };
         episode.advance(0, observer)?;
         Ok(episode)
@@ -143,9 +144,9 @@ impl Episode {
 }
 
 impl Record {
-    fn new(path: &Path, simulation: &Simulation, scenario: &Scenario) -> Result<Self> {
+    fn new(path: &Path, force: bool, simulation: &Simulation, scenario: &Scenario) -> Result<Self> {
         let format = OutputFormat::of(path).map_or_else(|| "ptape".parse(), Ok)?;
-        let options = WriteOptions { format: Some(format), force: true, ..WriteOptions::default() };
+        let options = WriteOptions { format: Some(format), force, ..WriteOptions::default() };
         // So that a path that cannot be written fails now, and not after the match.
         SessionFile::create(path, &options, 1)?;
         let poses = Gatherer::new(simulation.header(), 0);

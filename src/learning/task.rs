@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Episode;
-use super::variables::{Encoding, Input, Output, Variable, choose};
+use super::variables::{Encoding, Action, Observation, Variable, choose};
 use crate::link::RobotInfo;
 use crate::model::{Error, Packet, Result, Value, limits};
 use crate::pipeline::Observer;
@@ -22,8 +22,8 @@ pub struct Task {
     /// In a step.
     ticks: u64,
     /// All that the robot has, until some are chosen.
-    inputs: Vec<Variable<Input>>,
-    outputs: Vec<Variable<Output>>,
+    inputs: Vec<Variable<Action>>,
+    outputs: Vec<Variable<Observation>>,
 }
 
 impl Task {
@@ -44,21 +44,21 @@ impl Task {
         for device in &robot.devices {
             probe.with_readings(|readings| {
                 let own = readings.iter().filter(|reading| reading.name == device.name);
-                outputs.extend(own.flat_map(|reading| Output::of(device, reading)));
+                outputs.extend(own.flat_map(|reading| Observation::of(device, reading)));
             });
         }
         // A device of that name keeps it.
         if outputs.iter().all(|output| output.device != TIME_LEFT) {
-            let entry = Output { encoding: Encoding::TimeLeft, size: 1 };
+            let entry = Observation { encoding: Encoding::TimeLeft, size: 1 };
             outputs.push(Variable { device: String::new(), name: TIME_LEFT.into(), entry });
         }
-        let (inputs, ticks) = (robot.devices.iter().flat_map(Input::of).collect(), ticks_in(step_s));
+        let (inputs, ticks) = (robot.devices.iter().flat_map(Action::of).collect(), ticks_in(step_s));
         Ok(Self { scenario, robot, ticks, inputs, outputs })
     }
 
     /// By default every input, and every reading but the cameras'.
     pub fn choose(&self, actions: Option<Vec<String>>, observations: Option<Vec<String>>) -> Result<Self> {
-        let is_usual = |output: &&Variable<Output>| {
+        let is_usual = |output: &&Variable<Observation>| {
             self.robot.devices.iter().any(|device| device.name == output.device && device.kind != "camera")
         };
         let usual = || self.outputs.iter().filter(is_usual).map(Variable::full_name).collect();
@@ -88,10 +88,10 @@ impl Task {
         self.robot.dt_s
     }
 
-    pub fn start(&self, seed: u64, record: Option<&Path>, observer: &mut dyn Observer) -> Result<Episode> {
+    pub fn start(&self, seed: u64, record: Option<&Path>, force: bool, observer: &mut dyn Observer) -> Result<Episode> {
         let mut scenario = self.scenario.clone();
         scenario.set_seed(seed);
-        Episode::start(&scenario, &self.robot.name, record, observer)
+        Episode::start(&scenario, &self.robot.name, record, force, observer)
     }
 
     /// One packet for each device of an action.

@@ -42,12 +42,12 @@ pub fn choose<T: Clone>(what: &str, wanted: &[String], offered: &[Variable<T>]) 
 }
 
 #[derive(Clone, Copy)]
-pub enum Input {
+pub enum Action {
     Real { least: f64, most: f64 },
     Flag,
 }
 
-impl Input {
+impl Action {
     /// The device's reals and flags.
     pub fn of(device: &DeviceInfo) -> Vec<Variable<Self>> {
         let details = Packet { name: String::new(), variables: device.details.clone() };
@@ -74,7 +74,7 @@ impl Input {
 }
 
 #[derive(Clone, Copy)]
-pub struct Output {
+pub struct Observation {
     pub encoding: Encoding,
     /// How many entries it takes.
     pub size: usize,
@@ -93,7 +93,7 @@ pub enum Encoding {
     TimeLeft,
 }
 
-impl Output {
+impl Observation {
     /// The numbers, flags, scans and images of a reading.
     pub fn of(device: &DeviceInfo, reading: &Packet) -> Vec<Variable<Self>> {
         let output = |(name, value): &(String, Value)| {

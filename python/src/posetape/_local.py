@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _native
-from ._errors import LinkError, PosetapeError
+from ._errors import ExistsError, LinkError, PosetapeError
 from ._match import Match
 from ._options import StrPath
 from ._packet import Packet
@@ -14,9 +14,11 @@ from ._robot import with_arrays
 
 @contextlib.contextmanager
 def as_link_errors() -> Iterator[None]:
-    """Whatever the simulator refuses is a LinkError, in this process as in another."""
+    """Whatever the simulator refuses is a LinkError, in this process as in another, but for a file that exists."""
     try:
         yield
+    except ExistsError:
+        raise
     except PosetapeError as error:
         raise LinkError(str(error)) from None
 
@@ -24,9 +26,9 @@ def as_link_errors() -> Iterator[None]:
 class LocalMatch(Match):
     """It behaves as a Match does, but reads its devices and readings only when they are asked for."""
 
-    def __init__(self, task: _native.Task, seed: int, record: StrPath | None) -> None:
+    def __init__(self, task: _native.Task, seed: int, record: StrPath | None = None, force: bool = False) -> None:
         with as_link_errors():
-            self.episode = task.start(seed, record)
+            self.episode = task.start(seed, record, force)
         self.dt, self._is_recorded = task.dt, record is not None
         self.update()
 

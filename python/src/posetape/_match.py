@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import IO
 
 from ._binary import command, options
-from ._errors import LinkError
+from ._errors import LinkError, exception
 from ._options import StrPath
 from ._robot import Robot
 
@@ -17,7 +17,7 @@ from ._robot import Robot
 class Match(Robot):
     """Starts a simulator of its own, and drives one robot in it: by default the scenario's first.
 
-    `settings` are `--set` paths and their values. `record` names a .ptape to write, or to replace.
+    `settings` are `--set` paths and their values. `record` names a .ptape to write, which `force` may replace.
     """
 
     def __init__(
@@ -29,12 +29,16 @@ class Match(Robot):
         duration_s: float | None = None,
         settings: Mapping[str, object] | None = None,
         record: StrPath | None = None,
+        force: bool = False,
         view: bool = False,
         binary: StrPath | None = None,
     ) -> None:
+        # The simulator refuses too, but only once it is listening, when that would look like a lost link.
+        if record is not None and not force and os.path.isfile(record):
+            raise exception("AlreadyExists", f"{os.fspath(record)}: the file exists", "pass --force to replace it")
         # No time limit, so that a debugger may pause; if this process dies, its socket says so.
         flags = options(settings, robot=robot, seed=seed, duration=duration_s, output=record, listen=0, link_timeout=0)
-        flags += ["--force"] * (record is not None) + ["--view"] * view
+        flags += ["--force"] * (force and record is not None) + ["--view"] * view
         self._process = subprocess.Popen(
             [*command(binary), "simulate", *flags, "--", os.fspath(scenario)],
             stdin=subprocess.DEVNULL,

@@ -75,16 +75,22 @@ class RobotEnv(gymnasium.Env[_Vector, _Vector]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Vector, dict[str, Any]]:
-        """Starts a match. `options` may hold `settings` for this one alone, `record`, a .ptape to write, and `view`."""
+        """Starts a match.
+
+        `options` may hold `settings` for this one alone, `record`, a .ptape to write, `force` and `view`.
+        """
         options = options or {}
-        task = self._task.for_reset(options, ["settings", "record", "view"])
+        task = self._task.for_reset(options, ["settings", "record", "force", "view"])
         super().reset(seed=seed)
         self.close()
         if seed is None:
             seed = draw_seed(self.np_random)
-        self._episode_task, record, view = task, options.get("record"), bool(options.get("view"))
+        self._episode_task = task
+        record = options.get("record")
+        force = bool(options.get("force"))
+        view = bool(options.get("view"))
         if view or self._binary is not None:
-            self._length_s = LocalMatch(task.native, seed, None).episode.time_left()
+            self._length_s = LocalMatch(task.native, seed).episode.time_left()
             self._match = Match(
                 task.scenario,
                 robot=task.robot,
@@ -92,11 +98,12 @@ class RobotEnv(gymnasium.Env[_Vector, _Vector]):
                 duration_s=task.duration_s,
                 settings=task.settings,
                 record=record,
+                force=force,
                 view=view,
                 binary=self._binary,
             )
         else:
-            self._match = LocalMatch(task.native, seed, record)
+            self._match = LocalMatch(task.native, seed, record, force)
         return self._observe(), {"seed": seed}
 
     def step(self, action: _Vector) -> tuple[_Vector, float, bool, bool, dict[str, Any]]:
