@@ -49,7 +49,18 @@ def test_the_python_example_parks_whatever_the_number_of_jobs(shell):
 @pytest.mark.skipif(sys.platform == "win32" or not shutil.which("cc"), reason="it needs a POSIX C compiler")
 def test_the_c_example_plays_the_very_same_matches(shell):
     shell.spawn("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-o", "robot", EXAMPLES / "robot.c").ends()
-    assert trials(shell, "./robot", "--seeds", "0..2")[0] == trials(shell, ROBOT, "--seeds", "0..2")[0]
+    in_c, in_python = (trials(shell, program, "--seeds", "0..2")[0] for program in ["./robot", ROBOT])
+    assert [line.pop("programs") for line in in_c] != [line.pop("programs") for line in in_python]
+    assert in_c == in_python
+
+
+def test_results_that_do_not_name_their_program_are_resumed_only_if_this_one_repeats_them(shell, tmp_path):
+    [line], _ = trials(shell, ROBOT, "--seeds", "0..1")
+    del line["programs"]
+    (tmp_path / "out.jsonl").write_text(json.dumps(line) + "\n")
+    resume = ["trials", EXAMPLES / "park.json", "--seeds", "0..2", "-o", "out.jsonl", "--resume", "--program"]
+    assert re.search("seed 0 fails .* with this --program", shell.run(*resume, "exit 1", code=2).stderr)
+    assert "2 trials" in shell.run(*resume, ROBOT).stderr
 
 
 def test_a_crash_or_a_hang_fails_that_trial_only(shell, tmp_path):

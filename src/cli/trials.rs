@@ -51,9 +51,9 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Go on from the results that the output already holds
-    #[arg(long, requires = "output", conflicts_with = "force")]
+    #[arg(long, requires = "output")]
     resume: bool,
-    /// Replace the output and kept matches if they exist
+    /// Replace the output and kept files if they exist; with --resume, only kept files
     #[arg(long)]
     force: bool,
     /// With --view: slow the matches shown to this many times real time
@@ -74,11 +74,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         link_timeout: args.timeout.get(),
         jobs: args.jobs.map(usize::from),
         keep: args.keep,
-        replace: args.force || args.resume,
+        replace: args.force,
     };
     let mut trials = Trials::new(args.settings.load(&args.scenario)?, options)?;
     let seeds = args.shard.map_or(args.seeds, |shard| args.seeds.shard(shard));
-    trials.prepare(seeds)?;
+    // Which seeds a resumed run has left is known only from its results.
+    if !args.resume {
+        trials.prepare(seeds, false)?;
+    }
     if let Some(viewer) = args.view.start()? {
         let scenario = args.scenario.display().to_string();
         let show = move |seed, header: &Header, probe| -> Box<dyn Sink> {
@@ -123,6 +126,9 @@ pub fn run(args: Args) -> Result<Outcome> {
 fn check(args: &Args, output: &Path) -> Result<()> {
     if args.speed.is_some() && !args.view.is_on() {
         return Err(Error::new("--speed only slows what --view shows").with_help("add --view, or leave --speed out"));
+    }
+    if args.resume && args.force && args.keep.is_none() {
+        return Err(Error::new("with --resume, --force only replaces the files of --keep").with_help("leave one out"));
     }
     protect(&args.scenario, output)?;
     if output.extension().is_some() && !has_extension(output, "jsonl") && !has_extension(output, "ndjson") {

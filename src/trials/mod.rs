@@ -18,6 +18,7 @@
 
 #[cfg(feature = "cli")]
 mod compare;
+mod kept;
 mod output;
 mod program;
 mod results;
@@ -26,11 +27,12 @@ mod trial;
 mod workers;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[cfg(feature = "cli")]
 pub(crate) use compare::Comparison;
+use kept::KeptMatches;
 pub use output::{Existing, ResultsFile};
 #[cfg(feature = "cli")]
 pub(crate) use program::end_all_programs;
@@ -39,8 +41,6 @@ pub use seeds::{Seeds, Shard};
 pub use trial::Trial;
 use trial::{Setup, Sinks};
 
-use crate::formats::{self, WriteOptions};
-use crate::io::staged::refuse_existing;
 use crate::model::hold::Probe;
 use crate::model::{Error, Header, Result, Sink, Stop};
 use crate::scenario::Scenario;
@@ -59,14 +59,14 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// A folder for each match, as `seed-N.ptape`, and what its programs printed, as `seed-N.log`.
     pub keep: Option<PathBuf>,
-    /// Replace kept matches that exist.
+    /// Replace kept files that exist. Those of a trial that this very run left unfinished always are.
     pub replace: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (robots, programs, jobs, keep, replace) = Default::default();
-        Self { robots, programs, link_timeout: Duration::from_secs(60), jobs, keep, replace }
+        let link_timeout = Duration::from_secs(60);
+        Self { robots: Vec::new(), programs: Vec::new(), link_timeout, jobs: None, keep: None, replace: false }
     }
 }
 
@@ -76,7 +76,8 @@ type Watcher = Box<dyn Fn(u64, &Header, Option<Probe>) -> Box<dyn Sink> + Sync>;
 /// A scenario and its robots' programs, ready to be played for any seeds.
 pub struct Trials {
     setup: Setup,
-    options: Options,
+    jobs: Option<usize>,
+    kept: Option<KeptMatches>,
     /// With the speed of the matches that it is given, if they are slowed.
     watcher: Option<(Watcher, Option<f64>)>,
 }
@@ -85,7 +86,9 @@ impl Trials {
     /// Refuses a scenario that cannot start once, not for each seed.
     pub fn new(scenario: Scenario, options: Options) -> Result<Self> {
         let setup = Setup::new(scenario, &options.robots, &options.programs, options.link_timeout)?;
-        Ok(Self { setup, options, watcher: None })
+        let run = setup.blank_line(0).to_json();
+        let kept = options.keep.map(|folder| KeptMatches { folder, replace: options.replace, run });
+        Ok(Self { setup, jobs: options.jobs, kept, watcher: None })
     }
 
     /// Also writes one worker's matches to the sink that `watcher` makes for each seed, at `speed`
@@ -101,42 +104,40 @@ impl Trials {
 
     /// Plays each seed, and hands the trials to `take` in the seeds' order. Its first error ends the run.
     /// A trial whose program fails is no error: its line says why.
-    pub fn run(&self, seeds: Seeds, take: impl FnMut(Trial) -> Result<()>) -> Result<()> {
-        self.prepare(seeds)?;
+    pub fn run(&self, seeds: Seeds, mut take: impl FnMut(Trial) -> Result<()>) -> Result<()> {
+        self.prepare(seeds, true)?;
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let (jobs, stop) = (self.options.jobs.unwrap_or_else(cores).max(1), Stop::default());
+        let jobs = self.jobs.unwrap_or_else(cores).max(1);
+        let stop = Stop::default();
         let work = |worker, index| {
             let seed = seeds.get(index).expect("the index is below the count");
             self.play(seed, worker == 0, &stop).map_err(|error| error.at(format!("seed {seed}")))
         };
-        workers::in_order(seeds.count(), jobs, &stop, work, take)
+        workers::in_order(seeds.count(), jobs, &stop, work, |trial| {
+            let seed = trial.line.seed;
+            take(trial)?;
+            self.kept.iter().try_for_each(|kept| kept.finish(seed))
+        })
     }
 
-    /// Makes the folder of kept matches, and refuses to replace its first.
-    pub(crate) fn prepare(&self, seeds: Seeds) -> Result<()> {
-        let Some(folder) = &self.options.keep else { return Ok(()) };
-        std::fs::create_dir_all(folder).map_err(|error| Error::from(error).at(folder.display()))?;
-        seeds.get(0).map_or(Ok(()), |seed| refuse_existing(&kept(folder, seed, "ptape"), self.options.replace))
+    /// Makes the folder of kept matches, and refuses to replace what is in it.
+    pub(crate) fn prepare(&self, seeds: Seeds, is_resumed: bool) -> Result<()> {
+        self.kept.iter().try_for_each(|kept| kept.prepare(seeds, is_resumed))
     }
 
     fn play(&self, seed: u64, is_watched: bool, stop: &Stop) -> Result<Trial> {
-        let folder = self.options.keep.as_deref();
+        self.kept.iter().try_for_each(|kept| kept.begin(seed))?;
+        let watcher = if is_watched { self.watcher.as_ref() } else { None };
         let trial = self.setup.play(seed, stop, |header, probe| {
-            let writing = WriteOptions { force: self.options.replace, ..WriteOptions::default() };
-            let file =
-                folder.map(|folder| formats::create(kept(folder, seed, "ptape"), header, &writing)).transpose()?;
-            let watcher = self.watcher.as_ref().filter(|_| is_watched);
+            let file = self.kept.as_ref().map(|kept| kept.create_match(seed, header)).transpose()?;
             let shown = watcher.map(|(watcher, _)| watcher(seed, header, probe));
             Ok(Sinks { file, shown, speed: watcher.and_then(|(_, speed)| *speed) })
         })?;
-        if let Some(folder) = folder.filter(|_| !trial.output.is_empty()) {
-            let path = kept(folder, seed, "log");
-            std::fs::write(&path, &trial.output).map_err(|error| Error::from(error).at(path.display()))?;
+        if let Some(kept) = &self.kept
+            && !trial.output.is_empty()
+        {
+            kept.write_log(seed, &trial.output)?;
         }
         Ok(trial)
     }
-}
-
-fn kept(folder: &Path, seed: u64, extension: &str) -> PathBuf {
-    folder.join(format!("seed-{seed}.{extension}"))
 }

@@ -56,10 +56,12 @@ impl ResultsFile {
         let here = |error: io::Error| Error::from(error).at(path.display());
         let (staged, out) = Staged::create(&path, true)?;
         let (mut out, name) = (BufWriter::new(out), path.display().to_string());
+        let input = File::open(&path).map_err(here)?;
+        let setup = &trials.setup;
         let Earlier { summary, older } =
-            read_earlier(File::open(&path).map_err(here)?, &name, seeds, &trials.setup.fingerprints, &mut out)?;
+            read_earlier(input, &name, seeds, &setup.fingerprints, setup.programs.as_deref(), &mut out)?;
         for (engine, line) in &older {
-            trials.setup.check_repeats(line, *engine).map_err(|error| error.at(&name))?;
+            setup.check_repeats(line, *engine).map_err(|error| error.at(&name))?;
         }
         out.flush().map_err(here)?;
         drop(out);

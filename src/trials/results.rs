@@ -31,6 +31,9 @@ pub struct Line {
     pub digest: Option<String>,
     /// The fingerprint of the scenario, the engine and the choice of robots.
     pub setup: String,
+    /// The fingerprint of the programs' command lines. The first releases wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) programs: Option<String>,
     /// What each scoring rule gave, by robot and then by rule.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub shares: Map<String, Value>,
@@ -45,8 +48,17 @@ pub struct Line {
 impl Line {
     /// Of a trial that has no result yet.
     pub(super) fn new(seed: u64, setup: String) -> Self {
-        let (score, scores, digest, shares, varied, error) = Default::default();
-        Self { seed, score, scores, digest, setup, shares, varied, error }
+        Self {
+            seed,
+            score: None,
+            scores: Map::new(),
+            digest: None,
+            setup,
+            programs: None,
+            shares: Map::new(),
+            varied: Map::new(),
+            error: None,
+        }
     }
 
     /// With its line end.
@@ -59,7 +71,7 @@ impl Line {
 #[derive(Default)]
 pub struct Earlier {
     pub summary: Summary,
-    /// The first and the last that an older engine played to the end, each with that engine's version.
+    /// The first and the last that an older engine or an unknown program played to the end, each with its engine's version.
     pub older: Vec<(u32, Line)>,
 }
 
@@ -70,14 +82,22 @@ pub fn read_earlier(
     name: &str,
     seeds: Seeds,
     setups: &[String],
+    programs: Option<&str>,
     out: &mut dyn Write,
 ) -> Result<Earlier> {
     let mut earlier = Earlier::default();
     read_lines(input, name, |line, bytes| {
         let engine = setups.iter().position(|setup| *setup == line.setup).map(|index| index + 1);
         check(&line, seeds.get(earlier.summary.trials), engine.is_some())?;
+        if line.programs.is_some() && line.programs.as_deref() != programs {
+            return Err(Error::new("this result comes from another --program")
+                .with_help("resume with the --program of the first run, or write to another file"));
+        }
         earlier.summary.add(&line);
-        if let Some(engine) = engine.filter(|&engine| engine < setups.len() && line.digest.is_some()) {
+        if let Some(engine) = engine
+            && line.digest.is_some()
+            && (engine < setups.len() || line.programs.as_deref() != programs)
+        {
             earlier.older.truncate(1);
             earlier.older.push((engine as u32, line));
         }
@@ -204,7 +224,7 @@ mod tests {
 
     fn resume(bytes: &[u8]) -> Result<String> {
         let mut kept = Vec::new();
-        read_earlier(bytes, "out", "0..3".parse().unwrap(), &["s".into()], &mut kept)?;
+        read_earlier(bytes, "out", "0..3".parse().unwrap(), &["s".into()], None, &mut kept)?;
         Ok(String::from_utf8(kept).unwrap())
     }
 

@@ -40,6 +40,10 @@ impl Seeds {
         (index < self.count).then(|| self.first + index * self.stride)
     }
 
+    pub(super) fn contains(self, seed: u64) -> bool {
+        seed.checked_sub(self.first).is_some_and(|offset| self.get(offset / self.stride) == Some(seed))
+    }
+
     /// Every Nth seed, so that a longer range only adds to the end of each shard.
     pub fn shard(self, Shard { index, parts }: Shard) -> Self {
         let count = self.count.saturating_sub(index - 1).div_ceil(parts);

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
+
 use super::Line;
 use super::program::Program;
 use crate::formats::Output;
@@ -27,6 +29,8 @@ pub struct Setup {
     timeout: Duration,
     /// Under each engine version, from 1 to this one.
     pub fingerprints: Vec<String>,
+    /// Of the command lines, if there are any.
+    pub programs: Option<String>,
 }
 
 /// A trial that is over.
@@ -86,15 +90,19 @@ impl Setup {
         // Not the command lines: their paths differ between the machines that share a run.
         let outside_names: Vec<_> = outside.iter().map(|(robot, _)| robot).collect();
         scenario.set_seed(0);
-        let fingerprint = |engine: u32| {
-            let identity = serde_json::json!([engine, scenario.to_json(), scored, outside_names]);
-            blake3::hash(identity.to_string().as_bytes()).to_hex()[..16].into()
-        };
-        let fingerprints = (1..=ENGINE_VERSION).map(fingerprint).collect();
-        Ok(Self { scenario, scored, outside, timeout, fingerprints })
+        let under = |engine: u32| fingerprint(&json!([engine, scenario.to_json(), scored, outside_names]));
+        let fingerprints = (1..=ENGINE_VERSION).map(under).collect();
+        let programs = (!outside.is_empty()).then(|| fingerprint(&json!(outside)));
+        Ok(Self { scenario, scored, outside, timeout, fingerprints, programs })
     }
 
-    /// Plays again a trial that an older engine played. An error if this one gives another result.
+    /// The line of a trial that has no result yet.
+    pub fn blank_line(&self, seed: u64) -> Line {
+        let setup = self.fingerprints[ENGINE_VERSION as usize - 1].clone();
+        Line { programs: self.programs.clone(), ..Line::new(seed, setup) }
+    }
+
+    /// Plays again a trial that an older release played. An error if this run gives another result.
     pub fn check_repeats(&self, older: &Line, engine: u32) -> Result<()> {
         let nowhere = |_: &Header, _| Ok(Sinks { file: None, shown: None, speed: None });
         let again = self.play(older.seed, &Stop::default(), nowhere)?.line;
@@ -102,6 +110,10 @@ impl Setup {
             return Ok(());
         }
         let outcome = again.error.map_or("has another result".into(), |error| format!("fails ({error})"));
+        if engine == ENGINE_VERSION {
+            return Err(Error::new(format!("seed {} {outcome} with this --program", older.seed))
+                .with_help("resume with the --program of the first run, or write to another file"));
+        }
         let cause = format!(
             "engine version {engine} played seed {}, which {outcome} with version {ENGINE_VERSION}",
             older.seed
@@ -118,8 +130,7 @@ impl Setup {
     ) -> Result<Trial> {
         let mut scenario = self.scenario.clone();
         scenario.set_seed(seed);
-        let setup = self.fingerprints[ENGINE_VERSION as usize - 1].clone();
-        let line = Line { varied: scenario.varied()?, ..Line::new(seed, setup) };
+        let line = Line { varied: scenario.varied()?, ..self.blank_line(seed) };
         let mut played = Trial { line, warnings: Vec::new(), output: Vec::new() };
         let mut trial = match self.begin(&scenario) {
             Ok(trial) => trial,
@@ -199,6 +210,10 @@ impl Setup {
             None => outcome.map(|_| None),
         }
     }
+}
+
+fn fingerprint(identity: &Value) -> String {
+    blake3::hash(identity.to_string().as_bytes()).to_hex()[..16].into()
 }
 
 /// A match as a source that fails when its programs do. The simulation keeps its warnings.

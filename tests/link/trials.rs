@@ -81,6 +81,70 @@ fn an_interrupted_replacement_leaves_the_old_results_and_can_be_resumed() {
 }
 
 #[test]
+fn a_kept_file_of_any_seed_stops_the_run_before_its_first_trial() {
+    for name in ["kept/seed-2.ptape", "kept/seed-2.log"] {
+        let folder = duel();
+        trials(&folder, "--seeds 0..1 -o out.jsonl --keep kept");
+        let first = folder.read("out.jsonl");
+        folder.write(name, "mine");
+        for options in ["--seeds 1..3 -o new.jsonl", "--seeds 0..3 -o out.jsonl --resume"] {
+            folder.refuses(&words(&format!("trials duel.json --keep kept {options}")), &[&name[5..], "--force"]);
+        }
+        assert!(!folder.path("kept/seed-1.ptape").exists() && !folder.path("new.jsonl").exists());
+        assert_eq!(folder.read("out.jsonl"), first);
+        // Seeds 1 and 3.
+        trials(&folder, "--seeds 1..4 --shard 1/2 --keep kept");
+        assert_eq!(folder.read(name), b"mine");
+        trials(&folder, "--seeds 0..3 -o out.jsonl --keep kept --resume --force");
+        assert_eq!(folder.read("out.jsonl"), trials(&folder, "--seeds 0..3").as_bytes());
+        folder.ok(&["verify", "kept/seed-2.ptape"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_resumed_run_replaces_the_files_of_its_own_unfinished_trials() {
+    let folder = duel();
+    // Seed 0 holds up the result of seed 1, whose files are already kept.
+    let program = "echo seed $POSETAPE_SEED; if [ $POSETAPE_SEED = 0 ] && [ ! -e go ]; then sleep 60; fi";
+    let mut run = words("trials duel.json --seeds 0..2 --jobs 2 --keep kept -o out.jsonl --program");
+    run.push(program);
+    let mut child = folder.command(&run).spawn().unwrap();
+    crate::peer::wait_until("seed 1 is kept", || folder.path("kept/seed-1.log").exists());
+    crate::peer::interrupt(&child);
+    child.wait().unwrap();
+    assert_eq!(folder.read("out.jsonl"), b"");
+    folder.write("go", "");
+    folder.refuses(&run, &["seed-1.ptape", "--force"]);
+    run.push("--resume");
+    folder.refuses(&[&run[..], &["--set", "gravity=5"]].concat(), &["seed-1.ptape", "--force"]);
+    assert!(folder.exits(2, &run).stderr.contains("2 trials, 2 failed"));
+    let mut kept: Vec<_> = folder.path("kept").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    kept.sort();
+    assert_eq!(kept, ["seed-0.log", "seed-1.log", "seed-1.ptape"]);
+}
+
+#[test]
+fn the_results_of_another_program_are_not_resumed() {
+    let folder = duel();
+    let run = |seeds, program| {
+        ["trials", "duel.json", "-o", "out.jsonl", "--resume", "--seeds", seeds, "--program", program]
+    };
+    folder.exits(2, &run("0..1", "exit 1"));
+    let first = folder.read("out.jsonl");
+    folder.refuses(&run("0..2", "exit 3"), &["out.jsonl:1: this result comes from another --program"]);
+    assert_eq!(folder.read("out.jsonl"), first);
+    assert!(folder.exits(2, &run("0..2", "exit 1")).stderr.contains("2 trials, 2 failed"));
+}
+
+#[test]
+fn results_that_the_first_release_wrote_are_compared() {
+    let folder = duel();
+    folder.write("older.jsonl", OLDER);
+    assert_eq!(folder.json(&words("compare older.jsonl older.jsonl --json"))["mean_a"], (4.99 + 2.17) / 2.0);
+}
+
+#[test]
 fn wrong_options_are_refused() {
     let folder = duel();
     for (options, cause) in [
@@ -92,6 +156,7 @@ fn wrong_options_are_refused() {
         ("--seeds 0..2 --robot red", "blue, yellow"),
         ("--seeds 0..2 --program a --program b", "one for each"),
         ("--seeds 0..2 --resume", "--output"),
+        ("--seeds 0..2 -o out.jsonl --resume --force", "--keep"),
     ] {
         folder.refuses(&words(&format!("trials duel.json {options}")), &[cause]);
     }
