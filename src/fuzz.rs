@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use crate::coords::Frame;
 use crate::formats::ReadOptions;
 use crate::formats::bids::reader as bids;
-use crate::formats::table::Reader;
+use crate::formats::table::{Format, Reader};
 use crate::formats::{mcap, xdf};
 use crate::import::{self, Input};
 use crate::model::{Event, Packet, Source};
@@ -103,7 +103,8 @@ fn desc(bytes: &[u8]) {
 
 fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
     let input = Input { name: name.into(), bytes: Box::new(bytes) };
-    if let Ok((mut source, _)) = import::read([Ok(input)], false, &ReadOptions { frame, ..ReadOptions::default() })
+    let options = ReadOptions { frame, ..ReadOptions::default() };
+    if let Ok((mut source, _)) = import::read([Ok(input)], false, &options, Format::text_reader)
         // A header of many objects is slow by right, and the desc has its own target.
         && source.header().objects.len() <= 8
     {

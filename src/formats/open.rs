@@ -82,7 +82,7 @@ fn read_through(
             let (source, report) = read(parts, name, options)?;
             (source, Report { unused_options: options.unused_beyond(used), ..report })
         } else {
-            let (source, report) = text::read(parts, is_merge, options)?;
+            let (source, report) = text::read(parts, is_merge, options, Format::text_reader)?;
             (Box::new(source) as _, Report { unused_options: options.unused_by_text(), ..report })
         };
     source = options.finish_reading(source).map_err(|error| error.at(name))?;

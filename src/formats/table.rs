@@ -1,7 +1,7 @@
 //! The table of formats. A new format has a file of its own, which describes it, and one line here.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -9,7 +9,7 @@ use super::bids;
 use super::mocap::{bvh, matrices, motive, qualisys, trc, vicon};
 use super::{ReadOptions, WriteOptions, csv, gltf, jsonl, mcap, parquet, ptape, tum, xdf};
 use crate::coords::{Axes, Frame, LengthUnit};
-use crate::import::{self as text, Collector, Lines, Report};
+use crate::import::{self as text, ReadText, Report};
 use crate::io::shared::SharedInput;
 use crate::io::staged::Staged;
 use crate::model::file::has_extension;
@@ -47,7 +47,6 @@ pub struct Format {
 pub type Numbered = Vec<(u32, Result<Box<dyn Source + Send>>)>;
 pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<text::Input<'b>>>;
 pub type ReadParts = fn(Parts<'_, '_>, &str, &ReadOptions) -> Result<(Box<dyn Source + Send>, Report)>;
-pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
 pub type CreateFile = fn(Box<dyn Write + Send>, &Header, Axes) -> Result<Box<dyn Sink>>;
 pub type CreateFolder = fn(&Path, &WriteOptions, Axes) -> Result<Box<dyn Folder>>;
 pub type AddStream = fn(Box<dyn Write + Send>, u32, &Header) -> Result<Box<dyn Sink>>;

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::anomalies::Anomalies;
 use super::directory::Directory;
-use super::doubts::Doubts;
-use super::lines::{Findings, Line};
+use super::lines::Findings;
 use super::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Update};
 use super::report::{Skip, Skipped};
-use super::sessions::{Break, Sessions};
+use super::runs::{Break, RunChoice, Runs};
 use super::timing::Timing;
 use super::tracks::{Moment, Track, Tracks};
-use super::{ImportOptions, Report, SessionChoice, Spooled};
+use super::{ImportOptions, Location, Report, Spooled};
 use crate::import::names::allowed_name;
 use crate::model::text::{counted, some_of};
 use crate::model::{Error, Header, Result};
@@ -22,17 +22,17 @@ const DOUBTFUL_INTERVAL_S: f64 = 4.0;
 /// Nearer than this, a stream's positions are finer than half a millimetre.
 const FAR_M: f32 = 16_000.0;
 
-/// The poses of one session.
+/// The poses of one run.
 #[derive(Default)]
-struct Take {
+struct RunPoses {
     directory: Directory,
     tracks: Tracks,
     /// The date that times count from.
     origin_ms: Option<i64>,
     last_s: Option<f64>,
-    /// Held back until it is known whether this session is the one wanted.
+    /// Held back until it is known whether this run is the one wanted.
     failure: Option<Error>,
-    doubts: Doubts,
+    anomalies: Anomalies,
     poses: u64,
 }
 
@@ -46,11 +46,11 @@ pub struct Collector<'a> {
     pub is_untimed: bool,
     /// Set by a reader that took times of no stated unit for seconds.
     pub is_time_unit_assumed: bool,
-    take: Take,
-    /// A session that has ended and is the one wanted, with the lines that it skipped.
-    chosen: Option<(Take, BTreeMap<Skip, Skipped>)>,
-    sessions: Sessions,
-    /// Puts a joined session after the one before.
+    run: RunPoses,
+    /// A run that has ended and is the one wanted, with the lines that it skipped.
+    chosen: Option<(RunPoses, BTreeMap<Skip, Skipped>)>,
+    runs: Runs,
+    /// Puts a joined run after the one before.
     shift_s: f64,
     /// The latest line that gave a pose.
     pose_line: u64,
@@ -65,25 +65,27 @@ impl<'a> Collector<'a> {
             is_merge,
             is_untimed: false,
             is_time_unit_assumed: false,
-            take: Take::default(),
+            run: RunPoses::default(),
             chosen: None,
-            sessions: Sessions::default(),
+            runs: Runs::default(),
             shift_s: 0.0,
             pose_line: 0,
         }
     }
 
     pub fn begin_file(&mut self, name: &str) {
-        (self.file, self.sessions, self.shift_s) = (name.into(), Sessions::default(), 0.0);
+        self.file = name.into();
+        self.runs = Runs::default();
+        self.shift_s = 0.0;
     }
 
     pub fn end_file(&mut self, findings: &Findings) -> Result<()> {
         let encoding = findings.encoding.get().map_or("ASCII", |encoding| encoding.name());
         self.report.note_detail("encoding", format!("{encoding} (--encoding)"));
-        if let Some(line) = findings.cut_line.get().filter(|&&line| line == self.pose_line && self.chosen.is_none()) {
+        if findings.cut_line.get() == Some(&self.pose_line) && self.chosen.is_none() {
             self.report.warn(format!(
-                "{}:{line}: the last line has no end, and its last number is shorter than those above: it may be cut",
-                self.file
+                "{}:{}: the last line has no end, and its last number is shorter than those above: it may be cut",
+                self.file, self.pose_line
             ));
         }
         self.end_table()
@@ -91,7 +93,7 @@ impl<'a> Collector<'a> {
 
     /// For a file that is no text.
     pub fn end_table(&mut self) -> Result<()> {
-        if self.sessions.count == 0 {
+        if self.runs.count == 0 {
             let error = self.report.nothing_found("no poses", |_| true).at(&self.file);
             // Where the values themselves are at fault, no option helps.
             if self.report.skipped.keys().any(|&reason| reason.is_bad_value()) {
@@ -101,7 +103,7 @@ impl<'a> Collector<'a> {
                 error.with_help("for a log of another shape pass --pattern; for a table with other headers, --columns")
             );
         }
-        let chosen = self.sessions.check(self.options.session).map_err(|error| error.at(&self.file))?;
+        let chosen = self.runs.check(self.options.session).map_err(|error| error.at(&self.file))?;
         chosen.into_iter().for_each(|chosen| self.report.note_detail("session", chosen));
         Ok(())
     }
@@ -117,35 +119,42 @@ impl<'a> Collector<'a> {
         if name.is_empty() || is_pipe { super::UNNAMED.into() } else { name }
     }
 
-    pub fn place(&self, line: Line<'_>) -> String {
-        line.place(&self.file)
+    pub fn place<'l>(&self, location: impl Into<Location<'l>>) -> String {
+        location.into().within(&self.file)
     }
 
-    pub fn skip(&mut self, reason: Skip, line: Line<'_>) {
-        self.report.skip(reason, &self.file, line);
+    pub fn skip<'l>(&mut self, reason: Skip, location: impl Into<Location<'l>>) {
+        self.report.skip(reason, &self.file, location);
     }
 
-    pub fn doubts(&mut self) -> &mut Doubts {
-        &mut self.take.doubts
+    pub fn doubts(&mut self) -> &mut Anomalies {
+        &mut self.run.anomalies
     }
 
-    /// How many poses the wanted session has so far, and the lines that it skipped for this reason.
+    /// How many poses the wanted run has so far, and the lines that it skipped for this reason.
     pub fn tally(&self, reason: Skip) -> (u64, Option<&Skipped>) {
-        let (take, skipped) =
-            self.chosen.as_ref().map_or((&self.take, &self.report.skipped), |(take, skipped)| (take, skipped));
-        (take.poses, skipped.get(&reason))
+        match &self.chosen {
+            Some((run, skipped)) => (run.poses, skipped.get(&reason)),
+            None => (self.run.poses, self.report.skipped.get(&reason)),
+        }
     }
 
-    /// `None`, and the line is counted, if the object is not wanted. A new session voids all indices.
+    /// `None`, and the line is counted, if the object is not wanted. A new run voids all indices.
     #[inline]
-    pub fn index_of(&mut self, name: &str, entity_type: Option<&str>, line: Line<'_>) -> Result<Option<usize>> {
-        if self.sessions.count == 0 {
-            self.sessions.begin(line.number, None);
+    pub fn index_of<'l>(
+        &mut self,
+        name: &str,
+        entity_type: Option<&str>,
+        location: impl Into<Location<'l>>,
+    ) -> Result<Option<usize>> {
+        let location = location.into();
+        if self.runs.count == 0 {
+            self.runs.begin(location, None);
         }
-        let index = self.take.directory.index_of(name, entity_type, &self.options.selection);
-        let index = index.map_err(|error| error.at(self.place(line)))?;
+        let index = self.run.directory.index_of(name, entity_type, &self.options.selection);
+        let index = index.map_err(|error| error.at(self.place(location)))?;
         if index.is_none() {
-            self.skip(Skip::Excluded, line);
+            self.skip(Skip::Excluded, location);
         }
         Ok(index)
     }
@@ -162,128 +171,130 @@ impl<'a> Collector<'a> {
     }
 
     /// The error for two files that both give an object's poses for one stretch of time.
-    pub fn overlap(&self, name: &str, line: Line<'_>) -> Error {
+    pub fn overlap<'l>(&self, name: &str, location: impl Into<Location<'l>>) -> Error {
         Error::new(format!("the time of {name:?} goes back here, so the files cannot be lined up"))
-            .at(self.place(line))
+            .at(self.place(location))
             .with_help("merge the files of one trial, each object's in order of time")
     }
 
     fn latest(&self, index: usize) -> Option<(Moment, Parts)> {
-        self.take.tracks.tracks.get(index)?.latest
+        self.run.tracks.tracks.get(index)?.latest
     }
 
     fn shifted(&self, moment: Moment) -> Moment {
         Moment { time_s: moment.time_s + self.shift_s, ..moment }
     }
 
-    /// Seconds from the session's first date.
+    /// Seconds from the run's first date.
     pub fn since_origin_s(&mut self, date_ms: i64) -> f64 {
-        (date_ms - *self.take.origin_ms.get_or_insert(date_ms)) as f64 / 1000.0
+        (date_ms - *self.run.origin_ms.get_or_insert(date_ms)) as f64 / 1000.0
     }
 
     /// Call [`Self::join_at`] next.
-    pub fn begin_session(&mut self, line: Line<'_>, after: Break) -> Result<()> {
+    pub fn begin_session<'l>(&mut self, location: impl Into<Location<'l>>, after: Break) -> Result<()> {
+        let location = location.into();
         match self.options.session {
-            SessionChoice::All => {}
+            RunChoice::All => {}
             _ if self.is_merge => {
                 return Err(Error::new("a new session starts here, so the files cannot be lined up")
-                    .at(self.place(line))
+                    .at(self.place(location))
                     .with_help("merge the files of one session, or pass --session all"));
             }
-            SessionChoice::Number(number) if number == self.sessions.count => {
-                self.chosen = Some((std::mem::take(&mut self.take), std::mem::take(&mut self.report.skipped)));
+            RunChoice::Number(number) if number == self.runs.count => {
+                self.chosen = Some((std::mem::take(&mut self.run), std::mem::take(&mut self.report.skipped)));
             }
-            _ => (self.take, self.report.skipped) = Default::default(),
+            _ => {
+                self.run = RunPoses::default();
+                self.report.skipped.clear();
+            }
         }
-        self.sessions.begin(line.number, Some(after));
+        self.runs.begin(location, Some(after));
         Ok(())
     }
 
-    /// Marks a gap before a session that starts at `time_s`, and moves it after the one that it
+    /// Marks a gap before a run that starts at `time_s`, and moves it after the one that it
     /// joins, if it is not already.
     pub fn join_at(&mut self, time_s: f64) {
-        let Some(last_s) = self.take.last_s else { return };
+        let Some(last_s) = self.run.last_s else { return };
         if time_s + self.shift_s <= last_s {
             self.shift_s = last_s + 1.0 / self.options.rate_hz.unwrap_or(DEFAULT_RATE_HZ) - time_s;
         }
-        self.take.tracks.gaps_after_s.push(last_s);
-    }
-
-    /// Forgets every pose so far.
-    pub fn start_again(&mut self) {
-        (self.take, self.chosen, self.sessions) = (Take::default(), None, Sessions::default());
-        (self.is_untimed, self.shift_s) = (false, 0.0);
+        self.run.tracks.gaps_after_s.push(last_s);
     }
 
     #[inline]
-    pub fn put(
+    pub fn put<'l>(
         &mut self,
         index: usize,
         moment: Moment,
         pose: &Pose,
         convention: &Convention,
-        line: Line<'_>,
+        location: impl Into<Location<'l>>,
     ) -> Result<()> {
-        self.sessions.count_pose(moment.time_s);
-        (self.take.poses, self.pose_line) = (self.take.poses + 1, line.number);
+        let location = location.into();
+        self.runs.count_pose(moment.time_s);
+        self.run.poses += 1;
+        self.pose_line = location.number;
         let update = match pose.stream_values(*convention, self.options) {
-            Ok((update, false)) => update,
-            Ok((update, true)) => {
-                self.take.doubts.note_normalised(&self.file, line);
+            Ok((update, is_normalised)) => {
+                if is_normalised {
+                    self.run.anomalies.note_normalised(&self.file, location);
+                }
                 update
             }
-            // The frame stays, with the object where it was.
-            Err(Fault::Skip(reason)) => {
-                self.skip(reason, line);
-                Update::NOTHING
-            }
-            Err(Fault::Fatal(error)) => {
-                let error = error.at(self.place(line));
-                if matches!(self.options.session, SessionChoice::Only | SessionChoice::All) {
-                    return Err(error);
-                }
-                self.take.failure.get_or_insert(error);
-                Update::NOTHING
-            }
+            Err(fault) => self.unusable(fault, location)?,
         };
         if !convention.is_stream && update.transform.position.iter().any(|value| value.abs() > FAR_M) {
-            self.take.doubts.note_far(pose, convention, self.options);
+            self.run.anomalies.note_far(pose, convention, self.options);
         }
         let again = self.given(index, moment) & update.parts;
         if again != 0 {
-            let known = self.take.tracks.tracks[index].known;
+            let known = self.run.tracks.tracks[index].known;
             let mut replaced = known;
             replaced.take(&update, again);
             if replaced != known {
-                self.skip(Skip::Replaced, line);
+                self.skip(Skip::Replaced, location);
             }
         }
         let moment = self.shifted(moment);
-        self.take.last_s = Some(self.take.last_s.map_or(moment.time_s, |last_s| last_s.max(moment.time_s)));
-        self.take.tracks.put(index, moment, &update)
+        self.run.last_s = Some(self.run.last_s.map_or(moment.time_s, |last_s| last_s.max(moment.time_s)));
+        self.run.tracks.put(index, moment, &update)
+    }
+
+    /// What stands for a pose that gives no stream values: the frame stays, with the object where it was.
+    #[cold]
+    fn unusable(&mut self, fault: Fault, location: Location<'_>) -> Result<Update> {
+        match fault.at(|| self.place(location)) {
+            Fault::Skip(reason) => self.skip(reason, location),
+            Fault::Fatal(error) if matches!(self.options.session, RunChoice::Only | RunChoice::All) => {
+                return Err(error);
+            }
+            Fault::Fatal(error) => self.run.failure = self.run.failure.take().or(Some(error)),
+        }
+        Ok(Update::NOTHING)
     }
 
     pub fn finish(mut self) -> Result<(Spooled, Report)> {
+        let mut run = std::mem::take(&mut self.run);
         if let Some(chosen) = self.chosen.take() {
-            (self.take, self.report.skipped) = chosen;
+            (run, self.report.skipped) = chosen;
         }
-        let mut take = std::mem::take(&mut self.take);
         // An object that was declared and never had a pose needs its channels too.
-        take.tracks.tracks.resize_with(take.directory.objects.len(), Track::default);
+        run.tracks.tracks.resize_with(run.directory.objects.len(), Track::default);
         let place = if self.is_merge { "the merged files".to_string() } else { self.file.clone() };
-        if let Some(failure) = take.failure {
+        if let Some(failure) = run.failure {
             return Err(failure);
         }
-        let names = take.directory.names();
+        let names = run.directory.names();
         let unused = self.options.selection.check(&names).map_err(|error| error.at(&place))?;
         self.report.warnings.extend(unused);
-        self.check_parts(&take).map_err(|error| error.at(&place))?;
-        take.doubts.report(&names, self.options, &mut self.report);
+        self.check_parts(&run).map_err(|error| error.at(&place))?;
+        run.anomalies.report(&names, self.options, &mut self.report);
         if let Some(name) = names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             self.report.warn(format!("the name {name:?} has bytes of another encoding; --encoding chooses one"));
         }
-        let objects = take.directory.objects;
-        let mut stream = take.tracks.into_stream(|timing| {
+        let objects = run.directory.objects;
+        let mut stream = run.tracks.into_stream(|timing| {
             let header = self.rate_hz(timing).and_then(|rate_hz| Header::transforms(DEFAULT_NAME, rate_hz, objects));
             header.map_err(|error| error.at(&place))
         })?;
@@ -291,12 +302,12 @@ impl<'a> Collector<'a> {
         Ok((stream, self.report))
     }
 
-    fn check_parts(&mut self, take: &Take) -> Result<()> {
-        if take.tracks.tracks.iter().all(|track| track.known.parts == 0) {
+    fn check_parts(&mut self, run: &RunPoses) -> Result<()> {
+        if run.tracks.tracks.iter().all(|track| track.known.parts == 0) {
             return Err(self.report.nothing_found("no usable poses", Skip::is_loss));
         }
         for (part, name, default) in [(POSITION, "position", "the origin"), (ROTATION, "rotation", "the identity")] {
-            let objects = take.directory.objects.iter().zip(&take.tracks.tracks);
+            let objects = run.directory.objects.iter().zip(&run.tracks.tracks);
             let lacking =
                 some_of(objects.filter(|(_, track)| track.known.parts & part == 0).map(|(object, _)| &object.name));
             if !lacking.is_empty() {
@@ -324,7 +335,8 @@ impl<'a> Collector<'a> {
             self.report.note_assumed("times in s", "--time-unit");
         }
         if let Some(gaps) = timing.gaps() {
-            let (count, first_s) = (counted(gaps.count, "gap"), gaps.first.time_s - timing.extent.first_s);
+            let count = counted(gaps.count, "gap");
+            let first_s = gaps.first.time_s - timing.extent.first_s;
             self.report.note_detail(
                 "gaps",
                 format!("{count} of up to {:.3} s, the first before {first_s:.3} s", gaps.longest_s),

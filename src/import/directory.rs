@@ -78,7 +78,9 @@ fn entity_type_in(name: &str) -> &'static str {
             let is_inside_capitals =
                 before.is_uppercase() && !name[start..].chars().nth(1).is_some_and(char::is_lowercase);
             let found = WORDS.iter().find(|(_, words)| words.iter().any(|word| rest.starts_with(word)));
-            if let Some((entity_type, _)) = found.filter(|_| !is_inside_capitals) {
+            if let Some((entity_type, _)) = found
+                && !is_inside_capitals
+            {
                 return entity_type;
             }
         }

@@ -4,9 +4,9 @@
 //! poses to one [`Collector`], which spools them by object. The stream is read back from that
 //! spool, once every object is known.
 
+mod anomalies;
 mod collector;
 mod directory;
-mod doubts;
 mod follow;
 pub(super) mod lines;
 mod log;
@@ -16,7 +16,7 @@ pub(crate) mod option_values;
 pub(super) mod pose;
 mod records;
 mod report;
-mod sessions;
+mod runs;
 mod spooled;
 mod table;
 mod time;
@@ -26,6 +26,7 @@ pub(super) mod tracks;
 use std::io::Read;
 
 pub(crate) use crate::formats::ReadOptions as ImportOptions;
+pub(crate) use NamedReader as Input;
 pub(super) use collector::Collector;
 pub use follow::Follower;
 pub(super) use lines::Lines;
@@ -33,8 +34,9 @@ pub(crate) use log::Pattern;
 #[cfg(feature = "cli")]
 pub(crate) use log::read_pose;
 pub(crate) use option_values::{AngleUnit, DecimalMark, Point, TextEncoding, TextFormat, TimeUnit};
-pub(crate) use report::{Report, Skip};
-pub(crate) use sessions::SessionChoice;
+pub(crate) use report::{Location, Report, Skip};
+use runs as sessions;
+pub(crate) use runs::RunChoice as SessionChoice;
 pub(crate) use spooled::Spooled;
 pub(crate) use table::{ColumnMap, Separator};
 #[cfg(feature = "parquet")]
@@ -43,7 +45,6 @@ pub(super) use {
     table::{Cell, Columns, Rows},
 };
 
-use crate::formats::table::Format;
 use crate::model::{Error, Result};
 
 /// What `-` is called in messages.
@@ -51,81 +52,69 @@ pub(crate) const STANDARD_INPUT: &str = "standard input";
 /// The name of an object that nothing names.
 const UNNAMED: &str = "object";
 
-/// Text to read, and the path to call it by.
-pub struct Input<'a> {
+/// Reads a format of text that has a header of its own.
+pub type ReadText = fn(Lines<Box<dyn Read + '_>>, &mut Collector<'_>) -> Result<()>;
+/// Finds such a format's reader by a file's path and first lines.
+type FindReader = fn(&str, &[String]) -> Option<ReadText>;
+
+/// Bytes to read, and the path to call them by.
+pub struct NamedReader<'a> {
     pub name: String,
     pub bytes: Box<dyn Read + 'a>,
 }
 
 /// Reads all the inputs into one stream. `is_merge` says whether there is more than one.
 pub fn read<'a>(
-    inputs: impl IntoIterator<Item = Result<Input<'a>>>,
+    inputs: impl IntoIterator<Item = Result<NamedReader<'a>>>,
     is_merge: bool,
     options: &ImportOptions,
+    own_reader: FindReader,
 ) -> Result<(Spooled, Report)> {
     let mut collector = Collector::new(options, is_merge);
     for input in inputs {
-        let Input { name, bytes } = input?;
+        let NamedReader { name, bytes } = input?;
         collector.begin_file(&name);
         let lines = Lines::new(bytes, &name).with_encoding(options.encoding);
         let findings = lines.findings();
-        read_one(lines, &mut collector)?;
+        read_one(lines, own_reader, &mut collector)?;
         collector.end_file(&findings)?;
     }
     collector.finish()
 }
 
 /// Chooses the reader by content, then by extension.
-fn read_one(mut lines: Lines<Box<dyn Read + '_>>, collector: &mut Collector<'_>) -> Result<()> {
-    let (options, file) = (collector.options, collector.file.clone());
+fn read_one(mut lines: Lines<Box<dyn Read + '_>>, own_reader: FindReader, collector: &mut Collector<'_>) -> Result<()> {
+    let options = collector.options;
+    let file = collector.file.clone();
     let head = lines.head()?;
     let first = head.iter().map(|line| line.trim()).find(|line| !line.is_empty());
     let first = first.ok_or_else(|| Error::new("the file is empty").at(&file))?;
     let is_described = options.text_format.is_some() || !options.columns.is_empty() || options.pattern.is_some();
-    if let Some(read) = Format::text_reader(&file, head).filter(|_| !is_described) {
+    if !is_described && let Some(read) = own_reader(&file, head) {
         return read(lines, collector);
     } else if let Some(error) = not_poses(first) {
         return Err(error.at(&file));
     }
-    match Plan::sniff(head, &file, options)? {
-        Plan::Log => log::read(lines, collector),
-        Plan::Table(plan) => table::read(lines, &plan, collector),
-        Plan::JsonLines => records::read_json(lines, collector),
-        Plan::Yaml => records::read_yaml(lines, collector),
-    }
-}
-
-/// How to read a file that has no format's own header.
-enum Plan {
-    /// The rest is decided at the first pose, which may be far down.
-    Log,
-    Table(table::Plan),
-    JsonLines,
-    Yaml,
-}
-
-impl Plan {
-    fn sniff(head: &[String], file: &str, options: &ImportOptions) -> Result<Self> {
-        let mut starts = head.iter().map(|line| line.trim_start());
-        let is_json = starts.clone().take(3).any(|line| line.starts_with("{\""))
-            || starts.find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('{'));
-        match options.text_format {
-            Some(TextFormat::Log) => return Ok(Self::Log),
-            Some(TextFormat::JsonLines) => return Ok(Self::JsonLines),
-            Some(TextFormat::Yaml) => return Ok(Self::Yaml),
-            None if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) => {
-                return Ok(Self::Log);
+    let is_json = first.starts_with('{') || head.iter().take(3).any(|line| line.trim_start().starts_with("{\""));
+    let format = match options.text_format {
+        Some(format) => format,
+        None if options.pattern.is_some() || head.iter().any(|line| log::is_unreal_line(line)) => TextFormat::Log,
+        None if is_json => TextFormat::JsonLines,
+        None if records::is_yaml(head) => TextFormat::Yaml,
+        None => TextFormat::Table,
+    };
+    match format {
+        TextFormat::Log => log::read(lines, collector),
+        TextFormat::JsonLines => records::read_json(lines, collector),
+        TextFormat::Yaml => records::read_yaml(lines, collector),
+        TextFormat::Table => match table::Plan::sniff(head, &file, options)? {
+            Some(plan) => table::read(lines, &plan, collector),
+            None if options.text_format.is_none() && head.iter().any(|line| log::has_pose(line)) => {
+                log::read(lines, collector)
             }
-            None if is_json => return Ok(Self::JsonLines),
-            None if records::is_yaml(head) => return Ok(Self::Yaml),
-            None | Some(TextFormat::Table) => {}
-        }
-        let may_be_log = options.text_format.is_none();
-        match table::Plan::sniff(head, file, options)? {
-            Some(plan) => Ok(Self::Table(plan)),
-            None if may_be_log && head.iter().any(|line| log::has_pose(line)) => Ok(Self::Log),
-            None => table::refusal(head, file, options).map_or(Ok(Self::Log), Err),
-        }
+            // A log's first pose may be far down.
+            None => table::refusal(head, &file, options).map_or_else(|| log::read(lines, collector), Err),
+        },
     }
 }
 

@@ -8,6 +8,33 @@ use crate::coords::Axes;
 use crate::model::Error;
 use crate::model::text::{counted, excerpt, some_of};
 
+/// Where in its file a pose is.
+#[derive(Debug, Clone, Copy)]
+pub struct Location<'a> {
+    /// What the file is counted in: `line`, `row` or `message`, say.
+    pub unit: &'static str,
+    /// Counted from 1.
+    pub number: u64,
+    /// What to quote of it.
+    pub text: &'a str,
+}
+
+impl<'a> From<Line<'a>> for Location<'a> {
+    #[inline]
+    fn from(Line { number, text }: Line<'a>) -> Self {
+        Self { unit: "line", number, text }
+    }
+}
+
+impl Location<'_> {
+    pub fn within(self, file: &str) -> String {
+        match self.unit {
+            "line" => format!("{file}:{}", self.number),
+            unit => format!("{file}: {unit} {}", self.number),
+        }
+    }
+}
+
 /// Why a line gave no pose, from the gravest reason to the most harmless.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
@@ -130,8 +157,9 @@ impl Report {
     }
 
     /// Returns whether it is the first line skipped for this reason.
-    pub fn skip(&mut self, reason: Skip, file: &str, line: Line<'_>) -> bool {
-        let example = || format!("{}: {}", line.place(file), excerpt(line.text));
+    pub fn skip<'a>(&mut self, reason: Skip, file: &str, location: impl Into<Location<'a>>) -> bool {
+        let location = location.into();
+        let example = || format!("{}: {}", location.within(file), excerpt(location.text));
         let skipped = self.skipped.entry(reason).or_insert_with(|| Skipped { count: 0, example: example() });
         skipped.count += 1;
         skipped.count == 1

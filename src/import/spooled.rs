@@ -1,24 +1,35 @@
-//! The stream of a log or a table, read back from its spool.
+//! The stream that a collector has gathered, read back from its spool.
 
 use super::tracks::Tracks;
 use crate::model::{Event, Extent, Header, Result, Source};
 
 pub struct Spooled {
-    header: Header,
+    pub header: Header,
+    /// False if the file was cut short or damaged.
+    pub is_complete: bool,
+    /// For resampling: an object moves on between its own poses, instead of waiting at the others' times.
+    pub(super) is_interpolated: bool,
     tracks: Tracks,
     extent: Extent,
     /// The times of the samples that can be sought.
     seek_times: Vec<f64>,
     next_gap: usize,
     channels: Vec<[f32; 10]>,
-    /// For resampling: an object moves on between its own poses, instead of waiting at the others' times.
-    pub(super) is_interpolated: bool,
 }
 
 impl Spooled {
     pub(super) fn new(header: Header, tracks: Tracks, extent: Extent, seek_times: Vec<f64>) -> Result<Self> {
         let channels = vec![[0.0; 10]; tracks.tracks.len()];
-        let mut stream = Self { header, tracks, extent, seek_times, next_gap: 0, channels, is_interpolated: false };
+        let mut stream = Self {
+            header,
+            is_complete: true,
+            is_interpolated: false,
+            tracks,
+            extent,
+            seek_times,
+            next_gap: 0,
+            channels,
+        };
         stream.seek(f64::NEG_INFINITY).map(|()| stream)
     }
 }
@@ -36,18 +47,23 @@ impl Source for Spooled {
             return Ok(Some(Event::Gap));
         }
         let time_s = self.tracks.advance(|index, track| self.channels[index] = track.known.transform.channels())?;
-        if let Some(time_s) = time_s.filter(|_| self.is_interpolated) {
+        let Some(time_s) = time_s else { return Ok(None) };
+        if self.is_interpolated {
             for (channels, track) in self.channels.iter_mut().zip(&self.tracks.tracks) {
                 if let Some(transform) = track.between(time_s, &self.tracks.gaps_after_s) {
                     *channels = transform.channels();
                 }
             }
         }
-        Ok(time_s.map(|time_s| Event::sample(time_s, self.channels.as_flattened())))
+        Ok(Some(Event::sample(time_s, self.channels.as_flattened())))
     }
 
     fn extent(&self) -> Option<Extent> {
         Some(self.extent)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
     fn is_ordered(&self) -> bool {

@@ -1,32 +1,30 @@
 //! Dates and times of day, as seconds.
 
-use jiff::civil::DateTime;
 use jiff::fmt::strtime;
 use jiff::tz::Offset;
 
-/// Milliseconds since 1970 of Unreal's `2025.03.14-09.26.53:017`.
-pub fn unreal_date_ms(text: &[u8; 23]) -> Option<i64> {
-    let (date, [b':', digits @ ..]) = text.split_at(19) else { return None };
-    let date = padded_date(date).or_else(|| strtime::parse("%Y.%m.%d-%H.%M.%S", date).ok()?.to_datetime().ok())?;
-    let ms: u16 = str::from_utf8(digits).ok()?.parse().ok()?;
-    Some(Offset::UTC.to_timestamp(date).ok()?.as_millisecond() + i64::from(ms))
+/// Reads Unreal's `2025.03.14-09.26.53:017`. A log has many lines in a second, so the latest second is remembered.
+#[derive(Default)]
+pub struct UnrealDates {
+    latest: Option<([u8; 19], i64)>,
 }
 
-/// With every digit there, as the engine writes it. The general parser is slow for a date on every line.
-fn padded_date(text: &[u8]) -> Option<DateTime> {
-    let &[y0, y1, y2, y3, b'.', m0, m1, b'.', d0, d1, b'-', h0, h1, b'.', n0, n1, b'.', s0, s1] = text else {
-        return None;
-    };
-    let two = |tens: u8, ones: u8| {
-        (tens.is_ascii_digit() && ones.is_ascii_digit()).then(|| ((tens - b'0') * 10 + (ones - b'0')) as i8)
-    };
-    let year = i16::from(two(y0, y1)?) * 100 + i16::from(two(y2, y3)?);
-    DateTime::new(year, two(m0, m1)?, two(d0, d1)?, two(h0, h1)?, two(n0, n1)?, two(s0, s1)?, 0).ok()
+impl UnrealDates {
+    /// Milliseconds since 1970.
+    pub fn read_ms(&mut self, text: &[u8; 23]) -> Option<i64> {
+        let (second, [b':', digits @ ..]) = text.split_first_chunk()? else { return None };
+        if self.latest.is_none_or(|(latest, _)| latest != *second) {
+            let date = strtime::parse("%Y.%m.%d-%H.%M.%S", second).ok()?.to_datetime().ok()?;
+            self.latest = Some((*second, Offset::UTC.to_timestamp(date).ok()?.as_millisecond()));
+        }
+        let ms: u16 = str::from_utf8(digits).ok()?.parse().ok()?;
+        Some(self.latest?.1 + i64::from(ms))
+    }
 }
 
 /// Seconds of `26:53.017` or `09:26:53.017`, or since 1970 of a year-first date with such a time.
 pub fn clock_s(text: &str) -> Option<f64> {
-    if let Some(ms) = text.as_bytes().try_into().ok().and_then(unreal_date_ms) {
+    if let Some(ms) = text.as_bytes().try_into().ok().and_then(|text| UnrealDates::default().read_ms(text)) {
         return Some(ms as f64 / 1000.0);
     }
     // As pandas writes a duration.

@@ -75,7 +75,7 @@ pub struct Track {
 
 pub struct Tracks {
     pub tracks: Vec<Track>,
-    /// The last time of each session that another was joined to.
+    /// The last time of each run that another was joined to.
     pub gaps_after_s: Vec<f64>,
     spool: Spool,
     is_sorted: bool,
@@ -141,7 +141,8 @@ impl Tracks {
                 track.longest_s = SILENT_INTERVALS * (last.time_s - first.first_s) / (records as f64 - 1.0);
             }
         }
-        let (mut timing, mut seek_times) = (Timing::default(), Vec::new());
+        let mut timing = Timing::default();
+        let mut seek_times = Vec::new();
         self.go_to(f64::NEG_INFINITY)?;
         while let Some(time_s) = self.advance(|_, _| ())? {
             if timing.extent.frames % SEEK_STRIDE == 0 && self.is_sorted {
@@ -156,7 +157,8 @@ impl Tracks {
     pub fn go_to(&mut self, time_s: f64) -> Result<()> {
         for track in &mut self.tracks {
             track.next_block = track.blocks.partition_point(|block| block.first_s < time_s).saturating_sub(1);
-            (track.known, track.known_s) = (track.first, f64::NEG_INFINITY);
+            track.known = track.first;
+            track.known_s = f64::NEG_INFINITY;
             track.load(&mut self.spool)?;
             while let Some(record) = track.peek().filter(|record| record.time_s() < time_s) {
                 track.reach(record);

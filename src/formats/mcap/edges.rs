@@ -26,7 +26,8 @@ pub struct Stamped {
 
 impl Stamped {
     fn stored(&self) -> Stored {
-        let (at, turn) = (self.pose.translation, self.pose.rotation);
+        let at = self.pose.translation;
+        let turn = self.pose.rotation;
         [self.time_s, self.parent as f64, at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w]
     }
 

@@ -59,7 +59,8 @@ pub fn decode(message: &[u8]) -> Result<Vec<Link>> {
 
 /// Appends one message, of the poses of children of `parent`.
 pub fn encode<'a>(message: &mut Vec<u8>, time_ns: u64, parent: &str, poses: impl Iterator<Item = (&'a str, Foreign)>) {
-    let (sec, nsec) = (time_ns / 1_000_000_000, time_ns % 1_000_000_000);
+    let sec = time_ns / 1_000_000_000;
+    let nsec = time_ns % 1_000_000_000;
     let start =
         format!(r#"{{"timestamp":{{"sec":{sec},"nsec":{nsec}}},"parent_frame_id":"{parent}","child_frame_id":"#);
     message.extend_from_slice(b"{\"transforms\":[");

@@ -7,19 +7,17 @@ use mcap::records::{MessageHeader, Record};
 use super::own::Description;
 use super::topics::{self, Frames, Topic};
 use super::tree::Tree;
-use super::{FORMAT, LIBRARY, records};
+use super::{FORMAT, LIBRARY, Link, records};
 use crate::coords::{Axes, Frame};
 use crate::formats::table::Parts;
 use crate::formats::xdf::Timestamps;
-use crate::import::ImportOptions;
-use crate::import::lines::Line;
 use crate::import::names::Names;
 use crate::import::pose::{Convention, Pose};
 use crate::import::tracks::Moment;
-use crate::import::{self, Collector, Report};
+use crate::import::{Collector, ImportOptions, Location, NamedReader, Report};
 use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
-use crate::model::{Error, Header, Result, Source, delegate, limits};
+use crate::model::{Error, Result, Source, limits};
 
 /// A time that goes back by more is on a clock that started again.
 const RESET_S: f64 = 1.0;
@@ -40,34 +38,19 @@ struct Bag {
     channels: BTreeMap<u16, (usize, bool)>,
 }
 
-/// The stream of a bag.
-struct Gathered {
-    source: Box<dyn Source + Send>,
-    header: Header,
-    is_complete: bool,
-}
-
-impl Source for Gathered {
-    delegate!(self => self.source; next_event, extent, seek, take_warnings, is_ordered);
-
-    fn header(&self) -> &Header {
-        &self.header
-    }
-
-    fn is_complete(&self) -> bool {
-        self.is_complete
-    }
-}
-
 pub fn read(parts: Parts<'_, '_>, name: &str, options: &ImportOptions) -> Result<(Box<dyn Source + Send>, Report)> {
-    let (mut bag, mut collector, mut damage) = (Bag::default(), Collector::new(options, false), Vec::new());
+    let mut bag = Bag::default();
+    let mut collector = Collector::new(options, false);
+    let mut damage = Vec::new();
     collector.begin_file(name);
     for part in parts {
-        let import::Input { name, bytes } = part?;
+        let NamedReader { name, bytes } = part?;
         let cause = records::walk(bytes, |record| bag.add(record, &mut collector)).map_err(|error| error.at(&name))?;
         damage.extend(cause.map(|cause| format!("{name}: {cause}")));
     }
-    if let Some(first) = damage.first().filter(|_| bag.topics.iter().all(|topic| topic.messages == 0)) {
+    if let Some(first) = damage.first()
+        && bag.topics.iter().all(|topic| topic.messages == 0)
+    {
         return Err(Error::new(format!("{first}, and no message comes before that")));
     }
     for cause in &damage {
@@ -78,14 +61,17 @@ pub fn read(parts: Parts<'_, '_>, name: &str, options: &ImportOptions) -> Result
     if !bag.is_ours {
         bag.compose(&chosen, &mut collector).map_err(|error| error.at(name))?;
     }
-    let (source, report) = collector.finish()?;
-    let mut header = source.header().clone();
-    if let Some(description) = bag.description.filter(|own| own.objects == header.objects && options.rate_hz.is_none())
+    let (mut stream, report) = collector.finish()?;
+    stream.is_complete = damage.is_empty();
+    if let Some(description) = bag.description
+        && description.objects == stream.header.objects
+        && options.rate_hz.is_none()
     {
-        (header.name, header.source_id) = (description.name, description.source_id);
-        header.update_xml();
+        stream.header.name = description.name;
+        stream.header.source_id = description.source_id;
+        stream.header.update_xml();
     }
-    Ok((Box::new(Gathered { source: Box::new(source), header, is_complete: damage.is_empty() }), report))
+    Ok((Box::new(stream), report))
 }
 
 impl Bag {
@@ -96,12 +82,17 @@ impl Bag {
                 if is_ours != self.is_ours && !self.topics.is_empty() {
                     return Err(Error::new("a file that posetape wrote is no part of another program's bag"));
                 }
-                (self.is_ours, self.schemas, self.channels) = (is_ours, BTreeMap::new(), BTreeMap::new());
+                self.is_ours = is_ours;
+                self.schemas = BTreeMap::new();
+                self.channels = BTreeMap::new();
             }
             Record::Metadata(metadata) if metadata.name == LIBRARY => {
                 let description = Description::read(&metadata).ok_or_else(|| Error::new("the metadata is damaged"))?;
-                for object in description.objects.iter().filter(|_| self.is_ours) {
-                    collector.index_of(&object.name, Some(&object.entity_type), line(1, ""))?;
+                if self.is_ours {
+                    for (object, number) in description.objects.iter().zip(1..) {
+                        let location = Location { unit: "object", number, text: &object.name };
+                        collector.index_of(&object.name, Some(&object.entity_type), location)?;
+                    }
                 }
                 self.description = Some(description);
             }
@@ -129,7 +120,10 @@ impl Bag {
         let convention = self.convention(collector.options);
         let topic = &mut self.topics[index];
         topic.messages += 1;
-        let Some(kind) = topic.kind.filter(|_| is_wanted && topic.failure.is_none()) else { return Ok(()) };
+        let Some(kind) = topic.kind else { return Ok(()) };
+        if !is_wanted || topic.failure.is_some() {
+            return Ok(());
+        }
         let log_s = super::seconds((header.log_time / 1_000_000_000) as f64, (header.log_time % 1_000_000_000) as u32);
         let last_s = std::mem::replace(&mut self.last_s, log_s);
         let first_s = *self.first_s.get_or_insert(log_s);
@@ -139,31 +133,24 @@ impl Bag {
                 collector.join_at(log_s);
                 self.first_s = Some(log_s);
             }
-            let (file, message) = (&collector.file, topic.messages);
             let remedy = if is_reset { ", so the later times are moved to go on from there" } else { "" };
-            collector.report.warn(format!("{file}: the time goes back at message {message}{remedy}"));
+            collector
+                .report
+                .warn(format!("{}: the time goes back at message {}{remedy}", collector.file, topic.messages));
         }
-        let added = (kind.decode)(data).and_then(|links| {
-            for mut link in links {
-                if self.is_ours {
-                    let line = line(topic.messages, &link.child);
-                    let Some(object_index) = collector.index_of(&link.child, None, line)? else { continue };
-                    let moment = Moment { time_s: log_s, step: topic.messages };
-                    collector.put(
-                        object_index,
-                        moment,
-                        &Pose::rigid(link.position, link.rotation),
-                        &convention,
-                        line,
-                    )?;
-                    continue;
-                } else if collector.options.timestamps == Some(Timestamps::Synchronized) {
+        let mut add = |mut link: Link| {
+            if !self.is_ours {
+                if collector.options.timestamps == Some(Timestamps::Synchronized) {
                     link.stamp_s = log_s;
                 }
-                topic.add(&link, &mut self.frames, &mut self.spool)?;
+                return topic.add(&link, &mut self.frames, &mut self.spool);
             }
-            Ok(())
-        });
+            let location = Location { unit: "message", number: topic.messages, text: &link.child };
+            let Some(index) = collector.index_of(&link.child, None, location)? else { return Ok(()) };
+            let moment = Moment { time_s: log_s, step: topic.messages };
+            collector.put(index, moment, &Pose::rigid(link.position, link.rotation), &convention, location)
+        };
+        let added = (kind.decode)(data).and_then(|links| links.into_iter().try_for_each(&mut add));
         topic.failure = added.err().map(|error| error.at(format!("message {} of {}", topic.messages, topic.name)));
         Ok(())
     }
@@ -177,7 +164,8 @@ impl Bag {
 
     /// Says what is read, and fails if a chosen topic did.
     fn report(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
-        let (options, file) = (collector.options, collector.file.clone());
+        let options = collector.options;
+        let file = collector.file.clone();
         let report = &mut collector.report;
         report.note_format(FORMAT.name, self.convention(options).axes);
         let names = some_of(chosen.iter().map(|&index| &self.topics[index].name));
@@ -221,19 +209,23 @@ impl Bag {
     }
 
     fn compose(&mut self, chosen: &[usize], collector: &mut Collector<'_>) -> Result<()> {
-        let (mut tree, convention) = (self.tree(chosen)?, self.convention(collector.options));
-        let (mut names, mut objects) = (Names::default(), Vec::new());
-        for node in &tree.nodes {
+        let mut tree = self.tree(chosen)?;
+        let convention = self.convention(collector.options);
+        let mut names = Names::default();
+        let mut objects = Vec::new();
+        for (node, number) in tree.nodes.iter().zip(1..) {
             let name = names.unique(&node.name, collector)?;
-            objects.push((collector.index_of(&name, None, line(1, &name))?, name));
+            let index = collector.index_of(&name, None, Location { unit: "object", number, text: &name })?;
+            objects.push((index, name));
         }
         let mut step = 0;
         while let Some(time_s) = tree.advance()? {
             step += 1;
-            for ((object_index, name), world) in objects.iter().zip(tree.poses()) {
-                let (Some(object_index), Some(world)) = (*object_index, world) else { continue };
+            for ((index, name), world) in objects.iter().zip(tree.poses()) {
+                let Some((index, world)) = index.zip(world) else { continue };
                 let pose = Pose::rigid(world.translation.vector.into(), world.rotation.coords.into());
-                collector.put(object_index, Moment { time_s, step }, &pose, &convention, line(step, name))?;
+                let location = Location { unit: "sample", number: step, text: name };
+                collector.put(index, Moment { time_s, step }, &pose, &convention, location)?;
             }
         }
         let roots = some_of(tree.roots.iter().map(|&frame| format!("{:?}", self.frames.names[frame])));
@@ -255,9 +247,4 @@ fn index_of(topic: Topic, topics: &mut Vec<Topic>) -> Result<usize> {
     }
     topics.push(topic);
     Ok(topics.len() - 1)
-}
-
-/// A message stands where a text has a line.
-fn line(number: u64, frame: &str) -> Line<'_> {
-    Line { number, text: frame }
 }

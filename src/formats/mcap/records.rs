@@ -30,7 +30,8 @@ enum Level {
 
 /// Passes the records that describe or hold data to `each`. Returns what ended them early, if anything did.
 pub fn walk(input: impl Read, mut each: impl FnMut(Record<'_>) -> Result<()>) -> Result<Option<String>> {
-    let (mut input, mut offset) = (BufReader::with_capacity(BUFFER_BYTES, input), 0);
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
+    let mut offset = 0;
     let damage = match walk_level(&mut input, Level::File, &mut offset, &mut each) {
         Ok(()) => {
             // The summary only repeats what came before, but a pipe's writer expects it to be read.

@@ -83,7 +83,8 @@ pub fn encode<'a>(
 ) -> Result<()> {
     // To tf2 the time 0 means "the latest", so evo would start a path with its last pose.
     let time_ns = time_ns.max(1);
-    let (sec, nanosec) = ((time_ns / 1_000_000_000) as i32, (time_ns % 1_000_000_000) as u32);
+    let sec = (time_ns / 1_000_000_000) as i32;
+    let nanosec = (time_ns % 1_000_000_000) as u32;
     let transforms = poses.map(|(child_frame_id, pose)| TransformStamped {
         header: Header { sec, nanosec, frame_id: parent },
         child_frame_id,

@@ -127,7 +127,8 @@ impl Topic {
         } else if has_moved && stamped.time_s == 0.0 && latest.is_some_and(|latest| latest.time_s == 0.0) {
             return Err(Error::new(format!("{} moves while its stamps stay at 0", name())).with_help(USE_LOG_TIMES));
         } else if !edge.add(&stamped, spool)? {
-            let (from_s, to_s) = (latest.map_or(0.0, |latest| latest.time_s), stamped.time_s);
+            let from_s = latest.map_or(0.0, |latest| latest.time_s);
+            let to_s = stamped.time_s;
             let cause = format!("the stamps of {} go back from {from_s:.3} s to {to_s:.3} s", name());
             return Err(Error::new(cause).with_help(USE_LOG_TIMES));
         }

@@ -68,9 +68,11 @@ impl Tree {
         let Some(time_s) = next_s.or(is_first.then_some(0.0)) else { return Ok(None) };
         for node in &mut self.nodes {
             let due = node.after.filter(|after| after.time_s == time_s);
-            (node.world, node.is_fresh) = (None, is_first || due.is_some());
+            node.world = None;
+            node.is_fresh = is_first || due.is_some();
             if let Some(due) = due {
-                (node.before, node.after) = (due, node.edge.take(&mut self.spool)?);
+                node.before = due;
+                node.after = node.edge.take(&mut self.spool)?;
             }
         }
         let mut chain = Vec::new();

@@ -11,9 +11,7 @@ use std::time::{Duration, Instant};
 use frames::{LiveFrames, Progress};
 
 use super::ImportOptions;
-use crate::formats::table::Format;
-use crate::model::file::read_up_to;
-use crate::model::{Error, Event, Header, Result, Source, Transform};
+use crate::model::{Error, Event, Header, Result, Source};
 use crate::spec::DEFAULT_NAME;
 
 const POLL: Duration = Duration::from_millis(5);
@@ -53,27 +51,22 @@ pub struct Follower {
     channels: Vec<f32>,
     /// With a rate: when the next sample is due, in periods.
     tick: u64,
-    warnings: Vec<String>,
 }
 
 impl Follower {
     /// The file need not exist yet. `declared` objects are in the stream from the start.
     pub fn new(path: &Path, options: &ImportOptions, declared: &[String]) -> Result<Self> {
-        let start = if path.is_file() { read_up_to(path, 64)? } else { Vec::new() };
-        let is_other =
-            Format::of_binary(&start, path).is_some() || super::table::is_expected(&path.to_string_lossy(), options);
-        if path == Path::new("-") || path.is_dir() || is_other {
+        if path == Path::new("-") || path.is_dir() || super::table::is_expected(&path.to_string_lossy(), options) {
             return Err(Error::new("only a log file can be followed")
                 .at(path.display())
                 .with_help("leave --follow out"));
         }
-        let unused = options.unused_by_text().into_iter();
-        let mut warnings: Vec<_> = unused.map(|flag| format!("{flag} does not apply to {}", path.display())).collect();
+        let mut frames = LiveFrames::new(path, options, declared)?;
         if !path.exists() {
-            warnings.push(format!("{} does not exist yet; waiting for it", path.display()));
+            frames.frame.report.warn(format!("{} does not exist yet; waiting for it", path.display()));
         }
         Ok(Self {
-            frames: LiveFrames::new(path, options, declared)?,
+            frames,
             timer: Box::new(Instant::now()),
             rate_hz: options.rate_hz,
             header: Header::pending(DEFAULT_NAME, 0.0),
@@ -81,7 +74,6 @@ impl Follower {
             previous: (Duration::ZERO, None),
             channels: Vec::new(),
             tick: 0,
-            warnings,
         })
     }
 
@@ -91,7 +83,7 @@ impl Follower {
             return Ok(self.due.is_some());
         }
         self.timer.sleep(POLL);
-        Ok(!self.frames.is_in_frame() && !self.frames.objects().is_empty())
+        Ok(self.frames.frame.grown.is_none() && !self.frames.frame.objects.is_empty())
     }
 
     fn read(&mut self) -> Result<Progress> {
@@ -103,14 +95,18 @@ impl Follower {
             let spacing_s = logged_s.or(self.rate_hz.map(f64::recip)).unwrap_or(0.0) * CATCH_UP;
             // Never zero, so that timestamps keep increasing.
             let due = now.max(previous_due + Duration::from_secs_f64(spacing_s.clamp(1e-4, LONGEST_SPACING_S)));
-            (self.due, self.previous) = (Some(due), (due, time_s));
+            self.due = Some(due);
+            self.previous = (due, time_s);
         }
         Ok(progress)
     }
 
     /// With a rate: when the next sample is due. After a stall, the missed ones are not made up for.
     fn next_tick(&mut self, now: Duration) -> Option<Duration> {
-        let rate_hz = self.rate_hz.filter(|_| !self.channels.is_empty())?;
+        if self.channels.is_empty() {
+            return None;
+        }
+        let rate_hz = self.rate_hz?;
         self.tick = self.tick.max(((now.as_secs_f64() - LONGEST_SPACING_S) * rate_hz).ceil() as u64);
         Some(Duration::try_from_secs_f64(self.tick as f64 / rate_hz).unwrap_or(Duration::MAX))
     }
@@ -126,7 +122,7 @@ impl Source for Follower {
             return Ok(if self.knows_objects()? { None } else { Some(Event::Idle) });
         }
         let is_busy = self.due.is_none() && self.read()? != Progress::Waiting;
-        if self.due.is_some() && self.frames.objects().len() != self.header.objects.len() {
+        if self.due.is_some() && self.frames.frame.objects.len() != self.header.objects.len() {
             return Ok(None);
         }
         let now = self.timer.now();
@@ -135,7 +131,7 @@ impl Source for Follower {
                 self.tick = (now.as_secs_f64() * self.rate_hz.unwrap_or(0.0)).ceil() as u64;
             }
             self.channels.clear();
-            self.channels.extend(self.frames.transforms().flat_map(Transform::channels));
+            self.channels.extend(self.frames.frame.objects.iter().flat_map(|object| object.transform.channels()));
             if self.rate_hz.is_none() {
                 return Ok(Some(Event::sample(due.as_secs_f64(), &self.channels)));
             }
@@ -150,14 +146,13 @@ impl Source for Follower {
     }
 
     fn next_stream(&mut self) -> Result<bool> {
-        self.header = Header::transforms(DEFAULT_NAME, self.rate_hz.unwrap_or(0.0), self.frames.objects().to_vec())?;
+        let objects = self.frames.frame.directory.objects.clone();
+        self.header = Header::transforms(DEFAULT_NAME, self.rate_hz.unwrap_or(0.0), objects)?;
         self.channels.clear();
         Ok(true)
     }
 
     fn take_warnings(&mut self) -> Vec<String> {
-        let mut warnings = std::mem::take(&mut self.warnings);
-        warnings.extend(self.frames.take_warnings());
-        warnings
+        std::mem::take(&mut self.frames.frame.report.warnings)
     }
 }

@@ -49,7 +49,8 @@ impl Game {
 
     /// The time of each sample in the next second, and how far forward each object is.
     fn second(&mut self) -> Vec<(f64, Vec<f32>)> {
-        let (end, mut samples) = (self.follower.timer.now() + Duration::from_secs(1), Vec::new());
+        let end = self.follower.timer.now() + Duration::from_secs(1);
+        let mut samples = Vec::new();
         while self.follower.timer.now() < end {
             match self.follower.next_event().unwrap() {
                 Some(Event::Sample(sample)) => {
@@ -69,7 +70,7 @@ impl Game {
 }
 
 #[test]
-fn only_the_latest_poses_of_the_latest_session_are_sent_from_before() {
+fn only_the_latest_poses_of_the_latest_run_are_sent_from_before() {
     let old = line(1, "Old_1", 9) + "[2025.03.14-09.26.53:030][  1]LogWorld: Bringing World /Game/Map up for play\n";
     let mut game = Game::new(&(old + &line(2, "A_1", 1) + &line(2, "B_1", 5) + &line(3, "A_1", 2)), None, &[]);
     assert_eq!(game.follower.header().rate_hz, 0.0);

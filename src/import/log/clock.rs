@@ -1,7 +1,7 @@
-//! Which lines of a log make one frame, and which frames one session.
+//! Which lines of a log make one frame, and which frames one run.
 
 use super::prefix::{Stamp, Time};
-use crate::import::sessions::Break;
+use crate::import::runs::Break;
 
 /// Without a pose for this long, the game was not being played.
 const PAUSE_S: f64 = 60.0;
@@ -12,27 +12,24 @@ const FRAME_S: f64 = 1.0;
 pub struct LogClock {
     /// The first stamp of the current frame.
     frame: Option<Stamp>,
-    /// Of the current frame, in its session.
+    /// Of the current frame, in its run.
     pub index: u64,
-    is_restarted: bool,
+    /// How often play had started by the latest pose.
+    starts: u64,
 }
 
 impl LogClock {
-    pub fn restart(&mut self) {
-        self.is_restarted = true;
-    }
-
-    /// Begins a new session if something parts a pose with this stamp from the one before.
+    /// Begins a new run if something parts a pose with this stamp from the one before.
     #[inline]
-    pub fn session_break(&mut self, stamp: Stamp) -> Option<Break> {
-        let is_restarted = std::mem::take(&mut self.is_restarted);
+    pub fn run_break(&mut self, stamp: Stamp, starts: u64) -> Option<Break> {
+        let is_restarted = std::mem::replace(&mut self.starts, starts) != starts;
         let found = match seconds_between(self.frame?, stamp) {
             _ if is_restarted => Break::Restart,
             Some(seconds) if seconds > PAUSE_S => Break::Pause { seconds },
             Some(seconds) if seconds < -FRAME_S => Break::TimeGoesBack,
             _ => return None,
         };
-        *self = Self::default();
+        *self = Self { starts, ..Self::default() };
         Some(found)
     }
 

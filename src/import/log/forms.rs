@@ -47,8 +47,17 @@ pub struct Forms {
 
 impl Forms {
     pub fn new(is_unreal_log: bool, numbers: Numbers) -> Self {
-        let (forms, indices, values, subject) = Default::default();
-        Self { is_unreal_log, numbers, forms, indices, bytes: 0, latest: 0, values, subject, is_new: false }
+        Self {
+            is_unreal_log,
+            numbers,
+            forms: Vec::new(),
+            indices: HashMap::new(),
+            bytes: 0,
+            latest: 0,
+            values: Vec::new(),
+            subject: Subject::default(),
+            is_new: false,
+        }
     }
 
     /// Fills `pose`, and returns what the line's form says of it, and whether its subject may be new.
@@ -72,7 +81,8 @@ impl Forms {
         if let Some(subject) = &subjects[usize::from(is_print_string)] {
             return Ok((message, subject, std::mem::take(&mut self.is_new)));
         }
-        let (start, end) = (self.values[message.numbers.start + 1].1.start, self.values[message.numbers.end].1.end);
+        let start = self.values[message.numbers.start + 1].1.start;
+        let end = self.values[message.numbers.end].1.end;
         self.subject = Subject::new(&text[..start - message.lead], &text[end..], is_print_string);
         Ok((message, &self.subject, true))
     }
@@ -121,7 +131,8 @@ impl Form {
                 Subject::new(&before[..before.len() - message.lead], &after, is_print_string)
             });
             // A name such as `Nan` looks like a number.
-            let (first, last) = (&tokens.numbers[message.numbers.start].0, &tokens.numbers[message.numbers.end - 1].0);
+            let first = &tokens.numbers[message.numbers.start].0;
+            let last = &tokens.numbers[message.numbers.end - 1].0;
             let own = Subject::new(&text[..first.start - message.lead], &text[last.end..], is_print_string);
             (one == two && one == own).then_some(own)
         });

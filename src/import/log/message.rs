@@ -47,21 +47,29 @@ impl Message {
     /// In an Unreal log, numbers in parentheses need a label, since the engine prints no pose so.
     pub fn read(text: &str, tokens: &Tokens<'_>, is_unreal_log: bool) -> Result<Self, Skip> {
         let mut candidates = Candidates::default();
-        let (mut first, mut next, mut count, mut label_start, mut is_unreal) = (None, 0, 0, 0, is_unreal_log);
+        let mut first = None;
+        let mut next = 0;
+        let mut count = 0;
+        let mut label_start = 0;
+        let mut is_unreal = is_unreal_log;
         while let Some(Found { shape, numbers, lead }) = shapes::find(&tokens.pieces, next) {
-            (next, count) = (numbers.end, count + 1);
+            next = numbers.end;
+            count = count + 1;
             if count > MOST_SHAPES {
                 return Err(Skip::Unclear);
             }
-            let (start, end) = (tokens.numbers[numbers.start].0.start - lead, tokens.numbers[next - 1].0.end);
+            let start = tokens.numbers[numbers.start].0.start - lead;
+            let end = tokens.numbers[next - 1].0.end;
             if candidates.add(shape, &text[label_start..start], is_unreal_log) {
                 let is_listed = matches!(shape, Shape::Triple(_) | Shape::Quadruple(_) | Shape::Bare(_));
                 is_unreal |= !is_listed && is_spelt_as_by_unreal(&text[start..end]);
-                (first, label_start) = (first.or(Some((numbers.start, lead))), end);
+                first = first.or(Some((numbers.start, lead)));
+                label_start = end;
             }
         }
         let is_labelled = candidates.pose.position.is_some();
-        let (pose, (first, lead)) = (candidates.resolve(is_unreal_log)?, first.unwrap_or_default());
+        let pose = candidates.resolve(is_unreal_log)?;
+        let (first, lead) = first.unwrap_or_default();
         let position = match pose.position {
             None => Position::None,
             Some(_) if is_labelled => Position::Labelled,

@@ -16,12 +16,13 @@ mod tokens;
 pub(super) mod words;
 
 use std::io::Read;
+use std::ops::ControlFlow;
 
 pub(super) use clock::LogClock;
 use message::Message;
-pub(super) use parser::{Parsed, Parser};
+pub(super) use parser::Parser;
 pub(crate) use pattern::Pattern;
-use prefix::{Prefixed, Time};
+use prefix::{Prefixed, Stamp, Time};
 #[cfg(feature = "cli")]
 pub(crate) use single::read_pose;
 use tokens::Tokens;
@@ -36,7 +37,7 @@ use crate::model::{Error, Result};
 
 /// A table's row may start with a word such as `LogCabin`, so a category needs its colon.
 pub fn is_unreal_line(text: &str) -> bool {
-    let (text, line) = (text.trim_ascii(), Prefixed::split(text.trim_ascii()));
+    let line = Prefixed::split(text);
     line.is_unreal()
         && (line.stamp.frame.is_some() || line.category.is_empty() || text.contains(&format!("{}:", line.category)))
 }
@@ -52,7 +53,8 @@ pub fn keyed_numbers(text: &str) -> impl Iterator<Item = &str> {
 
 /// The vector or the rotation in a table's cell. A vector comes as a position.
 pub fn read_cell(text: &str, numbers: Numbers) -> Result<Pose, Fault> {
-    let (tokens, none) = (Tokens::new(text), || Fault::Skip(Skip::NotANumber));
+    let tokens = Tokens::new(text);
+    let none = || Fault::Skip(Skip::NotANumber);
     let mut pose = shapes::find(&tokens.pieces, 0).and_then(|found| found.shape.alone()).ok_or_else(none)?;
     for value in pose.parts_mut().into_iter().flatten().filter(|place| **place > 0.0) {
         let (range, spelling) = &tokens.numbers[*value as usize - 1];
@@ -63,23 +65,15 @@ pub fn read_cell(text: &str, numbers: Numbers) -> Result<Pose, Fault> {
 
 pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {
     let unnamed = if collector.is_merge { collector.name_from_file() } else { UNNAMED.into() };
-    let mut parser = Parser::new(collector.options, unnamed)?;
+    let mut parser = Parser::new(collector.options, &collector.file, unnamed)?;
     let mut frames = Frames::default();
-    while let Some(line) = lines.next_line()? {
-        match parser.parse(line.text).map_err(|error| error.at(collector.place(line)))? {
-            Parsed::Blank => {}
-            Parsed::Skipped(reason) => collector.skip(reason, line),
-            Parsed::Restart => {
-                frames.clock.restart();
-                collector.skip(Skip::NoPose, line);
-            }
-            Parsed::Unplanned => {
-                let text = line.text.to_string();
-                parser.decide(lines.sample_from(text)?).map_err(|error| error.at(&collector.file))?;
-            }
-            Parsed::Pose => frames.add(&parser, line, collector)?,
+    parser.read(&mut lines, |parser, skipped, line| {
+        match skipped {
+            Some(reason) => collector.skip(reason, line),
+            None => frames.add(parser, line, collector)?,
         }
-    }
+        Ok(ControlFlow::<()>::Continue(()))
+    })?;
     parser.describe(&mut collector.report);
     if let (poses, Some(others)) = collector.tally(Skip::OtherLabel)
         && others.count > 10 * poses
@@ -96,29 +90,39 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
 struct Frames {
     clock: LogClock,
     moment: Option<Moment>,
-    /// The first pose without a time, and how many there are, until one with a time comes.
-    untimed: Option<(u64, String, u64)>,
+    /// Where the times begin, in a log that is read without them.
+    first_timed: Option<String>,
 }
 
 impl Frames {
     #[inline]
     fn add(&mut self, parser: &Parser, line: Line<'_>, collector: &mut Collector<'_>) -> Result<()> {
-        let (stamp, pose) = (parser.stamp, &parser.pose);
-        if stamp.time.is_none() {
-            self.untimed.get_or_insert_with(|| (line.number, line.text.into(), 0)).2 += 1;
+        let mut stamp = parser.stamp;
+        if !parser.is_timed() {
             collector.is_untimed = true;
-        } else if let Some(untimed) = self.untimed.take() {
-            self.drop_untimed(untimed, collector)?;
+            if stamp.time.is_some() {
+                stamp = Stamp::default();
+                let place = self.first_timed.get_or_insert_with(|| collector.place(line));
+                collector
+                    .report
+                    .warn(format!("{place}: the times from here on are not used, as the first poses have none"));
+            }
+        } else if stamp.time.is_none() {
+            if collector.is_merge {
+                let error = Error::new("this pose has no time, so the files cannot be lined up");
+                return Err(error.at(collector.place(line)));
+            }
+            // The engine stamps no line until it has started up.
+            collector.skip(Skip::Untimed, line);
+            return Ok(());
         }
-        let after = self.clock.session_break(stamp);
+        let after = self.clock.run_break(stamp, parser.starts);
         if let Some(after) = after {
             collector.begin_session(line, after)?;
         }
-        let object_index = collector.index_of(&parser.name, None, line)?;
-        let is_repeated = stamp.time.is_none()
-            && object_index
-                .zip(self.moment)
-                .is_some_and(|(object_index, moment)| collector.given(object_index, moment) & pose.parts() != 0);
+        let index = collector.index_of(&parser.name, None, line)?;
+        let has_parts = |(index, moment)| collector.given(index, moment) & parser.pose.parts() != 0;
+        let is_repeated = stamp.time.is_none() && index.zip(self.moment).is_some_and(has_parts);
         if self.clock.advance(stamp, is_repeated) {
             let time_s = match self.clock.time() {
                 Some(Time::Date(ms)) => collector.since_origin_s(ms),
@@ -130,8 +134,8 @@ impl Frames {
                 collector.join_at(time_s);
             }
         }
-        let Some((object_index, moment)) = object_index.zip(self.moment) else { return Ok(()) };
-        if collector.goes_back(object_index, moment.time_s) {
+        let Some((index, moment)) = index.zip(self.moment) else { return Ok(()) };
+        if collector.goes_back(index, moment.time_s) {
             if collector.is_merge {
                 return Err(collector.overlap(&parser.name, line));
             } else if !collector.options.keep_invalid {
@@ -140,20 +144,8 @@ impl Frames {
             }
         }
         if !parser.is_unreal && collector.options.angle_unit.is_none() {
-            collector.doubts().note_angles(pose);
+            collector.doubts().note_angles(&parser.pose);
         }
-        collector.put(object_index, moment, pose, &parser.convention, line)
-    }
-
-    /// The engine stamps no line until it has started up.
-    fn drop_untimed(&mut self, (number, text, count): (u64, String, u64), collector: &mut Collector<'_>) -> Result<()> {
-        let first = Line { number, text: &text };
-        if collector.is_merge {
-            return Err(Error::new("this pose has no time, so the files cannot be lined up").at(collector.place(first)));
-        }
-        collector.start_again();
-        (0..count).for_each(|_| collector.skip(Skip::Untimed, first));
-        self.clock = LogClock::default();
-        Ok(())
+        collector.put(index, moment, &parser.pose, &parser.convention, line)
     }
 }

@@ -1,11 +1,15 @@
 //! Reads a log line by line, remembering what a later line may lean on.
 
+use std::io::Read;
+use std::ops::ControlFlow;
+
 use super::forms::Forms;
 use super::pattern::Pattern;
 use super::plan::Plan;
 use super::prefix::{Prefixed, Prefixes, Stamp, Time};
 use super::words::{Naming, Subject};
 use crate::coords::{Axes, Frame};
+use crate::import::lines::{Line, Lines};
 use crate::import::number::Numbers;
 use crate::import::pose::{Convention, Fault, Parts, Pose};
 use crate::import::report::Skip;
@@ -16,13 +20,10 @@ use crate::model::{Error, Result};
 /// A line of at most this length may be a heading for the poses below it.
 const HEADING_BYTES: usize = 200;
 
-/// What a line is.
-pub enum Parsed {
+/// What a line is, unless it is skipped.
+pub(super) enum Parsed {
     Blank,
-    Skipped(Skip),
-    /// The game or a level starts.
-    Restart,
-    /// The first pose. Call [`Parser::decide`], and then parse the line again.
+    /// The first pose, which is parsed again once there is a plan.
     Unplanned,
     /// Left in the parser's fields, since copying it about was a fifth of a conversion's time.
     Pose,
@@ -35,10 +36,13 @@ pub struct Parser {
     pub convention: Convention,
     /// Of the latest line that has one.
     pub stamp: Stamp,
+    /// How often the game or a level has started.
+    pub starts: u64,
     pub is_unreal: bool,
     /// Unity has shown itself, so that no shape is taken for Unreal's.
     is_unity: bool,
     options: ImportOptions,
+    file: String,
     unnamed: String,
     pattern: Option<(Pattern, Layout)>,
     plan: Option<Plan>,
@@ -54,7 +58,7 @@ pub struct Parser {
 
 impl Parser {
     /// `unnamed` is the name of an object that the log does not name.
-    pub fn new(options: &ImportOptions, unnamed: String) -> Result<Self> {
+    pub fn new(options: &ImportOptions, file: &str, unnamed: String) -> Result<Self> {
         let pattern = options
             .pattern
             .clone()
@@ -64,9 +68,11 @@ impl Parser {
             name: String::new(),
             convention: Convention { axes: Axes::STREAM, is_stream: false },
             stamp: Stamp::default(),
+            starts: 0,
             is_unreal: false,
             is_unity: false,
             options: options.clone(),
+            file: file.into(),
             unnamed,
             pattern: pattern.transpose().map_err(|error| error.at("--pattern"))?,
             plan: None,
@@ -79,14 +85,49 @@ impl Parser {
         })
     }
 
+    /// Hands each line to `take`, with why it is skipped or else with its pose in `self`, until `take` breaks off or
+    /// there is no more to read.
+    #[inline]
+    pub fn read<T>(
+        &mut self,
+        lines: &mut Lines<impl Read>,
+        mut take: impl FnMut(&Self, Option<Skip>, Line<'_>) -> Result<ControlFlow<T>>,
+    ) -> Result<Option<T>> {
+        while let Some(line) = lines.next_line()? {
+            let skipped = match self.parse(line.text) {
+                Ok(Parsed::Pose) => None,
+                Ok(Parsed::Blank) => continue,
+                Ok(Parsed::Unplanned) => {
+                    let text = line.text.to_string();
+                    self.decide(lines.sample_from(text)?).map_err(|error| error.at(&self.file))?;
+                    continue;
+                }
+                Err(Fault::Skip(reason)) => Some(reason),
+                Err(Fault::Fatal(error)) => return Err(error.at(line.place(&self.file))),
+            };
+            if let ControlFlow::Break(outcome) = take(self, skipped, line)? {
+                return Ok(Some(outcome));
+            }
+        }
+        Ok(None)
+    }
+
     /// Makes the plan from the first pose's line and those after it.
-    pub fn decide(&mut self, sample: &[String]) -> Result<()> {
-        sample.iter().for_each(|text| self.note_engine(&Prefixed::split(text.trim_ascii())));
+    pub(super) fn decide(&mut self, sample: &[String]) -> Result<()> {
+        sample.iter().for_each(|text| self.note_engine(&Prefixed::split(text)));
         self.is_unreal &= !self.is_unity;
         let pattern = self.pattern.as_mut().map(|(pattern, _)| pattern);
-        let plan = Plan::sniff(sample, self.is_unreal, pattern, &self.options)?;
-        (self.forms, self.plan) = (Forms::new(self.is_unreal, plan.numbers), Some(plan));
+        let mut plan = Plan::sniff(sample, self.is_unreal, pattern, &self.options)?;
+        plan.is_timed |= self.stamp.time.is_some();
+        plan.is_timed |= self.pattern.as_ref().is_some_and(|(_, layout)| layout.time.is_some());
+        self.forms = Forms::new(self.is_unreal, plan.numbers);
+        self.plan = Some(plan);
         Ok(())
+    }
+
+    #[inline]
+    pub fn is_timed(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| plan.is_timed)
     }
 
     fn note_engine(&mut self, line: &Prefixed<'_>) {
@@ -96,7 +137,8 @@ impl Parser {
 
     /// Puts the plan in the summary.
     pub fn describe(&self, report: &mut Report) {
-        let (Some(plan), axes) = (&self.plan, self.convention.axes) else { return };
+        let Some(plan) = &self.plan else { return };
+        let axes = self.convention.axes;
         report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
         report.note_detail("numbers", plan.numbers.describe());
         if self.options.frame.is_none() && !self.is_unreal {
@@ -113,7 +155,7 @@ impl Parser {
     }
 
     #[inline]
-    pub fn parse(&mut self, text: &str) -> Result<Parsed> {
+    pub(super) fn parse(&mut self, text: &str) -> Result<Parsed, Fault> {
         let text = text.trim_ascii();
         if text.is_empty() {
             return Ok(Parsed::Blank);
@@ -124,21 +166,17 @@ impl Parser {
             self.forms = Forms::new(self.is_unreal, Numbers::PLAIN);
         }
         if let Some(time) = line.stamp.time {
-            self.stamp = Stamp { time: Some(time.at_rate(self.options.rate_hz)?), ..line.stamp };
+            self.stamp = Stamp { time: Some(time.at_rate(self.options.rate_hz).map_err(Fault::Fatal)?), ..line.stamp };
         }
         if line.has_prefix() {
             self.is_print_string = line.is_print_string();
             self.is_from_engine = !self.is_print_string && line.category != "LogTemp" && line.is_from_engine();
         }
         if line.starts_play() {
-            return Ok(Parsed::Restart);
+            self.starts += 1;
+            return Err(Fault::Skip(Skip::NoPose));
         }
-        let read = if self.pattern.is_some() { self.by_pattern(&line, text) } else { self.by_shapes(&line) };
-        match read {
-            Ok(parsed) => Ok(parsed),
-            Err(Fault::Skip(reason)) => Ok(Parsed::Skipped(reason)),
-            Err(Fault::Fatal(error)) => Err(error),
-        }
+        if self.pattern.is_some() { self.by_pattern(&line, text) } else { self.by_shapes(&line) }
     }
 
     #[inline]
@@ -161,8 +199,10 @@ impl Parser {
         if self.pattern.is_none() && !plan.is_position(subject, message.position, is_new) {
             return Err(Fault::Skip(Skip::OtherLabel));
         }
-        let (parts, mut earlier_parts) = (self.pose.parts(), 0);
-        let (heading, is_same_frame) = (&self.heading.0, self.heading.1 == self.stamp.frame);
+        let parts = self.pose.parts();
+        let mut earlier_parts = 0;
+        let heading = &self.heading.0;
+        let is_same_frame = self.heading.1 == self.stamp.frame;
         if subject.naming > Naming::None {
             self.name.clone_from(&subject.name);
         } else if let Some(name) = name_in_heading(heading, line, is_same_frame, self.is_print_string) {
@@ -174,7 +214,10 @@ impl Parser {
                 _ => self.name.clone_from(&self.unnamed),
             }
         }
-        if let Some(copy) = subject.copy.as_ref().filter(|_| earlier_parts == 0 && subject.copy != plan.only_copy) {
+        if let Some(copy) = &subject.copy
+            && earlier_parts == 0
+            && subject.copy != plan.only_copy
+        {
             self.name.extend(["_", copy]);
         }
         self.heading.0.clear();
@@ -189,10 +232,10 @@ impl Parser {
     #[inline(never)]
     fn by_pattern(&mut self, line: &Prefixed<'_>, text: &str) -> Result<Parsed, Fault> {
         let cells = self.pattern.as_mut().and_then(|(pattern, _)| pattern.cells(line.message, text));
-        let (Some(cells), Some((_, layout))) = (cells, &self.pattern) else { return Err(Fault::Skip(Skip::NoMatch)) };
+        let (cells, (_, layout)) = cells.zip(self.pattern.as_ref()).ok_or(Fault::Skip(Skip::NoMatch))?;
         let Some(Plan { numbers, .. }) = self.plan else { return Ok(Parsed::Unplanned) };
-        let (cells, style): (Vec<_>, _) =
-            (cells.into_iter().map(Cell::new).collect(), Style { cells: numbers, vectors: numbers });
+        let cells: Vec<_> = cells.into_iter().map(Cell::new).collect();
+        let style = Style { cells: numbers, vectors: numbers };
         let row = layout.read_row(&cells, numbers)?;
         if layout.objects.is_empty() {
             self.is_from_engine = false;

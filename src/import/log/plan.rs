@@ -14,18 +14,41 @@ use crate::import::pose::{Parts, Pose};
 use crate::model::text::some_of;
 use crate::model::{Error, Result, limits};
 
+/// A name with so many times the vectors of the object whose label it might be is an object itself.
+const OUTNUMBERS: usize = 10;
+
 pub struct Plan {
     pub numbers: Numbers,
-    /// The objects that have a labelled position, and whether only a label with no other word counts.
-    labelled: HashMap<String, bool>,
-    /// For each set of parts: below 0 if a line that gives them without a name is mostly on its own.
-    continuations: [i32; 8],
+    pub is_timed: bool,
     /// `Server` or `Client_1` if the log has only that copy, which then needs no suffix.
     pub only_copy: Option<String>,
+    /// An entry never changes. A name that the sample lacks gets its own at its first line.
+    positions: HashMap<String, Positions>,
+    /// The labels, such as `Destination`, of the sample's vectors that are no positions.
+    other_labels: BTreeSet<String>,
+    /// For each set of parts: below 0 if a line that gives them without a name is mostly on its own.
+    continuations: [i32; 8],
 }
 
-/// A position in the sample: its label, whether that has a word for a position, and its engine frame.
-type Sighting = (String, bool, Option<u64>);
+/// Which of the vectors under a name are its positions.
+#[derive(Clone, Copy, PartialEq)]
+enum Positions {
+    All,
+    /// Those with a word for a position, or with no label.
+    Labelled,
+    /// Those with no label besides a word for a position.
+    Plain,
+    /// In `Guard Destination` and `Destination of Guard`, a label was taken for a name.
+    None,
+}
+
+/// A line of the sample that has a vector.
+struct Sighting {
+    subject: Subject,
+    /// Whether it has a word for a position.
+    is_labelled: bool,
+    frame: Option<u64>,
+}
 
 impl Plan {
     pub fn sniff(
@@ -34,112 +57,146 @@ impl Plan {
         mut pattern: Option<&mut Pattern>,
         options: &ImportOptions,
     ) -> Result<Self> {
-        let lines = sample.iter().map(|text| (text.trim_ascii(), Prefixed::split(text.trim_ascii())));
-        let lines: Vec<_> = lines.filter(|(text, _)| !text.is_empty()).collect();
         let mut written = Vec::new();
-        for (text, line) in &lines {
+        let mut has_time = false;
+        let mut is_timed = false;
+        for text in sample.iter().map(|text| text.trim_ascii()).filter(|text| !text.is_empty()) {
+            let line = Prefixed::split(text);
             let tokens = Tokens::new(line.message);
+            has_time |= line.stamp.time.is_some();
+            // Once the engine stamps a line, it stamps them all.
+            is_timed |= line.stamp.frame.is_some();
             match pattern.as_mut().map(|pattern| pattern.cells(line.message, text)) {
                 Some(Some(cells)) => written.extend(cells),
                 None if !line.is_from_engine() && Message::read(line.message, &tokens, is_unreal).is_ok() => {}
                 _ => continue,
             }
+            is_timed |= has_time;
             written.extend(tokens.keyed(line.message));
         }
-        let numbers = Numbers::sniff(written, Setting::Log, options.decimal);
-        let mut plan = Self { numbers, labelled: HashMap::new(), continuations: [0; 8], only_copy: None };
-        let sightings = plan.survey(lines.iter().map(|(_, line)| line), is_unreal);
-        for (name, sightings) in sightings.iter().filter(|(name, _)| pattern.is_none() && options.selection.wants(name))
-        {
-            plan.choose_label(name, sightings)?;
+        let mut plan = Self {
+            numbers: Numbers::sniff(written, Setting::Log, options.decimal),
+            is_timed,
+            only_copy: None,
+            positions: HashMap::new(),
+            other_labels: BTreeSet::new(),
+            continuations: [0; 8],
+        };
+        let sightings = plan.survey(sample, is_unreal);
+        if pattern.is_none() {
+            plan.choose_positions(&sightings, options)?;
         }
         Ok(plan)
     }
 
-    /// Counts what follows what, and returns each object's positions.
-    fn survey<'a>(
-        &mut self,
-        lines: impl Iterator<Item = &'a Prefixed<'a>>,
-        is_unreal: bool,
-    ) -> BTreeMap<String, Vec<Sighting>> {
-        let (mut forms, mut pose) = (Forms::new(is_unreal, self.numbers), Pose::default());
-        let (mut sightings, mut copies) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    /// Counts what follows what, and returns the vectors under each name.
+    fn survey(&mut self, sample: &[String], is_unreal: bool) -> BTreeMap<String, Vec<Sighting>> {
+        let mut forms = Forms::new(is_unreal, self.numbers);
+        let mut pose = Pose::default();
+        let mut sightings = BTreeMap::<_, Vec<_>>::new();
+        let mut copies = BTreeSet::new();
         // The frame, category and parts of the latest pose, and whether another category has logged since.
-        let (mut frame, mut category, mut given, mut is_parted) = (None, "", Parts::MAX, false);
+        let mut latest_frame = None;
+        let mut category = "";
+        let mut given = Parts::MAX;
+        let mut is_parted = false;
         let mut was_parted = [false; 8];
-        for line in lines {
-            let read = forms.read(line.message, line.is_print_string(), &mut pose).ok();
-            let Some((message, subject, _)) = read.filter(|_| !line.is_from_engine()) else {
-                is_parted |= line.has_prefix() && line.category != category;
-                continue;
+        for line in sample.iter().map(|text| Prefixed::split(text)) {
+            let (message, subject) = match forms.read(line.message, line.is_print_string(), &mut pose) {
+                Ok((message, subject, _)) if !line.is_from_engine() => (message, subject),
+                _ => {
+                    is_parted |= line.has_prefix() && line.category != category;
+                    continue;
+                }
             };
-            let (parts, own_frame) = (pose.parts(), line.stamp.frame.or(frame));
-            let follows = subject.naming == Naming::None && own_frame == frame && given & parts == 0;
+            let parts = pose.parts();
+            let frame = line.stamp.frame.or(latest_frame);
+            let follows = subject.naming == Naming::None && frame == latest_frame && given & parts == 0;
             if subject.naming == Naming::None {
                 // One that follows from afar is chance; several are a habit.
                 let is_chance = follows && is_parted && !std::mem::replace(&mut was_parted[usize::from(parts)], true);
                 self.continuations[usize::from(parts)] += if follows && !is_chance { 1 } else { -1 };
             } else if message.position != Position::None {
                 let is_labelled = message.position == Position::Labelled;
-                self.note(subject, is_labelled);
-                sightings.entry(subject.name.clone()).or_default().push((
-                    subject.label.clone(),
-                    is_labelled,
-                    own_frame,
-                ));
+                let sighting = Sighting { subject: subject.clone(), is_labelled, frame };
+                sightings.entry(subject.name.clone()).or_default().push(sighting);
             }
             copies.extend(subject.copy.clone());
-            (frame, category, given, is_parted) =
-                (own_frame, line.category, if follows { given | parts } else { parts }, false);
+            latest_frame = frame;
+            category = line.category;
+            given = if follows { given | parts } else { parts };
+            is_parted = false;
         }
-        self.only_copy = copies.pop_first().filter(|_| copies.is_empty());
+        if copies.len() == 1 {
+            self.only_copy = copies.pop_first();
+        }
         sightings
     }
 
-    /// Fails if several labels could be the object's position, and take turns in each frame.
-    fn choose_label(&mut self, name: &str, sightings: &[Sighting]) -> Result<()> {
-        let is_known = self.labelled.contains_key(name);
-        let rivals: Vec<_> =
-            sightings.iter().filter(|(label, is_labelled, _)| *is_labelled || label.is_empty() || !is_known).collect();
-        let turns = rivals.windows(2).filter(|pair| pair[0].0 != pair[1].0 && pair[0].2 == pair[1].2).count();
-        if turns < 2 || turns * 3 < rivals.len() {
-            return Ok(());
-        } else if rivals.iter().any(|(label, is_labelled, _)| *is_labelled && label.is_empty()) {
-            self.labelled.insert(name.into(), true);
-            return Ok(());
+    fn choose_positions(&mut self, sightings: &BTreeMap<String, Vec<Sighting>>, options: &ImportOptions) -> Result<()> {
+        let labelled = |name: &str| sightings.get(name).into_iter().flatten().filter(|own| own.is_labelled).count();
+        for (name, own) in sightings {
+            let is_owner = |owner: &str| labelled(owner) * OUTNUMBERS >= own.len();
+            let is_known = labelled(name) > 0;
+            let rivals: Vec<_> =
+                own.iter().filter(|own| own.is_labelled || own.subject.label.is_empty() || !is_known).collect();
+            let takes_turn =
+                |pair: &&[&Sighting]| pair[0].subject.label != pair[1].subject.label && pair[0].frame == pair[1].frame;
+            let turns = rivals.windows(2).filter(takes_turn).count();
+            let positions = if turns >= 2 && turns * 3 >= rivals.len() && options.selection.wants(name) {
+                if !rivals.iter().any(|own| own.is_labelled && own.subject.label.is_empty()) {
+                    return Err(several_vectors(name, &rivals));
+                }
+                Positions::Plain
+            } else if is_known {
+                Positions::Labelled
+            } else if own.iter().all(|own| is_label_of(&own.subject, is_owner)) {
+                Positions::None
+            } else {
+                Positions::All
+            };
+            if is_known {
+                let others = own.iter().filter(|own| !own.is_labelled && !own.subject.label.is_empty());
+                self.other_labels.extend(others.map(|own| own.subject.label.clone()));
+            }
+            self.positions.insert(name.clone(), positions);
         }
-        let labels: BTreeSet<_> = rivals.iter().map(|(label, ..)| format!("{label:?}")).collect();
-        Err(Error::new(format!(
-            "{name} has several vectors in a frame, labelled {}: any may be its position",
-            some_of(labels)
-        ))
-        .with_help("choose with --pattern, as in '(?<name>\\w+) LABEL'; only the lines that match are read"))
+        Ok(())
     }
 
-    fn note(&mut self, subject: &Subject, is_labelled: bool) {
-        if is_labelled && self.labelled.len() < 2 * limits::OBJECTS && subject.name.len() <= limits::NAME_BYTES {
-            self.labelled.entry(subject.name.clone()).or_default();
-        }
-    }
-
-    /// Whether a line's vector is its object's position. Objects that come later join the plan here.
+    /// Whether a line's vector is its object's position. `is_new` if its name may be.
     #[inline]
     pub fn is_position(&mut self, subject: &Subject, position: Position, is_new: bool) -> bool {
-        let Subject { name, label, naming, .. } = subject;
-        let is_labelled = position == Position::Labelled;
-        if is_new {
-            self.note(subject, is_labelled);
+        if position == Position::None {
+            return true;
         }
-        match position {
-            Position::None => true,
-            Position::Labelled => label.is_empty() || self.labelled.get(name) != Some(&true),
-            Position::Unlabelled if *naming == Naming::Prose && !self.labelled.contains_key(name) => {
-                // In `Guard Destination` and `Destination of Guard`, the label was taken for a name.
-                let mut stems =
-                    name.match_indices('_').filter(|(at, _)| name[at + 1..].starts_with(char::is_alphabetic));
-                !stems.any(|(at, _)| self.labelled.contains_key(&name[..at])) && !self.labelled.contains_key(label)
-            }
-            Position::Unlabelled => label.is_empty() || !self.labelled.contains_key(name),
+        let is_labelled = position == Position::Labelled;
+        if is_new && !self.positions.contains_key(&subject.name) {
+            self.add_name(subject, is_labelled);
+        }
+        if is_labelled && subject.label.is_empty() {
+            return true;
+        }
+        match self.positions.get(&subject.name).unwrap_or(&Positions::All) {
+            Positions::All => true,
+            Positions::Labelled => is_labelled || subject.label.is_empty(),
+            Positions::Plain => subject.label.is_empty(),
+            Positions::None => is_labelled,
+        }
+    }
+
+    #[cold]
+    fn add_name(&mut self, subject: &Subject, is_labelled: bool) {
+        let is_owner = |owner: &str| matches!(self.positions.get(owner), Some(Positions::Labelled | Positions::Plain));
+        let positions = if is_labelled || self.other_labels.contains(&subject.label) {
+            Positions::Labelled
+        } else if is_label_of(subject, is_owner) {
+            Positions::None
+        } else {
+            Positions::All
+        };
+        if self.positions.len() < 2 * limits::OBJECTS && subject.name.len() <= limits::NAME_BYTES {
+            self.positions.insert(subject.name.clone(), positions);
         }
     }
 
@@ -147,4 +204,17 @@ impl Plan {
     pub fn continues(&self, parts: Parts) -> bool {
         self.continuations[usize::from(parts)] >= 0
     }
+}
+
+/// Whether a name in prose is rather a label, beside the name of an object that `is_owner`.
+fn is_label_of(subject: &Subject, is_owner: impl Fn(&str) -> bool) -> bool {
+    let Subject { name, label, naming, .. } = subject;
+    let ends = name.match_indices('_').filter(|(at, _)| name[at + 1..].starts_with(char::is_alphabetic));
+    *naming == Naming::Prose && ends.map(|(at, _)| &name[..at]).chain([label.as_str()]).any(is_owner)
+}
+
+fn several_vectors(name: &str, rivals: &[&Sighting]) -> Error {
+    let labels: BTreeSet<_> = rivals.iter().map(|own| format!("{:?}", own.subject.label)).collect();
+    Error::new(format!("{name} has several vectors in a frame, labelled {}: any may be its position", some_of(labels)))
+        .with_help("choose with --pattern, as in '(?<name>\\w+) LABEL'; only the lines that match are read")
 }

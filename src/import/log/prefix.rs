@@ -1,6 +1,6 @@
 //! What Unreal puts before a message: `[2025.03.14-09.26.53:017][991]LogTemp: Warning: `.
 
-use crate::import::time::unreal_date_ms;
+use crate::import::time::UnrealDates;
 use crate::model::{Error, Result};
 
 /// When a line was written.
@@ -30,7 +30,8 @@ impl Time {
             Error::new(format!("the timecode counts frames, here {frames}, and does not say how many make a second"))
                 .with_help("pass the timecode's rate with --rate HZ")
         })?;
-        let (counted, minutes) = (rate_hz.round(), seconds / 60);
+        let counted = rate_hz.round();
+        let minutes = seconds / 60;
         let dropped = if drops { (counted / 15.0).round() * f64::from(minutes - minutes / 10) } else { 0.0 };
         Ok(Self::Seconds((f64::from(seconds) * counted + f64::from(frames) - dropped) / rate_hz))
     }
@@ -54,21 +55,24 @@ pub struct Prefixed<'a> {
 }
 
 impl<'a> Prefixed<'a> {
-    #[inline]
     pub fn split(line: &'a str) -> Self {
-        let (stamp, rest) = stamp(line).unwrap_or((Stamp::default(), line));
+        Self::split_with(line.trim_ascii(), &mut UnrealDates::default())
+    }
+
+    #[inline]
+    fn split_with(line: &'a str, dates: &mut UnrealDates) -> Self {
+        let (stamp, rest) = stamp(line, dates).unwrap_or((Stamp::default(), line));
         let length = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
         let is_log = rest.starts_with("Log") && rest.as_bytes().get(3).is_some_and(u8::is_ascii_uppercase);
-        let Some(message) = after_field(&rest[length..]).filter(|_| is_log || rest[length..].starts_with(':')) else {
-            return Self { stamp, category: "", message: rest };
-        };
-        let after_verbosity = after_verbosity(message);
-        // A project may call its own category anything; the engine's stamp always comes with one.
-        if is_log || after_verbosity.is_some() || stamp.frame.is_some() {
-            Self { stamp, category: &rest[..length], message: after_verbosity.unwrap_or(message) }
-        } else {
-            Self { stamp, category: "", message: rest }
+        let (category, after) = rest.split_at(length);
+        if let Some(message) = after_field(after) {
+            let after_verbosity = after_verbosity(message);
+            // A project may call its own category anything; the engine's stamp always comes with one.
+            if is_log || (after.starts_with(':') && (after_verbosity.is_some() || stamp.frame.is_some())) {
+                return Self { stamp, category, message: after_verbosity.unwrap_or(message) };
+            }
         }
+        Self { stamp, category: "", message: rest }
     }
 
     /// False for the further lines of a long message, and for any line of another program's log.
@@ -116,18 +120,22 @@ pub struct Prefixes {
     text: String,
     category_start: usize,
     stamp: Stamp,
+    dates: UnrealDates,
 }
 
 impl Prefixes {
     #[inline]
     pub fn split<'a>(&mut self, line: &'a str) -> Prefixed<'a> {
-        if let Some(rest) = line.strip_prefix(&self.text).filter(|_| !self.text.is_empty()).map(str::trim_ascii_start) {
+        if !self.text.is_empty()
+            && let Some(rest) = line.strip_prefix(&self.text).map(str::trim_ascii_start)
+        {
             let category = &line[self.category_start..self.text.len() - 1];
             return Prefixed { stamp: self.stamp, category, message: after_verbosity(rest).unwrap_or(rest) };
         }
-        let split = Prefixed::split(line);
+        let split = Prefixed::split_with(line, &mut self.dates);
         if split.is_unreal() && !split.category.is_empty() {
-            (self.category_start, self.stamp) = (split.category.as_ptr().addr() - line.as_ptr().addr(), split.stamp);
+            self.category_start = split.category.as_ptr().addr() - line.as_ptr().addr();
+            self.stamp = split.stamp;
             line[..=self.category_start + split.category.len()].clone_into(&mut self.text);
         }
         split
@@ -153,24 +161,25 @@ fn after_field(text: &str) -> Option<&str> {
 }
 
 #[inline]
-fn stamp(line: &str) -> Option<(Stamp, &str)> {
+fn stamp<'a>(line: &'a str, dates: &mut UnrealDates) -> Option<(Stamp, &'a str)> {
     let (time, rest) = match line.as_bytes() {
         [b'[', rest @ ..] if rest.get(23) == Some(&b']') => {
-            (Time::Date(unreal_date_ms(rest.first_chunk()?)?), &line[25..])
+            (Time::Date(dates.read_ms(rest.first_chunk()?)?), &line[25..])
         }
         _ => {
             let (time, rest) = bracketed(line)?;
             let has_counter = bracketed(rest).is_some_and(|(counter, _)| counter.parse::<u16>().is_ok());
             // The point tells seconds since the start from a counter.
-            let seconds = time.parse().ok().filter(|seconds: &f64| seconds.is_finite() && time.contains('.'));
-            (seconds.map(Time::Seconds).or_else(|| timecode(time).filter(|_| has_counter))?, rest)
+            match time.parse::<f64>() {
+                Ok(seconds) if seconds.is_finite() && time.contains('.') => (Time::Seconds(seconds), rest),
+                _ if has_counter => (timecode(time)?, rest),
+                _ => return None,
+            }
         }
     };
     let frame = bracketed(rest).and_then(|(frame, rest)| Some((frame.parse().ok()?, rest)));
-    Some((
-        Stamp { time: Some(time), frame: frame.map(|(frame, _)| frame) },
-        frame.map_or(rest, |(_, rest)| rest).trim_ascii_start(),
-    ))
+    let (frame, after) = frame.unzip();
+    Some((Stamp { time: Some(time), frame }, after.unwrap_or(rest).trim_ascii_start()))
 }
 
 /// `09:26:53:12`, or `09:26:53;12` with dropped frames.

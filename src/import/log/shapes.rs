@@ -51,7 +51,8 @@ pub struct Found {
 /// The first shape from the number `from` on. `pieces` are the texts around the numbers.
 pub fn find(pieces: &[&str], from: usize) -> Option<Found> {
     (from..pieces.len() - 1).find_map(|first| {
-        let (before, after) = (pieces[first], &pieces[first + 1..]);
+        let before = pieces[first];
+        let after = &pieces[first + 1..];
         let (shape, count, lead) = keyed(&pieces[first..], first).or_else(|| listed(before, after, first))?;
         Some(Found { shape, numbers: first..first + count, lead })
     })
@@ -95,7 +96,10 @@ fn keyed(pieces: &[&str], first: usize) -> Option<(Shape, usize, usize)> {
     if !pieces[0].trim_ascii_end().ends_with(['=', ':']) && !opening.trim_ascii_end().ends_with(':') {
         return None;
     }
-    let (mut places, mut keys, mut has_long_key, mut count) = ([0.0; 6], 0, false, 0);
+    let mut places = [0.0; 6];
+    let mut keys = 0;
+    let mut has_long_key = false;
+    let mut count = 0;
     let is_vector = |keys: u8| keys & (X | Z | W) != 0;
     for piece in &pieces[..pieces.len() - 1] {
         let Some((key, is_long, between)) = key_before(piece) else { break };
@@ -103,15 +107,21 @@ fn keyed(pieces: &[&str], first: usize) -> Option<(Shape, usize, usize)> {
         if keys & key != 0 || is_mixed || (count > 0 && !between.trim_matches([' ', '\t', ',', ';']).is_empty()) {
             break;
         }
-        (keys, has_long_key, count) = (keys | key, has_long_key || is_long, count + 1);
+        keys = keys | key;
+        has_long_key = has_long_key || is_long;
+        count = count + 1;
         places[key.trailing_zeros() as usize] = (first + count) as f64;
     }
-    let ([x, y, z, w, pitch, roll], lead) = (places, pieces[0].len() - opening.len());
-    let shape = match compact(opening).filter(|_| pieces[count].starts_with(')')) {
-        Some(true) if keys & (PITCH | ROLL) == 0 && !has_long_key => {
+    let [x, y, z, w, pitch, roll] = places;
+    let lead = pieces[0].len() - opening.len();
+    let is_closed = pieces[count].starts_with(')');
+    let shape = match compact(opening) {
+        Some(true) if is_closed && keys & (PITCH | ROLL) == 0 && !has_long_key => {
             return Some((Shape::Vector([x, y, z]), count, lead + 2));
         }
-        Some(false) if !is_vector(keys) => return Some((Shape::Rotator([pitch, y, roll]), count, lead + 2)),
+        Some(false) if is_closed && !is_vector(keys) => {
+            return Some((Shape::Rotator([pitch, y, roll]), count, lead + 2));
+        }
         _ if keys == X | Y | Z => Shape::Vector([x, y, z]),
         _ if keys == X | Y | Z | W => Shape::Quaternion([x, y, z, w]),
         _ if keys == PITCH | Y | ROLL => Shape::Rotator([pitch, y, roll]),
@@ -135,7 +145,8 @@ fn listed(before: &str, after: &[&str], first: usize) -> Option<(Shape, usize, u
     let marks: &[char] = if opening.ends_with('(') { &[' ', '\t', ',', ';'] } else { &[' ', '\t', ','] };
     let count =
         1 + between.iter().take_while(|piece| !piece.is_empty() && piece.trim_matches(marks).is_empty()).count();
-    let (closing, lead) = (after[count - 1].trim_ascii_start().as_bytes(), before.len() - opening.len());
+    let closing = after[count - 1].trim_ascii_start().as_bytes();
+    let lead = before.len() - opening.len();
     let [x, y, z] = three(0);
     Some(match (opening.as_bytes(), count, closing) {
         // `V(0)` and `R(0)`.

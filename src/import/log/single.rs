@@ -38,7 +38,8 @@ fn bare(text: &str) -> Option<Pose> {
 
 /// With whether only Unreal prints it so.
 fn printed(text: &str, options: &ImportOptions) -> Result<(Pose, bool)> {
-    let (numbers, mut pose) = (Numbers::sniff(keyed_numbers(text), Setting::Log, options.decimal), Pose::default());
+    let numbers = Numbers::sniff(keyed_numbers(text), Setting::Log, options.decimal);
+    let mut pose = Pose::default();
     match Forms::new(false, numbers).read(Prefixed::split(text.trim()).message, false, &mut pose) {
         Ok((message, ..)) => Ok((pose, message.is_unreal)),
         Err(Fault::Skip(Skip::Unclear)) => {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use crate::import::{self as text, ImportOptions, Input, Report, Skip};
+use crate::import::{self as text, ImportOptions, NamedReader, Report, Skip};
 use crate::model::{Event, Result, Source};
 
 /// 1 m forward, 2 m right and 3 m up, turned 90 degrees to the right.
@@ -18,10 +18,15 @@ struct Read {
 }
 
 fn read_with(log: &str, options: &ImportOptions) -> Result<Read> {
-    let (mut source, report) =
-        text::read([Ok(Input { name: "Game.log".into(), bytes: Box::new(log.as_bytes()) })], false, options)?;
+    let (mut source, report) = text::read(
+        [Ok(NamedReader { name: "Game.log".into(), bytes: Box::new(log.as_bytes()) })],
+        false,
+        options,
+        |_, _| None,
+    )?;
     let names = source.header().objects.iter().map(|object| object.name.clone()).collect();
-    let (mut times, mut samples) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut samples = Vec::new();
     while let Some(Event::Sample(sample)) = source.next_event()? {
         times.push(sample.time_s);
         samples.push(bytemuck::cast_slice(sample.values.bytes()).to_vec());
@@ -157,6 +162,53 @@ fn a_pose_from_before_the_engine_stamps_lines_is_counted_not_timed() {
     assert_eq!((read.names.len(), read.report.skipped[&Skip::Untimed].count), (1, 1));
 }
 
+/// One line in each frame, at 50 Hz.
+fn frames(messages: impl Iterator<Item = String>) -> String {
+    let line = |(frame, message)| format!("[{:07.2}][{:3}]LogTemp: {message}\n", frame as f64 / 50.0, frame % 1000);
+    messages.enumerate().map(line).collect()
+}
+
+#[test]
+fn one_labelled_line_takes_no_poses_from_another_name_wherever_it_is() {
+    for (count, stray) in [(6000, 5500), (500, 499), (500, 0)] {
+        let message = |frame| match frame == stray {
+            true => "Guard Location: X=0 Y=0 Z=700".to_string(),
+            false => format!("Guard Head: X={frame}00 Y=0 Z=0"),
+        };
+        let read = read(&frames((0..count).map(message)));
+        assert!(read.report.skipped.is_empty(), "{:?}", read.report.skipped);
+        let head = read.names.iter().position(|name| name == "Guard_Head").unwrap();
+        assert_eq!(read.names[1 - head], "Guard");
+        assert_eq!(read.samples.len(), count);
+        for frame in (0..count).filter(|&frame| frame != stray) {
+            assert_eq!(read.samples[frame][10 * head + 2], frame as f32);
+        }
+    }
+}
+
+#[test]
+fn an_object_that_comes_after_the_sample_has_other_vectors_too() {
+    let message = |frame| match frame {
+        0 => "A_1 Destination X=900 Y=0 Z=0",
+        6000 | 6002 => "B_1 Destination X=900 Y=0 Z=0",
+        6001 => "B_1 Location X=200 Y=0 Z=0",
+        6003 => "C_1 Location X=300 Y=0 Z=0",
+        6004 => "C_1 Aim X=900 Y=0 Z=0",
+        _ => "A_1 Location X=100 Y=0 Z=0",
+    };
+    let read = read(&frames((0..6006).map(message).map(String::from)));
+    assert_eq!(read.report.skipped[&Skip::OtherLabel].count, 4);
+    assert!(read.samples.iter().all(|sample| [sample[2], sample[12], sample[22]] == [1.0, 2.0, 3.0]));
+}
+
+#[test]
+fn a_time_after_the_sample_takes_no_poses_from_a_log_without_times() {
+    let log = "LogTemp: A_1 X=100 Y=0 Z=0\n".repeat(6000) + PREFIX + "A_1 X=200 Y=0 Z=0\n";
+    let read = read_with(&log, &ImportOptions { rate_hz: Some(4.0), ..ImportOptions::default() }).unwrap();
+    assert_eq!((read.times.len(), read.times[6000], read.samples[6000][2]), (6001, 1500.0, 2.0));
+    assert!(read.report.warnings[0].starts_with("Game.log:6001: the times from here on are not used"));
+}
+
 #[test]
 fn unitys_vectors_need_their_frame_and_coarse_quaternions_are_normalised() {
     let unity = ImportOptions { frame: "unity".parse().ok(), ..ImportOptions::default() };
@@ -219,12 +271,15 @@ fn no_cut_or_splice_of_a_log_panics() {
         format!("{PREFIX}É_1 (1, 2, 3) V(X=1,5) 1,2,3|0,9,0|1,1,1 Rot: Pitch 1 Yaw 2 Roll 3 Loc: 1 2 3 [é] R=1.#INF\n");
     let cuts: Vec<usize> = log.char_indices().map(|(at, _)| at).collect();
     let mut parser =
-        super::Parser::new(&ImportOptions { frame: "unreal".parse().ok(), ..ImportOptions::default() }, "A".into())
+        super::Parser::new(&ImportOptions { frame: "unreal".parse().ok(), ..ImportOptions::default() }, "", "A".into())
             .unwrap();
     parser.decide(&[]).unwrap();
     let mut poses = 0;
     for (&end, &start) in cuts.iter().flat_map(|end| cuts.iter().map(move |start| (end, start))) {
-        poses += usize::from(matches!(parser.parse(&[&log[..end], &log[start..]].concat()), Ok(super::Parsed::Pose)));
+        poses += usize::from(matches!(
+            parser.parse(&[&log[..end], &log[start..]].concat()),
+            Ok(super::parser::Parsed::Pose)
+        ));
     }
     assert!(poses > 100, "{poses}");
 }

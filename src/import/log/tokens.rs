@@ -35,8 +35,11 @@ pub fn is_word(byte: u8) -> bool {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (bytes, mut tokens) = (text.as_bytes(), Self { pieces: Vec::new(), numbers: Vec::new() });
-        let (mut at, mut piece_start, mut tuple_end) = (0, 0, 0);
+        let bytes = text.as_bytes();
+        let mut tokens = Self { pieces: Vec::new(), numbers: Vec::new() };
+        let mut at = 0;
+        let mut piece_start = 0;
+        let mut tuple_end = 0;
         while at < bytes.len() && tokens.numbers.len() < MOST_NUMBERS {
             let may_start = matches!(bytes[at], b'0'..=b'9' | b'-' | b'+' | b'.' | b'n' | b'N' | b'i' | b'I' | 0xe2);
             if may_start && Spelling::Keyed.length(&text[at..]).is_some() {
@@ -52,7 +55,8 @@ impl<'a> Tokens<'a> {
                 if let Some(length) = spelling.length(&text[at..]) {
                     tokens.pieces.push(piece);
                     tokens.numbers.push((at..at + length, spelling));
-                    (at, piece_start) = (at + length, at + length);
+                    at += length;
+                    piece_start = at;
                     continue;
                 }
             }
@@ -86,7 +90,7 @@ impl Spelling {
             Self::Keyed => &[',', '.', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'],
             Self::Listed => &[','],
         };
-        let mut rest = text.strip_prefix('−').filter(|_| self == Self::Keyed).unwrap_or(text);
+        let mut rest = if self == Self::Keyed { text.strip_prefix('−').unwrap_or(text) } else { text };
         loop {
             rest = &rest[number::leading(rest.as_bytes())?.1..];
             match rest.strip_prefix(marks).filter(|more| more.starts_with(|c: char| c.is_ascii_digit())) {

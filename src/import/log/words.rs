@@ -77,7 +77,8 @@ fn is_filler(word: &str) -> bool {
 /// Each word with where it starts. A word may hold `_` and `-`, as names do.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_letter = |byte: &u8| is_word(*byte);
-    let (bytes, mut end) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut end = 0;
     std::iter::from_fn(move || {
         let mut start = end + bytes[end..].iter().position(is_letter)?;
         while let Some(after) = rich_text_tag(text, start) {
@@ -142,7 +143,8 @@ impl Subject {
                 subject = Self::default();
             }
         }
-        let said = before.rsplit_once(']').filter(|_| before.starts_with('[')).map_or(before, |(_, said)| said);
+        let is_bracketed = before.starts_with('[');
+        let said = if is_bracketed && let Some((_, said)) = before.rsplit_once(']') { said } else { before };
         let is_in_code = |start: usize, word: &str| {
             said[..start].ends_with(['=', '.', '/'])
                 || said[..start].ends_with("::")
@@ -151,13 +153,17 @@ impl Subject {
         let free = words(said).filter(|&(start, word)| !is_in_code(start, word)).map(|(_, word)| classify(word).1);
         let is_label = |word: &&str| word.starts_with(char::is_alphabetic) && !subject.name.contains(word);
         subject.label = free.filter(is_label).collect::<Vec<_>>().join(" ");
-        let first = before.split_once("] ").filter(|_| before.starts_with('[')).map_or(before, |(_, first)| first);
-        let is_copy = |who: &&str| match who.strip_prefix("Client") {
+        let first = if is_bracketed && let Some((_, first)) = before.split_once("] ") { first } else { before };
+        let is_copy = |who: &str| match who.strip_prefix("Client") {
             Some(number) => number.trim_start_matches([' ', '-']).bytes().all(|byte| byte.is_ascii_digit()),
-            None => *who == "Server",
+            None => who == "Server",
         };
-        let who = first.split_once(':').map(|(who, _)| who).filter(|_| is_print_string).filter(is_copy);
-        subject.copy = who.map(|who| who.replace(' ', "_"));
+        if is_print_string
+            && let Some((who, _)) = first.split_once(':')
+            && is_copy(who)
+        {
+            subject.copy = Some(who.replace(' ', "_"));
+        }
         subject
     }
 }
@@ -165,17 +171,20 @@ impl Subject {
 /// Replaces `name` with the object's name in `text`, which holds no pose.
 fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
     name.clear();
-    let bracketed =
-        text.trim_start().strip_prefix('[').filter(|_| is_print_string).and_then(|rest| rest.split_once(']'));
-    let (printer, text) = bracketed.unwrap_or(("", text));
+    let (printer, text) = match text.trim_start().strip_prefix('[') {
+        Some(rest) if is_print_string => rest.split_once(']').unwrap_or(("", text)),
+        _ => ("", text),
+    };
     // Only the end of an object's path names it.
     let text = text.split_once("PersistentLevel.").map_or(text, |(_, rest)| rest);
     let mut found = Naming::None;
     // Where the name's last word ended, while more words may join it.
     let mut open_at = None;
-    let (mut previous, mut is_prose) = (Kind::Filler, false);
+    let mut previous = Kind::Filler;
+    let mut is_prose = false;
     for (start, word) in words(text) {
-        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        let before = &text[..start];
+        let after = &text[start + word.len()..];
         let (kind, rest) = classify(word);
         let between = open_at.take().map(|end| &text[end..start]);
         let is_named = previous == Kind::Naming && before.trim_end_matches([' ', '\'', '"']).ends_with([':', '=']);
@@ -192,7 +201,8 @@ fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
             if is_whole && is_beside && !name.ends_with(|c: char| c.is_ascii_digit()) {
                 name.extend(["_", word]);
             } else if is_whole && was_naming && found < Naming::Explicit && !before.ends_with('-') {
-                (*name, found) = (format!("object_{word}"), Naming::Explicit);
+                *name = format!("object_{word}");
+                found = Naming::Explicit;
             }
         } else if rest.is_empty() || is_value || is_key || before.ends_with("::") || after.starts_with("::") {
         } else if is_prose && !is_instance(word) && joins(name, between, word) {
@@ -203,7 +213,9 @@ fn name_in(text: &str, is_print_string: bool, name: &mut String) -> Naming {
             let is_better_prose = found == Naming::Prose && is_capital(rest) && !is_capital(name);
             if sureness > found || is_better_prose {
                 rest.clone_into(name);
-                (found, open_at, is_prose) = (sureness, Some(start + word.len()), !is_instance(rest));
+                found = sureness;
+                open_at = Some(start + word.len());
+                is_prose = !is_instance(rest);
             }
         }
     }

@@ -2,12 +2,14 @@
 
 use std::str::FromStr;
 
+use super::Location;
+use crate::model::limits::LISTED_SESSIONS as LISTED_RUNS;
 use crate::model::text::counted;
 use crate::model::{Error, Result};
 
 /// `--session`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum SessionChoice {
+pub enum RunChoice {
     /// There must be only one.
     #[default]
     Only,
@@ -17,7 +19,7 @@ pub enum SessionChoice {
     All,
 }
 
-impl FromStr for SessionChoice {
+impl FromStr for RunChoice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -31,7 +33,7 @@ impl FromStr for SessionChoice {
     }
 }
 
-/// What parts a session from the one before.
+/// What parts a run from the one before.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Break {
     Restart,
@@ -40,8 +42,9 @@ pub enum Break {
 }
 
 #[derive(Debug, Clone)]
-struct Session {
-    first_line: u64,
+struct Run {
+    /// As in `line 12`.
+    start: String,
     after: Option<Break>,
     frames: u64,
     poses: u64,
@@ -49,52 +52,60 @@ struct Session {
     last_s: f64,
 }
 
-/// The sessions met so far.
+/// The runs met so far.
 #[derive(Debug, Default)]
-pub struct Sessions {
+pub struct Runs {
     pub count: usize,
-    listed: Vec<Session>,
+    listed: Vec<Run>,
 }
 
-impl Sessions {
-    pub fn begin(&mut self, first_line: u64, after: Option<Break>) {
+impl Runs {
+    pub fn begin(&mut self, start: Location<'_>, after: Option<Break>) {
         self.count += 1;
-        if self.count <= crate::model::limits::LISTED_SESSIONS {
-            let (first_s, last_s) = (f64::INFINITY, f64::NEG_INFINITY);
-            self.listed.push(Session { first_line, after, frames: 0, poses: 0, first_s, last_s });
+        if self.count <= LISTED_RUNS {
+            let start = format!("{} {}", start.unit, start.number);
+            self.listed.push(Run {
+                start,
+                after,
+                frames: 0,
+                poses: 0,
+                first_s: f64::INFINITY,
+                last_s: f64::NEG_INFINITY,
+            });
         }
     }
 
     #[inline]
     pub fn count_pose(&mut self, time_s: f64) {
-        if let Some(session) = self.listed.get_mut(self.count - 1) {
-            session.poses += 1;
-            session.frames += u64::from(time_s > session.last_s);
-            (session.first_s, session.last_s) = (session.first_s.min(time_s), session.last_s.max(time_s));
+        if let Some(run) = self.listed.get_mut(self.count - 1) {
+            run.poses += 1;
+            run.frames += u64::from(time_s > run.last_s);
+            run.first_s = run.first_s.min(time_s);
+            run.last_s = run.last_s.max(time_s);
         }
     }
 
     /// Fails unless `choice` says which to take. With several, returns a line that says so.
-    pub fn check(&self, choice: SessionChoice) -> Result<Option<String>> {
+    pub fn check(&self, choice: RunChoice) -> Result<Option<String>> {
         let count = self.count;
         let cause = match choice {
-            SessionChoice::Number(number) if number > count => format!("there is no session {number}, only {count}"),
+            RunChoice::Number(number) if number > count => format!("there is no session {number}, only {count}"),
             _ if count == 1 => return Ok(None),
-            SessionChoice::Only => format!("the file holds {count} separate sessions"),
-            SessionChoice::Number(number) => return Ok(Some(format!("{number} of {count}"))),
-            SessionChoice::Last => return Ok(Some(format!("{count} of {count}"))),
-            SessionChoice::All => return Ok(Some(format!("all {count}, one after another"))),
+            RunChoice::Only => format!("the file holds {count} separate sessions"),
+            RunChoice::Number(number) => return Ok(Some(format!("{number} of {count}"))),
+            RunChoice::Last => return Ok(Some(format!("{count} of {count}"))),
+            RunChoice::All => return Ok(Some(format!("all {count}, one after another"))),
         };
-        let listed = self.listed.iter().zip(1..).filter(|_| count <= crate::model::limits::LISTED_SESSIONS);
-        let list: String = listed.map(|(session, number)| session.describe(number)).collect();
-        let is_unsorted = self.listed.iter().any(|session| session.after == Some(Break::TimeGoesBack));
+        let listed = if count <= LISTED_RUNS { &self.listed[..] } else { &[] };
+        let list: String = listed.iter().zip(1..).map(|(run, number)| run.describe(number)).collect();
+        let is_unsorted = self.listed.iter().any(|run| run.after == Some(Break::TimeGoesBack));
         let sort = if is_unsorted { "; if it is one run out of order, sort it by time" } else { "" };
         Err(Error::new(format!("{cause}{}{list}", if list.is_empty() { "" } else { ":" }))
             .with_help(format!("pass --session N, --session last, or --session all to join them{sort}")))
     }
 }
 
-impl Session {
+impl Run {
     fn describe(&self, number: usize) -> String {
         let after = match self.after {
             None => String::new(),
@@ -102,8 +113,9 @@ impl Session {
             Some(Break::Pause { seconds }) => format!(", after {seconds:.0} s without a pose"),
             Some(Break::TimeGoesBack) => ", where the time goes back".into(),
         };
-        let (poses, duration_s) = (counted(self.poses, "pose"), (self.last_s - self.first_s).max(0.0));
+        let poses = counted(self.poses, "pose");
+        let duration_s = (self.last_s - self.first_s).max(0.0);
         let frames = counted(self.frames, "frame");
-        format!("\n  {number}: {frames}, {poses} over {duration_s:.3} s, from line {}{after}", self.first_line)
+        format!("\n  {number}: {frames}, {poses} over {duration_s:.3} s, from {}{after}", self.start)
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::Line;
 use super::pose::{Convention, Pose, Rotation};
-use super::{ImportOptions, Report};
+use super::{ImportOptions, Location, Report};
 use crate::model::limits;
 use crate::model::text::{counted, some_of};
 
@@ -13,7 +12,7 @@ const ROUNDING_M: f64 = 5e-4;
 const FULL_TURN_RAD: f64 = 6.3;
 
 #[derive(Default)]
-pub struct Doubts {
+pub struct Anomalies {
     /// How many quaternions were normalised, and where the first was.
     normalised: Option<(u64, String)>,
     /// The greatest rounding of a position in metres, and the first position that had much.
@@ -24,9 +23,9 @@ pub struct Doubts {
     lost: BTreeSet<String>,
 }
 
-impl Doubts {
-    pub fn note_normalised(&mut self, file: &str, line: Line<'_>) {
-        self.normalised.get_or_insert_with(|| (0, line.place(file))).0 += 1;
+impl Anomalies {
+    pub fn note_normalised(&mut self, file: &str, location: Location<'_>) {
+        self.normalised.get_or_insert_with(|| (0, location.within(file))).0 += 1;
     }
 
     #[cold]
@@ -46,7 +45,8 @@ impl Doubts {
         if let Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles)) = pose.rotation {
             let ranges = self.angles.get_or_insert(angles.map(|angle| (angle, angle)));
             for ((least, greatest), angle) in ranges.iter_mut().zip(angles) {
-                (*least, *greatest) = (least.min(angle), greatest.max(angle));
+                *least = least.min(angle);
+                *greatest = greatest.max(angle);
             }
         }
     }
