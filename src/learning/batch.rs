@@ -48,7 +48,8 @@ impl Batch {
         actions: Option<&[f64]>,
         observer: &mut dyn Observer,
     ) -> Result<Outcome> {
-        let (count, length) = (self.worlds.len(), task.action_length());
+        let count = self.worlds.len();
+        let length = task.action_length();
         if seeds.len() != count || actions.is_some_and(|actions| actions.len() != count * length) {
             return Err(Error::new(format!("expected {count} seeds, and as many actions of {length} numbers")));
         } else if let Some(index) = actions.iter().copied().flatten().position(|level| level.is_nan()) {
@@ -62,8 +63,10 @@ impl Batch {
                 *world = Some((Arc::clone(task), task.start(seed, None, false, &mut warnings)?));
             }
             let (task, episode) = world.as_mut().ok_or_else(|| Error::new("it has not been reset"))?;
-            let action = actions.filter(|_| seeds[index].is_none()).map(|actions| &actions[index * length..][..length]);
-            let reward = action.map_or(Ok(0.0), |action| task.step(episode, action, &mut warnings))?;
+            let reward = match (actions, seeds[index]) {
+                (Some(actions), None) => task.step(episode, &actions[index * length..][..length], &mut warnings)?,
+                _ => 0.0,
+            };
             Ok((task.observe(episode), reward, episode.clock(), episode.digest(), warnings))
         };
         // One at a time, since a world in a collision takes many times as long as one at rest.

@@ -91,7 +91,8 @@ impl Episode {
     pub fn advance(&mut self, ticks: u64, observer: &mut dyn Observer) -> Result<()> {
         {
             let mut seat = lock(&self.seat);
-            (seat.due, seat.is_waiting) = (seat.clock.tick.saturating_add(ticks), false);
+            seat.due = seat.clock.tick.saturating_add(ticks);
+            seat.is_waiting = false;
         }
         while self.digest.is_none() {
             match (self.simulation.next_event()?, &mut self.record) {

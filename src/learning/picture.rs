@@ -24,7 +24,8 @@ pub struct Overview {
 impl Overview {
     pub fn new(header: &Header, transforms: &[Transform]) -> Self {
         let looks = Appearance::default().looks(&header.objects, header.scene.as_ref());
-        let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+        let mut low = [f32::INFINITY; 3];
+        let mut high = [f32::NEG_INFINITY; 3];
         for (look, transform) in looks.iter().zip(transforms) {
             let pieces = look.pieces.iter().map(|piece| Placement::new(transform).after(&Placement::of_piece(piece)));
             for corner in pieces.flat_map(|piece| piece.corners()) {

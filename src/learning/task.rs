@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Episode;
-use super::variables::{Encoding, Action, Observation, Variable, choose};
+use super::variables::{Action, Encoding, Observation, Variable, choose};
 use crate::link::RobotInfo;
 use crate::model::{Error, Packet, Result, Value, limits};
 use crate::pipeline::Observer;
@@ -32,7 +32,7 @@ impl Task {
         limits::check_option(step_s, false).map_err(|error| error.at("step_s"))?;
         let robot = RobotInfo::choose(&Simulation::builder(&scenario).robots()?, robot.as_slice())?.remove(0);
         let ticks_in = |seconds: f64| ((seconds / robot.dt_s).round_ties_even() as u64).max(1);
-        let mut probe = Episode::start(&scenario, &robot.name, None, observer)?;
+        let mut probe = Episode::start(&scenario, &robot.name, None, false, observer)?;
         let has_heard_all = |readings: &[Packet]| {
             let mut sensors = robot.devices.iter().filter(|device| device.inputs.is_empty());
             sensors.all(|sensor| readings.iter().any(|reading| reading.name == sensor.name))
@@ -52,7 +52,8 @@ impl Task {
             let entry = Observation { encoding: Encoding::TimeLeft, size: 1 };
             outputs.push(Variable { device: String::new(), name: TIME_LEFT.into(), entry });
         }
-        let (inputs, ticks) = (robot.devices.iter().flat_map(Action::of).collect(), ticks_in(step_s));
+        let inputs = robot.devices.iter().flat_map(Action::of).collect();
+        let ticks = ticks_in(step_s);
         Ok(Self { scenario, robot, ticks, inputs, outputs })
     }
 
@@ -124,7 +125,8 @@ impl Task {
     }
 
     fn observation(&self, readings: &[Packet], time_left_s: f64) -> Vec<f32> {
-        let (mut observation, mut start) = (vec![0.0; self.observation_length()], 0);
+        let mut observation = vec![0.0; self.observation_length()];
+        let mut start = 0;
         let time_left = Value::Real(time_left_s);
         for Variable { device, name, entry } in &self.outputs {
             let read = || readings.iter().find(|reading| reading.name == *device)?.get(name);

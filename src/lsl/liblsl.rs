@@ -58,7 +58,8 @@ fn name_settings_file(path: Option<&OsStr>) {
         fn _wputenv_s(name: *const u16, value: *const u16) -> i32;
     }
     let wide = |text: &OsStr| text.encode_wide().chain([0]).collect::<Vec<_>>();
-    let (name, value) = (wide("LSLAPICFG".as_ref()), wide(path.unwrap_or_default()));
+    let name = wide("LSLAPICFG".as_ref());
+    let value = wide(path.unwrap_or_default());
     // SAFETY: both strings end in a zero and outlive the call. An empty value removes the variable.
     unsafe { _wputenv_s(name.as_ptr(), value.as_ptr()) };
 }
@@ -109,7 +110,9 @@ pub struct Connection {
 impl Connection {
     pub fn open(found: &super::StreamInfo, sender: InboxSender) -> Result<Self> {
         let connection = Self { offset_s: Arc::default(), stop: Stop::default() };
-        let (found, offset_s, stop) = (found.clone(), Arc::clone(&connection.offset_s), connection.stop.clone());
+        let found = found.clone();
+        let offset_s = Arc::clone(&connection.offset_s);
+        let stop = connection.stop.clone();
         let (report, opened) = mpsc::channel();
         std::thread::spawn(move || {
             let length = buffer_length(found.channel_count, found.rate_hz);
@@ -190,7 +193,8 @@ impl Server {
         let xml = String::from_utf8_lossy(&rewrite_info(header)).replacen("<desc", fields, 1);
         let mut parsed = StreamInfo::from_xml(&xml).map_err(Error::new)?;
         let Header { name, stream_type, source_id, .. } = header;
-        let (channels, format) = (header.channel_count as u32, parsed.channel_format());
+        let channels = header.channel_count as u32;
+        let format = parsed.channel_format();
         let mut info =
             StreamInfo::new(name, stream_type, channels, header.rate_hz, format, source_id).map_err(Error::new)?;
         let mut child = parsed.desc().first_child();
@@ -223,7 +227,8 @@ impl Server {
                 true,
             )
         }
-        let (outlet, bytes) = (&self.outlet, values.bytes());
+        let outlet = &self.outlet;
+        let bytes = values.bytes();
         match self.format {
             ChannelFormat::Float32 => numbers::<f32>(outlet, bytes, time_s),
             ChannelFormat::Double64 => numbers::<f64>(outlet, bytes, time_s),

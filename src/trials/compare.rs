@@ -45,7 +45,8 @@ struct Pair {
 impl Comparison {
     /// Reads two files of results, whose lines may be in any order.
     pub fn of_files(a: &Path, b: &Path) -> Result<Self> {
-        let (scores_a, scores_b) = (scores(a)?, scores(b)?);
+        let scores_a = scores(a)?;
+        let scores_b = scores(b)?;
         let pair = |(&seed, a): (&u64, &Option<f64>)| Some((seed, (*a)?, (*scores_b.get(&seed)?)?));
         let pairs: Vec<_> = scores_a.iter().filter_map(pair).collect();
         if pairs.is_empty() {
@@ -59,21 +60,24 @@ impl Comparison {
     fn new(mut pairs: Vec<(u64, f64, f64)>, seeds: usize) -> Self {
         let count = pairs.len() as f64;
         let sum = |value: &dyn Fn(f64, f64) -> f64| pairs.iter().map(|&(_, a, b)| value(a, b)).sum::<f64>();
-        let (mean_a, mean_b) = (sum(&|a, _| a) / count, sum(&|_, b| b) / count);
+        let mean_a = sum(&|a, _| a) / count;
+        let mean_b = sum(&|_, b| b) / count;
         let mean_difference = sum(&|a, b| b - a) / count;
         let interval = (pairs.len() > 1).then(|| {
             let variance = sum(&|a, b| (b - a - mean_difference).powi(2)) / (count - 1.0);
             let margin = StudentsT::ppf(0.975, count - 1.0) * (variance / count).sqrt();
             [mean_difference - margin, mean_difference + margin]
         });
-        let (paired, higher) = (pairs.len(), pairs.iter().filter(|(_, a, b)| b > a).count());
+        let paired = pairs.len();
+        let higher = pairs.iter().filter(|(_, a, b)| b > a).count();
         pairs.retain(|(_, a, b)| a != b);
         pairs.sort_by(|one, other| (other.2 - other.1).abs().total_cmp(&(one.2 - one.1).abs()));
         let named = pairs.iter().take(NAMED).map(|&(seed, a, b)| {
             let command = format!("posetape simulate SCENARIO --seed {seed} --view");
             Pair { seed, a, b, difference: b - a, command }
         });
-        let (left_out, lower) = (seeds - paired, pairs.len() - higher);
+        let left_out = seeds - paired;
+        let lower = pairs.len() - higher;
         Self {
             pairs: paired,
             left_out,

@@ -42,7 +42,7 @@ pub use trial::Trial;
 use trial::{Setup, Sinks};
 
 use crate::model::hold::Probe;
-use crate::model::{Error, Header, Result, Sink, Stop};
+use crate::model::{Header, Result, Sink, Stop};
 use crate::scenario::Scenario;
 
 /// How to run trials.

@@ -32,7 +32,8 @@ pub struct ResultsFile {
 impl ResultsFile {
     /// The file for a run of `trials` over `seeds`; `-` is standard output.
     pub fn open(output: impl AsRef<Path>, trials: &Trials, seeds: Seeds, existing: Existing) -> Result<Self> {
-        let (output, summary) = (output.as_ref(), Summary::default());
+        let output = output.as_ref();
+        let summary = Summary::default();
         if output == Path::new("-") {
             return Ok(Self { out: Box::new(io::stdout()), path: "standard output".into(), replaces: None, summary });
         }
@@ -55,7 +56,8 @@ impl ResultsFile {
         }
         let here = |error: io::Error| Error::from(error).at(path.display());
         let (staged, out) = Staged::create(&path, true)?;
-        let (mut out, name) = (BufWriter::new(out), path.display().to_string());
+        let mut out = BufWriter::new(out);
+        let name = path.display().to_string();
         let input = File::open(&path).map_err(here)?;
         let setup = &trials.setup;
         let Earlier { summary, older } =

@@ -109,7 +109,8 @@ pub fn read_earlier(
 /// Hands each result to `take`, with its text. A last line that was cut is left out.
 pub fn read_lines(input: impl Read, name: &str, mut take: impl FnMut(Line, &[u8]) -> Result<()>) -> Result<()> {
     let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
-    let (mut input, mut bytes) = (BufReader::new(decoder), Vec::new());
+    let mut input = BufReader::new(decoder);
+    let mut bytes = Vec::new();
     for number in 1_u64.. {
         let here = |error: Error| error.at(format!("{name}:{number}"));
         bytes.clear();

@@ -237,11 +237,13 @@ impl Source for Supervised<'_> {
         let Match { programs, server, simulation } = &mut *self.trial;
         let mut fail = |error: Error| self.fault.insert(error).clone();
         // With no recording to complete, a match that a program has left is of no use.
-        if let Some(failure) = server.as_ref().and_then(Server::failure).filter(|_| !self.is_seen) {
+        if !self.is_seen
+            && let Some(failure) = server.as_ref().and_then(Server::failure)
+        {
             return Err(fail(failure.clone()));
         }
         let event = simulation.next_event().map_err(&mut fail)?;
-        let Some(server) = server.as_ref().filter(|_| event == Some(Event::Idle)) else { return Ok(event) };
+        let (Some(server), Some(Event::Idle)) = (server, &event) else { return Ok(event) };
         let has_ended =
             |index: &usize| !server.has_program(*index) && programs[*index].status(Duration::ZERO).is_some();
         let Some(index) = (0..self.setup.outside.len()).find(has_ended) else {

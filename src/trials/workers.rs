@@ -19,7 +19,8 @@ pub fn in_order<T: Send>(
     work: impl Fn(usize, u64) -> Result<T> + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    let (next, taken) = (AtomicU64::new(0), AtomicU64::new(0));
+    let next = AtomicU64::new(0);
+    let taken = AtomicU64::new(0);
     let run_worker = |worker, results: mpsc::Sender<_>| {
         while !stop.is_requested() {
             if next.load(Ordering::Relaxed).saturating_sub(taken.load(Ordering::Relaxed)) > LEAD {
@@ -63,7 +64,8 @@ mod tests {
 
     #[test]
     fn results_come_in_order_when_the_first_is_the_last_to_finish() {
-        let (barrier, mut seen) = (Barrier::new(2), Vec::new());
+        let barrier = Barrier::new(2);
+        let mut seen = Vec::new();
         let work = |_, index| {
             if index == 0 || index == 9 {
                 barrier.wait();

@@ -115,21 +115,20 @@ fn a_resumed_run_replaces_the_files_of_its_own_unfinished_trials() {
     child.wait().unwrap();
     assert_eq!(folder.read("out.jsonl"), b"");
     folder.write("go", "");
-    folder.refuses(&run, &["seed-1.ptape", "--force"]);
+    folder.refuses(&run, &["seed-1.log", "--force"]);
     run.push("--resume");
-    folder.refuses(&[&run[..], &["--set", "gravity=5"]].concat(), &["seed-1.ptape", "--force"]);
+    folder.refuses(&[&run[..], &["--set", "gravity=5"]].concat(), &["seed-1.log", "--force"]);
     assert!(folder.exits(2, &run).stderr.contains("2 trials, 2 failed"));
     let mut kept: Vec<_> = folder.path("kept").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
     kept.sort();
-    assert_eq!(kept, ["seed-0.log", "seed-1.log", "seed-1.ptape"]);
+    assert_eq!(kept, ["seed-0.log", "seed-1.log"]);
 }
 
 #[test]
 fn the_results_of_another_program_are_not_resumed() {
     let folder = duel();
-    let run = |seeds, program| {
-        ["trials", "duel.json", "-o", "out.jsonl", "--resume", "--seeds", seeds, "--program", program]
-    };
+    let run =
+        |seeds, program| ["trials", "duel.json", "-o", "out.jsonl", "--resume", "--seeds", seeds, "--program", program];
     folder.exits(2, &run("0..1", "exit 1"));
     let first = folder.read("out.jsonl");
     folder.refuses(&run("0..2", "exit 3"), &["out.jsonl:1: this result comes from another --program"]);

@@ -49,7 +49,10 @@ impl Backlog {
         state.is_sending = false;
         let is_idle = |state: &mut State| state.samples.is_empty() && !state.is_closed;
         let mut state = self.changed.wait_while(state, is_idle).unwrap_or_else(PoisonError::into_inner);
-        let sample = state.samples.pop_front().filter(|_| !state.is_closed)?;
+        if state.is_closed {
+            return None;
+        }
+        let sample = state.samples.pop_front()?;
         state.bytes -= sample.len();
         state.is_sending = true;
         Some(sample)

@@ -98,8 +98,11 @@ fn sender(interface: Interface) -> io::Result<UdpSocket> {
 /// The socket is only polled, and once more after the round: a suspended process finds its answers waiting.
 fn gather(socket: &UdpSocket) -> io::Result<Vec<(String, Address)>> {
     socket.set_nonblocking(true)?;
-    let (start, mut datagram, mut answers) = (Instant::now(), vec![0; 64 << 10], Vec::new());
-    let (mut is_over, mut late_reads) = (false, 0..LATE_READS);
+    let start = Instant::now();
+    let mut datagram = vec![0; 64 << 10];
+    let mut answers = Vec::new();
+    let mut is_over = false;
+    let mut late_reads = 0..LATE_READS;
     while !is_over || late_reads.next().is_some() {
         match socket.recv_from(&mut datagram) {
             Ok((length, from)) => answers.extend(parse_answer(&datagram[..length], from)),

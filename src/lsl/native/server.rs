@@ -106,7 +106,8 @@ impl Server {
     /// Waits until every receiver that still reads has been sent everything. Returns how many
     /// samples receivers have missed since the outlet opened.
     pub fn drain(&mut self) -> u64 {
-        let (mut unsent, mut progressed) = (u64::MAX, Instant::now());
+        let mut unsent = u64::MAX;
+        let mut progressed = Instant::now();
         while unsent > 0 && progressed.elapsed() < PATIENCE {
             let before = std::mem::replace(&mut unsent, self.backlogs().iter().map(|backlog| backlog.unsent()).sum());
             if unsent < before {
@@ -152,7 +153,8 @@ impl Shared {
         while !self.stop.is_requested() {
             match listener.accept() {
                 Ok((socket, _)) if lock(&self.clients).len() < LSL_CONNECTIONS => {
-                    let (shared, socket) = (Arc::clone(&self), Arc::new(socket));
+                    let shared = Arc::clone(&self);
+                    let socket = Arc::new(socket);
                     let key = Arc::as_ptr(&socket).addr();
                     lock(&self.clients).insert(key, Client { socket: Arc::clone(&socket), backlog: None });
                     thread::spawn(move || {

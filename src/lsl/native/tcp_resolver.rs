@@ -21,9 +21,9 @@ pub fn ask(hosts: &[SocketAddr], query: &str) -> Vec<(String, Address)> {
         host.set_port(port);
         host
     };
-    let places = Mutex::new(hosts.iter().flat_map(|&host| network::ports().map(move |port| at_port(host, port))));
-    let next_place = || lock(&places).next();
-    let work = || std::iter::from_fn(next_place).filter_map(|place| answer(place, query)).collect::<Vec<_>>();
+    let addresses = Mutex::new(hosts.iter().flat_map(|&host| network::ports().map(move |port| at_port(host, port))));
+    let next_address = || lock(&addresses).next();
+    let work = || std::iter::from_fn(next_address).filter_map(|address| answer(address, query)).collect::<Vec<_>>();
     std::thread::scope(|scope| {
         let workers: Vec<_> = (0..AT_ONCE).map(|_| scope.spawn(work)).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()

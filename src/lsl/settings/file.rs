@@ -89,7 +89,8 @@ const NEWER_KEYS: &[(&str, Kind)] = &[
 pub fn parse(bytes: &[u8]) -> Result<(Settings, Option<String>)> {
     let liblsl = Ini::parse(&String::from_utf8_lossy(bytes));
     let mut difference = liblsl.as_ref().err().map(|cause| format!("liblsl ignores this whole file ({cause})"));
-    let (mut settings, mut section) = (Settings::new(), "");
+    let mut settings = Settings::new();
+    let mut section = "";
     let text = text::decode(bytes).replace("\r\n", "\n");
     for (line, number) in text.split(['\n', '\r']).map(str::trim).zip(1..) {
         let fail = |cause: &str| Error::new(cause).at(format!("line {number}"));

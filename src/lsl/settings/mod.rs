@@ -60,7 +60,8 @@ fn path() -> Option<PathBuf> {
 }
 
 fn load(path: &Path) -> Result<Settings> {
-    let (bytes, name) = (read_up_to(path, LSL_SETTINGS_BYTES)?, path.display());
+    let bytes = read_up_to(path, LSL_SETTINGS_BYTES)?;
+    let name = path.display();
     if bytes.len() > LSL_SETTINGS_BYTES {
         return Err(Error::new(format!("a settings file is limited to {} MiB", LSL_SETTINGS_BYTES >> 20)).at(name));
     }

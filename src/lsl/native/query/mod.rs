@@ -71,7 +71,7 @@ fn on_large_stack(evaluate: impl FnOnce() -> Option<bool> + Send) -> Option<bool
 
 fn verdict(expression: &Expr, walk: &Walk<'_>) -> Option<bool> {
     let verdict = xpath_eval::evaluate_boolean(expression, &EvaluationContext::new(walk.top()));
-    verdict.ok().filter(|_| !walk.is_spent())
+    if walk.is_spent() { None } else { verdict.ok() }
 }
 
 #[cfg(test)]
@@ -114,7 +114,8 @@ mod tests {
 
     #[test]
     fn a_query_that_takes_too_many_steps_matches_nothing() {
-        let (few, many) = (with_items(5), with_items(3000));
+        let few = with_items(5);
+        let many = with_items(3000);
         assert!(many("//item[id=2999] and count(//id | //item)=6000 and not(//id=3000)"));
         for query in [
             "not(//*[//*[//*[//absent]]])",

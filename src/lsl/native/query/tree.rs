@@ -40,7 +40,9 @@ impl Tree {
     }
 
     fn add(&mut self, parent: u32, element: &Element<'_>) {
-        let (index, name_start, text_start) = (self.entries.len(), self.names.len() as u32, self.texts.len() as u32);
+        let index = self.entries.len();
+        let name_start = self.names.len() as u32;
+        let text_start = self.texts.len() as u32;
         self.names += element.name;
         self.entries.push(Entry { parent, name: name_start..self.names.len() as u32, ..Entry::default() });
         if !element.text.is_empty() {
