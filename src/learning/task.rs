@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Episode;
-use super::variables::{Encoding, Input, Output, Variable, choose};
+use super::variables::{Action, Encoding, Observation, Variable, choose};
 use crate::link::RobotInfo;
 use crate::model::{Error, Packet, Result, Value, limits};
 use crate::pipeline::Observer;
@@ -22,8 +22,8 @@ pub struct Task {
     /// In a step.
     ticks: u64,
     /// All that the robot has, until some are chosen.
-    inputs: Vec<Variable<Input>>,
-    outputs: Vec<Variable<Output>>,
+    inputs: Vec<Variable<Action>>,
+    outputs: Vec<Variable<Observation>>,
 }
 
 impl Task {
@@ -32,7 +32,7 @@ impl Task {
         limits::check_option(step_s, false).map_err(|error| error.at("step_s"))?;
         let robot = RobotInfo::choose(&Simulation::builder(&scenario).robots()?, robot.as_slice())?.remove(0);
         let ticks_in = |seconds: f64| ((seconds / robot.dt_s).round_ties_even() as u64).max(1);
-        let mut probe = Episode::start(&scenario, &robot.name, None, observer)?;
+        let mut probe = Episode::start(&scenario, &robot.name, None, false, observer)?;
         let has_heard_all = |readings: &[Packet]| {
             let mut sensors = robot.devices.iter().filter(|device| device.inputs.is_empty());
             sensors.all(|sensor| readings.iter().any(|reading| reading.name == sensor.name))
@@ -44,21 +44,22 @@ impl Task {
         for device in &robot.devices {
             probe.with_readings(|readings| {
                 let own = readings.iter().filter(|reading| reading.name == device.name);
-                outputs.extend(own.flat_map(|reading| Output::of(device, reading)));
+                outputs.extend(own.flat_map(|reading| Observation::of(device, reading)));
             });
         }
         // A device of that name keeps it.
         if outputs.iter().all(|output| output.device != TIME_LEFT) {
-            let entry = Output { encoding: Encoding::TimeLeft, size: 1 };
+            let entry = Observation { encoding: Encoding::TimeLeft, size: 1 };
             outputs.push(Variable { device: String::new(), name: TIME_LEFT.into(), entry });
         }
-        let (inputs, ticks) = (robot.devices.iter().flat_map(Input::of).collect(), ticks_in(step_s));
+        let inputs = robot.devices.iter().flat_map(Action::of).collect();
+        let ticks = ticks_in(step_s);
         Ok(Self { scenario, robot, ticks, inputs, outputs })
     }
 
     /// By default every input, and every reading but the cameras'.
     pub fn choose(&self, actions: Option<Vec<String>>, observations: Option<Vec<String>>) -> Result<Self> {
-        let is_usual = |output: &&Variable<Output>| {
+        let is_usual = |output: &&Variable<Observation>| {
             self.robot.devices.iter().any(|device| device.name == output.device && device.kind != "camera")
         };
         let usual = || self.outputs.iter().filter(is_usual).map(Variable::full_name).collect();
@@ -88,10 +89,10 @@ impl Task {
         self.robot.dt_s
     }
 
-    pub fn start(&self, seed: u64, record: Option<&Path>, observer: &mut dyn Observer) -> Result<Episode> {
+    pub fn start(&self, seed: u64, record: Option<&Path>, force: bool, observer: &mut dyn Observer) -> Result<Episode> {
         let mut scenario = self.scenario.clone();
         scenario.set_seed(seed);
-        Episode::start(&scenario, &self.robot.name, record, observer)
+        Episode::start(&scenario, &self.robot.name, record, force, observer)
     }
 
     /// One packet for each device of an action.
@@ -124,7 +125,8 @@ impl Task {
     }
 
     fn observation(&self, readings: &[Packet], time_left_s: f64) -> Vec<f32> {
-        let (mut observation, mut start) = (vec![0.0; self.observation_length()], 0);
+        let mut observation = vec![0.0; self.observation_length()];
+        let mut start = 0;
         let time_left = Value::Real(time_left_s);
         for Variable { device, name, entry } in &self.outputs {
             let read = || readings.iter().find(|reading| reading.name == *device)?.get(name);
