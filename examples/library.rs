@@ -4,9 +4,9 @@
 
 use posetape::devices::{Context, Device};
 use posetape::link::DeviceInfo;
-use posetape::pipeline::simulation::Simulation;
 use posetape::scenario::Scenario;
 use posetape::sim::{Behaviour, World};
+use posetape::simulation::Simulation;
 use posetape::{Event, MessageKind, Packet, Result, Sink, Source, tape};
 
 const SCENARIO: &str = r#"{

@@ -6,9 +6,9 @@ use std::io::{Cursor, Write};
 use crate::coords::Frame;
 use crate::formats::ReadOptions;
 use crate::formats::bids::reader as bids;
-use crate::formats::table::{Format, Reader};
-use crate::formats::{mcap, xdf};
-use crate::import::{self, Input};
+use crate::formats::format::Format;
+use crate::formats::{self, mcap, registry, xdf};
+use crate::import::{self, ImportOptions, NamedReader};
 use crate::model::{Event, Packet, Source};
 use crate::scenario::Scenario;
 use crate::simulation::Simulation;
@@ -20,9 +20,7 @@ use crate::validate::{Validator, saved};
 pub fn parse(target: &str, bytes: &[u8]) {
     match target {
         "tape" => tape(bytes),
-        "xdf" => {
-            drop(xdf::Reader::new(Cursor::new(bytes), "fuzz", None, None).map(|mut reader| read(&mut reader, false)))
-        }
+        "xdf" => xdf(bytes),
         "desc" => desc(bytes),
         "log" => text("Game.log", bytes, None),
         "table" => text("poses.csv", bytes, bytes.len().is_multiple_of(2).then_some(Frame::Ros)),
@@ -92,6 +90,17 @@ fn tape(bytes: &[u8]) {
     drop(tape::Reader::new(Cursor::new(file), "fuzz").map(|mut reader| read(&mut reader, false)));
 }
 
+/// Each stream, on its clock.
+fn xdf(bytes: &[u8]) {
+    let Ok((streams, _)) = xdf::Reader::each(&Cursor::new(bytes.to_vec()), "fuzz") else { return };
+    for reader in streams.into_iter().flat_map(|(_, reader)| reader).take(3) {
+        drop(
+            formats::Input::recorded(1, Box::new(reader), &ReadOptions::default())
+                .map(|mut input| read(&mut input, false)),
+        );
+    }
+}
+
 fn desc(bytes: &[u8]) {
     drop(saved::judge(bytes).map(|validator| validator.report()));
     if let Ok(header) = spec::read_header(bytes.to_vec()) {
@@ -102,9 +111,9 @@ fn desc(bytes: &[u8]) {
 }
 
 fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
-    let input = Input { name: name.into(), bytes: Box::new(bytes) };
-    let options = ReadOptions { frame, ..ReadOptions::default() };
-    if let Ok((mut source, _)) = import::read([Ok(input)], false, &options, Format::text_reader)
+    let input = NamedReader { name: name.into(), bytes: Box::new(bytes) };
+    let options = ImportOptions { frame, ..ImportOptions::default() };
+    if let Ok((mut source, _)) = import::read([Ok(input)], false, &options, registry::text_reader)
         // A header of many objects is slow by right, and the desc has its own target.
         && source.header().objects.len() <= 8
     {
@@ -113,17 +122,19 @@ fn text(name: &str, bytes: &[u8], frame: Option<Frame>) {
 }
 
 fn bag(bytes: &[u8]) {
-    let Some(Reader::Parts { read: read_parts, .. }) = mcap::FORMAT.reader else { panic!("MCAP is read in parts") };
-    let options = ReadOptions { stream: bytes.len().is_multiple_of(2).then(|| "*".into()), ..ReadOptions::default() };
-    let part = Input { name: "fuzz".into(), bytes: Box::new(bytes) };
-    drop(read_parts(&mut [Ok(part)].into_iter(), "fuzz", &options).map(|(mut source, _)| read(&mut source, true)));
+    let options =
+        ImportOptions { stream: bytes.len().is_multiple_of(2).then(|| "*".into()), ..ImportOptions::default() };
+    let part = NamedReader { name: "fuzz".into(), bytes: Box::new(bytes) };
+    drop(
+        mcap::Mcap.import(&mut [Ok(part)].into_iter(), "fuzz", &options).map(|(mut source, _)| read(&mut source, true)),
+    );
 }
 
 /// From a file, since what is read depends on its footer.
 fn parquet(bytes: &[u8]) {
     let mut file = tempfile::Builder::new().suffix(".parquet").tempfile().expect("a temporary folder");
     file.write_all(bytes).expect("room in the temporary folder");
-    let options = ReadOptions { frame: Some(Frame::Stream), ..ReadOptions::default() };
+    let options = ReadOptions::default().with("from", "stream").expect("a frame");
     if let Ok(mut input) = crate::formats::open(file.path(), &options) {
         let is_table = !input.is_recording;
         read(&mut input, is_table);

@@ -19,16 +19,20 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+// The command is the only user of some of what the modules offer.
+#![cfg_attr(any(not(feature = "cli"), feature = "liblsl"), allow(dead_code, unused_imports))]
+
 // What is hidden serves the command and the Python package, and may change in any release.
-#[cfg(feature = "cli")]
+#[cfg(feature = "sim")]
 #[doc(hidden)]
 pub mod arrays;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "sim", feature = "lsl"))]
 #[doc(hidden)]
 pub mod background;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod clock;
 mod coords;
 #[cfg(feature = "sim")]
 pub mod devices;
@@ -39,7 +43,7 @@ pub mod fuzz;
 mod import;
 pub mod inspect;
 mod io;
-#[cfg(feature = "cli")]
+#[cfg(feature = "sim")]
 #[doc(hidden)]
 pub mod learning;
 #[cfg(feature = "sim")]
@@ -47,6 +51,8 @@ pub mod link;
 #[cfg(feature = "lsl")]
 pub mod lsl;
 mod model;
+#[doc(hidden)]
+pub mod options;
 pub mod pipeline;
 #[cfg(feature = "view")]
 pub mod plot;

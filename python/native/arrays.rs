@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use posetape::arrays::{self, Buffer, Stream};
+use posetape::arrays::{self, Buffer, Edited, Stream};
 use posetape::session::Stretch;
 use posetape::{Object, background};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::call::{call, exception};
@@ -55,6 +56,15 @@ impl About {
     #[getter]
     fn xml(&self) -> String {
         String::from_utf8_lossy(&self.0.header.xml).into()
+    }
+
+    #[getter]
+    fn has_messages(&self) -> bool {
+        self.0.has_messages()
+    }
+
+    fn shifted(&self, seconds: f64) -> Self {
+        Self(self.0.shifted(seconds).into())
     }
 
     fn labels(&self) -> Vec<String> {
@@ -107,7 +117,8 @@ pub struct Loader(Mutex<arrays::Loader>);
 impl Loader {
     #[new]
     fn new(py: Python<'_>, path: PathBuf, flags: Flags, start: Option<f64>, end: Option<f64>) -> PyResult<Self> {
-        let (options, stretch) = (options::reading(&flags).map_err(exception)?, Stretch { start_s: start, end_s: end });
+        let options = options::reading(&flags).map_err(exception)?;
+        let stretch = Stretch { start_s: start, end_s: end };
         let loader = call(py, |caller| {
             background::run(move |observer| arrays::Loader::open(&path, &options, stretch, observer), caller)
         })?;
@@ -154,7 +165,18 @@ pub fn markers(streams: Vec<Lent<'_>>) -> PyResult<Vec<(f64, String)>> {
     Ok(arrays::markers(&borrow(&streams)?))
 }
 
+/// Each stream is an index into `streams`, or a new one.
 #[pyfunction]
-pub fn marker_stream<'py>(py: Python<'py>, poses: &About, markers: Vec<(f64, String)>) -> PyResult<Given<'py>> {
-    Ok(give(py, arrays::marker_stream(&poses.0.header, &markers).map_err(exception)?))
+pub fn set_markers<'py>(
+    py: Python<'py>,
+    poses: &About,
+    streams: Vec<Lent<'_>>,
+    markers: Vec<(f64, String)>,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let edited = arrays::set_markers(&poses.0, &borrow(&streams)?, markers).map_err(exception)?;
+    let to_python = |edited| match edited {
+        Edited::Unchanged(index) => index.into_bound_py_any(py),
+        Edited::New(stream) => give(py, stream).into_bound_py_any(py),
+    };
+    edited.into_iter().map(to_python).collect()
 }

@@ -22,13 +22,15 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::arrays::{About, Loader, digest, marker_stream, markers, save, simulate, strings, transforms};
+    use super::arrays::{About, Loader, digest, markers, save, set_markers, simulate, strings, transforms};
     #[pymodule_export]
     use super::learning::{Batch, Episode, Task};
     #[pymodule_export]
     use super::live::{Player, Recorder, configure_lsl};
     #[pymodule_export]
     use super::main;
+    #[pymodule_export]
+    use super::options::keywords;
     #[pymodule_export]
     use super::validate::{validate_file, validate_live, validate_stream};
 }

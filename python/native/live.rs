@@ -22,6 +22,7 @@ pub struct Broadcast {
     r#loop: bool,
     start: Option<f64>,
     end: Option<f64>,
+    prefix: Option<String>,
 }
 
 impl Broadcast {
@@ -30,8 +31,12 @@ impl Broadcast {
             let mut playback = Playback::default();
             Identity(playback.name, playback.stream_type, playback.source_id) = self.identity;
             playback.faults = self.faults.iter().map(|fault| fault.parse()).collect::<Result<_, _>>()?;
-            (playback.fault_seed, playback.speed, playback.is_looping) = (self.fault_seed, self.speed, self.r#loop);
-            (playback.start_s, playback.end_s) = (self.start, self.end);
+            playback.fault_seed = self.fault_seed;
+            playback.speed = self.speed;
+            playback.is_looping = self.r#loop;
+            playback.start_s = self.start;
+            playback.end_s = self.end;
+            playback.prefix = self.prefix;
             background::Player::start(played()?, playback, self.wait, self.paused, caller).map(Player)
         })
     }
@@ -60,8 +65,8 @@ impl Player {
     }
 
     #[getter]
-    fn identity(&self) -> (&str, &str, &str) {
-        self.0.header().map(|header| (&*header.name, &*header.stream_type, &*header.source_id)).unwrap_or_default()
+    fn identities(&self) -> Vec<(&str, &str)> {
+        self.0.headers().iter().map(|header| (&*header.name, &*header.source_id)).collect()
     }
 
     #[getter]
@@ -108,8 +113,10 @@ impl Recorder {
     fn new(py: Python<'_>, path: PathBuf, capture: Capture) -> PyResult<Self> {
         call(py, |caller| {
             let mut recorder = posetape::session::Recorder::default();
-            (recorder.query, recorder.wanted) = (capture.identity.into(), capture.streams);
-            (recorder.until_lost, recorder.replace) = (capture.until_lost, capture.force);
+            recorder.query = capture.identity.into();
+            recorder.wanted = capture.streams;
+            recorder.until_lost = capture.until_lost;
+            recorder.replace = capture.force;
             recorder.timeout = duration("--timeout", capture.timeout_s)?;
             recorder.duration = capture.duration_s.map(|own| duration("--duration", own)).transpose()?;
             background::Recorder::start(recorder, path, caller).map(Self)

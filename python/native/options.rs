@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use posetape::formats::{ReadOptions, WriteOptions};
+use posetape::formats::{ReadOptions, WRITING, WriteOptions};
 use posetape::lsl::Query;
+use posetape::options::READING;
 use posetape::scenario::{Changes, Scenario};
 use pyo3::prelude::*;
 
@@ -16,6 +17,16 @@ pub fn reading(flags: &Flags) -> posetape::Result<ReadOptions> {
 
 pub fn writing(flags: &Flags) -> posetape::Result<WriteOptions> {
     flags.iter().try_fold(WriteOptions::default(), |options, (name, value)| options.with(name, value))
+}
+
+/// The keyword and the flag of each reading option, or of each writing option.
+#[pyfunction]
+pub fn keywords(of_reading: bool) -> Vec<(String, &'static str)> {
+    if of_reading {
+        return READING.iter().map(|flag| (flag.keyword(), flag.name)).collect();
+    }
+    // A program that wants no file does not save.
+    WRITING.iter().filter(|flag| flag.name != "dry-run").map(|flag| (flag.keyword(), flag.name)).collect()
 }
 
 #[derive(FromPyObject)]

@@ -1,37 +1,69 @@
 //! The sink that makes arrays of a stream.
 
+use super::about::Stored;
 use super::{About, Buffer, Stream, memory};
-use crate::model::{ChannelFormat, Digest, Event, Header, Result, Sink, Values};
+use crate::model::{ChannelFormat, Digest, Event, Header, Others, Result, Sink, Values};
 
 pub struct Gatherer {
-    about: About,
-    times: Vec<f64>,
-    floats: Vec<f32>,
+    header: Header,
+    pub(super) others: Others,
+    pub(super) stored: Stored,
+    /// As they are stored.
+    pub(super) stamps: Vec<f64>,
+    pub(super) floats: Vec<f32>,
     bytes: Vec<u8>,
 }
 
 impl Gatherer {
     /// Makes room for the `frames` that are likely to come.
     pub fn new(header: &Header, frames: u64) -> Self {
-        let (mut times, mut floats, mut bytes) = Default::default();
+        let mut own = Self {
+            header: header.clone(),
+            others: Vec::new(),
+            stored: Stored::default(),
+            stamps: Vec::new(),
+            floats: Vec::new(),
+            bytes: Vec::new(),
+        };
         let count = (frames as usize).saturating_mul(header.channel_count);
-        memory::expect(&mut times, frames as usize);
+        memory::expect(&mut own.stamps, frames as usize);
         match header.format {
-            ChannelFormat::Float32 => memory::expect(&mut floats, count),
-            format => memory::expect(&mut bytes, count.saturating_mul(format.width().unwrap_or_default())),
+            ChannelFormat::Float32 => memory::expect(&mut own.floats, count),
+            format => memory::expect(&mut own.bytes, count.saturating_mul(format.width().unwrap_or_default())),
         }
-        Self { about: About::new(header.clone()), times, floats, bytes }
+        own
+    }
+
+    /// Keeps an event beside the arrays.
+    pub(super) fn set_aside(&mut self, event: Event<'_>) {
+        self.others.push((self.stamps.len(), event.into()));
     }
 
     /// `origin` is the digest of what the header's provenance describes, if that is known.
-    pub fn into_stream(self, origin: Option<Digest>) -> Stream<'static> {
-        let Self { about, mut times, mut floats, mut bytes } = self;
-        times.shrink_to_fit();
+    pub fn into_stream(mut self, origin: Option<Digest>) -> Stream<'static> {
+        self.stored.origin = origin;
+        self.into_timed(None)
+    }
+
+    /// With the `times` of its timestamps, if they differ.
+    pub(super) fn into_timed(self, times: Option<Vec<f64>>) -> Stream<'static> {
+        let Self { header, others, mut stored, mut stamps, mut floats, mut bytes } = self;
+        stamps.shrink_to_fit();
         floats.shrink_to_fit();
         bytes.shrink_to_fit();
-        let is_float = about.header.format == ChannelFormat::Float32;
-        let values = if is_float { Buffer::Floats(floats.into()) } else { Buffer::Bytes(bytes.into()) };
-        Stream { about: About { origin, ..about }.into(), times: times.into(), values }
+        let values = if header.format == ChannelFormat::Float32 {
+            Buffer::Floats(floats.into())
+        } else {
+            Buffer::Bytes(bytes.into())
+        };
+        let times = match times {
+            Some(times) => {
+                stored.stamps = Some((stamps, super::stream::hash(&times)));
+                times
+            }
+            None => stamps,
+        };
+        Stream { about: About { header, others: others.into(), stored }.into(), times: times.into(), values }
     }
 }
 
@@ -43,13 +75,13 @@ impl Sink for Gatherer {
                     Values::Float32(floats) => memory::append(&mut self.floats, floats)?,
                     Values::Bytes(bytes) => memory::append(&mut self.bytes, bytes)?,
                 }
-                if self.about.header.format == ChannelFormat::String {
-                    self.about.ends.push(self.bytes.len());
+                if self.header.format == ChannelFormat::String {
+                    self.stored.ends.push(self.bytes.len());
                 }
-                memory::append(&mut self.times, &[sample.time_s])?;
+                memory::append(&mut self.stamps, &[sample.time_s])?;
             }
             Event::Idle | Event::Lost => {}
-            _ => self.about.others.push((self.times.len(), event.into())),
+            _ => self.set_aside(event),
         }
         Ok(())
     }

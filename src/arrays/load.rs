@@ -1,78 +1,70 @@
 //! Reads a file into arrays, whole or in pieces.
 
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{About, Buffer, Gatherer, Stream, memory};
+use super::{Gatherer, Stream, memory};
+use crate::clock::Timestamps;
 use crate::coords::slack_s;
-use crate::formats::xdf::{ClockFit, Timestamps};
-use crate::formats::{self, Peeked, ReadOptions};
-use crate::model::{ChannelFormat, Error, Event, OwnedEvent, Result, Sink, Source, file, limits};
-use crate::pipeline::{Observer, Trimmed, check_range};
-use crate::session::{self, Session, Stretch};
-use crate::spec::{Listed, choose_stream};
-use crate::tape;
-
-type Boxed = Box<dyn Source + Send>;
-type Tape = tape::Reader<BufReader<File>>;
+use crate::formats::markers::MarkerReader;
+use crate::formats::open::Choice;
+use crate::formats::{Input, ReadOptions};
+use crate::model::{ChannelFormat, Error, Event, OwnedEvent, Result, Sink, Source, limits};
+use crate::pipeline::{Observer, Trimmed};
+use crate::session::write::DAMAGED;
+use crate::session::{Session, Stretch};
 
 /// The chosen stream of a file, and its other streams over the same time.
 pub struct Loader {
-    main: Lane,
-    others: Vec<Lane>,
-    /// The chosen stream once more, if it can be decoded as it is and on several threads.
-    tape: Option<Tape>,
-    /// What the other streams are read from and to.
-    range_s: std::ops::Range<f64>,
-    /// How many frames are likely in all.
-    frames: u64,
+    /// The chosen one first.
+    lanes: Vec<Lane>,
+    path: PathBuf,
+    /// What the file has that no stream will hold.
+    loss: Option<String>,
     /// Where the first piece starts.
     origin_s: Option<f64>,
     is_over: bool,
 }
 
-/// A stream being read.
+/// A stream being read, by its stored timestamps.
 struct Lane {
-    source: Boxed,
+    source: Trimmed<Input>,
+    is_whole: bool,
+    is_original: bool,
+    /// How many frames are likely in all.
+    frames: u64,
     /// The sample that ended the last piece.
     held: Option<OwnedEvent>,
-    /// The fits of its own clock and of the chosen stream's, if they differ.
-    clocks: Option<[ClockFit; 2]>,
-    /// The chosen stream's clock offsets, if they take the place of those that it has.
-    offsets: Option<Vec<(f64, f64)>>,
+    /// Of a marker stream: the sample before the next piece.
+    before: Option<Vec<u8>>,
 }
 
 impl Loader {
-    /// `stretch` counts from the chosen stream's first sample.
-    pub fn open(path: &Path, options: &ReadOptions, stretch: Stretch, observer: &mut dyn Observer) -> Result<Self> {
-        let Stretch { start_s, end_s } = stretch;
-        start_s.map(|start_s| limits::check_option(start_s, true)).transpose().map_err(|error| error.at("--start"))?;
-        end_s.map(|end_s| limits::check_option(end_s, false)).transpose().map_err(|error| error.at("--end"))?;
-        check_range(start_s, end_s)?;
-        let (mut main, mut others, number) = open_lanes(path, options, observer)?;
-        let extent = main.source.extent().unwrap_or_default();
-        let is_as_stored = stretch == Stretch::default() && options.changes_nothing();
-        let tape = number.filter(|_| is_as_stored).and_then(|number| open_tape(path, number, &main));
-
-        let at = |elapsed_s: f64| extent.first_s + elapsed_s - slack_s(extent.first_s + elapsed_s);
-        let range_s = start_s.map_or(f64::NEG_INFINITY, at)..end_s.map_or(f64::INFINITY, at);
-        for lane in others.iter_mut().filter(|lane| lane.clocks.is_none() && lane.source.is_ordered()) {
-            lane.source.seek(range_s.start)?;
+    /// `range` counts from the chosen stream's first sample.
+    pub fn open(path: &Path, options: &ReadOptions, range: Stretch, observer: &mut dyn Observer) -> Result<Self> {
+        let range = range.check()?;
+        let mut session = Session::read(&[path], options, Choice::One, &drop)?;
+        session.open_others()?;
+        let origin_s = session.origin_s();
+        let is_original = session.timestamps() == Timestamps::Original;
+        let loss = session.loss_in_reading();
+        session.streams[..=session.main.unwrap_or_default()].rotate_right(1);
+        let mut lanes = Vec::new();
+        for mut input in session.streams.into_iter().map(|stream| stream.input) {
+            input.take_warnings().iter().for_each(|warning| observer.warn(warning));
+            input.rewind_as(Timestamps::Original)?;
+            let span_s = range.end_s.unwrap_or(f64::INFINITY) - range.start_s.unwrap_or_default();
+            let asked = if range.is_whole() { u64::MAX } else { (span_s * input.header().rate_hz).ceil() as u64 };
+            let frames = input.extent().unwrap_or_default().frames.min(asked);
+            let before = sample_before(&mut input, origin_s, range)?;
+            let source = Input::cut(input, origin_s, range)?;
+            lanes.push(Lane { source, is_whole: range.is_whole(), is_original, frames, held: None, before });
         }
-        let asked = (end_s.unwrap_or(f64::INFINITY) - start_s.unwrap_or_default()) * main.source.header().rate_hz;
-        let frames = if stretch == Stretch::default() { extent.frames } else { extent.frames.min(asked.ceil() as u64) };
-        if stretch != Stretch::default() {
-            // The scores that hold in a match may have been given at any time before.
-            let is_match = main.source.header().scene.as_ref().is_some_and(|scene| !scene.mounts.is_empty());
-            let trimmed = Trimmed::new(main.source, start_s, end_s)?;
-            main.source = Box::new(if is_match { trimmed } else { trimmed.samples_only()? });
-        }
-        Ok(Self { main, others, tape, range_s, frames, origin_s: None, is_over: false })
+        let path = std::path::absolute(path)?;
+        Ok(Self { lanes, path, loss, origin_s: None, is_over: false })
     }
 
     /// The next `length_s`, or all that is left; `None` after the last piece. Pieces keep to a grid
-    /// from the first sample, and a stretch without one is no piece.
+    /// from the first sample, and a time without one is no piece.
     pub fn next(&mut self, length_s: Option<f64>, observer: &mut dyn Observer) -> Result<Option<Vec<Stream<'static>>>> {
         length_s
             .map(|length_s| limits::check_option(length_s, false))
@@ -81,158 +73,133 @@ impl Loader {
         if std::mem::replace(&mut self.is_over, true) {
             return Ok(None);
         }
-        let whole = self.tape.take().filter(|_| length_s.is_none()).and_then(|tape| decode(tape, observer).ok());
-        let (main, end_s) = match whole {
-            Some(stream) => (stream, f64::INFINITY),
-            None => self.read_main(length_s, observer)?,
-        };
-        let is_last = self.main.held.is_none();
-        let (start_s, end_s) = (self.range_s.start, if is_last { self.range_s.end } else { end_s });
-        let mut streams = vec![main];
-        for lane in &mut self.others {
-            let place = |time_s| {
-                if time_s >= end_s {
-                    Place::After
-                } else if time_s < start_s {
-                    Place::Before
-                } else {
-                    Place::Inside
-                }
-            };
-            streams.push(lane.gather(0, place, observer)?);
-        }
-        self.is_over = is_last;
-        Ok(Some(streams))
-    }
-
-    /// Returns the piece, and the time before which it ends.
-    fn read_main(&mut self, length_s: Option<f64>, observer: &mut dyn Observer) -> Result<(Stream<'static>, f64)> {
-        let Some(length_s) = length_s else {
-            return Ok((self.main.gather(self.frames, |_| Place::Inside, observer)?, f64::INFINITY));
-        };
-        let (origin_s, mut cell) = (&mut self.origin_s, None);
-        let place = |time_s: f64| {
-            if !time_s.is_finite() {
-                return Place::Inside;
-            }
+        let (main, others) = self.lanes.split_first_mut().expect("a session has a stream");
+        let mut cell = None;
+        let origin_s = &mut self.origin_s;
+        let is_after = |time_s: f64| {
+            let Some(length_s) = length_s.filter(|_| time_s.is_finite()) else { return false };
             let own = ((time_s - *origin_s.get_or_insert(time_s) + slack_s(time_s)) / length_s).floor();
-            if *cell.get_or_insert(own) == own { Place::Inside } else { Place::After }
+            *cell.get_or_insert(own) != own
         };
-        let frames = self.frames.min((length_s * self.main.source.header().rate_hz).ceil() as u64);
-        let stream = self.main.gather(frames, place, observer)?;
-        let end_s =
-            self.origin_s.zip(cell).map_or(f64::INFINITY, |(origin_s, cell)| origin_s + (cell + 1.0) * length_s);
-        Ok((stream, end_s - slack_s(end_s)))
+        let mut pieces = vec![main.gather(length_s, is_after, observer)?];
+        if !main.is_whole && pieces[0].0.stamps.is_empty() {
+            return Err(
+                Error::new("no sample lies between --start and --end").with_help("they count from the first sample")
+            );
+        }
+        let end_s = match (self.origin_s, cell, length_s) {
+            (Some(origin_s), Some(cell), Some(length_s)) if main.held.is_some() => origin_s + (cell + 1.0) * length_s,
+            _ => f64::INFINITY,
+        };
+        for lane in others {
+            pieces.push(lane.gather(length_s, |time_s| time_s >= end_s - slack_s(end_s), observer)?);
+        }
+        let loss = match length_s {
+            _ if self.lanes.iter().any(|lane| !lane.source.is_complete()) => Some(DAMAGED.into()),
+            Some(_) => Some("its other pieces".into()),
+            None => self.loss.clone(),
+        };
+        pieces[0].0.stored.file = Some((self.path.clone(), loss));
+        self.is_over = self.lanes[0].held.is_none();
+        Ok(Some(pieces.into_iter().map(|(gathered, times)| gathered.into_timed(times)).collect()))
     }
 }
 
-/// Where a sample lies against a piece.
-#[derive(PartialEq)]
-enum Place {
-    Before,
-    Inside,
-    After,
+/// Of a trigger channel, whose first sample in a range is an edge only if the one before it differs.
+fn sample_before(input: &mut Input, origin_s: f64, range: Stretch) -> Result<Option<Vec<u8>>> {
+    let has_triggers = MarkerReader::new(input.header()).is_some_and(|reader| reader.has_triggers());
+    let (true, Some(start_s)) = (has_triggers, range.start_s) else { return Ok(None) };
+    let lead = Stretch { start_s: Some(start_s - 4.0 / input.header().rate_hz), end_s: Some(start_s) };
+    let mut lead = Input::cut(input, origin_s, lead)?;
+    let mut before = None;
+    while let Some(event) = lead.next_event()? {
+        before = event.any_sample().map(|sample| sample.values.bytes().into()).or(before);
+    }
+    Ok(before)
 }
 
 impl Lane {
-    fn new(source: Boxed) -> Self {
-        Self { source, held: None, clocks: None, offsets: None }
-    }
-
-    /// Reads on to the first sample that is after the piece.
+    /// Reads on to the first sample that `is_after` the piece. Returns the times too, unless they are the timestamps.
     fn gather(
         &mut self,
-        frames: u64,
-        mut place: impl FnMut(f64) -> Place,
+        length_s: Option<f64>,
+        mut is_after: impl FnMut(f64) -> bool,
         observer: &mut dyn Observer,
-    ) -> Result<Stream<'static>> {
-        let mut stream = Gatherer::new(self.source.header(), frames);
-        for &(time_s, offset_s) in self.offsets.iter().flatten() {
-            stream.write(Event::ClockOffset { time_s, offset_s })?;
+    ) -> Result<(Gatherer, Option<Vec<f64>>)> {
+        let has_times = !self.is_original && !self.source.clock().is_identity();
+        let is_all = self.is_whole && length_s.is_none();
+        if is_all && let Some(gathered) = self.read_whole(observer) {
+            let mut clock = self.source.clock().clone();
+            let times =
+                has_times.then(|| gathered.stamps.iter().map(|&stamp_s| clock.time_of_sample(stamp_s)).collect());
+            return Ok((gathered, times));
         }
-        let (held, mut is_inside) = (self.held.take(), true);
+        let header = self.source.header();
+        let frames =
+            length_s.map_or(self.frames, |length_s| self.frames.min((length_s * header.rate_hz).ceil() as u64));
+        let has_triggers = MarkerReader::new(header).is_some_and(|reader| reader.has_triggers());
+        let mut gathered = Gatherer::new(header, frames);
+        gathered.stored.is_original = self.is_original;
+        gathered.stored.before = self.before.clone();
+        let mut times = Vec::new();
+        let mut segment = None;
+        let held = self.held.take();
         let mut first = held.as_ref().map(OwnedEvent::get);
         while !observer.should_stop() {
-            let event = if first.is_some() { first.take() } else { self.source.next_event()? };
-            let Some(stored) = event else { break };
-            let mut event = stored;
-            if let Event::Sample(sample) = &mut event {
-                if let Some([own, main]) = &self.clocks {
-                    sample.time_s = main.stored(own.synchronize(sample.time_s, 0));
+            let (event, time_s, clock) = match first.take() {
+                Some(event) => (event, self.source.time_s(), self.source.clock()),
+                None => match self.source.next_timed()? {
+                    Some(timed) => timed,
+                    None => break,
+                },
+            };
+            let Event::Sample(sample) = event else {
+                if is_all || !matches!(event, Event::ClockOffset { .. }) {
+                    gathered.write(event)?;
                 }
-                let place = place(sample.time_s);
-                if place == Place::After {
-                    self.held = Some(stored.into());
-                    break;
-                }
-                is_inside = place == Place::Inside;
+                continue;
+            };
+            if is_after(time_s) {
+                self.held = Some(event.into());
+                break;
             }
-            if is_inside && !(self.offsets.is_some() && matches!(event, Event::ClockOffset { .. })) {
-                stream.write(event)?;
+            // Each piece gets the offsets that its samples need.
+            let (number, offsets) = clock.segment();
+            if !is_all && segment.replace(number) != Some(number) {
+                offsets.iter().for_each(|offset| gathered.set_aside(offset.event()));
             }
+            if has_times && clock.has_left_out_last() {
+                gathered.set_aside(event);
+                continue;
+            } else if has_times {
+                memory::append(&mut times, &[time_s])?;
+            }
+            if has_triggers {
+                sample.values.bytes().clone_into(self.before.get_or_insert_default());
+            }
+            gathered.write(event)?;
         }
         self.source.take_warnings().iter().for_each(|warning| observer.warn(warning));
-        if observer.should_stop() { Err(Error::new("interrupted")) } else { Ok(stream.into_stream(None)) }
+        if observer.should_stop() {
+            return Err(Error::new("interrupted"));
+        }
+        Ok((gathered, has_times.then_some(times)))
     }
-}
 
-/// The chosen stream, the others, and the chosen one's number if it keeps the timestamps that its file has.
-fn open_lanes(
-    path: &Path,
-    options: &ReadOptions,
-    observer: &mut dyn Observer,
-) -> Result<(Lane, Vec<Lane>, Option<u32>)> {
-    let holds_several =
-        |file: Peeked| file.format.and_then(|format| format.writer.as_ref()?.several.as_ref()).is_some();
-    // A pipe can be read only once.
-    if !(path.is_file() && holds_several(Peeked::new(path)?)) {
-        return Ok((Lane::new(Box::new(formats::open(path, options)?)), Vec::new(), None));
+    /// `None` unless the source can decode all of it at once.
+    fn read_whole(&mut self, observer: &mut dyn Observer) -> Option<Gatherer> {
+        let header = self.source.header();
+        if header.format != ChannelFormat::Float32 {
+            return None;
+        }
+        let frames = self.frames as usize;
+        let mut gathered = Gatherer::new(header, 0);
+        // A damaged file may claim any size.
+        gathered.stamps = memory::zeroed(frames).ok()?;
+        gathered.floats = memory::zeroed(frames.saturating_mul(header.channel_count)).ok()?;
+        let whole = self.source.read_whole(&mut gathered.stamps, &mut gathered.floats, &mut || observer.should_stop());
+        (gathered.others, gathered.stored.origin) = whole?;
+        gathered.stored.is_original = self.is_original;
+        Some(gathered)
     }
-    let clock_only = ReadOptions { timestamps: options.timestamps, ..ReadOptions::default() };
-    let mut others = Session::open(path, &clock_only, &[])?.streams;
-    let listed: Vec<_> = others.iter().map(|stream| Listed::of(stream.number, &stream.input)).collect();
-    let number = choose_stream(&listed, &[], options.stream.as_deref()).map_err(|error| error.at(path.display()))?;
-    for stream in &mut others {
-        stream.input.take_warnings().iter().for_each(|warning| observer.warn(warning));
-    }
-    for flag in options.unused_by_recording(&["--stream", "--timestamps"]) {
-        observer.warn(&format!("{flag} does not apply to {}", path.display()));
-    }
-    let mut main = others.remove(others.iter().position(|stream| stream.number == number).unwrap_or_default());
-
-    // Reading a stream's clock takes a pass over it, so the chosen stream's is read only if needed.
-    if options.timestamps != Some(Timestamps::Original) {
-        others = others.into_iter().map(session::Stream::with_clock).collect::<Result<_>>()?;
-    }
-    let (has_clocks, stored) = (others.iter().any(|stream| !stream.clock.fit.is_empty()), main.input.extent());
-    if has_clocks {
-        main = main.with_clock()?;
-    }
-    let offsets = has_clocks.then_some(main.clock.offsets);
-    let on_main_clock = |stream: session::Stream| Lane {
-        clocks: has_clocks.then(|| [stream.clock.fit, main.clock.fit.clone()]),
-        offsets: offsets.clone(),
-        ..Lane::new(Box::new(stream.input))
-    };
-    let others = others.into_iter().map(on_main_clock).collect();
-    let number = (main.input.extent() == stored).then_some(number);
-    let source = options.adapt(Box::new(main.input)).map_err(|error| error.at(path.display()))?;
-    Ok((Lane { offsets, ..Lane::new(source) }, others, number))
-}
-
-/// `None` unless it is a whole .ptape of floats.
-fn open_tape(path: &Path, number: u32, main: &Lane) -> Option<Tape> {
-    let tape = Tape::choose(BufReader::new(file::open(path).ok()?), "", Some(&number.to_string())).ok()?;
-    let is_same = tape.header().xml == main.source.header().xml && tape.extent() == main.source.extent();
-    (is_same && tape.is_complete() && tape.header().format == ChannelFormat::Float32).then_some(tape)
-}
-
-fn decode(tape: Tape, observer: &mut dyn Observer) -> Result<Stream<'static>> {
-    let (header, origin) = (tape.header().clone(), tape.stored_digests().map(|digests| digests.samples));
-    let frames = tape.extent().unwrap_or_default().frames as usize;
-    let (mut times, mut values) =
-        (memory::zeroed(frames)?, memory::zeroed(frames.saturating_mul(header.channel_count))?);
-    let others = tape.read_whole(&mut times, &mut values, &mut || observer.should_stop())?;
-    let about = About { others, origin, ..About::new(header) };
-    Ok(Stream { about: about.into(), times: times.into(), values: Buffer::Floats(values.into()) })
 }

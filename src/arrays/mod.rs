@@ -1,11 +1,12 @@
 //! Streams held in memory as flat arrays, which the Python package hands to NumPy. A recording is a
-//! list of them, with the chosen stream first and the others on its clock.
-//! May import `model`, `coords`, `spec`, `pipeline`, `tape`, `formats`, `validate`, `session`, `scenario`
+//! list of them, with the chosen stream first and all on the recorder's clock.
+//! May import `model`, `coords`, `spec`, `clock`, `pipeline`, `import`, `tape`, `formats`, `validate`, `session`, `scenario`
 //! and `simulation`.
 
 mod about;
 mod gather;
 mod load;
+mod markers;
 mod memory;
 mod recording;
 mod stream;
@@ -13,6 +14,8 @@ mod stream;
 pub use about::About;
 pub(crate) use gather::Gatherer;
 pub use load::Loader;
-pub(crate) use recording::with_markers;
-pub use recording::{marker_stream, markers, save, simulate};
+use markers::marker_stream;
+pub use markers::{Edited, markers, set_markers};
+pub use recording::{save, simulate};
+pub(crate) use recording::{session, with_markers};
 pub use stream::{Buffer, Stream};

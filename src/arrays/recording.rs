@@ -1,14 +1,16 @@
-//! What concerns all of a recording's streams: simulating one, its markers, and saving it.
+//! What concerns all of a recording's streams: simulating one, and making a session of it.
 
 use std::path::Path;
 
-use super::{Gatherer, Stream};
-use crate::formats::markers::{has_markers, marker_texts};
-use crate::formats::{SessionFile, WriteOptions};
-use crate::model::text::some_of;
-use crate::model::{Error, Event, Header, Result, Sample, Sink, Source, Values};
+use super::stream::Reader;
+use super::{Gatherer, Stream, marker_stream};
+use crate::clock::Timestamps;
+use crate::formats::WriteOptions;
+use crate::formats::format::Streams;
+use crate::model::{Error, Event, Result, Source};
 use crate::pipeline::{self, Ending, Observer, markers};
 use crate::scenario::Scenario;
+use crate::session::{Session, Stretch};
 use crate::simulation::Simulation;
 
 /// The streams that `posetape simulate` would write.
@@ -28,53 +30,41 @@ pub fn with_markers(poses: Stream<'static>, has_markers: bool) -> Result<Vec<Str
         _ => None,
     };
     let found: Vec<_> = poses.about.others.iter().filter_map(|(_, event)| marker(event.get())).collect();
-    let stream = has_markers.then(|| marker_stream(&poses.about.header, &found)).transpose()?;
+    let stream = has_markers.then(|| marker_stream(&poses.about, &found)).transpose()?;
     Ok([poses].into_iter().chain(stream).collect())
 }
 
-/// The Markers stream that goes with these poses.
-pub fn marker_stream(poses: &Header, texts: &[(f64, String)]) -> Result<Stream<'static>> {
-    let mut stream = Gatherer::new(&markers::header_beside(poses)?, 0);
-    for (time_s, text) in texts {
-        stream.write(Event::Sample(Sample { time_s: *time_s, values: Values::Bytes(&markers::encode(text)) }))?;
-    }
-    Ok(stream.into_stream(None))
-}
-
-/// Each value of each stream of strings or of type `Markers`, as text, in order of time.
-pub fn markers(streams: &[Stream<'_>]) -> Vec<(f64, String)> {
-    let mut found = Vec::new();
-    for stream in streams.iter().filter(|stream| has_markers(&stream.about.header)) {
-        for sample in stream.samples() {
-            let texts = marker_texts(stream.about.header.format, sample.values);
-            found.extend(texts.into_iter().map(|text| (sample.time_s, text)));
+/// The streams with their times, or with their timestamps where those have been kept. The first is the main one.
+pub(crate) fn session<'a>(
+    streams: Vec<Stream<'a>>,
+    timestamps: Timestamps,
+    observer: &mut dyn Observer,
+) -> Result<Session<Reader<'a>>> {
+    let is_original = streams.iter().any(|stream| stream.about.stored.is_original);
+    let mut sources = Vec::new();
+    for stream in streams {
+        let has_provenance = stream.about.header.provenance.is_some();
+        let is_edited = has_provenance && Some(stream.digest(observer)?) != stream.about.stored.origin;
+        let mut source = stream.into_source(timestamps);
+        if is_edited {
+            source.header.provenance = None;
         }
+        sources.push(source);
     }
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    found
+    Session::of(sources, is_original.then_some(Timestamps::Original))
 }
 
 /// Writes every stream, or the first and a warning if the format holds one. A stop leaves no file.
 pub fn save(streams: &[Stream<'_>], path: &Path, options: &WriteOptions, observer: &mut dyn Observer) -> Result<()> {
     let (format, _) = options.check(path)?;
-    let holds_several = format.writer.several.is_some() || format.format.is_folder();
-    let (kept, left_out) = streams.split_at(if holds_several { streams.len() } else { streams.len().min(1) });
-    let mut file = SessionFile::create(path, options, kept.len())?;
-    for stream in kept {
-        let mut header = stream.about.header.with_source_id();
-        if header.provenance.is_some() && Some(stream.digest(observer)?) != stream.about.origin {
-            header.provenance = None;
-        }
-        let mut source = stream.borrowed().into_source();
-        if pipeline::run(&mut source, &mut [&mut file.add(&header)?], observer)? == Ending::Stopped {
-            return Err(Error::new("interrupted"));
-        }
+    let timestamps = if format.holds.stamps { Timestamps::Original } else { Timestamps::Synchronized };
+    let mut session = session(streams.iter().map(Stream::borrowed).collect(), timestamps, observer)?;
+    if format.holds.streams == Streams::One {
+        session.keep_first(1);
     }
-    file.finish()?;
-    file.take_warnings().iter().for_each(|warning| observer.warn(warning));
-    if !left_out.is_empty() {
-        let names = some_of(left_out.iter().map(|stream| format!("{:?}", stream.about.header.name)));
-        observer.warn(&format!("{} holds one stream; a .ptape or an .xdf would have {names} too", format.name()));
+    if let Some((path, loss)) = streams.first().and_then(|stream| stream.about.stored.file.clone()) {
+        session.files.paths = vec![path];
+        session.files.loss = loss;
     }
-    Ok(())
+    session.write(path, options, Stretch::default(), observer).map(drop)
 }

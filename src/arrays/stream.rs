@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::about::Stored;
 use super::{About, memory};
+use crate::clock::Timestamps;
 use crate::model::{ChannelFormat, Digest, Digester, Error, Event, Extent, Header, Result, Sample, Source, Values};
 use crate::pipeline::Observer;
 use crate::spec::Receiver;
@@ -27,13 +29,15 @@ pub enum Buffer<'a> {
 impl<'a> Stream<'a> {
     /// It fails unless there is one whole sample for each time.
     pub fn new(about: Arc<About>, times: &'a [f64], values: Buffer<'a>) -> Result<Self> {
-        let (Header { format, channel_count, .. }, frames) = (&about.header, times.len());
+        let Header { format, channel_count, .. } = &about.header;
+        let frames = times.len();
         let is_whole = match (&values, format.width()) {
             (Buffer::Floats(floats), _) => *format == ChannelFormat::Float32 && floats.len() == frames * channel_count,
             (Buffer::Bytes(_), _) if *format == ChannelFormat::Float32 => false,
             (Buffer::Bytes(bytes), Some(width)) => bytes.len() == frames * channel_count * width,
             (Buffer::Bytes(bytes), None) => {
-                about.ends.len() == frames && about.ends.last().copied().unwrap_or_default() == bytes.len()
+                about.stored.ends.len() == frames
+                    && about.stored.ends.last().copied().unwrap_or_default() == bytes.len()
             }
         };
         if !is_whole {
@@ -63,7 +67,7 @@ impl<'a> Stream<'a> {
     }
 
     fn sample(&self, frame: usize) -> Sample<'_> {
-        let About { header, ends, .. } = &*self.about;
+        let About { header, stored: Stored { ends, .. }, .. } = &*self.about;
         let row = |length: usize| frame * length..(frame + 1) * length;
         let values = match (&self.values, header.format.width()) {
             (Buffer::Floats(floats), _) => Values::Float32(&floats[row(header.channel_count)]),
@@ -79,21 +83,23 @@ impl<'a> Stream<'a> {
         (0..self.times.len()).map(|frame| self.sample(frame))
     }
 
-    /// Of the arrays as they are now.
+    /// Of the arrays as they are now, with the stored timestamps unless the times have been edited.
     pub fn digest(&self, observer: &mut dyn Observer) -> Result<Digest> {
         let mut digester = Digester::new(&self.about.header);
-        for sample in self.samples() {
+        let mut source = self.borrowed().into_source(Timestamps::Original);
+        while let Some(event) = source.next_event()? {
             if observer.should_stop() {
                 return Err(Error::new("interrupted"));
             }
-            digester.add(Event::Sample(sample));
+            digester.add(event);
         }
         Ok(digester.digests().samples)
     }
 
     /// Ten values for each frame and object, bound to the channels as a receiver binds them.
     pub fn transforms(&self) -> Result<Vec<f32>> {
-        let (mut receiver, mut values) = (Receiver::new(&self.about.header)?, Vec::new());
+        let mut receiver = Receiver::new(&self.about.header)?;
+        let mut values = Vec::new();
         memory::expect(&mut values, self.times.len() * self.about.header.objects.len() * 10);
         for sample in self.samples() {
             for transform in receiver.exact(sample.values) {
@@ -110,17 +116,33 @@ impl<'a> Stream<'a> {
     }
 
     pub fn validate(&self, options: validate::Options, observer: &mut dyn Observer) -> Result<Report> {
-        validate::whole(self.borrowed().into_source(), "recording".into(), options, observer)
+        validate::whole(self.borrowed().into_source(Timestamps::Synchronized), "recording".into(), options, observer)
     }
 
-    pub(crate) fn into_source(self) -> impl Source + Send + use<'a> {
-        Reader { is_ordered: self.times.is_sorted(), stream: self, frame: 0, other: 0 }
+    /// It gives the stored timestamps, with their clock offsets, only if the times are as they were read.
+    pub(crate) fn into_source(mut self, timestamps: Timestamps) -> Reader<'a> {
+        let mut has_stamps = self.about.stored.stamps.is_none();
+        if let Some((stamps, read)) = &self.about.stored.stamps
+            && timestamps == Timestamps::Original
+            && *read == hash(&self.times)
+        {
+            self.times = stamps.clone().into();
+            has_stamps = true;
+        }
+        let header = self.about.header.clone();
+        Reader { is_ordered: self.times.is_sorted(), header, has_stamps, stream: self, frame: 0, other: 0 }
     }
 }
 
-struct Reader<'a> {
+pub(super) fn hash(times: &[f64]) -> [u8; 32] {
+    blake3::hash(bytemuck::cast_slice(times)).into()
+}
+
+pub(crate) struct Reader<'a> {
+    pub header: Header,
     stream: Stream<'a>,
     is_ordered: bool,
+    has_stamps: bool,
     /// The next sample, and the next of the other events.
     frame: usize,
     other: usize,
@@ -128,15 +150,18 @@ struct Reader<'a> {
 
 impl Source for Reader<'_> {
     fn header(&self) -> &Header {
-        &self.stream.about.header
+        &self.header
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         let Stream { about, times, .. } = &self.stream;
-        if let Some((_, event)) = about.others.get(self.other).filter(|(frame, _)| *frame <= self.frame) {
+        while let Some((_, event)) = about.others.get(self.other).filter(|(frame, _)| *frame <= self.frame) {
             self.other += 1;
-            return Ok(Some(event.get()));
-        } else if self.frame == times.len() {
+            if self.has_stamps || !matches!(event.get(), Event::ClockOffset { .. } | Event::Sample(_)) {
+                return Ok(Some(event.get()));
+            }
+        }
+        if self.frame == times.len() {
             return Ok(None);
         }
         self.frame += 1;

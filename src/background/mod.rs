@@ -1,5 +1,5 @@
 //! Replays and recordings on threads of their own, for a program that goes on meanwhile.
-//! May import `model`, `pipeline`, `formats`, `lsl`, `session`, `scenario`, `simulation` and `arrays`.
+//! May import `model`, `clock`, `pipeline`, `formats`, `lsl`, `session`, `scenario`, `simulation` and `arrays`.
 
 mod job;
 mod player;

@@ -7,13 +7,16 @@ use std::time::Duration;
 
 use super::job::{Job, Progress};
 use super::rewindable::Rewindable;
-use crate::arrays::Stream;
-use crate::formats::{self, ReadOptions};
+use crate::arrays::{self, Stream};
+use crate::clock::Timestamps;
+use crate::formats::ReadOptions;
+use crate::formats::open::Choice;
 use crate::lsl::{Outlet, Playback};
-use crate::model::{Error, Header, Result, Sink, Source, limits};
+use crate::model::{Error, Header, Result, limits};
+use crate::pipeline::markers::header_beside;
 use crate::pipeline::{self, Control, Markers, Observer, Position, Remote};
 use crate::scenario::Scenario;
-use crate::session::{Session, Split};
+use crate::session::{Replay, Session, Split, Stretch};
 
 const RECEIVER_POLL: Duration = Duration::from_millis(5);
 
@@ -42,8 +45,8 @@ pub struct Player {
 #[derive(Default)]
 struct State {
     remote: Remote,
-    /// Of the first stream, once the outlets are open.
-    header: OnceLock<Header>,
+    /// Set once the outlets are open.
+    headers: OnceLock<Vec<Header>>,
     /// How often the thread has looked for receivers in vain.
     looks: AtomicU64,
     has_begun: AtomicBool,
@@ -65,33 +68,25 @@ impl Player {
         is_paused: bool,
         observer: &mut dyn Observer,
     ) -> Result<Self> {
-        let numbers = [
-            ("--speed", Some(playback.speed), false),
-            ("--start", playback.start_s, true),
-            ("--end", playback.end_s, false),
-        ];
-        for (option, value, may_be_zero) in numbers {
-            value
-                .map(|value| limits::check_option(value, may_be_zero))
-                .transpose()
-                .map_err(|error| error.at(option))?;
-        }
+        limits::check_option(playback.speed, false).map_err(|error| error.at("--speed"))?;
+        Stretch { start_s: playback.start_s, end_s: playback.end_s }.check()?;
         let state = Arc::<State>::default();
         state.remote.send(if is_paused { Control::Pause } else { Control::Resume });
-        (playback.remote, playback.stays_at_end) = (Some(state.remote.clone()), true);
+        playback.remote = Some(state.remote.clone());
+        playback.stays_at_end = true;
         let own = Arc::clone(&state);
         let job = Job::start(move |progress| {
             Broadcast { state: &own, progress, waits_for_receiver }.play(played, &playback)
         })?;
-        job.wait(|| state.header.get().is_some(), None, observer)?;
+        job.wait(|| state.headers.get().is_some(), None, observer)?;
         let player = Self { job, state };
         player.settle(observer)?;
         Ok(player)
     }
 
-    /// Of the first stream, as it is sent.
-    pub fn header(&self) -> Option<&Header> {
-        self.state.header.get()
+    /// Of the streams as they are sent, the main one first.
+    pub fn headers(&self) -> &[Header] {
+        self.state.headers.get().map_or(&[], Vec::as_slice)
     }
 
     pub fn position(&self) -> Position {
@@ -135,55 +130,45 @@ impl Player {
 
 impl Broadcast<'_> {
     fn play(&self, played: Played, playback: &Playback) -> Result<()> {
-        match played {
-            Played::File { path, options, all_streams: true } => {
-                self.session(Session::open(path, &options, &[])?, playback)
-            }
-            Played::File { path, options, all_streams: false } => {
-                let source =
-                    playback.file(formats::open(&path, &options)?).map_err(|error| error.at(path.display()))?;
-                self.stream(source, false)
-            }
-            Played::Streams(mut streams) if streams.len() == 1 => {
-                self.stream(playback.file(streams.remove(0).into_source())?, false)
+        let mut has_markers = false;
+        let mut replay = match played {
+            Played::File { path, mut options, all_streams } => {
+                options.all_streams = all_streams;
+                let choice = if all_streams { Choice::Several } else { Choice::One };
+                Session::read(&[&path], &options, choice, &drop)?.replay(playback)?
             }
             Played::Streams(streams) => {
-                let sources = streams.into_iter().map(|stream| Box::new(stream.into_source()) as _);
-                self.session(Session::of(sources.collect(), "the recording"), playback)
+                arrays::session(streams, Timestamps::Synchronized, &mut &*self.progress)?.replay(playback)?
             }
             Played::Scenario { scenario, is_endless } => {
+                has_markers = scenario.has_markers();
                 let content = serde_json::json!([scenario.seed(), scenario.to_json(), is_endless]).to_string();
-                let (has_markers, playback) =
-                    (scenario.has_markers(), Playback { fault_seed: scenario.seed(), ..playback.clone() });
+                let playback = Playback { fault_seed: scenario.seed(), ..playback.clone() };
                 let simulation = Rewindable::new(*scenario, is_endless, self.progress.stop.clone())?;
-                self.stream(playback.driven(simulation, &self.state.remote, &content)?, has_markers)
+                Replay::from(playback.driven(simulation, &self.state.remote, &content)?)
             }
+        };
+        let mut outlets = Split::new(replay.headers.iter().map(|header| self.open(header)).collect::<Result<_>>()?);
+        let mut markers = None;
+        if has_markers {
+            let header = header_beside(&replay.headers[0])?;
+            markers = Some(Markers::beside(&replay.headers[0], |header| self.open(header))?);
+            replay.headers.push(header);
         }
-    }
-
-    fn stream(&self, mut source: Box<dyn Source>, has_markers: bool) -> Result<()> {
-        let header = source.header().clone();
-        let mut markers = has_markers.then(|| Markers::beside(&header, Outlet::open)).transpose()?;
-        self.run(&mut source, &header, &mut [&mut self.open(&header)?, &mut markers])
-    }
-
-    fn session(&self, session: Session, playback: &Playback) -> Result<()> {
-        let mut replay = session.replay(playback)?;
-        let outlets = replay.headers.iter().map(|header| self.open(header)).collect::<Result<_>>()?;
-        self.run(&mut replay.source, &replay.headers[0], &mut [&mut Split::new(outlets)])
-    }
-
-    fn open(&self, header: &Header) -> Result<Outlet> {
-        Outlet::open(header).map(|outlet| if self.waits_for_receiver { outlet.waiting_for_receiver() } else { outlet })
-    }
-
-    fn run(&self, source: &mut dyn Source, header: &Header, sinks: &mut [&mut dyn Sink]) -> Result<()> {
-        self.state.header.get_or_init(|| header.clone());
-        while !sinks.iter().all(|sink| sink.is_ready()) && !self.progress.stop.is_requested() {
+        self.state.headers.get_or_init(|| replay.headers);
+        while self.waits_for_receiver
+            && !outlets.sinks.iter().any(Outlet::has_receivers)
+            && !self.progress.stop.is_requested()
+        {
             self.state.looks.fetch_add(1, Ordering::SeqCst);
             std::thread::sleep(RECEIVER_POLL);
         }
         self.state.has_begun.store(true, Ordering::SeqCst);
-        pipeline::run(source, sinks, &mut &*self.progress).map(drop)
+        pipeline::run(&mut replay.source, &mut [&mut outlets, &mut markers], &mut &*self.progress).map(drop)
+    }
+
+    /// Nobody can tell which of the streams a program will open, so none is waited for but the first that it does.
+    fn open(&self, header: &Header) -> Result<Outlet> {
+        Outlet::open(header).map(|outlet| if self.waits_for_receiver { outlet.keeping_for_receiver() } else { outlet })
     }
 }

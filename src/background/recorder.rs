@@ -17,8 +17,6 @@ pub struct Recorder {
 impl Recorder {
     /// Returns once a stream is being recorded.
     pub fn start(recorder: session::Recorder, path: PathBuf, observer: &mut dyn Observer) -> Result<Self> {
-        // Before the search for a stream, which takes a while.
-        crate::formats::Recording::check(&path, recorder.replace)?;
         let statuses = Arc::<Mutex<Vec<Status>>>::default();
         let own = Arc::clone(&statuses);
         let job = Job::start(move |mut progress| {

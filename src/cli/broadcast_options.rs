@@ -1,12 +1,15 @@
 //! What `emit` and `replay` share: the stream's identity, waiting, and faults.
 
+use std::path::Path;
+
 use super::fault_options::FaultOptions;
 use super::lsl_options::LslOptions;
 use super::observer::Terminal;
 use super::{console, signals};
 use crate::lsl::{Outlet, Playback};
 use crate::model::text::counted;
-use crate::model::{Header, Result, Sink, Source};
+use crate::model::{Header, Result, Sink};
+use crate::session::{Replay, Split};
 use crate::spec;
 use crate::view::{Feed, Viewer};
 
@@ -22,7 +25,7 @@ pub struct BroadcastOptions {
     /// The stream's source id [default: derived from its name, desc, rate and content]
     #[arg(long, value_name = "ID", value_parser = field)]
     source_id: Option<String>,
-    /// Hold the first sample until a receiver connects
+    /// Hold the first sample until each stream has a receiver
     #[arg(long)]
     pub wait: bool,
     /// Replace the fault log if it exists
@@ -39,17 +42,16 @@ pub fn field(text: &str) -> Result<String, String> {
 }
 
 impl BroadcastOptions {
-    pub fn playback(&self, fault_seed: u64) -> Result<Playback> {
+    /// `input` is the file that is played, which the fault log must not replace.
+    pub fn playback(&self, fault_seed: u64, input: &Path) -> Result<Playback> {
         self.faults.check_force();
-        let (Self { name, stream_type, source_id, faults, .. }, fault_log) =
-            (self.clone(), self.faults.log(self.force)?);
         Ok(Playback {
-            name,
-            stream_type,
-            source_id,
-            faults: faults.fault,
+            name: self.name.clone(),
+            stream_type: self.stream_type.clone(),
+            source_id: self.source_id.clone(),
+            faults: self.faults.fault.clone(),
             fault_seed,
-            fault_log,
+            fault_log: self.faults.log(self.force, [input])?,
             ..Playback::default()
         })
     }
@@ -59,31 +61,19 @@ impl BroadcastOptions {
         viewer.show(header).validating(!self.faults.fault.is_empty()).awaiting_receiver(self.wait)
     }
 
-    /// An outlet for each stream of a session.
-    pub fn open_each(&self, headers: &[Header]) -> Result<Vec<Outlet>> {
+    /// An outlet for each stream, and the observer that says what the first of them streams.
+    pub fn open(&self, replay: &Replay) -> Result<(Split<Outlet>, Terminal)> {
         signals::end_gracefully();
         let open = |header| Outlet::open(header).map(|own| if self.wait { own.waiting_for_receiver() } else { own });
-        let outlets = headers.iter().map(open).collect::<Result<_>>()?;
-        headers.iter().for_each(announce);
-        if self.wait {
-            console::note("waiting for a receiver on each");
-        }
-        Ok(outlets)
-    }
-
-    /// The outlet for `source`, and the observer that says what it streams.
-    pub fn open(&self, source: &dyn Source) -> Result<(Outlet, Terminal)> {
-        signals::end_gracefully();
-        let (outlet, terminal) = (Outlet::open(source.header())?, Terminal::new(source, "samples"));
-        if self.wait {
-            return Ok((outlet.waiting_for_receiver(), terminal.announcing(announce_wait)));
-        }
-        Ok((outlet, terminal.announcing(announce)))
+        let outlets = Split::new(replay.headers.iter().map(open).collect::<Result<_>>()?);
+        replay.headers[1..].iter().for_each(announce);
+        let terminal = Terminal::new(&replay.source, "samples");
+        Ok((outlets, terminal.announcing(if self.wait { announce_wait } else { announce })))
     }
 }
 
 pub fn announce(header: &Header) {
-    console::note(format!("streaming {}; Ctrl-C stops", console::stream(header)));
+    console::note(format!("streaming {}; Ctrl-C stops", header.describe()));
 }
 
 pub fn announce_wait(header: &Header) {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use crate::model::text::{counted, printable};
-use crate::model::{Error, ErrorKind, Header, Result, Source};
+use crate::model::text::printable;
+use crate::model::{Error, ErrorKind, Result, Source};
 
 /// Every bar, so that a message can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -38,20 +38,6 @@ pub fn say_table<const N: usize>(rows: &[[String; N]]) -> Result<()> {
     // Padded by hand, since a width in a format string cannot be as long as a name can.
     let pad = |(cell, width): (&String, usize)| format!("{cell}{}", " ".repeat(width + 2 - cell.chars().count()));
     rows.iter().try_for_each(|row| say(row.iter().zip(widths).map(pad).collect::<String>().trim_end()))
-}
-
-/// A nominal rate in words.
-pub fn rate(rate_hz: f64) -> String {
-    if rate_hz == 0.0 { "irregular".into() } else { format!("{} Hz", (rate_hz * 1e4).round() / 1e4) }
-}
-
-/// A stream in a few words.
-pub fn stream(header: &Header) -> String {
-    let size = match header.objects.len() {
-        0 => counted(header.channel_count, "channel"),
-        objects => counted(objects, "object"),
-    };
-    format!("{:?} ({size}, {}, source id {:?})", header.name, rate(header.rate_hz), header.source_id)
 }
 
 /// Prints a value as indented JSON.

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::input::InputOptions;
+use super::input::{InputOptions, with_progress};
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse};
 use crate::coords::Frame;
-use crate::inspect::{self, Difference, Quantity, Tolerances};
+use crate::formats::open::{Choice, Opened};
+use crate::inspect::{Difference, Quantity, Tolerances};
 use crate::model::Result;
 use crate::model::text::counted;
 use crate::session::{Session, StreamComparison};
@@ -36,8 +37,8 @@ pub struct Args {
     /// Compare frame by frame, whatever their times
     #[arg(long)]
     ignore_time: bool,
-    /// Compare every stream, paired by name and type; or repeat --stream
-    #[arg(long, conflicts_with = "input_stream")]
+    /// Compare every stream even if one file is of a format that holds one; or repeat --stream
+    #[arg(long, conflicts_with = "stream")]
     all_streams: bool,
     /// Name differences in this frame's axes, in metres: stream (unity), unreal, ros, ned, gltf (openxr, godot) or blender
     #[arg(long, value_name = "FRAME")]
@@ -52,51 +53,40 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let time_s = if args.ignore_time { f64::INFINITY } else { args.time_tolerance };
     let tolerances = Tolerances { value: args.tolerance, angle_deg: args.angle_tolerance, time_s };
-    if args.input.is_session(args.all_streams) {
-        return diff_sessions(&args, tolerances);
+    let reading = args.input.taking_all(args.all_streams)?;
+    let paths = [&*args.a, &args.b];
+    let opened = with_progress(&paths, |on_read| Opened::pair(paths, &reading, Choice::Several, on_read))?;
+    for own in &opened {
+        own.one_of_several().iter().for_each(console::warn);
     }
-    let (mut a, mut b) = (args.input.open(&args.a)?, args.input.open(&args.b)?);
-    let mut terminal = Terminal::new(&a, "frames");
-    let comparison = inspect::diff_in(args.to.unwrap_or_default(), &mut a, &mut b, tolerances, &mut terminal)?;
-    drop(terminal);
-    if let Some(mismatch) = &comparison.mismatch {
-        console::say(format!("the files differ in {mismatch}"))?;
-        return Ok(Outcome::Found);
-    }
-
-    let mut findings = comparison.findings();
-    match &comparison.retyped {
-        Some(retyped) if a.is_recording && b.is_recording => findings.push(retyped.clone()),
-        Some(retyped) => console::note(format!("not counted, since a text file's are inferred: {retyped}")),
-        None => {}
-    }
-    match findings.as_slice() {
-        [] if comparison.largest.iter().all(|largest| largest.quantity == Quantity::Time) => {
-            console::say(format!("same: {}", counted(comparison.frames[0], "frame")))?;
-        }
-        [] => console::say(format!("same within the tolerances: {}", counted(comparison.frames[0], "frame")))?,
-        _ => console::say(format!("the files differ\n  {}", findings.join("\n  ")))?,
-    }
-    comparison.largest.iter().try_for_each(|difference| console::say(largest(difference)))?;
-    Ok(if findings.is_empty() { Outcome::Done } else { Outcome::Found })
-}
-
-fn diff_sessions(args: &Args, tolerances: Tolerances) -> Result<Outcome> {
-    let open = |path| Session::open(path, &args.input.session_options()?, &args.input.wanted());
-    let streams = open(&args.a)?.diff_in(
-        args.to.unwrap_or_default(),
-        &mut open(&args.b)?,
-        tolerances,
-        &mut Terminal::without_bar(),
-    )?;
-    for StreamComparison { name, comparison, findings } in &streams {
-        match comparison.as_ref().filter(|_| findings.is_empty()) {
-            Some(comparison) => console::say(format!("{name:?}: same: {}", counted(comparison.frames[0], "frame")))?,
-            None => console::say(format!("{name:?} differs\n  {}", findings.join("\n  ")))?,
-        }
-        comparison.iter().flat_map(|own| &own.largest).try_for_each(|difference| console::say(largest(difference)))?;
+    let [mut a, mut b] = opened.map(|own| Session::from(own.warning_of_skips()));
+    let streams =
+        a.diff_in(args.to.unwrap_or_default(), &mut b, tolerances, &mut Terminal::counting(None, "frames"))?;
+    for stream in &streams {
+        report(stream, streams.len() > 1)?;
     }
     Ok(if streams.iter().all(|stream| stream.findings.is_empty()) { Outcome::Done } else { Outcome::Found })
+}
+
+fn report(StreamComparison { name, comparison, findings }: &StreamComparison, is_named: bool) -> Result<()> {
+    let largest_ones = comparison.as_ref().map_or(&[][..], |own| &own.largest);
+    if let Some(retyped) = comparison.as_ref().and_then(|own| own.retyped.as_ref())
+        && !findings.contains(retyped)
+    {
+        console::note(format!("not counted, since a text file's are inferred: {retyped}"));
+    }
+    match comparison {
+        Some(comparison) if findings.is_empty() => {
+            let name = if is_named { format!("{name:?}: ") } else { String::new() };
+            let is_exact = largest_ones.iter().all(|largest| largest.quantity == Quantity::Time);
+            let how = if is_exact { "" } else { " within the tolerances" };
+            console::say(format!("{name}same{how}: {}", counted(comparison.frames[0], "frame")))?;
+        }
+        _ if is_named => console::say(format!("{name:?} differs\n  {}", findings.join("\n  ")))?,
+        Some(comparison) if comparison.mismatch.is_some() => console::say(format!("the files differ {}", findings[0]))?,
+        _ => console::say(format!("the files differ\n  {}", findings.join("\n  ")))?,
+    }
+    largest_ones.iter().try_for_each(|difference| console::say(largest(difference)))
 }
 
 fn largest(Difference { quantity, frame, place, size, .. }: &Difference) -> String {

@@ -11,6 +11,7 @@ use crate::link::Pace;
 use crate::lsl::Outlet;
 use crate::model::{Error, Header, Result, Source};
 use crate::pipeline::{self, Markers};
+use crate::session::Replay;
 use crate::simulation::Simulation;
 
 /// Stream a scenario live over LSL
@@ -68,9 +69,15 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         None => serde_json::json!([scenario.seed(), scenario.to_json()]),
     };
     let mover = simulation.mover();
-    let mut source = args.broadcast.playback(scenario.seed())?.live(simulation, &content.to_string())?;
-    let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
-    let open = |header: &Header| Outlet::open(header).inspect(|_| broadcast_options::announce(header));
+    let playback = args.broadcast.playback(scenario.seed(), args.scenario.as_ref())?;
+    let replay = Replay::from(playback.live(simulation, &content.to_string())?);
+    let (mut outlet, mut terminal) = args.broadcast.open(&replay)?;
+    let mut source = replay.source;
+    let open = |header: &Header| {
+        let outlet = Outlet::open(header)?;
+        broadcast_options::announce(header);
+        Ok(if args.broadcast.wait { outlet.keeping_for_receiver() } else { outlet })
+    };
     let mut markers = scenario.has_markers().then(|| Markers::beside(source.header(), open)).transpose()?;
     let page = viewer.as_ref().map(|viewer| args.broadcast.show(viewer, source.header()));
     let mut page =

@@ -1,9 +1,9 @@
 //! The options of every command that can get things wrong on purpose.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::given;
-use crate::io::staged::create_in_place;
+use crate::io::staged::{create_in_place, refuse_input};
 use crate::model::Result;
 use crate::pipeline::{Fault, FaultLog};
 
@@ -21,8 +21,14 @@ pub struct FaultOptions {
 }
 
 impl FaultOptions {
-    pub fn log(&self, force: bool) -> Result<Option<FaultLog>> {
-        self.fault_log.as_ref().map(|path| create_in_place(path, force).map(FaultLog::new)).transpose()
+    /// Creates the log, which must be none of the command's other `files`.
+    pub fn log<'a>(&self, force: bool, files: impl IntoIterator<Item = &'a Path>) -> Result<Option<FaultLog>> {
+        let Some(path) = &self.fault_log else { return Ok(None) };
+        files
+            .into_iter()
+            .try_for_each(|file| refuse_input(path, file, "input or the output"))
+            .map_err(|error| error.at("--fault-log"))?;
+        Ok(Some(FaultLog::new(create_in_place(path, force)?)))
     }
 
     /// For a command whose `--seed` is the faults' alone.

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::input::InputOptions;
+use super::input::{InputOptions, with_progress};
 use super::observer::Terminal;
 use super::{Outcome, console};
-use crate::formats::{ReadOptions, is_recording_file};
+use crate::formats::open::Choice;
 use crate::inspect::Summary;
+use crate::model::rate_in_words;
 use crate::model::text::counted;
-use crate::model::{Error, ErrorKind, Header, Result, Source};
-use crate::pipeline;
-use crate::session::Session;
+use crate::model::{Header, Result, Sink, Source};
+use crate::session::{Session, Stream};
 use crate::simulation::Shares;
 
 /// Describe a file
@@ -38,82 +38,74 @@ pub struct Args {
 const OBJECTS_LISTED: usize = 20;
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut file = match args.input.open(&args.file) {
-        Ok(file) => file,
-        Err(error) if args.xml || !args.input.stream.is_empty() => return Err(error),
-        Err(error) => return list_alone(&args, error),
-    };
+    let reading = args.input.options()?;
+    let choice = if args.xml || !reading.streams.is_empty() { Choice::One } else { Choice::Several };
+    let mut session = with_progress(&[&args.file], |on_read| Session::read(&[&args.file], &reading, choice, on_read))?;
     if args.xml {
-        console::warn_of(&mut file);
-        console::say_document(&file.header().xml)?;
+        console::warn_of(&mut session.streams[0].input);
+        console::say_document(&session.streams[0].input.header().xml)?;
         return Ok(Outcome::Done);
     }
     // The whole file is read, since only that shows whether it is whole.
-    let (mut summary, mut shares) = (Summary::new(file.header()), Shares::default());
-    let mut terminal = Terminal::new(&file, "frames");
-    pipeline::run(&mut file, &mut [&mut summary, &mut shares], &mut terminal)?;
-    drop(terminal);
-    let known = args.input.read_options()?.change_no_recording().then_some((file.header(), &summary));
-    let others = if file.report.may_hold_several { streams_of(&args.file, known)? } else { None };
-    if args.json {
-        let mut json = to_json(file.header(), &summary, &shares, file.is_complete());
-        json["streams"] = others.unwrap_or_else(|| vec![stream_json(1, file.header(), &summary)]).into();
-        console::say_json(&json)?;
-    } else {
-        let mut rows = to_rows(&args.file, file.header(), &summary, &shares, file.is_complete());
-        rows.extend(others.as_deref().map(stream_rows).unwrap_or_default());
-        console::say_table(&rows)?;
+    session.open_others()?;
+    let mut shares = Shares::default();
+    let (mut streams, summary) = describe(&mut session, &mut shares)?;
+    if streams.len() > 1 && reading.change_samples() && args.file.is_file() {
+        // The list is of the streams as they are stored.
+        let mut stored = Session::read(&[&args.file], &reading.clock_only(), Choice::Several, &drop)?;
+        stored.streams.iter_mut().for_each(|stream| drop(stream.input.take_warnings()));
+        (streams, _) = describe(&mut stored, &mut ())?;
     }
-    Ok(Outcome::Done)
-}
-
-/// For a file in which no stream is the obvious one. Any other `error` stands.
-fn list_alone(args: &Args, error: Error) -> Result<Outcome> {
-    let is_undecided = error.kind() == ErrorKind::Ambiguous;
-    let Some(streams) = is_undecided.then(|| streams_of(&args.file, None)).transpose()?.flatten() else {
-        return Err(error);
-    };
+    let is_complete = session.is_complete();
+    let main = session.main.map(|main| session.streams[main].input.header()).zip(summary.as_ref());
     if args.json {
-        console::say_json(&json!({ "streams": streams }))?;
-    } else {
-        console::say_table(
-            &[&[["file".into(), args.file.display().to_string()]], &stream_rows(&streams)[..]].concat(),
-        )?;
+        let mut json = main.map_or_else(
+            || json!({ "complete": is_complete }),
+            |(header, summary)| to_json(header, summary, &shares, is_complete),
+        );
+        json["streams"] = streams.into();
+        return console::say_json(&json).map(|()| Outcome::Done);
+    }
+    let mut rows = match main {
+        Some((header, summary)) => to_rows(&args.file, header, summary, &shares, is_complete),
+        None => vec![["file".into(), args.file.display().to_string()], ["complete".into(), yes_or_no(is_complete)]],
+    };
+    if streams.len() > 1 || main.is_none() {
+        rows.extend(stream_rows(&streams));
+    }
+    console::say_table(&rows)?;
+    if main.is_none() {
         console::note("--stream says more of one");
     }
     Ok(Outcome::Done)
 }
 
-/// Every stream of a recording as it is stored, if it has several and can be read again. One that is
-/// `known` is not read again.
-fn streams_of(path: &Path, known: Option<(&Header, &Summary)>) -> Result<Option<Vec<Value>>> {
-    if !is_recording_file(path)? {
-        return Ok(None);
-    }
-    let mut session = Session::open(path, &ReadOptions::default(), &[])?;
-    if session.streams.len() == 1 {
-        return Ok(None);
-    }
-    // Two streams may have the same header.
-    let count = |header: &Header| session.streams.iter().filter(|stream| stream.input.header() == header).count();
-    let known = known.filter(|(header, _)| count(header) == 1);
+/// Every stream's entry in the list, and the summary of the main one, which `sink` gets too.
+fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<Value>, Option<Summary>)> {
+    let mut terminal = Terminal::counting(None, "frames");
     let mut streams = Vec::new();
-    for stream in &mut session.streams {
-        let header = stream.input.header().clone();
-        let summary = match known {
-            Some((own, summary)) if *own == header => summary,
-            _ => &stream.summary(&mut ())?,
-        };
-        streams.push(stream_json(stream.number, &header, summary));
+    let mut main = None;
+    for index in 0..session.streams.len() {
+        let is_main = session.main == Some(index);
+        let sink: &mut dyn Sink = if is_main { sink } else { &mut () };
+        let summary = session.summary(index, sink, &mut terminal)?;
+        streams.push(stream_json(&session.streams[index], &summary));
+        if is_main {
+            main = Some(summary);
+        }
     }
-    Ok(Some(streams))
+    Ok((streams, main))
 }
 
-fn stream_json(number: u32, header: &Header, summary: &Summary) -> Value {
-    const FIELDS: [&str; 8] =
-        ["name", "type", "source_id", "channel_format", "channel_count", "rate", "frames", "digest"];
-    let mut whole = to_json(header, summary, &Shares::default(), true);
-    [("number", number.into())].into_iter().chain(FIELDS.map(|field| (field, whole[field].take()))).collect()
+fn yes_or_no(is_so: bool) -> String {
+    if is_so { "yes" } else { "no" }.into()
+}
+
+fn stream_json(Stream { number, input }: &Stream, summary: &Summary) -> Value {
+    const FIELDS: [&str; 9] =
+        ["name", "type", "source_id", "channel_format", "channel_count", "rate", "frames", "digest", "complete"];
+    let mut whole = to_json(input.header(), summary, &Shares::default(), input.is_itself_complete());
+    [("number", (*number).into())].into_iter().chain(FIELDS.map(|field| (field, whole[field].take()))).collect()
 }
 
 fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
@@ -121,10 +113,11 @@ fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
         let [number, name, kind, channels, frames] =
             ["number", "name", "type", "channel_count", "frames"].map(|field| &stream[field]);
         let [format, digest] = ["channel_format", "digest"].map(|field| stream[field].as_str().unwrap_or_default());
-        let rate = console::rate(stream["rate"].as_f64().unwrap_or_default());
+        let rate = rate_in_words(stream["rate"].as_f64().unwrap_or_default());
+        let state = if stream["complete"] == true { "" } else { ", INCOMPLETE" };
         [
             format!("  {number}"),
-            format!("{name}, type {kind}, {channels} {format}, {rate}, {frames} frames, digest {digest}"),
+            format!("{name}, type {kind}, {channels} {format}, {rate}, {frames} frames, digest {digest}{state}"),
         ]
     };
     std::iter::once(["streams".into(), streams.len().to_string()]).chain(streams.iter().map(row)).collect()
@@ -132,6 +125,7 @@ fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
 
 fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> Value {
     let digests = summary.digests();
+    let times = if summary.shows_stamps { summary.extent } else { summary.times };
     json!({
         "name": header.name,
         "type": header.stream_type,
@@ -140,8 +134,8 @@ fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: boo
         "channel_count": header.channel_count,
         "rate": header.rate_hz,
         "frames": summary.extent.frames,
-        "first_timestamp": (summary.extent.frames > 0).then_some(summary.extent.first_s),
-        "last_timestamp": (summary.extent.frames > 0).then_some(summary.extent.last_s),
+        "first_timestamp": (summary.extent.frames > 0).then_some(times.first_s),
+        "last_timestamp": (summary.extent.frames > 0).then_some(times.last_s),
         "duration": summary.duration_s(),
         "digest": digests.samples.to_string(),
         "readings_digest": digests.readings.map(|digest| digest.to_string()),
@@ -167,10 +161,10 @@ fn to_rows(file: &Path, header: &Header, summary: &Summary, shares: &Shares, is_
         ("type", Some(header.stream_type.clone())),
         ("source id", Some(header.source_id.clone())),
         ("channels", Some(format!("{} {}", header.channel_count, header.format.name()))),
-        ("rate", Some(console::rate(header.rate_hz))),
+        ("rate", Some(rate_in_words(header.rate_hz))),
         ("frames", Some(summary.extent.frames.to_string())),
         ("duration", Some(format!("{:.3} s", summary.duration_s()))),
-        ("complete", Some(if is_complete { "yes" } else { "no" }.into())),
+        ("complete", Some(yes_or_no(is_complete))),
         ("digest", Some(digests.samples.to_string())),
         ("readings digest", digests.readings.map(|digest| digest.to_string())),
         (

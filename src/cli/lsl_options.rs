@@ -10,7 +10,7 @@ use crate::model::Result;
 #[derive(clap::Args, Debug, Clone, Default)]
 #[command(next_help_heading = "Network", about = None, long_about = None)]
 pub struct LslOptions {
-    /// Keep LSL discovery on this machine
+    /// Keep LSL on this machine: discovery, and who may connect to an outlet
     #[arg(long)]
     local: bool,
     /// Also ask this host directly, where multicast does not reach (repeatable)
@@ -69,14 +69,10 @@ impl StreamOptions {
     /// Connects to the one stream that matches: by default, the one of type `Transforms`.
     pub fn connect(&self) -> Result<Inlet> {
         self.lsl.apply()?;
-        Inlet::open(if self.is_given() { self.query() } else { Query::transforms() }, self.timeout())
+        Inlet::open(self.query_for_one(), self.timeout())
     }
-}
 
-/// Ends an inlet as `--duration` and `--until-lost` say.
-pub fn limited(mut inlet: Inlet, duration_s: Option<f64>, until_lost: bool) -> Inlet {
-    if let Some(duration_s) = duration_s {
-        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
+    pub fn query_for_one(&self) -> Query {
+        if self.is_given() { self.query() } else { Query::transforms() }
     }
-    if until_lost { inlet.until_lost() } else { inlet }
 }

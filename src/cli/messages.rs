@@ -4,11 +4,12 @@ use std::io::{self, BufWriter};
 use std::path::PathBuf;
 
 use super::observer::Terminal;
-use super::{Outcome, input, parse};
-use crate::formats::ReadOptions;
+use super::{Outcome, parse};
+use crate::formats::{self, ReadOptions};
 use crate::inspect::{MessageFilter, MessageList};
 use crate::model::Result;
 use crate::pipeline;
+use crate::session::Stretch;
 
 /// List the packets of a recording: commands, readings, scores and debug packets
 #[derive(clap::Args)]
@@ -36,8 +37,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    pipeline::check_range(args.start, args.end)?;
-    let mut file = input::open_all(&[&args.file], &ReadOptions::default())?;
+    Stretch { start_s: args.start, end_s: args.end }.check()?;
+    let mut file = formats::open(&args.file, &ReadOptions::default())?;
     let filter = MessageFilter { names: args.only, robots: args.robot, start_s: args.start, end_s: args.end };
     let mut list = MessageList::new(&file, filter, BufWriter::new(io::stdout()));
     pipeline::run(&mut file, &mut [&mut list], &mut Terminal::without_bar())?;

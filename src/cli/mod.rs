@@ -7,6 +7,7 @@ mod convert;
 mod diff;
 mod emit;
 mod fault_options;
+mod flags;
 mod given;
 mod info;
 mod input;

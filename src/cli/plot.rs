@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::InputOptions;
+use super::input::{InputOptions, with_progress};
 use super::observer::Terminal;
 use super::{Outcome, given};
 use crate::coords::Frame;
+use crate::formats::open::{Choice, Opened};
+use crate::io::staged::refuse_input;
 use crate::model::limits::PLOT_PIXELS;
 use crate::model::{Result, Source};
 use crate::plot::{Plot, Plotted};
@@ -57,12 +59,22 @@ pub fn run(args: Args) -> Result<Outcome> {
     given::force_needs_a_file(Some(&output));
     // Two files of one name are told apart by their folders.
     let is_ambiguous = other.as_ref().is_some_and(|other| other.file_name() == file.file_name());
-    let name =
-        |path: &Path| path.file_name().filter(|_| !is_ambiguous).unwrap_or(path.as_os_str()).display().to_string();
-    let mut files = Vec::new();
-    for path in std::iter::once(&file).chain(&other) {
-        files.push((name(path), input.open(path)?));
-    }
+    let name = |path: &Path| match path.file_name() {
+        Some(name) if !is_ambiguous => name.display().to_string(),
+        _ => path.display().to_string(),
+    };
+    let paths: Vec<&Path> = std::iter::once(&*file).chain(other.as_deref()).collect();
+    paths
+        .iter()
+        .copied()
+        .chain(plot.appearance.as_deref())
+        .try_for_each(|path| refuse_input(&output, path, "input"))?;
+    let reading = input.options()?;
+    let opened = with_progress(&paths, |on_read| match paths[..] {
+        [a, b] => Opened::pair([a, b], &reading, Choice::One, on_read).map(Vec::from),
+        _ => Opened::new(&paths, &reading, Choice::One, on_read).map(|only| vec![only]),
+    })?;
+    let mut files: Vec<_> = paths.iter().zip(opened).map(|(path, own)| (name(path), own.into_one())).collect();
     let mut terminal = Terminal::new(&files[0].1, "frames");
     let mut sources: Vec<_> = files.iter_mut().map(|(name, file)| (&**name, file as &mut dyn Source)).collect();
     plot.write(&output, &mut sources, &mut terminal)?;

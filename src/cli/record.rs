@@ -1,18 +1,15 @@
 //! `posetape record`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::lsl_options::{StreamOptions, limited};
+use super::lsl_options::StreamOptions;
 use super::observer::Terminal;
 use super::{Outcome, console, given, parse, signals};
-use crate::formats::{Recording, output_name};
-use crate::inspect::Continuity;
-use crate::lsl::Inlet;
+use crate::io::staged::output_name;
+use crate::model::Result;
 use crate::model::text::counted;
-use crate::model::{Error, Result, Source};
-use crate::pipeline::{self, Ending};
 use crate::session::{Recorder, Status};
 
 /// Record a live stream, valid or not
@@ -45,74 +42,28 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    stream: StreamOptions,
+    live: StreamOptions,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    Recording::check(&args.output, args.force)?;
     given::force_needs_a_file(Some(&args.output));
-    if args.all_streams || !args.wanted.is_empty() {
-        return record_session(args).map(|()| Outcome::Done);
-    }
-    let mut inlet = limited(args.stream.connect()?, args.duration, args.until_lost);
-    signals::end_gracefully();
-    let mut ending = record(&mut inlet, &args.output, args.force)?;
-    while ending == Ending::Restarted {
-        if args.output == Path::new("-") {
-            return Err(Error::new("standard output holds one stream, and this one came back with another structure")
-                .with_help("record to a file, and the next streams get files of their own"));
-        }
-        // Later files are never replaced: nobody named them.
-        ending = record(&mut inlet, &Recording::next_path(&args.output), false)?;
-    }
-    Ok(Outcome::Done)
-}
-
-/// Writes one file, until it is over or the structure changes.
-fn record(inlet: &mut Inlet, path: &Path, force: bool) -> Result<Ending> {
-    let mut file = Recording::create(path, inlet.header(), force)?;
-    let name = output_name(path);
-    console::note(format!("recording {} to {name}; Ctrl-C stops", console::stream(inlet.header())));
-    let (mut continuity, dropped_before) = (Continuity::new(inlet.header()), inlet.dropped());
-    let mut terminal = Terminal::counting(None, "samples");
-    let ending = pipeline::run(inlet, &mut [&mut file, &mut continuity], &mut terminal)?;
-    let (samples, dropped) = (terminal.samples, inlet.dropped() - dropped_before);
-    drop(terminal);
-    let status = Status {
-        samples,
-        dropped,
-        missing: continuity.missing(),
-        restarts: continuity.restarts(),
-        ..Status::default()
-    };
-    console::say_beside(Some(path), format!("{name}: {}", counts(&status)))?;
-    Ok(ending)
-}
-
-fn counts(&Status { samples, dropped, missing, restarts, .. }: &Status) -> String {
-    let missing = if missing > dropped { format!(", about {missing} missing") } else { String::new() };
-    format!("{}, {dropped} dropped, {}{missing}", counted(samples, "sample"), counted(restarts, "restart"))
-}
-
-fn record_session(args: Args) -> Result<()> {
-    args.stream.lsl.apply()?;
+    args.live.lsl.apply()?;
+    let is_single = !args.all_streams && args.wanted.is_empty();
     let recorder = Recorder {
-        query: args.stream.query(),
+        query: if is_single { args.live.query_for_one() } else { args.live.query() },
         wanted: args.wanted,
-        timeout: args.stream.timeout(),
+        timeout: args.live.timeout(),
         duration: args.duration.map(Duration::from_secs_f64),
         until_lost: args.until_lost,
         replace: args.force,
         validates: io::stderr().is_terminal(),
+        is_single,
     };
-    let (name, mut lines) = (output_name(&args.output), Vec::new());
+    let mut lines = Vec::new();
     let mut show = |statuses: &[Status]| {
         signals::end_gracefully();
         for status in &statuses[lines.len()..] {
-            console::note(format!(
-                "recording {:?}, type {:?}, to {name}; Ctrl-C stops",
-                status.name, status.stream_type
-            ));
+            console::note(format!("recording {} to {}; Ctrl-C stops", status.description, output_name(&status.path)));
             lines.push(console::Line::new());
         }
         lines.iter().zip(statuses).for_each(|(line, status)| line.set(&live_line(status)));
@@ -120,9 +71,15 @@ fn record_session(args: Args) -> Result<()> {
     let statuses = recorder.record(&args.output, &mut Terminal::without_bar(), &mut show)?;
     drop(lines);
     for status in &statuses {
-        console::say_beside(Some(&args.output), format!("{name}: {:?}: {}", status.name, counts(status)))?;
+        let stream = if is_single { String::new() } else { format!("{:?}: ", status.name) };
+        console::say_beside(Some(&args.output), format!("{}: {stream}{}", output_name(&status.path), counts(status)))?;
     }
-    Ok(())
+    Ok(Outcome::Done)
+}
+
+fn counts(&Status { samples, dropped, missing, restarts, .. }: &Status) -> String {
+    let missing = if missing > dropped { format!(", about {missing} missing") } else { String::new() };
+    format!("{}, {dropped} dropped, {}{missing}", counted(samples, "sample"), counted(restarts, "restart"))
 }
 
 fn live_line(status: &Status) -> String {

@@ -1,12 +1,13 @@
 //! `posetape relay`.
 
+use std::time::Duration;
+
 use super::broadcast_options::{self, announce, field};
 use super::fault_options::FaultOptions;
 use super::input::InputOptions;
-use super::lsl_options::{StreamOptions, limited};
+use super::lsl_options::StreamOptions;
 use super::observer::Terminal;
-use super::{Outcome, console, given, parse, signals};
-use crate::formats::ReadOptions;
+use super::{Outcome, console, parse, signals};
 use crate::lsl::{Outlet, Playback};
 use crate::model::{Error, Result, Source};
 use crate::pipeline;
@@ -37,7 +38,7 @@ pub struct Args {
     #[arg(long, hide_short_help = true)]
     force: bool,
     #[command(flatten)]
-    stream: StreamOptions,
+    live: StreamOptions,
     #[command(flatten)]
     faults: FaultOptions,
     #[command(flatten)]
@@ -45,15 +46,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let reading = ReadOptions { trusts_recordings: false, conforms: true, ..args.input.read_options()? };
-    if reading.unit.is_some() && reading.frame.is_none() {
-        return Err(Error::new("--unit corrects a stream only beside --from")
-            .with_help("if its axes are right, pass --from stream"));
-    }
-    given::unused(&reading.unused_by_recording(&[]), "to a live stream");
+    let mut reading = args.input.for_live_stream()?;
+    reading.conforms = true;
     args.faults.check_seed();
     args.faults.check_force();
-    let inlet = args.stream.connect()?.waiting_for_offsets();
+    let mut inlet = args.live.connect()?.waiting_for_offsets();
     if inlet.header().name == args.new_name {
         return Err(Error::new(format!(
             "the source is named {:?} too, so receivers could not tell them apart",
@@ -62,14 +59,25 @@ pub fn run(args: Args) -> Result<Outcome> {
         .at("--as"));
     }
     signals::end_gracefully();
-    console::note(format!("relaying {}", console::stream(inlet.header())));
-    let inlet = limited(inlet, args.duration, args.until_lost);
-    let (fault_log, content) = (args.faults.log(args.force)?, inlet.header().source_id.clone());
-    let (name, faults) = (Some(args.new_name), args.faults.fault);
-    let playback = Playback { name, faults, fault_seed: args.seed, fault_log, ..Playback::default() };
+    console::note(format!("relaying {}", inlet.header().describe()));
+    if let Some(duration_s) = args.duration {
+        inlet = inlet.ending_after(Duration::from_secs_f64(duration_s));
+    }
+    if args.until_lost {
+        inlet = inlet.until_lost();
+    }
+    let content = inlet.header().source_id.clone();
+    let fault_log = args.faults.log(args.force, [])?;
+    let playback = Playback {
+        name: Some(args.new_name),
+        faults: args.faults.fault,
+        fault_seed: args.seed,
+        fault_log,
+        ..Playback::default()
+    };
     let mut source = playback.relay(reading.adapt(Box::new(inlet))?, &content)?;
-    let (mut outlet, mut terminal) =
-        (Outlet::open(source.header())?, Terminal::counting(None, "samples").announcing(announce));
+    let mut outlet = Outlet::open(source.header())?;
+    let mut terminal = Terminal::counting(None, "samples").announcing(announce);
     pipeline::run(&mut source, &mut [&mut outlet], &mut terminal)?;
     broadcast_options::end(outlet, terminal);
     Ok(Outcome::Done)

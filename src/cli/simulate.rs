@@ -8,10 +8,12 @@ use super::observer::Terminal;
 use super::scenario_options::{ScenarioOptions, protect};
 use super::view::ViewOptions;
 use super::{Outcome, console, given, parse, signals};
+use crate::formats::format::Streams;
 use crate::formats::{OutputFormat, SessionFile, WriteOptions};
 use crate::inspect::Summary;
 use crate::link::Pace;
 use crate::model::file::has_extension;
+use crate::model::rate_in_words;
 use crate::model::text::counted;
 use crate::model::{Error, Result, Sink, Source};
 use crate::pipeline::{self, Ending, Fault, Faulty, Markers, Paced};
@@ -62,18 +64,18 @@ pub fn run(args: Args) -> Result<Outcome> {
     let path = args.output.as_deref();
     given::force_needs_a_file(path.or(args.faults.fault_log.as_deref()));
     args.faults.fault.iter().try_for_each(Fault::check_for_file)?;
-    args.faults.fault_log.iter().try_for_each(|log| protect(&args.scenario, log))?;
     let writing = path.map(|path| writing(path, &args)).transpose()?;
     let pace = if args.speed.is_some() { Pace::FreeRunning } else { Pace::Lockstep };
     let (link, mut simulation) = args.link.open(Simulation::builder(&scenario).after(past), pace)?;
 
-    let (faults, mover) = (&args.faults.fault, simulation.mover());
+    let faults = &args.faults.fault;
+    let mover = simulation.mover();
     let header = Faulty::new(&mut simulation as &mut dyn Source, faults, scenario.seed())?.header().clone();
-    let with_markers = |writing: &WriteOptions| scenario.has_markers() && keeps_markers(writing);
-    let create = |(path, writing)| SessionFile::create(path, writing, 1 + usize::from(with_markers(writing)));
+    let has_markers = scenario.has_markers() && writing.as_ref().is_some_and(keeps_markers);
+    let create = |(path, writing)| SessionFile::create(path, writing, 1 + usize::from(has_markers));
     let mut file = path.zip(writing.as_ref()).map(create).transpose()?;
     let mut poses = file.as_mut().map(|file| file.add(&header)).transpose()?;
-    let markers = file.as_mut().filter(|file| file.holds_several());
+    let markers = if has_markers { file.as_mut() } else { None };
     let mut markers = markers.map(|file| Markers::beside(&header, |header| file.add(header))).transpose()?;
     // The digest is that of what is written: with its faults, and up to a stop.
     let mut struck = (!faults.is_empty() || args.view.is_on()).then(|| Summary::new(&header));
@@ -93,7 +95,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         link.wait_for_robots(&mut terminal)?;
     }
     let source: &mut dyn Source = &mut Faulty::new(&mut simulation as &mut dyn Source, faults, scenario.seed())?
-        .logged(args.faults.log(args.force)?);
+        .logged(args.faults.log(args.force, path.into_iter().chain([&*args.scenario]))?);
     let source: &mut dyn Source = match args.speed {
         Some(speed) => &mut Paced::new(source, speed),
         None if page.is_some() => &mut Paced::new(source, 1.0).without_catching_up(),
@@ -140,14 +142,14 @@ fn writing(path: &Path, args: &Args) -> Result<WriteOptions> {
     let writing = WriteOptions { format, force: args.force, ..WriteOptions::default() };
     writing.check(path)?;
     if named.is_none() && path.extension().is_some() {
-        let known = OutputFormat::list(".");
+        let known = OutputFormat::extensions();
         console::warn(format!("{}: this will be a .ptape, since the name ends in none of {known}", path.display()));
     }
     Ok(writing)
 }
 
 fn keeps_markers(writing: &WriteOptions) -> bool {
-    let holds_one = writing.format.filter(|format| format.writer.several.is_none());
+    let holds_one = writing.format.filter(|format| format.holds.streams == Streams::One);
     if let Some(format) = holds_one {
         console::warn(format!(
             "{} holds one stream; a .ptape or an .xdf would have the Markers stream too",
@@ -164,7 +166,7 @@ fn summarise(simulation: &Simulation, seed: u64, stopped_after: Option<u64>) {
     }
     let (objects, frames) =
         (counted(header.objects.len(), "object"), counted(stopped_after.unwrap_or(frames), "frame"));
-    console::note(format!("Simulated {objects}, {frames} at {}, seed {seed}", console::rate(header.rate_hz)));
+    console::note(format!("Simulated {objects}, {frames} at {}, seed {seed}", rate_in_words(header.rate_hz)));
     let scores: Vec<_> = simulation.scores().iter().map(|(robot, score)| format!("{robot} {score}")).collect();
     if !scores.is_empty() {
         console::note(format!("Scores: {}", scores.join(", ")));

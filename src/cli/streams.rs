@@ -6,6 +6,7 @@ use super::lsl_options::StreamOptions;
 use super::{Outcome, console};
 use crate::lsl::StreamInfo;
 use crate::model::Result;
+use crate::model::rate_in_words;
 
 /// List the LSL streams in reach, of any type
 #[derive(clap::Args)]
@@ -21,12 +22,12 @@ pub struct Args {
     #[arg(long)]
     xml: bool,
     #[command(flatten)]
-    stream: StreamOptions,
+    live: StreamOptions,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    args.stream.lsl.apply()?;
-    let streams = args.stream.query().list(args.stream.timeout())?;
+    args.live.lsl.apply()?;
+    let streams = args.live.query().list(args.live.timeout())?;
     if args.json {
         console::say_json(&streams.iter().map(to_json).collect::<Vec<_>>())?;
     } else if streams.is_empty() {
@@ -58,7 +59,7 @@ fn to_row(found: &StreamInfo) -> [String; 7] {
         found.stream_type.clone(),
         found.channel_count.to_string(),
         found.format.name().into(),
-        console::rate(found.rate_hz),
+        rate_in_words(found.rate_hz),
         found.source_id.clone(),
         found.host.clone(),
     ]

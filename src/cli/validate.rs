@@ -22,8 +22,8 @@ Exit status: 0 it conforms, 1 it does not, 2 it could not be checked.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 // A table or a log is judged as it is, not as `convert` would fix it.
-#[command(mut_arg("keep_invalid", |arg| arg.default_value("true").hide(true)))]
-#[command(mut_arg("fix_scale", |arg| arg.hide(true)))]
+#[command(mut_arg("keep-invalid", |arg| arg.hide(true)))]
+#[command(mut_arg("fix-scale", |arg| arg.hide(true)))]
 pub struct Args {
     /// A .ptape, an XDF, a saved header (XML), or anything that convert reads [default: the live stream]
     #[arg(conflicts_with_all = ["name", "source_id", "stream_type"])]
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let report = match &args.file {
         Some(path) => {
             given::unused(&["Live stream", "Network"], "to a file");
-            validate::file(path, &args.input.read_options()?, options, &mut Terminal::counting(None, "samples"))?
+            validate::file(path, &args.input.options()?, options, &mut Terminal::counting(None, "samples"))?
         }
         None => live(&args, options)?,
     };
@@ -77,11 +77,10 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn live(args: &Args, options: Options) -> Result<Report> {
-    if !args.input.stream.is_empty() {
+    if !args.input.options()?.streams.is_empty() {
         return Err(Error::new("--stream chooses among the streams of a file").with_help("use --name for a live one"));
     }
-    let reading = args.input.read_options()?;
-    given::unused(&reading.unused_by_recording(&["--fix-scale"]), "to a live stream");
+    let reading = args.input.for_live_stream()?;
     let mut inlet = args.live.connect()?;
     console::note(format!("Listening to {:?} for {} s", inlet.header().name, options.live_s()));
     if args.calibration {

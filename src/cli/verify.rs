@@ -1,12 +1,12 @@
 //! `posetape verify`.
 
-use std::io::{Read, Seek};
+use std::io::{BufReader, Read, Seek};
 use std::path::PathBuf;
 
 use super::{Outcome, console};
-use crate::formats;
+use crate::io::shared::SharedInput;
 use crate::model::text::counted;
-use crate::model::{ErrorKind, Result, Source};
+use crate::model::{Error, ErrorKind, Result, Source, file};
 use crate::simulation::verify::{check_content, simulate_again};
 use crate::tape::Reader;
 
@@ -26,21 +26,34 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let name = args.file.display().to_string();
-    let streams = match formats::tapes(&args.file) {
-        Ok(streams) if streams.is_empty() => return failed(&name, "it holds no stream"),
-        Err(error) if error.kind() == ErrorKind::Damaged => {
-            return failed(&name, error.message().trim_start_matches(&format!("{name}: ")));
-        }
-        streams => streams?,
+    let file = SharedInput::new(file::open(&args.file)?);
+    let (streams, damage) = match Reader::each(|| BufReader::new(file.clone()), &name) {
+        Err(error) if error.kind() == ErrorKind::Damaged => return failed(&name, &cause(&error, &name)),
+        opened => opened?,
     };
-    let (is_one, mut outcome) = (streams.len() == 1, Outcome::Done);
-    for stream in streams {
+    if streams.is_empty() {
+        return failed(&name, "it holds no stream");
+    }
+    let is_one = streams.len() == 1;
+    let mut outcome = damage.map_or(Ok(Outcome::Done), |damage| failed(&name, &damage))?;
+    for (_, stream) in streams {
+        let stream = match stream {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                outcome = failed(&name, &cause(&error, &name))?;
+                continue;
+            }
+            stream => stream?,
+        };
         let name = if is_one { name.clone() } else { format!("{name}: {:?}", stream.header().name) };
         if verify(stream, &name)? == Outcome::Found {
             outcome = Outcome::Found;
         }
     }
     Ok(outcome)
+}
+
+fn cause(error: &Error, name: &str) -> String {
+    error.message().trim_start_matches(&format!("{name}: ")).into()
 }
 
 fn failed(name: &str, finding: &str) -> Result<Outcome> {

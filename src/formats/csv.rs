@@ -4,25 +4,30 @@ use std::io::{BufWriter, Write};
 
 use super::columns::Columns;
 use super::export::{BUFFER_BYTES, Channel, push_number};
-use super::table::{Create, Format, Writer};
-use crate::coords::{Axes, Frame};
-pub use crate::io::text::is_formula;
+use super::format::{Format, Holds, Out};
+use crate::coords::Axes;
+use crate::io::text::is_formula;
 use crate::model::{Event, Header, Result, Sink};
 
-pub static FORMAT: Format = Format {
-    name: "CSV",
-    words: &["csv"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Stream,
-        has_other_axes: true,
-        is_text: true,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(CsvWriter::new(out, header, axes)?))),
-    }),
-};
+pub struct Csv;
+
+impl Format for Csv {
+    fn name(&self) -> &'static str {
+        "CSV"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["csv"]
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds::TABLE)
+    }
+
+    fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(CsvWriter::new(out, header, axes)?))
+    }
+}
 
 pub struct CsvWriter<W: Write> {
     out: BufWriter<W>,

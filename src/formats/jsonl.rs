@@ -6,24 +6,29 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::export::{BUFFER_BYTES, Channel, Converter, for_each_channel, push_json_text, push_number};
-use super::table::{Create, Format, Writer};
-use crate::coords::{Axes, Frame};
+use super::format::{Format, Holds, Out};
+use crate::coords::Axes;
 use crate::model::{ChannelFormat, Event, Header, Message, Result, Sample, Sink, Value};
 
-pub static FORMAT: Format = Format {
-    name: "JSON Lines",
-    words: &["jsonl", "ndjson"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Stream,
-        has_other_axes: true,
-        is_text: true,
-        keeps_messages: true,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(JsonlWriter::new(out, header, axes)?))),
-    }),
-};
+pub struct JsonLines;
+
+impl Format for JsonLines {
+    fn name(&self) -> &'static str {
+        "JSON Lines"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["jsonl", "ndjson"]
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds { messages: true, ..Holds::TABLE })
+    }
+
+    fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(JsonlWriter::new(out, header, axes)?))
+    }
+}
 
 pub struct JsonlWriter<W: Write> {
     out: BufWriter<W>,

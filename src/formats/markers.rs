@@ -1,16 +1,54 @@
-//! Which streams hold markers, and the text of each.
+//! Which streams hold markers, and which of their samples are one.
 
-use crate::model::{ChannelFormat, Header, Values};
+use crate::model::{ChannelFormat, Header, Sample};
 
-pub fn has_markers(header: &Header) -> bool {
-    header.format == ChannelFormat::String || header.stream_type.trim().eq_ignore_ascii_case("markers")
+/// Takes a marker stream's samples in turn. A sample of strings or of an irregular stream is one marker,
+/// with a slash between its values. A regular stream of numbers holds trigger channels: each has a
+/// marker where it changes to a value other than 0.
+#[derive(Clone)]
+pub struct MarkerReader {
+    format: ChannelFormat,
+    is_regular: bool,
+    /// Each trigger channel's last value.
+    levels: Vec<f64>,
 }
 
-/// One for each channel.
-pub fn marker_texts(format: ChannelFormat, values: Values<'_>) -> Vec<String> {
-    let Some(width) = format.width() else {
-        return values.strings().map(|text| String::from_utf8_lossy(text).into()).collect();
-    };
-    let numbers = values.bytes().chunks_exact(width).filter_map(|bytes| format.number(bytes));
-    numbers.map(|number| number.to_string()).collect()
+impl MarkerReader {
+    /// `None` unless it is a stream of strings or of the type `Markers`.
+    pub fn new(header: &Header) -> Option<Self> {
+        let has_markers =
+            header.format == ChannelFormat::String || header.stream_type.trim().eq_ignore_ascii_case("markers");
+        has_markers.then(|| Self { format: header.format, is_regular: header.rate_hz > 0.0, levels: Vec::new() })
+    }
+
+    /// Whether a marker depends on the sample before it.
+    pub fn has_triggers(&self) -> bool {
+        self.is_regular && self.format != ChannelFormat::String
+    }
+
+    /// Appends the time and the text of each marker in this sample.
+    pub fn add(&mut self, Sample { time_s, values }: Sample<'_>, markers: &mut Vec<(f64, String)>) {
+        let format = self.format;
+        let Some(width) = format.width() else {
+            let texts: Vec<_> = values.strings().map(String::from_utf8_lossy).collect();
+            // A regular stream must send something when nothing happens.
+            if !self.is_regular || texts.iter().any(|text| !text.is_empty()) {
+                markers.push((time_s, texts.join("/")));
+            }
+            return;
+        };
+        let numbers = values.bytes().chunks_exact(width).filter_map(|bytes| format.number(bytes));
+        let text = |number: f64| {
+            if format == ChannelFormat::Float32 { (number as f32).to_string() } else { number.to_string() }
+        };
+        if !self.is_regular {
+            return markers.push((time_s, numbers.map(text).collect::<Vec<_>>().join("/")));
+        }
+        self.levels.resize(values.bytes().len() / width, 0.0);
+        for (number, level) in numbers.zip(&mut self.levels) {
+            if !number.is_nan() && std::mem::replace(level, number) != number && number != 0.0 {
+                markers.push((time_s, text(number)));
+            }
+        }
+    }
 }

@@ -1,5 +1,5 @@
-//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `tape`
-//! and `pipeline`.
+//! Files of every format, as sources and sinks. May import `model`, `coords`, `spec`, `clock`,
+//! `pipeline`, `io`, `import`, `options` and `tape`.
 //!
 //! ```no_run
 //! use posetape::formats::{self, ReadOptions, WriteOptions};
@@ -12,49 +12,42 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
-#[cfg(feature = "cli")]
-pub(crate) mod batch;
 pub(crate) mod bids;
 pub(crate) mod columns;
-mod create;
 pub(crate) mod csv;
 mod export;
-mod format;
+pub(crate) mod format;
 mod gltf;
+mod input;
 mod jsonl;
 pub(crate) mod markers;
 pub(crate) mod mcap;
+mod merged;
 pub(crate) mod mocap;
-mod open;
-pub(crate) mod options;
-pub(crate) mod parquet;
+pub(crate) mod open;
+mod output;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod peeked;
 mod ptape;
 pub(crate) mod recording;
+pub(crate) mod registry;
 mod session_file;
-mod streams;
-pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 mod tum;
 mod unread;
+mod write_options;
 pub(crate) mod xdf;
 
-pub use crate::import::Follower;
-pub use create::{Output, WriteOptions, create};
-pub use open::{Input, merge, open};
-pub use options::ReadOptions;
+pub use input::Input;
+pub use open::{merge, open};
+pub use output::{Output, create};
 pub(crate) use peeked::Peeked;
-#[cfg(feature = "cli")]
-pub(crate) use peeked::is_recording_file;
-#[cfg(feature = "cli")]
-pub(crate) use ptape::tapes;
 pub use recording::Recording;
+pub(crate) use registry::OutputFormat;
 pub(crate) use session_file::SessionFile;
-pub(crate) use streams::open_streams;
-pub(crate) use table::OutputFormat;
+pub use write_options::{WRITING, WriteOptions};
 
-/// What messages call an output.
-pub(crate) fn output_name(path: &std::path::Path) -> String {
-    if path.as_os_str() == "-" { "standard output".into() } else { path.display().to_string() }
-}
+pub use crate::import::Follower;
+pub use crate::options::ReadOptions;

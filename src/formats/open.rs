@@ -1,33 +1,17 @@
-//! Opens files by content, then by extension.
+//! Opens files of any format as their streams. Every command and Python come through [`Opened::new`].
 
 use std::path::{Path, PathBuf};
 
-use super::ReadOptions;
+use super::format::{Boxed, Format};
 use super::peeked::{Peeked, bag_files};
-use super::table::{Format, Parts, Reader};
-use crate::import::{self as text, Report, Skip};
-use crate::model::{Error, Result, Source, delegate};
-use crate::pipeline::{Merged, Resampled};
-use crate::spec::binding_warning;
-
-/// A file of any format, as a source that can seek and knows its extent. Its first warnings are
-/// those on what was lost in reading it.
-pub struct Input {
-    source: Box<dyn Source + Send>,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
-    pub(crate) report: Report,
-    /// Its header was stored, not inferred, and it opens without being read through.
-    pub(crate) is_recording: bool,
-    pub(crate) warnings: Vec<String>,
-}
-
-impl Source for Input {
-    delegate!(self => self.source; header, next_event, extent, seek, is_complete, is_ordered);
-
-    fn take_warnings(&mut self) -> Vec<String> {
-        self.warnings.drain(..).chain(self.source.take_warnings()).collect()
-    }
-}
+use super::{Input, merged, registry};
+use crate::clock::Timestamps;
+use crate::import::{self, Follower, ImportOptions, Report, Skip};
+use crate::model::file::read_up_to;
+use crate::model::{Error, Result, Source};
+use crate::options::{InputKind, ReadOptions};
+use crate::pipeline::Resampled;
+use crate::spec::{Listed, choose_stream, one_of_several, streams_called};
 
 /// Opens a recording, a ROS 2 bag, an engine log or a table. `-` is standard input.
 pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
@@ -37,109 +21,259 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input> {
 /// Opens one file, or merges several recordings, or several logs, tables or files of a bag, into one
 /// stream. `on_read` is told of their bytes as they are read.
 pub fn merge(paths: &[&Path], options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
-    let name = name_of(paths);
-    let mut files = Vec::new();
-    for path in paths {
-        files.extend(bag_files(path).unwrap_or_else(|| vec![path.into()]));
-    }
-    let (first, others) = files.split_first().ok_or_else(|| Error::new("no file is named"))?;
-    let first = Peeked::new(first)?;
-    if others.is_empty() {
-        return first.open(options, on_read);
-    }
-    if first.is_recording() {
-        return merge_recordings(first, others, &name, options);
-    }
-    let format = first.format;
-    let peeked = std::iter::once(Ok(first)).chain(others.iter().map(|path| Peeked::new(path)));
-    read_through(format, &mut peeked.map(|file| file?.into_part(format, on_read)), &name, true, options)
+    Opened::new(paths, options, Choice::One, on_read).map(Opened::into_one)
 }
 
-/// What messages call these inputs.
-pub(super) fn name_of(paths: &[&Path]) -> String {
-    if let [path] = paths { path.display().to_string() } else { "the merged files".into() }
+/// How many streams a job takes when the options do not ask for several.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    /// The one that `--stream` names, or the obvious one.
+    One,
+    /// Those that `--stream` names, or all.
+    Several,
 }
 
-fn merge_recordings(first: Peeked, others: &[PathBuf], name: &str, options: &ReadOptions) -> Result<Input> {
-    let (mut sources, mut report) = (Vec::new(), Report::default());
-    for file in std::iter::once(Ok(first)).chain(others.iter().map(|path| Peeked::new(path))) {
-        let file = file?;
-        sources.push((file.name.clone(), file.open_recording(options, &mut report)?));
+/// The streams of one or more files.
+pub struct Opened {
+    /// Those that were chosen, as the options make them.
+    pub inputs: Vec<Input>,
+    /// Which of them is the one named, or the obvious one.
+    pub main: Option<usize>,
+    /// The rest by their numbers, as they are stored.
+    pub others: Vec<(u32, Boxed)>,
+    pub files: Files,
+    pub warnings: Vec<String>,
+}
+
+/// What holds for the files as a whole.
+#[derive(Default)]
+pub struct Files {
+    /// What messages call them.
+    pub name: String,
+    pub paths: Vec<PathBuf>,
+    pub kind: Option<InputKind>,
+    pub report: Report,
+    /// Outside the streams that could be opened.
+    pub is_damaged: bool,
+    /// For streams that have been in memory since: what was not read of the files.
+    pub loss: Option<String>,
+    /// As the user asked.
+    pub timestamps: Option<Timestamps>,
+    pub are_streams_named: bool,
+    /// Several streams were asked for, so times count from the earliest and not from the poses.
+    pub counts_from_earliest: bool,
+}
+
+impl Opened {
+    pub fn new(paths: &[&Path], options: &ReadOptions, choice: Choice, on_read: &dyn Fn(u64)) -> Result<Self> {
+        let first = Peeked::new(paths.first().ok_or_else(|| Error::new("no file is named"))?)?;
+        Self::after_peek(first, paths, options, choice, on_read)
     }
-    Input::adapted(Box::new(Merged::new(sources)?), report, name, options)
-}
 
-/// Reads text, or the parts of a `format` that has no index.
-fn read_through(
-    format: Option<&Format>,
-    parts: Parts<'_, '_>,
-    name: &str,
-    is_merge: bool,
-    options: &ReadOptions,
-) -> Result<Input> {
-    let (mut source, report) =
-        if let Some(Format { reader: Some(Reader::Parts { options: used, read, .. }), .. }) = format {
-            let (source, report) = read(parts, name, options)?;
-            (source, Report { unused_options: options.unused_beyond(used), ..report })
-        } else {
-            let (source, report) = text::read(parts, is_merge, options, Format::text_reader)?;
-            (Box::new(source) as _, Report { unused_options: options.unused_by_text(), ..report })
-        };
-    source = options.finish_reading(source).map_err(|error| error.at(name))?;
-    if let Some(rate_hz) = options.rate_hz.filter(|_| !report.is_rate_used) {
-        source = Box::new(Resampled::new(source, rate_hz)?);
-    }
-    Ok(Input::new(source, report, false, name))
-}
-
-impl Input {
-    /// Of a recording.
-    pub(super) fn adapted(
-        source: Box<dyn Source + Send>,
-        mut report: Report,
-        name: &str,
+    /// For a caller that has looked at the first of `paths`, which may be a pipe.
+    pub fn after_peek(
+        first: Peeked,
+        paths: &[&Path],
         options: &ReadOptions,
+        choice: Choice,
+        on_read: &dyn Fn(u64),
     ) -> Result<Self> {
-        report.warnings.extend(binding_warning(source.header()).map(|warning| format!("{name}: {warning}")));
-        report.axes.extend(options.recorded_axes());
-        Ok(Self::new(options.adapt(source).map_err(|error| error.at(name))?, report, true, name))
+        let name = if let [path] = paths { path.display().to_string() } else { "the merged files".into() };
+        let files = Files {
+            paths: paths.iter().flat_map(|&path| bag_files(path).unwrap_or_else(|| vec![path.into()])).collect(),
+            kind: Some(first.kind()),
+            timestamps: options.import.timestamps,
+            are_streams_named: !options.streams.is_empty(),
+            counts_from_earliest: options.asks_for_several(),
+            name,
+            ..Files::default()
+        };
+        let warnings = options.check(first.kind(), &files.name)?;
+        let mut opened = Self { inputs: Vec::new(), main: None, others: Vec::new(), files, warnings };
+        if choice == Choice::One && options.streams.len() > 1 {
+            return Err(Error::new("--stream is given twice, and this reads one stream"));
+        } else if first.stored.is_some() {
+            opened.open_recordings(first, options, choice)?;
+        } else {
+            opened.import(first, options, on_read)?;
+        }
+        opened.warnings.extend(opened.files.report.warnings.iter().cloned());
+        Ok(opened)
     }
 
-    /// Of a stream that is in no file.
-    #[cfg(feature = "cli")]
-    pub(crate) fn around(source: Box<dyn Source + Send>) -> Self {
-        Self::new(source, Report::default(), true, "")
+    /// Two files to compare. Their streams are all taken if both are of a format that holds several.
+    pub fn pair([a, b]: [&Path; 2], options: &ReadOptions, choice: Choice, on_read: &dyn Fn(u64)) -> Result<[Self; 2]> {
+        let [first, second] = [Peeked::new(a)?, Peeked::new(b)?];
+        let are_several = options.asks_for_several() || (first.holds_several() && second.holds_several());
+        let choice = if are_several { choice } else { Choice::One };
+        let kinds = [first.kind(), second.kind()];
+        Ok([
+            Self::after_peek(first, &[a], &options.beside(kinds[0], kinds[1])?, choice, on_read)?,
+            Self::after_peek(second, &[b], &options.beside(kinds[1], kinds[0])?, choice, on_read)?,
+        ])
     }
 
-    /// Applies the clock offsets, and drops them.
-    pub(crate) fn synchronized(self) -> Result<Self> {
-        Ok(Self { source: super::xdf::synchronize(self.source)?, ..self })
+    /// Adds the warnings on skipped lines, for a job that has no summary to list them in.
+    pub fn warning_of_skips(mut self) -> Self {
+        self.warnings.extend(self.files.report.skipped_lines(Skip::is_loss).map(|line| format!("skipped {line}")));
+        self
     }
 
-    pub(super) fn new(source: Box<dyn Source + Send>, report: Report, is_recording: bool, name: &str) -> Self {
-        let unused = report.unused_options.iter().map(|flag| format!("{flag} does not apply to {name}"));
-        let skipped = report.skipped_lines(Skip::is_loss).map(|line| format!("skipped {line}"));
-        let warnings = unused.chain(skipped).chain(report.warnings.iter().cloned()).collect();
-        Self { source, report, is_recording, warnings }
+    /// The stream of [`Choice::One`].
+    pub fn into_one(self) -> Input {
+        let of_several = self.one_of_several();
+        let Self { mut inputs, warnings, .. } = self.warning_of_skips();
+        let mut input = inputs.swap_remove(0);
+        input.warnings.splice(0..0, warnings);
+        input.warnings.extend(of_several);
+        input
+    }
+
+    /// The warning for a job that leaves out streams which the user did not ask it to.
+    pub fn one_of_several(&self) -> Option<String> {
+        let is_unasked = !self.others.is_empty() && !self.files.are_streams_named;
+        is_unasked
+            .then(|| format!("{}: {}", self.files.name, one_of_several(self.inputs[0].header(), self.others.len() + 1)))
+    }
+
+    /// Text has one stream. A bag is read again for each topic.
+    fn import(&mut self, first: Peeked, options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<()> {
+        let Files { name, paths, report: last_report, .. } = &mut self.files;
+        let name = &*name;
+        let mut topics: Vec<_> = options.streams.iter().cloned().map(Some).collect();
+        if topics.is_empty() || first.kind() != InputKind::Bag {
+            topics = vec![None];
+        }
+        let format = first.format;
+        let mut first = Some(first);
+        for (number, stream) in (1..).zip(topics) {
+            let mut files = paths.iter().map(|path| {
+                let file = first.take().map_or_else(|| Peeked::new(path), Ok)?;
+                if file.stored.is_some() || file.format.map(Format::name) != format.map(Format::name) {
+                    return Err(unlike_files(&file.name));
+                }
+                Ok(file.into_import(on_read))
+            });
+            let import = ImportOptions { stream, ..options.import.clone() };
+            let (source, report) = match format {
+                Some(format) => format.import(&mut files, name, &import)?,
+                None => import::read(files, paths.len() > 1, &import, registry::text_reader)
+                    .map(|(source, report)| (Box::new(source) as Boxed, report))?,
+            };
+            let mut source = options.adapt_imported(source).map_err(|error| error.at(name))?;
+            if !report.is_rate_used
+                && let Some(rate_hz) = import.rate_hz
+            {
+                source = Box::new(Resampled::new(source, rate_hz)?);
+            }
+            self.inputs.push(Input::imported(number, source));
+            self.warnings.append(&mut std::mem::replace(last_report, report).warnings);
+        }
+        self.main = (self.inputs.len() == 1).then_some(0);
+        Ok(())
+    }
+
+    fn open_recordings(&mut self, first: Peeked, options: &ReadOptions, choice: Choice) -> Result<()> {
+        let mut first = Some(first);
+        let mut recordings = Vec::new();
+        let mut unreadable = Vec::new();
+        for path in &self.files.paths {
+            let file = first.take().map_or_else(|| Peeked::new(path), Ok)?;
+            let (stored, format) = file.stored.zip(file.format).ok_or_else(|| unlike_files(&file.name))?;
+            self.files
+                .report
+                .note_format(format.name(), options.recorded_axes().unwrap_or(crate::coords::Axes::STREAM));
+            let mut streams = Vec::new();
+            let mut faults = Vec::from_iter(stored.damage);
+            for (number, source) in stored.streams {
+                match source {
+                    Ok(source) => streams.push((number, source)),
+                    Err(error) => {
+                        faults.push(format!("leaving out stream {number}: {}", error.message()));
+                        unreadable.push((number, error));
+                    }
+                }
+            }
+            self.files.is_damaged |= !faults.is_empty();
+            self.warnings.extend(faults.iter().map(|fault| format!("{}: {fault}", file.name)));
+            recordings.push((file.name, streams));
+        }
+        let streams = merged::merge(recordings, options)?;
+        let name = self.files.name.clone();
+        self.choose(streams, &unreadable, options, choice).map_err(|error| error.at(name))
+    }
+
+    /// The options that change a stream apply to those with objects, and where none has any, all refuse them.
+    fn choose(
+        &mut self,
+        streams: Vec<(u32, Boxed)>,
+        unreadable: &[(u32, Error)],
+        options: &ReadOptions,
+        choice: Choice,
+    ) -> Result<()> {
+        let listed: Vec<_> = streams.iter().map(|(number, source)| Listed::of(*number, source)).collect();
+        let main = choose_stream(&listed, unreadable, options.streams.first().map(String::as_str));
+        let mut numbers = Vec::new();
+        if choice == Choice::One || listed.is_empty() {
+            numbers.push(main.clone()?);
+        } else {
+            for wanted in &options.streams {
+                numbers.extend(streams_called(&listed, unreadable, wanted)?);
+            }
+        }
+        numbers.sort_unstable();
+        let chosen: Vec<_>;
+        (chosen, self.others) =
+            streams.into_iter().partition(|(number, _)| numbers.is_empty() || numbers.binary_search(number).is_ok());
+
+        let with_objects =
+            || chosen.iter().map(|(_, source)| &source.header().objects).filter(|objects| !objects.is_empty());
+        let pose_streams = with_objects().count();
+        if pose_streams > 1 {
+            let names: Vec<_> = with_objects().flatten().map(|object| &*object.name).collect();
+            self.warnings.extend(options.check_objects(&names)?);
+        }
+        let plain = options.clock_only();
+        for (number, source) in chosen {
+            let narrowed;
+            let own = match (source.header().objects.is_empty(), pose_streams) {
+                (true, 1..) => &plain,
+                (false, 2..) => {
+                    let Some(own) = options.for_stream(source.header()) else { continue };
+                    narrowed = own;
+                    &narrowed
+                }
+                _ => options,
+            };
+            let mut input = Input::recorded(number, source, own)?;
+            input.is_file_whole = !self.files.is_damaged;
+            self.inputs.push(input);
+        }
+        if options.streams.len() <= 1 {
+            self.main = self.inputs.iter().position(|input| Ok(input.number) == main);
+        }
+        Ok(())
     }
 }
 
-impl Peeked {
-    pub fn open(self, options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Input> {
-        if let Some(folder) = &self.folder {
-            return merge(&[folder], options, on_read);
-        }
-        let (name, format) = (self.name.clone(), self.format);
-        if !self.is_recording() {
-            return read_through(format, &mut [self.into_part(format, on_read)].into_iter(), &name, false, options);
-        }
-        let mut report = Report::default();
-        Input::adapted(self.open_recording(options, &mut report)?, report, &name, options)
-    }
+fn unlike_files(name: &str) -> Error {
+    Error::new("files merge only with their own kind: recordings, or logs and tables, or the files of one bag")
+        .at(name)
+        .with_help("convert each to a .ptape first")
+}
 
-    fn open_recording(self, options: &ReadOptions, report: &mut Report) -> Result<Box<dyn Source + Send>> {
-        let name = self.name.clone();
-        let (file, binary) = self.into_recording(options, report)?;
-        (binary.open)(file, &name, options)
+impl Follower {
+    /// The file need not exist yet. `declared` objects are in the stream from the start.
+    pub fn new(path: &Path, options: &ReadOptions, declared: &[String]) -> Result<Self> {
+        if options.origin_object.is_some() || !options.renames.is_empty() {
+            return Err(Error::new(
+                "--rename and --origin OBJECT need every object to be known, and a followed log grows",
+            )
+            .with_help("pass them to `posetape relay` on this stream"));
+        }
+        let start = if path.is_file() { read_up_to(path, 64)? } else { Vec::new() };
+        let is_binary = registry::binary_format(&start, path).is_some();
+        let warnings = options.check(InputKind::Text, &path.display().to_string())?;
+        Self::start(path, &options.import, declared, is_binary, warnings)
     }
 }

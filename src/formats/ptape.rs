@@ -1,57 +1,63 @@
 //! Our own format, which `tape` reads and writes.
 
-use std::fs::File;
 use std::io::BufReader;
 
-use super::ReadOptions;
-use super::table::{Binary, Create, Format, Numbered, Reader, Several, Writer};
-use super::xdf::on_clock;
-use crate::coords::Frame;
+use super::format::{Container, Format, Holds, Out, Stored};
+use crate::coords::Axes;
 use crate::io::shared::SharedInput;
-use crate::model::{Result, Source};
+use crate::model::{ChannelFormat, Header, Result, Sink, Source, Whole, delegate};
 use crate::tape;
 
-pub static FORMAT: Format = Format {
-    name: ".ptape",
-    words: &["ptape"],
-    reader: Some(Reader::Binary(Binary {
-        magic: tape::MAGIC,
-        options: &["--stream", "--timestamps"],
-        open,
-        each,
-        unless: None,
-    })),
-    writer: Some(Writer {
-        frame: Frame::Stream,
-        has_other_axes: false,
-        is_text: false,
-        keeps_messages: true,
-        survives_a_crash: true,
-        create: Create::File(|out, header, _| Ok(Box::new(tape::Writer::new(out, header)?))),
-        several: Some(Several {
-            start: tape::parts::start,
-            end: tape::parts::end,
+pub struct Ptape;
+
+impl Format for Ptape {
+    fn name(&self) -> &'static str {
+        ".ptape"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["ptape"]
+    }
+
+    fn magic(&self) -> Option<&'static [u8]> {
+        Some(tape::MAGIC)
+    }
+
+    fn open(&self, file: SharedInput, name: &str) -> Result<Option<Stored>> {
+        let (readers, damage) = tape::Reader::each(|| BufReader::new(file.clone()), name)?;
+        let streams = readers.into_iter().map(|(number, reader)| (number, reader.map(Threaded)));
+        Ok(Some(Stored::new(streams.collect(), damage)))
+    }
+
+    fn container(&self) -> Option<Container> {
+        Some(Container {
+            start: tape::parts::start(),
+            end: tape::parts::end(),
             add: |out, number, header| Ok(Box::new(tape::part_writer(out, number, header)?)),
-            is_another_version: true,
-        }),
-    }),
-};
+        })
+    }
 
-fn open(file: File, name: &str, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
-    on_clock(tape::Reader::choose(BufReader::new(file), name, options.stream.as_deref())?, options.timestamps)
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds::EVERYTHING)
+    }
+
+    fn sink(&self, out: Out, header: &Header, _: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(tape::Writer::new(out, header)?))
+    }
 }
 
-fn each(file: SharedInput, name: &str, options: &ReadOptions) -> Result<Numbered> {
-    let readers = tape::Reader::each(|| BufReader::new(file.clone()), name)?;
-    Ok(readers
-        .into_iter()
-        .map(|(number, reader)| (number, reader.and_then(|own| on_clock(own, options.timestamps))))
-        .collect())
-}
+/// A reader whose file may be used by several threads.
+struct Threaded(tape::Reader<BufReader<SharedInput>>);
 
-/// Every stream of a .ptape, with its own reader.
-#[cfg(feature = "cli")]
-pub fn tapes(path: &std::path::Path) -> Result<Vec<tape::Reader<BufReader<SharedInput>>>> {
-    let (file, name) = (SharedInput::new(crate::model::file::open(path)?), path.display().to_string());
-    tape::Reader::each(|| BufReader::new(file.clone()), &name)?.into_iter().map(|(_, reader)| reader).collect()
+impl Source for Threaded {
+    delegate!(self => self.0; header, next_event, extent, seek, take_warnings, is_complete, is_ordered, stamps);
+
+    fn read_whole(&mut self, times: &mut [f64], values: &mut [f32], stop: &mut dyn FnMut() -> bool) -> Option<Whole> {
+        if !self.is_complete() || self.header().format != ChannelFormat::Float32 {
+            return None;
+        }
+        let others = self.0.decode_whole(times, values, stop);
+        let digest = self.0.stored_digests().map(|digests| digests.samples);
+        self.seek(f64::NEG_INFINITY).and(others).ok().map(|others| (others, digest))
+    }
 }

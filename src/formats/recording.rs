@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{OutputFormat, WriteOptions};
+use super::{OutputFormat, SessionFile, WriteOptions};
 use crate::io::durable::{Durable, cannot_sync, sync_folder_of};
-use crate::io::staged::{create_in_place, refuse_existing};
-use crate::model::{Error, Event, Header, Result, Sink};
+use crate::io::staged::{create_in_place, output_name, refuse_existing};
+use crate::model::{Error, Event, Header, Result, Sink, lock};
 
 /// Half of the second that a crash may lose; the other half is for the disk.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
@@ -67,16 +67,16 @@ impl Recording {
     }
 
     fn over(out: Box<dyn Write + Send>, unsynced: Arc<OnceLock<String>>, path: &Path, header: &Header) -> Result<Self> {
-        let name = super::output_name(path);
+        let name = output_name(path);
         let format = format_of(path)?;
-        let writer = format.create(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
+        let writer = format.format.sink(out, header, format.axes(None, None)?).map_err(|error| error.at(&name))?;
         let mut recording = Self { unsynced, ..Self::around(writer, name) };
         recording.flush()?;
         Ok(recording)
     }
 
     /// Flushes `writer` twice a second.
-    pub(super) fn around(writer: Box<dyn Sink>, name: String) -> Self {
+    fn around(writer: Box<dyn Sink>, name: String) -> Self {
         Self { writer, name, unflushed_since: None, unsynced: Arc::default(), has_warned: false }
     }
 
@@ -96,11 +96,11 @@ fn start(path: &Path, replace: bool) -> Result<Option<File>> {
     Ok(Some(file))
 }
 
-pub(super) fn format_of(path: &Path) -> Result<OutputFormat> {
+fn format_of(path: &Path) -> Result<OutputFormat> {
     if path.extension().is_none() {
         return "ptape".parse();
     }
-    OutputFormat::of(path).filter(|format| format.writer.survives_a_crash).ok_or_else(|| {
+    OutputFormat::of(path).filter(|format| format.format.container().is_some()).ok_or_else(|| {
         Error::new("a recording is a .ptape or an .xdf file")
             .at(path.display())
             .with_help("record to a .ptape, then use `posetape convert`")
@@ -135,37 +135,59 @@ impl Sink for Recording {
     }
 }
 
-/// Puts a file that others write on the disk, so that none of them waits for that.
-#[cfg(feature = "lsl")]
-pub struct Syncer {
-    /// `None` for what cannot be synced.
-    durable: Option<Durable>,
+/// A recording of streams that come as they please. Their sinks leave the disk to [`Self::sync`], so that
+/// none of them waits for it.
+pub struct SharedRecording {
+    file: Mutex<SessionFile>,
     name: String,
-    last: Instant,
+    /// `None` for what cannot be synced.
+    durable: Mutex<Option<(Durable, Instant)>>,
 }
 
-#[cfg(feature = "lsl")]
-impl Syncer {
-    /// Creates the file, and returns what to write to as well.
-    pub(super) fn create(path: &Path, replace: bool) -> Result<(Box<dyn Write + Send>, Self)> {
-        let syncer = |durable| Self { durable, name: super::output_name(path), last: Instant::now() };
-        let Some(file) = start(path, replace)? else { return Ok((Box::new(io::stdout()), syncer(None))) };
-        let twin = Durable::new(file.try_clone()?).ok();
-        Ok((Box::new(file), syncer(twin)))
+impl SharedRecording {
+    pub fn create(path: &Path, replace: bool) -> Result<Self> {
+        let format = format_of(path)?;
+        let file = start(path, replace)?;
+        let durable = file.as_ref().map(File::try_clone).transpose()?.and_then(|twin| Durable::new(twin).ok());
+        let out: Box<dyn Write + Send> = match file {
+            Some(file) => Box::new(file),
+            None => Box::new(io::stdout()),
+        };
+        Ok(Self {
+            file: SessionFile::over(out, format, format.axes(None, None)?, path, true)?.into(),
+            name: output_name(path),
+            durable: durable.map(|durable| (durable, Instant::now())).into(),
+        })
     }
 
-    pub fn is_due(&self) -> bool {
-        self.last.elapsed() >= FLUSH_INTERVAL
+    /// The sink of one more stream, which is flushed twice a second.
+    pub fn add(&self, header: &Header) -> Result<Recording> {
+        Ok(Recording::around(lock(&self.file).sink(header)?, self.name.clone()))
     }
 
-    /// Returns a warning, once, if the file system cannot do it.
-    pub fn sync(&mut self) -> Result<Option<String>> {
-        self.last = Instant::now();
-        let Some(durable) = &mut self.durable else { return Ok(None) };
+    /// Puts the file on the disk if that is due. Returns a warning, once, if the file system cannot do it.
+    pub fn sync(&self) -> Result<Option<String>> {
+        self.sync_after(FLUSH_INTERVAL)
+    }
+
+    fn sync_after(&self, interval: Duration) -> Result<Option<String>> {
+        let mut own = lock(&self.durable);
+        let Some((durable, last)) = own.as_mut().filter(|(_, last)| last.elapsed() >= interval) else {
+            return Ok(None);
+        };
+        *last = Instant::now();
         durable.flush().map_err(|error| Error::from(error).at(&self.name))?;
         let warning = durable.unsynced.get().map(|cause| cannot_sync(&self.name, cause));
-        self.durable.take_if(|_| warning.is_some());
+        if warning.is_some() {
+            *own = None;
+        }
         Ok(warning)
+    }
+
+    /// Once every sink is finished.
+    pub fn finish(self) -> Result<()> {
+        let finished = lock(&self.file).finish();
+        finished.and(self.sync_after(Duration::ZERO).map(drop))
     }
 }
 

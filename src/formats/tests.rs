@@ -14,7 +14,8 @@ fn seeking_in_a_table_lands_just_before_the_time_on_the_samples_of_a_plain_read(
         .map(|row| format!("{},{},{row},0\n", f64::from(row) / 4.0, if row % 700 == 9 { "Rare" } else { "A" }));
     std::fs::write(&path, format!("t,name,x,y\n{}", rows.collect::<String>())).unwrap();
     for rate_hz in [None, Some(3.0)] {
-        let options = ReadOptions { frame: "unity".parse().ok(), rate_hz, ..ReadOptions::default() };
+        let mut options = ReadOptions::default().with("from", "unity").unwrap();
+        options.import.rate_hz = rate_hz;
         let mut source = open(&path, &options).unwrap();
         let all: Vec<_> = std::iter::from_fn(|| next(&mut source)).collect();
         assert_eq!(

@@ -3,24 +3,29 @@
 use std::io::{BufWriter, Write};
 
 use super::export::{BUFFER_BYTES, Converter, push_number};
-use super::table::{Create, Format, Writer};
+use super::format::{Format, Holds, Out};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Result, Sink};
 
-pub static FORMAT: Format = Format {
-    name: "TUM",
-    words: &["tum", "txt"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Ros,
-        has_other_axes: true,
-        is_text: true,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(TumWriter::new(out, header, axes)?))),
-    }),
-};
+pub struct Tum;
+
+impl Format for Tum {
+    fn name(&self) -> &'static str {
+        "TUM"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["tum", "txt"]
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds { frame: Frame::Ros, scales: false, ..Holds::TABLE })
+    }
+
+    fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(TumWriter::new(out, header, axes)?))
+    }
+}
 
 pub struct TumWriter<W: Write> {
     out: BufWriter<W>,
@@ -64,7 +69,7 @@ impl<W: Write> Sink for TumWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.converter.losses(FORMAT.name, "finite");
+        self.warnings = self.converter.losses(Tum.name(), "finite");
         Ok(self.out.flush()?)
     }
 }

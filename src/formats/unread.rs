@@ -40,6 +40,9 @@ pub fn refusal(start: &[u8], path: &Path) -> Option<Error> {
         }
         _ if is_binary && has_extension(path, "tak") => ("a Motive take", "export its tracking data as CSV"),
         _ if is_binary && has_extension(path, "qtm") => ("a QTM measurement", "export its 3D or 6DOF data as TSV"),
+        _ if !cfg!(feature = "parquet") && start.starts_with(b"PAR1") => {
+            ("Parquet", "build it with the Cargo feature `parquet`")
+        }
         [0x28, 0xb5, 0x2f, 0xfd, ..] => ("compressed with zstd", "unpack it first, or pipe it in and read -"),
         _ if start.get(257..262) == Some(b"ustar") && is_binary => ("a tar archive", "extract it first"),
         _ => return None,

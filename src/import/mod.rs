@@ -2,7 +2,7 @@
 //!
 //! A reader decides once, from a sample, on a plan for the file, and reads strictly by it. It gives
 //! poses to one [`Collector`], which spools them by object. The stream is read back from that
-//! spool, once every object is known.
+//! spool, once every object is known. May import `model`, `coords`, `spec`, `clock`, `pipeline` and `io`.
 
 mod anomalies;
 mod collector;
@@ -13,6 +13,7 @@ mod log;
 pub(crate) mod names;
 mod number;
 pub(crate) mod option_values;
+mod options;
 pub(super) mod pose;
 mod records;
 mod report;
@@ -25,18 +26,15 @@ pub(super) mod tracks;
 
 use std::io::Read;
 
-pub(crate) use crate::formats::ReadOptions as ImportOptions;
-pub(crate) use NamedReader as Input;
 pub(super) use collector::Collector;
 pub use follow::Follower;
 pub(super) use lines::Lines;
 pub(crate) use log::Pattern;
-#[cfg(feature = "cli")]
 pub(crate) use log::read_pose;
 pub(crate) use option_values::{AngleUnit, DecimalMark, Point, TextEncoding, TextFormat, TimeUnit};
+pub(crate) use options::ImportOptions;
 pub(crate) use report::{Location, Report, Skip};
-use runs as sessions;
-pub(crate) use runs::RunChoice as SessionChoice;
+pub(crate) use runs::RunChoice;
 pub(crate) use spooled::Spooled;
 pub(crate) use table::{ColumnMap, Separator};
 

@@ -2,7 +2,6 @@
 
 mod continuity;
 mod diff;
-#[cfg(feature = "cli")]
 mod messages;
 mod motion;
 mod strays;
@@ -11,6 +10,5 @@ mod summary;
 pub use continuity::Continuity;
 pub(crate) use diff::diff_in;
 pub use diff::{Comparison, Difference, Quantity, Tolerances, diff};
-#[cfg(feature = "cli")]
 pub(crate) use messages::{MessageFilter, MessageList};
 pub use summary::Summary;

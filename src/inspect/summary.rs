@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::motion::Motion;
 use super::strays::Strays;
+use crate::clock::Clock;
 use crate::model::{Digester, Digests, Event, Extent, Header, MessageKind, Result, Sink};
-use crate::pipeline::resets::Resets;
+use crate::pipeline::markers;
 
 /// The sink behind `posetape info`. It warns of a timestamp that is far from its neighbours.
 pub struct Summary {
@@ -19,9 +20,15 @@ pub struct Summary {
     pub messages: u64,
     /// Each robot's last score.
     pub scores: BTreeMap<String, f64>,
+    /// Those of them that are no markers, which a stream of their own has too.
+    pub(crate) packets: u64,
+    /// The extent in the times that are shown.
+    pub(crate) times: Extent,
+    /// The first and the last are shown as they are stored, even across a reset.
+    pub(crate) shows_stamps: bool,
     period_s: f64,
     digester: Digester,
-    resets: Resets,
+    clock: Clock,
     motion: Motion,
     strays: Strays,
     warnings: Vec<String>,
@@ -35,10 +42,13 @@ impl Summary {
             gaps: 0,
             clock_offsets: 0,
             messages: 0,
+            packets: 0,
             scores: BTreeMap::new(),
             period_s: if header.rate_hz > 0.0 { 1.0 / header.rate_hz } else { 0.0 },
             digester: Digester::new(header),
-            resets: Resets::new(header),
+            times: Extent::default(),
+            shows_stamps: false,
+            clock: Clock::new(header),
             motion: Motion::new(header),
             strays: Strays::default(),
             warnings: Vec::new(),
@@ -53,9 +63,9 @@ impl Summary {
     /// From the first frame to the end of the last one's period: 300 frames at 60 Hz last 5 s. Where
     /// the source came back with an earlier clock, the gap counts as one period.
     pub fn duration_s(&self) -> f64 {
-        let Extent { frames, first_s, last_s } = self.extent;
+        let Extent { frames, first_s, last_s } = self.times;
         let period_s = if frames > 0 { self.period_s } else { 0.0 };
-        ((last_s + self.resets.shift_s() - first_s + period_s) * 1e9).round() / 1e9
+        ((last_s - first_s + period_s) * 1e9).round() / 1e9
     }
 
     /// The lowest and the highest corner of the box that holds every finite position.
@@ -72,15 +82,17 @@ impl Summary {
 impl Sink for Summary {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         self.digester.add(event);
-        self.resets.time_of(event);
+        let time_s = self.clock.time_of(event);
         match event {
             Event::Sample(sample) => {
                 self.extent.include(sample.time_s);
+                self.times.include(time_s.unwrap_or(sample.time_s));
                 self.motion.add(sample);
                 self.strays.add(sample.time_s);
             }
             Event::Message(message) => {
                 self.messages += 1;
+                self.packets += u64::from(markers::text_of(message).is_none());
                 if let Some(score) = message.packet.real("score").filter(|_| message.kind == MessageKind::Score) {
                     self.scores.insert(message.robot.clone(), score);
                 }
@@ -91,7 +103,7 @@ impl Sink for Summary {
                 self.motion.interrupt();
                 self.strays.interrupt();
             }
-            Event::Lost | Event::Idle => {}
+            Event::SampleOf(..) | Event::Lost | Event::Idle => {}
         }
         Ok(())
     }

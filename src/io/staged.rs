@@ -1,9 +1,9 @@
 //! Output files: never replaced without `--force`, and never left half written.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-
 use std::sync::Mutex;
 
 use tempfile::TempPath;
@@ -11,10 +11,9 @@ use tempfile::TempPath;
 use crate::model::{Error, ErrorKind, Result, lock};
 
 /// The temporary file of each output under way; `None` once the process is being aborted.
-static UNFINISHED: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
+static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
 
 /// For a process that is about to exit: removes every temporary file, and lets no more be made or named.
-#[cfg(feature = "cli")]
 pub fn discard_unfinished() {
     for path in lock(&UNFINISHED).take().into_iter().flatten() {
         let _ = fs::remove_file(path);
@@ -24,14 +23,38 @@ pub fn discard_unfinished() {
 /// An output that appears under its name only once it is whole. `-` is standard output.
 pub struct Staged {
     /// As the user wrote it.
-    path: PathBuf,
-    /// With the file that it will replace. `None` when writing straight to standard output, a device or a pipe.
-    temporary: Option<(TempPath, PathBuf)>,
+    pub path: PathBuf,
+    action: Action,
     force: bool,
     makes_folders: bool,
 }
 
+enum Action {
+    /// It is written straight to standard output, a device or a pipe.
+    None,
+    /// The temporary file, and the one that it will replace.
+    Rename(Temporary, PathBuf),
+    Remove,
+}
+
+/// Listed among the unfinished for as long as it lives.
+struct Temporary(Option<TempPath>);
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        if let Some((unfinished, path)) = lock(&UNFINISHED).as_mut().zip(self.0.as_deref()) {
+            unfinished.remove(path);
+        }
+    }
+}
+
 impl Staged {
+    /// Removes a file that the other outputs make stale, if there is one, under the same guard.
+    pub fn removal(path: &Path, force: bool) -> Result<Self> {
+        refuse_existing(path, force)?;
+        Ok(Self { path: path.into(), action: Action::Remove, force, makes_folders: false })
+    }
+
     /// Returns what to write to, unbuffered. Drop that before [`Self::commit`].
     pub fn create(path: &Path, force: bool) -> Result<(Self, Box<dyn Write + Send>)> {
         Self::start(path, force, false)
@@ -43,11 +66,11 @@ impl Staged {
     }
 
     fn start(path: &Path, force: bool, makes_folders: bool) -> Result<(Self, Box<dyn Write + Send>)> {
-        let staged = |temporary| Self { path: path.into(), temporary, force, makes_folders };
+        let staged = |action| Self { path: path.into(), action, force, makes_folders };
         if path == Path::new("-") {
-            return Ok((staged(None), Box::new(io::stdout())));
+            return Ok((staged(Action::None), Box::new(io::stdout())));
         } else if is_device(path) {
-            return Ok((staged(None), Box::new(create_in_place(path, force)?)));
+            return Ok((staged(Action::None), Box::new(create_in_place(path, force)?)));
         }
         refuse_existing(path, force)?;
         // Replace what a link points to, not the link.
@@ -62,16 +85,22 @@ impl Staged {
             .make_in(folder, |path| File::create_new(path))
             .map_err(|error| cannot_create(path, error))?
             .into_parts();
-        unfinished.retain(|earlier| earlier.exists());
-        unfinished.push(temporary.to_path_buf());
+        unfinished.insert(temporary.to_path_buf());
         copy_permissions(&target, &file);
-        Ok((staged(Some((temporary, target))), Box::new(file)))
+        Ok((staged(Action::Rename(Temporary(Some(temporary)), target)), Box::new(file)))
     }
 
     /// Gives the file its name.
     pub fn commit(self) -> Result<()> {
-        let Some((temporary, target)) = self.temporary else { return Ok(()) };
-        let _unfinished = lock(&UNFINISHED);
+        let (temporary, target) = match self.action {
+            Action::Rename(mut temporary, target) => (temporary.0.take().expect("it is named once"), target),
+            Action::Remove if self.path.exists() => {
+                return fs::remove_file(&self.path).map_err(|error| Error::from(error).at(self.path.display()));
+            }
+            _ => return Ok(()),
+        };
+        let mut unfinished = lock(&UNFINISHED);
+        unfinished.as_mut().ok_or_else(|| Error::new("interrupted"))?.remove(&*temporary);
         refuse_existing(&self.path, self.force)?;
         if let Some(folder) = target.parent().filter(|_| self.makes_folders) {
             fs::create_dir_all(folder).map_err(|error| cannot_create(&self.path, error))?;
@@ -87,10 +116,17 @@ pub fn copy_permissions(old: &Path, new: &File) {
     }
 }
 
-/// Refuses an output that is the very file that `what` is read from, by any name or link.
-#[cfg(feature = "cli")]
+/// Whether both are one file, by any name or link, or would be once it is made.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    if a.exists() {
+        return a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false);
+    }
+    a != Path::new("-") && std::path::absolute(a).ok() == std::path::absolute(b).ok()
+}
+
+/// Refuses an output that is the very file that `what` is.
 pub fn refuse_input(output: &Path, input: &Path, what: &str) -> Result<()> {
-    if output.is_file() && same_file::is_same_file(output, input).unwrap_or(false) {
+    if is_same_file(output, input) {
         return Err(Error::new(format!("this is the {what} itself"))
             .at(output.display())
             .with_help("name another output"));
@@ -117,6 +153,11 @@ pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// What messages call an output.
+pub fn output_name(path: &Path) -> String {
+    if path == Path::new("-") { "standard output".into() } else { path.display().to_string() }
 }
 
 pub fn is_device(path: &Path) -> bool {

@@ -24,7 +24,6 @@ pub(super) struct Connection {
     /// When the program last took some of the output, or there was none to take.
     last_progress: Instant,
     /// The last bytes to pass were the program's.
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     is_unanswered: bool,
     /// Nothing more will arrive.
     is_drained: bool,

@@ -27,7 +27,7 @@ mod liblsl;
 mod native;
 mod outlet;
 mod playback;
-pub(crate) mod preview;
+mod preview;
 mod settings;
 
 pub use discovery::{Query, StreamInfo};

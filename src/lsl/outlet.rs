@@ -1,11 +1,12 @@
 //! A stream offered to receivers.
 
+use std::collections::VecDeque;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::{backend, discovery, local_clock, settings};
 use crate::model::text::counted;
-use crate::model::{Error, ErrorKind, Event, Header, Result, Sink};
+use crate::model::{Error, ErrorKind, Event, Header, OwnedEvent, Result, Sample, Sink};
 
 /// liblsl's inlets throw away what they hold when the connection ends, so give them time to be read.
 const LINGER: Duration = Duration::from_millis(500);
@@ -20,6 +21,8 @@ pub struct Outlet {
     server: Option<backend::Server>,
     offset_s: Option<f64>,
     waits_for_receiver: bool,
+    /// What its first receiver will get, until that connects.
+    kept: Option<VecDeque<OwnedEvent>>,
     missed: u64,
     /// Looks for another outlet with our `source_id`, and says where it is.
     twin_search: Option<JoinHandle<Option<String>>>,
@@ -35,6 +38,7 @@ impl Outlet {
             server: None,
             offset_s: None,
             waits_for_receiver: false,
+            kept: None,
             missed: 0,
             twin_search: None,
             warnings: settings::take_difference().into_iter().collect(),
@@ -49,6 +53,34 @@ impl Outlet {
     #[must_use]
     pub fn waiting_for_receiver(self) -> Self {
         Self { waits_for_receiver: true, ..self }
+    }
+
+    /// Holds up nothing, and sends its first receiver what that would have missed.
+    #[must_use]
+    pub fn keeping_for_receiver(self) -> Self {
+        Self { kept: Some(VecDeque::new()), ..self }
+    }
+
+    /// Whether one is connected now.
+    pub fn has_receivers(&self) -> bool {
+        self.server.as_ref().is_some_and(backend::Server::has_receivers)
+    }
+
+    fn send(&mut self, sample: Sample<'_>) -> Result<()> {
+        let Some(kept) = &mut self.kept else { return self.server()?.push(sample.time_s, sample.values) };
+        if kept.len() == super::buffered_samples(self.header.channel_count) {
+            kept.pop_front();
+        }
+        kept.push_back(Event::Sample(sample).into());
+        Ok(())
+    }
+
+    fn send_kept(&mut self) -> Result<()> {
+        if self.kept.is_none() || !self.has_receivers() {
+            return Ok(());
+        }
+        let kept = self.kept.take().unwrap_or_default();
+        kept.iter().filter_map(OwnedEvent::sample).try_for_each(|sample| self.send(sample))
     }
 
     fn server(&mut self) -> Result<&mut backend::Server> {
@@ -82,10 +114,11 @@ fn find_twin(source_id: &str, uid: &str) -> Option<String> {
 
 impl Sink for Outlet {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
+        self.send_kept()?;
         match event {
             Event::Sample(sample) => {
                 let offset_s = *self.offset_s.get_or_insert_with(|| local_clock() - sample.time_s);
-                self.server()?.push(sample.time_s + offset_s, sample.values)?;
+                self.send(Sample { time_s: sample.time_s + offset_s, ..sample })?;
             }
             Event::ClockOffset { offset_s, .. } => self.offset_s = Some(offset_s),
             Event::Lost => {
@@ -98,10 +131,11 @@ impl Sink for Outlet {
     }
 
     fn finish(&mut self) -> Result<()> {
+        self.send_kept()?;
         self.send_rest(true);
         if self.missed > 0 {
-            let (missed, name) = (counted(self.missed, "sample"), &self.header.name);
-            self.warnings.push(format!("a receiver fell behind and missed {missed} of {name:?}"));
+            let missed = counted(self.missed, "sample");
+            self.warnings.push(format!("a receiver fell behind and missed {missed} of {:?}", self.header.name));
         }
         self.warnings.extend(self.twin_search.take().and_then(|search| search.join().ok()?));
         Ok(())

@@ -3,6 +3,7 @@
 use super::local_clock;
 use super::preview::Preview;
 use crate::model::{Error, Event, Extent, Header, Result, Source, delegate};
+use crate::pipeline::joined::Joined;
 use crate::pipeline::remote::{Driven, Seeker};
 use crate::pipeline::{Fault, FaultLog, Faulty, Looped, Paced, Remote, Retimed, Trimmed};
 use crate::spec;
@@ -17,6 +18,8 @@ pub struct Playback {
     pub stream_type: Option<String>,
     /// By default it is derived from the name, the desc, the rate and the content.
     pub source_id: Option<String>,
+    /// Of several streams: what goes before the name of each but the first.
+    pub prefix: Option<String>,
     /// What to get wrong on purpose.
     pub faults: Vec<Fault>,
     /// The seed of the faults.
@@ -45,6 +48,7 @@ impl Default for Playback {
             name: None,
             stream_type: None,
             source_id: None,
+            prefix: None,
             faults: Vec::new(),
             fault_seed: 0,
             fault_log: None,
@@ -63,11 +67,39 @@ type Boxed<'a> = Box<dyn Source + 'a>;
 
 impl Playback {
     /// Plays a source that can seek.
-    pub fn file<'a>(&self, mut source: impl Source + 'a) -> Result<Boxed<'a>> {
-        let preview = Preview::of(&mut source)?;
-        let laps = self.laps(source, preview.interval_s, |event| matches!(event, Event::Sample(_)))?;
-        let faulty = self.faulty(self.named(laps, &self.content(&preview))?)?.sped_up(self.speed);
-        Ok(self.timed(faulty))
+    pub fn file<'a>(&self, source: impl Source + 'a) -> Result<Boxed<'a>> {
+        self.streams(vec![source]).map(|(_, source)| source)
+    }
+
+    /// Plays one or more that are on one clock, and returns their headers as they are sent. The names,
+    /// the faults and the steps of a remote are the first one's.
+    pub(crate) fn streams<'a>(&self, mut sources: Vec<impl Source + 'a>) -> Result<(Vec<Header>, Boxed<'a>)> {
+        let previews = sources.iter_mut().map(|source| Preview::of(source)).collect::<Result<Vec<_>>>()?;
+        let others: Vec<Header> = sources[1..].iter().map(|source| source.header().clone()).collect();
+        let frame_s = previews[0].interval_s;
+        let laps = if others.is_empty() {
+            self.laps(sources.remove(0), frame_s, self.max_gap_s)?
+        } else if let Some(interval_s) = lap_interval_s(&sources) {
+            self.laps(Joined::new(sources), interval_s, self.max_gap_s)?
+        } else {
+            // With no regular stream to go silent, a long rest is only a rest between markers.
+            self.laps(Joined::new(sources), 1.0 / spec::DEFAULT_RATE_HZ, f64::INFINITY)?
+        };
+        if let Some(remote) = &self.remote {
+            remote.set_interval(frame_s);
+        }
+        let content = format!("{} {:?}", previews[0].fingerprint, (self.start_s, self.end_s));
+        let source = self.timed(self.faulty(self.named(laps, &content)?)?.sped_up(self.speed));
+        let mut headers = vec![source.header().clone()];
+        for (mut header, preview) in others.into_iter().zip(&previews[1..]) {
+            header.rate_hz *= self.speed;
+            header.name.insert_str(0, self.prefix.as_deref().unwrap_or_default());
+            let content = format!("{} {} {}", preview.fingerprint, headers[0].source_id, headers.len());
+            header.source_id = spec::derive_source_id(&header, content.as_bytes());
+            header.update_xml();
+            headers.push(header);
+        }
+        Ok((headers, source))
     }
 
     /// Plays a source at its own times: a simulation, or a log that is being followed. `content`
@@ -77,11 +109,10 @@ impl Playback {
     }
 
     /// Likewise, as the remote says and at the speed asked for. It needs neither an extent nor a preview.
-    #[cfg(feature = "cli")]
     pub(crate) fn driven<'a>(&self, source: impl Source + 'a, remote: &Remote, content: &str) -> Result<Boxed<'a>> {
-        let (interval_s, last_s) = (1.0 / source.header().rate_hz, source.extent().map(|extent| extent.last_s));
-        let is_frame = |event: Event<'_>| matches!(event, Event::Sample(_));
-        let seeker = Seeker::new(source, remote.clone(), 0.0..last_s.unwrap_or(f64::INFINITY), interval_s, is_frame);
+        let interval_s = 1.0 / source.header().rate_hz;
+        let last_s = source.extent().map(|extent| extent.last_s);
+        let seeker = Seeker::new(source, remote.clone(), 0.0..last_s.unwrap_or(f64::INFINITY), interval_s);
         let retimed = Retimed::new(seeker, self.speed, f64::INFINITY, interval_s)?;
         Ok(self.timed(self.faulty(self.named(retimed, content)?)?.sped_up(self.speed)))
     }
@@ -92,34 +123,23 @@ impl Playback {
         Ok(Box::new(self.faulty(self.named(Unbroken(source), content)?)?))
     }
 
-    /// What tells this replay of a file from another.
-    pub(crate) fn content(&self, preview: &Preview) -> String {
-        format!("{} {:?}", preview.fingerprint, (self.start_s, self.end_s))
-    }
-
-    /// A file's range, as often and as fast as asked, on a clock that starts at 0. `interval_s`
-    /// goes over a jump, and `is_frame` tells the events that a step counts.
-    pub(crate) fn laps<'a>(
-        &self,
-        source: impl Source + 'a,
-        interval_s: f64,
-        is_frame: fn(Event<'_>) -> bool,
-    ) -> Result<Boxed<'a>> {
+    /// A file's range, as often and as fast as asked, on a clock that starts at 0. `interval_s` goes over a jump.
+    fn laps<'a>(&self, source: impl Source + 'a, interval_s: f64, max_gap_s: f64) -> Result<Boxed<'a>> {
         let extent = source.extent().filter(|extent| extent.frames > 0);
         let Extent { first_s, last_s, .. } = extent.ok_or_else(|| Error::new("there is no sample to replay"))?;
         let mut range = Trimmed::new(source, self.start_s, self.end_s)?.samples_only()?;
         // An empty range is refused before anyone is made to wait for it.
-        while !matches!(range.next_event()?, None | Some(Event::Sample(_))) {}
+        while range.next_event()?.is_some_and(|event| event.any_sample().is_none()) {}
         range.seek(f64::NEG_INFINITY)?;
         let range: Boxed<'a> = match &self.remote {
-            Some(remote) => Box::new(Seeker::new(range, remote.clone(), first_s..last_s, interval_s, is_frame)),
+            Some(remote) => Box::new(Seeker::new(range, remote.clone(), first_s..last_s, interval_s)),
             None => Box::new(range),
         };
-        let lap = Retimed::new(range, self.speed, self.max_gap_s, interval_s)?;
+        let lap = Retimed::new(range, self.speed, max_gap_s, interval_s)?;
         Ok(if self.is_looping { Box::new(Looped::new(lap, interval_s / self.speed)) } else { Box::new(lap) })
     }
 
-    pub(crate) fn named<S: Source>(&self, source: S, content: &str) -> Result<impl Source + use<S>> {
+    fn named<S: Source>(&self, source: S, content: &str) -> Result<impl Source + use<S>> {
         // Faults change the structure, and the seed says how.
         let faults =
             if self.faults.is_empty() { String::new() } else { format!("{:?} {}", self.faults, self.fault_seed) };
@@ -129,16 +149,29 @@ impl Playback {
         Ok(named)
     }
 
-    pub(crate) fn faulty<S: Source>(&self, source: S) -> Result<Faulty<S>> {
+    fn faulty<S: Source>(&self, source: S) -> Result<Faulty<S>> {
         Ok(Faulty::new(source, &self.faults, self.fault_seed)?.logged(self.fault_log.clone()))
     }
 
-    pub(crate) fn timed<'a>(&self, source: impl Source + 'a) -> Boxed<'a> {
+    fn timed<'a>(&self, source: impl Source + 'a) -> Boxed<'a> {
         match &self.remote {
             Some(remote) => Box::new(Driven::new(source, remote.clone(), local_clock, self.speed, self.stays_at_end)),
             None => Box::new(Paced::on_clock(source, local_clock)),
         }
     }
+}
+
+/// The shortest step from a lap's last sample to the next one's first in which no regular stream
+/// comes sooner than its period.
+fn lap_interval_s(sources: &[impl Source]) -> Option<f64> {
+    let all = sources.iter().filter_map(Source::extent).fold(Extent::default(), Extent::join);
+    let needs_s = sources.iter().filter_map(|source| {
+        let extent = source.extent().filter(|extent| extent.frames > 0)?;
+        let period_s = Some(1.0 / source.header().rate_hz).filter(|period_s| period_s.is_finite())?;
+        Some((period_s, period_s - (all.last_s - extent.last_s) - (extent.first_s - all.first_s)))
+    });
+    let (shortest_s, needed_s) = needs_s.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    Some(shortest_s.max(needed_s))
 }
 
 struct Unbroken<S>(S);

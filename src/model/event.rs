@@ -10,6 +10,9 @@ use super::{ChannelFormat, Packet};
 pub enum Event<'a> {
     /// Every channel at one instant.
     Sample(Sample<'a>),
+    /// Where several streams are played as one: a sample of the stream with this index, which is not the
+    /// first. Only a [`Split`](crate::session::Split) takes it; to any other sink the first stream is alone.
+    SampleOf(usize, Sample<'a>),
     /// A packet to or from a robot.
     Message(&'a Message),
     /// A measurement of the emitter's clock against the recorder's.
@@ -51,10 +54,18 @@ impl<'a> Event<'a> {
         Self::Sample(Sample { time_s, values: Values::Float32(values) })
     }
 
+    /// A sample, of whichever stream.
+    pub(crate) fn any_sample(self) -> Option<Sample<'a>> {
+        match self {
+            Self::Sample(sample) | Self::SampleOf(_, sample) => Some(sample),
+            _ => None,
+        }
+    }
+
     /// The time of a sample or a message.
     pub(crate) fn time_s(self) -> Option<f64> {
         match self {
-            Self::Sample(sample) => Some(sample.time_s),
+            Self::Sample(sample) | Self::SampleOf(_, sample) => Some(sample.time_s),
             Self::Message(message) => Some(message.time_s),
             _ => None,
         }
@@ -92,7 +103,6 @@ impl<'a> Values<'a> {
     }
 
     /// Appends one value to a sample of a `string` stream.
-    #[cfg(any(feature = "sim", feature = "view", feature = "parquet"))]
     pub(crate) fn push_string(sample: &mut Vec<u8>, text: &[u8]) {
         sample.extend((text.len() as u32).to_le_bytes());
         sample.extend(text);

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
+use super::text::counted;
 
 /// A stream's header. The fields are read from `xml`, which is kept as it was sent. If a program
 /// changes a field, files and outlets get XML that is written again from the fields.
@@ -65,6 +66,15 @@ impl Header {
         }
     }
 
+    /// The stream in a few words.
+    pub(crate) fn describe(&self) -> String {
+        let size = match self.objects.len() {
+            0 => counted(self.channel_count, "channel"),
+            objects => counted(objects, "object"),
+        };
+        format!("{:?} ({size}, {}, source id {:?})", self.name, rate_in_words(self.rate_hz), self.source_id)
+    }
+
     pub(crate) fn is_pending(&self) -> bool {
         self.xml.is_empty()
     }
@@ -83,6 +93,11 @@ impl Header {
             && !self.objects.is_empty()
             && self.channel_count == self.objects.len() * 10
     }
+}
+
+/// A nominal rate in words.
+pub fn rate_in_words(rate_hz: f64) -> String {
+    if rate_hz == 0.0 { "irregular".into() } else { format!("{} Hz", (rate_hz * 1e4).round() / 1e4) }
 }
 
 /// One entry of a stream's directory of objects.

@@ -1,10 +1,5 @@
 //! Every stated limit. Past one, a command refuses quickly and names it.
 
-#![cfg_attr(
-    any(not(feature = "cli"), feature = "liblsl"),
-    allow(dead_code, reason = "one list, whichever features are on")
-)]
-
 use super::{Error, Result};
 
 // Streams.
@@ -111,7 +106,6 @@ pub const ENVIRONMENTS: usize = 65_536;
 pub const OPTION_NUMBER: f64 = 1e9;
 
 /// Checks an option that a program gives as a number: above 0, or with `may_be_zero` not below it.
-#[cfg(feature = "cli")]
 pub fn check_option(value: f64, may_be_zero: bool) -> Result<f64> {
     match value {
         _ if value > OPTION_NUMBER => Err(Error::new(format!("the limit is {OPTION_NUMBER}"))),

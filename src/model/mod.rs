@@ -6,13 +6,12 @@ mod error;
 mod event;
 pub(crate) mod file;
 mod header;
-#[cfg(any(feature = "sim", feature = "view"))]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod hold;
 pub(crate) mod limits;
 mod owned;
 mod packet;
 mod scene;
+mod stamps;
 mod stream;
 pub(crate) mod text;
 mod threads;
@@ -22,18 +21,17 @@ pub(crate) use digest::Digester;
 pub use digest::{Digest, Digests};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Message, MessageKind, Sample, Values};
+pub(crate) use header::rate_in_words;
 pub use header::{ChannelFormat, Header, Object, Provenance};
 pub(crate) use owned::OwnedEvent;
 pub use packet::{Packet, Value};
-#[cfg(any(feature = "sim", feature = "view"))]
 pub(crate) use scene::Body;
 pub(crate) use scene::Scene;
 pub use scene::Shape;
-#[cfg(feature = "sim")]
 pub(crate) use scene::{Mount, Part};
-pub(crate) use stream::delegate;
+pub(crate) use stamps::{Offset, Stamps};
 pub use stream::{Extent, Sink, Source};
-#[cfg(any(feature = "sim", feature = "lsl", feature = "view"))]
+pub(crate) use stream::{Others, Whole, delegate};
 pub(crate) use threads::Stop;
 pub(crate) use threads::lock;
 pub use transform::Transform;

@@ -11,8 +11,7 @@ pub struct OwnedEvent {
 }
 
 enum Kind {
-    Floats { time_s: f64 },
-    Bytes { time_s: f64 },
+    Sample { stream: usize, time_s: f64, is_float: bool },
     Message(Message),
     Other(Event<'static>),
 }
@@ -34,14 +33,8 @@ impl From<Event<'_>> for OwnedEvent {
 impl OwnedEvent {
     pub fn set(&mut self, event: Event<'_>) {
         self.kind = match event {
-            Event::Sample(Sample { time_s, values: Values::Float32(floats) }) => {
-                floats.clone_into(&mut self.floats);
-                Kind::Floats { time_s }
-            }
-            Event::Sample(Sample { time_s, values: Values::Bytes(bytes) }) => {
-                bytes.clone_into(&mut self.bytes);
-                Kind::Bytes { time_s }
-            }
+            Event::Sample(sample) => self.keep(0, sample),
+            Event::SampleOf(stream, sample) => self.keep(stream, sample),
             Event::Message(message) => Kind::Message(message.clone()),
             Event::ClockOffset { time_s, offset_s } => Kind::Other(Event::ClockOffset { time_s, offset_s }),
             Event::Gap => Kind::Other(Event::Gap),
@@ -50,24 +43,33 @@ impl OwnedEvent {
         };
     }
 
+    fn keep(&mut self, stream: usize, Sample { time_s, values }: Sample<'_>) -> Kind {
+        match values {
+            Values::Float32(floats) => floats.clone_into(&mut self.floats),
+            Values::Bytes(bytes) => bytes.clone_into(&mut self.bytes),
+        }
+        Kind::Sample { stream, time_s, is_float: matches!(values, Values::Float32(_)) }
+    }
+
     /// Moves a sample or a message to another time.
     pub fn set_time(&mut self, new_s: f64) {
         match &mut self.kind {
-            Kind::Floats { time_s } | Kind::Bytes { time_s } | Kind::Message(Message { time_s, .. }) => *time_s = new_s,
+            Kind::Sample { time_s, .. } | Kind::Message(Message { time_s, .. }) => *time_s = new_s,
             Kind::Other(_) => {}
         }
     }
 
-    #[cfg(feature = "view")]
     pub fn sample(&self) -> Option<Sample<'_>> {
-        let Event::Sample(sample) = self.get() else { return None };
-        Some(sample)
+        self.get().any_sample()
     }
 
     pub fn get(&self) -> Event<'_> {
         match self.kind {
-            Kind::Floats { time_s } => Event::sample(time_s, &self.floats),
-            Kind::Bytes { time_s } => Event::Sample(Sample { time_s, values: Values::Bytes(&self.bytes) }),
+            Kind::Sample { stream, time_s, is_float } => {
+                let values = if is_float { Values::Float32(&self.floats) } else { Values::Bytes(&self.bytes) };
+                let sample = Sample { time_s, values };
+                if stream == 0 { Event::Sample(sample) } else { Event::SampleOf(stream, sample) }
+            }
             Kind::Message(ref message) => Event::Message(message),
             Kind::Other(event) => event,
         }

@@ -1,6 +1,6 @@
 //! Where streams come from and where they go.
 
-use super::{Digests, Error, Event, Header, Result};
+use super::{Digest, Digests, Error, Event, Header, OwnedEvent, Result, Stamps};
 
 /// A stream being read: a file, a simulation, an LSL inlet.
 pub trait Source {
@@ -49,7 +49,30 @@ pub trait Source {
     fn drain(&mut self) -> bool {
         false
     }
+
+    /// Looks at the whole of a source that can seek, and rewinds it. A format may know a quicker way.
+    #[doc(hidden)]
+    fn stamps(&mut self) -> Result<Stamps> {
+        Stamps::read(self)
+    }
+
+    /// Fills arrays that are as large as the extent says, if this source has a quicker way than event by
+    /// event and meets no damage. Otherwise it is left at its start.
+    #[doc(hidden)]
+    fn read_whole(
+        &mut self,
+        _times: &mut [f64],
+        _values: &mut [f32],
+        _stop: &mut dyn FnMut() -> bool,
+    ) -> Option<Whole> {
+        None
+    }
 }
+
+/// The events that are no samples, each with the number of frames before it.
+pub type Others = Vec<(usize, OwnedEvent)>;
+/// Those, and the digest that the file stores.
+pub type Whole = (Others, Option<Digest>);
 
 /// Inside `impl Source`: passes these methods on to the source at `$inner`.
 macro_rules! delegate {
@@ -71,24 +94,32 @@ macro_rules! delegate {
         fn next_stream(&mut $this) -> $crate::Result<bool> { ($inner).next_stream() }
     };
     (@drain $this:ident $inner:expr) => { fn drain(&mut $this) -> bool { ($inner).drain() } };
+    (@stamps $this:ident $inner:expr) => {
+        fn stamps(&mut $this) -> $crate::Result<$crate::model::Stamps> { ($inner).stamps() }
+    };
+    (@read_whole $this:ident $inner:expr) => {
+        fn read_whole(
+            &mut $this,
+            times: &mut [f64],
+            values: &mut [f32],
+            stop: &mut dyn FnMut() -> bool,
+        ) -> Option<$crate::model::Whole> {
+            ($inner).read_whole(times, values, stop)
+        }
+    };
 }
 pub(crate) use delegate;
 
 /// Lets an adaptor own or borrow a source of any type.
 macro_rules! source_behind {
     ($($pointer:ty),+) => {$(
-        impl Source for $pointer {
+        impl<S: Source + ?Sized> Source for $pointer {
             delegate!(self => **self; header, next_event, extent, seek, take_warnings, is_complete, is_ordered,
-                next_stream, drain);
+                next_stream, drain, stamps, read_whole);
         }
     )+};
 }
-source_behind!(
-    Box<dyn Source + '_>,
-    Box<dyn Source + Send + '_>,
-    &mut (dyn Source + '_),
-    &mut (dyn Source + Send + '_)
-);
+source_behind!(Box<S>, &mut S);
 
 /// The size of a finite stream.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -102,6 +133,19 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// Of two streams together.
+    pub(crate) fn join(self, other: Self) -> Self {
+        match (self.frames, other.frames) {
+            (0, _) => other,
+            (_, 0) => self,
+            _ => Self {
+                frames: self.frames + other.frames,
+                first_s: self.first_s.min(other.first_s),
+                last_s: self.last_s.max(other.last_s),
+            },
+        }
+    }
+
     /// Counts one more sample.
     pub(crate) fn include(&mut self, time_s: f64) {
         if self.frames == 0 {
@@ -154,6 +198,17 @@ pub trait Sink {
     /// True once it has all that it needs, which ends the run.
     fn is_done(&self) -> bool {
         false
+    }
+}
+
+/// Takes everything, and keeps nothing.
+impl Sink for () {
+    fn write(&mut self, _: Event<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 }
 

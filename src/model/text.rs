@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-pub use crate::io::text::{decode, encoding_of};
-
 /// Escapes whatever a terminal would obey rather than show, except line ends and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_obeyed = |c: char| {

@@ -1,15 +1,12 @@
 //! What threads share.
 
-#[cfg(any(feature = "sim", feature = "lsl", feature = "view"))]
 use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A request to end a long job in good order, shared between threads.
-#[cfg(any(feature = "sim", feature = "lsl", feature = "view"))]
 #[derive(Debug, Clone, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
-#[cfg(any(feature = "sim", feature = "lsl", feature = "view"))]
 impl Stop {
     pub fn request(&self) {
         self.0.store(true, Ordering::Relaxed);

@@ -29,7 +29,7 @@ impl FromStr for QuaternionOrder {
 /// `OLD=NEW`.
 #[derive(Debug, Clone)]
 pub struct Rename {
-    old: String,
+    pub old: String,
     new: String,
 }
 

@@ -46,7 +46,7 @@ impl<S: Source> Source for Looped<S> {
                 self.source.seek(f64::NEG_INFINITY)?;
                 continue;
             };
-            if let Event::Sample(sample) = event {
+            if let Some(sample) = event.any_sample() {
                 if let Some(last_s) = self.last_s.filter(|_| !self.has_samples) {
                     self.shift_s = last_s + self.interval_s - sample.time_s;
                 }

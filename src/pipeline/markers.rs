@@ -1,15 +1,10 @@
 //! A simulation's markers. They travel among its messages, as debug packets of the world, so that no
 //! digest depends on them; [`Markers`] makes a stream of them.
 
-#[cfg(feature = "sim")]
-use crate::model::{ChannelFormat, Header};
-use crate::model::{Event, Message, MessageKind, Packet, Result, Sample, Sink, Values};
+use crate::model::{ChannelFormat, Event, Header, Message, MessageKind, Result, Sample, Sink, Values};
 
-const PACKET: &str = "marker";
-
-pub fn packet(text: String) -> Packet {
-    Packet::new(PACKET).with("text", text)
-}
+/// Its variable `text` is the marker.
+pub const PACKET: &str = "marker";
 
 pub fn text_of(message: &Message) -> Option<&str> {
     let is_marker = message.kind == MessageKind::Debug && message.robot.is_empty() && message.packet.name == PACKET;
@@ -19,7 +14,6 @@ pub fn text_of(message: &Message) -> Option<&str> {
 /// Takes a simulation's events, and gives its sink the markers alone, as a stream of strings.
 pub struct Markers<S>(S);
 
-#[cfg(feature = "sim")]
 impl<S: Sink> Markers<S> {
     /// `open` gets the header of the Markers stream that goes with these poses.
     pub fn beside(poses: &Header, open: impl FnOnce(&Header) -> Result<S>) -> Result<Self> {
@@ -28,7 +22,6 @@ impl<S: Sink> Markers<S> {
 }
 
 /// The header of the Markers stream that goes with these poses.
-#[cfg(feature = "sim")]
 pub fn header_beside(poses: &Header) -> Result<Header> {
     let mut header = Header {
         stream_type: "Markers".into(),
@@ -56,7 +49,7 @@ impl<S: Sink> Sink for Markers<S> {
                 self.0.write(Event::Sample(Sample { time_s: message.time_s, values: Values::Bytes(&bytes) }))
             }),
             Event::ClockOffset { .. } => self.0.write(event),
-            _ => Ok(()),
+            _ => self.0.write(Event::Idle),
         }
     }
 

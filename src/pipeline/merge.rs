@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::heads::Heads;
-use crate::model::{Error, Event, Extent, Header, Object, OwnedEvent, Result, Sample, Source, Transform};
+use crate::clock::Clock;
+use crate::model::{Error, Event, Extent, Header, Object, OwnedEvent, Result, Sample, Source, Stamps, Transform};
 use crate::spec::Receiver;
 
 /// Has a frame at each time at which any source has one. An object keeps its last pose, and before
@@ -11,15 +12,18 @@ use crate::spec::Receiver;
 pub struct Merged<S> {
     heads: Heads<S>,
     names: Vec<String>,
+    /// Each source's, on its clock.
+    extents: Vec<Extent>,
     header: Header,
     extent: Extent,
+    stamps: Stamps,
     /// `None` if all have the same channels, which then go through as they are.
     layouts: Option<Vec<Layout>>,
     /// For each source, those that share an object with it.
     rivals: Vec<Vec<usize>>,
     poses: Vec<[f32; 10]>,
     first_poses: Vec<[f32; 10]>,
-    /// Each stretch of a recording holds all of its clock offsets.
+    /// Two parts of a recording hold the same clock offsets.
     offsets_seen: BTreeSet<[u64; 2]>,
     event: OwnedEvent,
 }
@@ -33,13 +37,21 @@ struct Layout {
 impl<S: Source> Merged<S> {
     /// Takes each source with the name to call it by. It reads them through once, to check them.
     pub fn new(named: Vec<(String, S)>) -> Result<Self> {
+        let clocks = named.iter().map(|(_, source)| Clock::new(source.header())).collect();
+        Self::by_clocks(named, clocks)
+    }
+
+    /// Likewise, in the order of the times that `clocks` give. The timestamps stay.
+    pub(crate) fn by_clocks(named: Vec<(String, S)>, clocks: Vec<Clock>) -> Result<Self> {
         let (names, mut sources): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        let extents: Vec<_> =
+            sources.iter().zip(&clocks).map(|(own, clock)| clock.extent(own).unwrap_or_default()).collect();
         let headers: Vec<Header> = sources.iter().map(|source| source.header().clone()).collect();
         let (header, mut layouts) = lay_out(&headers, &names)?;
         let mut poses = vec![Transform::IDENTITY.channels(); header.objects.len()];
         // Latest first, so that each object is left with its earliest pose.
         let mut order: Vec<usize> = (0..sources.len()).collect();
-        order.sort_by(|&a, &b| first_s(&sources[b]).total_cmp(&first_s(&sources[a])));
+        order.sort_by(|&a, &b| extents[b].first_s.total_cmp(&extents[a].first_s));
         for index in order {
             let Some(layout) = layouts.as_mut().map(|layouts| &mut layouts[index]) else { break };
             while let Some(event) = sources[index].next_event()? {
@@ -53,10 +65,12 @@ impl<S: Source> Merged<S> {
         let rivals_of = |a: usize| (0..headers.len()).filter(|&b| b != a && shares(&headers[a], &headers[b])).collect();
         let mut merged = Self {
             rivals: (0..headers.len()).map(rivals_of).collect(),
-            heads: Heads::new(sources),
+            heads: Heads::new(sources.into_iter().zip(clocks)),
             names,
+            extents,
             header,
             extent: Extent::default(),
+            stamps: Stamps::default(),
             layouts,
             first_poses: poses.clone(),
             poses,
@@ -64,53 +78,40 @@ impl<S: Source> Merged<S> {
             event: OwnedEvent::default(),
         };
         merged.seek(f64::NEG_INFINITY)?;
-        while let Some(event) = merged.next_event()? {
-            if let Event::Sample(Sample { time_s, .. }) = event {
-                merged.extent.include(time_s);
+        while merged.next_event()?.is_some() {
+            merged.stamps.add(merged.event.get());
+            if let Some(sample) = merged.event.sample() {
+                merged.extent.include(sample.time_s);
             }
         }
         merged.seek(f64::NEG_INFINITY)?;
         Ok(merged)
     }
 
-    /// Takes in the samples that the sources have at `time_s`, one of each.
-    fn read_frame(&mut self, time_s: f64) -> Result<()> {
-        let mut givers: Vec<usize> = Vec::new();
-        while let Some((index, Event::Sample(sample))) = self.heads.earliest()? {
-            if sample.time_s.to_bits() != time_s.to_bits() || givers.contains(&index) {
-                break;
-            }
-            let rival = givers.iter().copied().find(|giver| self.rivals[index].contains(giver));
+    /// Makes one frame, at `time_s`, of a sample from each of the `givers`.
+    fn read_frame(&mut self, givers: &[usize], time_s: f64) -> Result<()> {
+        for (count, &index) in givers.iter().enumerate() {
+            let Event::Sample(sample) = self.heads.event(index) else { continue };
+            let earlier = &givers[..count];
             let is_same = match &mut self.layouts {
                 Some(layouts) => {
                     let changed = layouts[index].place(sample, &mut self.poses);
-                    let is_given = |object: &usize| givers.iter().any(|&giver| layouts[giver].indices.contains(object));
-                    rival.is_none() || !changed.iter().any(is_given)
+                    self.event.set(Event::sample(sample.time_s, self.poses.as_flattened()));
+                    !earlier.iter().any(|&giver| changed.iter().any(|object| layouts[giver].indices.contains(object)))
                 }
                 None => {
-                    let is_same =
-                        matches!(self.event.get(), Event::Sample(old) if old.values.bytes() == sample.values.bytes());
+                    let is_same = self.event.sample().is_some_and(|old| old.values.bytes() == sample.values.bytes());
                     self.event.set(Event::Sample(sample));
                     is_same
                 }
             };
-            if let Some(rival) = rival.filter(|_| !is_same) {
-                return Err(self.overlap(rival, index, time_s));
-            }
-            givers.push(index);
-            self.heads.take(index);
-        }
-        for &giver in &givers {
-            let covers = |rival: &&usize| {
-                let extent = self.heads.sources[**rival].extent().unwrap_or_default();
-                !givers.contains(rival) && extent.first_s < time_s && time_s < extent.last_s
+            let covers = |rival: &&usize| match self.extents[**rival] {
+                _ if givers.contains(rival) => !is_same && earlier.contains(rival),
+                Extent { first_s, last_s, .. } => first_s < time_s && time_s < last_s,
             };
-            if let Some(&rival) = self.rivals[giver].iter().find(covers) {
-                return Err(self.overlap(giver, rival, time_s));
+            if let Some(&rival) = self.rivals[index].iter().find(covers) {
+                return Err(self.overlap(rival.min(index), rival.max(index), time_s));
             }
-        }
-        if self.layouts.is_some() {
-            self.event.set(Event::sample(time_s, self.poses.as_flattened()));
         }
         Ok(())
     }
@@ -124,8 +125,10 @@ impl<S: Source> Merged<S> {
     }
 }
 
-fn first_s(source: &impl Source) -> f64 {
-    source.extent().unwrap_or_default().first_s
+/// Whether two streams have the same channels.
+pub fn are_alike(a: &Header, b: &Header) -> bool {
+    (a.format, a.channel_count, a.rate_hz) == (b.format, b.channel_count, b.rate_hz)
+        && crate::spec::desc_of(a) == crate::spec::desc_of(b)
 }
 
 fn has(header: &Header, object: &Object) -> bool {
@@ -134,11 +137,7 @@ fn has(header: &Header, object: &Object) -> bool {
 
 fn lay_out(headers: &[Header], names: &[String]) -> Result<(Header, Option<Vec<Layout>>)> {
     let first = headers.first().ok_or_else(|| Error::new("there is no stream to merge"))?;
-    let is_alike = |other: &Header| {
-        (other.format, other.channel_count, other.rate_hz) == (first.format, first.channel_count, first.rate_hz)
-            && crate::spec::desc_of(other) == crate::spec::desc_of(first)
-    };
-    if headers.iter().all(is_alike) {
+    if headers.iter().all(|other| are_alike(first, other)) {
         return Ok((Header { provenance: None, ..first.clone() }, None));
     }
     let (mut objects, mut layouts) = (Vec::<Object>::new(), Vec::new());
@@ -178,24 +177,26 @@ impl<S: Source> Source for Merged<S> {
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        while let Some((index, event)) = self.heads.earliest()? {
-            let is_new = match event {
-                Event::Sample(Sample { time_s, .. }) => {
-                    self.read_frame(time_s)?;
-                    return Ok(Some(self.event.get()));
+        while let Some((time_s, index)) = self.heads.take()? {
+            match self.heads.event(index) {
+                Event::Sample(Sample { time_s: stamp_s, .. }) => {
+                    let givers = self.heads.take_simultaneous(stamp_s);
+                    self.read_frame(&givers, time_s)?;
                 }
-                Event::ClockOffset { time_s, offset_s } => {
-                    self.offsets_seen.insert([time_s, offset_s].map(f64::to_bits))
+                Event::ClockOffset { time_s, offset_s }
+                    if !self.offsets_seen.insert([time_s, offset_s].map(f64::to_bits)) =>
+                {
+                    continue;
                 }
-                _ => true,
-            };
-            self.event.set(event);
-            self.heads.take(index);
-            if is_new {
-                return Ok(Some(self.event.get()));
+                event => self.event.set(event),
             }
+            return Ok(Some(self.event.get()));
         }
         Ok(None)
+    }
+
+    fn stamps(&mut self) -> Result<Stamps> {
+        Ok(self.stamps.clone())
     }
 
     fn extent(&self) -> Option<Extent> {

@@ -1,5 +1,5 @@
 //! The one loop, [`run`], and the adaptors: sources that change another source on the way.
-//! May import `model`, `coords` and `spec`.
+//! May import `model`, `coords`, `spec` and `clock`.
 //!
 //! ```
 //! use posetape::formats::{self, ReadOptions};
@@ -19,43 +19,32 @@
 
 pub(crate) mod correct;
 mod faults;
-pub(crate) mod heads;
+mod heads;
+pub(crate) mod joined;
 mod looped;
-#[cfg(any(feature = "sim", feature = "view"))]
-#[cfg_attr(not(feature = "sim"), allow(dead_code, reason = "the viewer only reads markers"))]
 pub(crate) mod markers;
 mod merge;
 mod pace;
 pub(crate) mod remote;
 mod resample;
-pub(crate) mod resets;
 mod retime;
 mod run;
 mod select;
 pub(crate) mod selection;
-#[cfg(feature = "view")]
-pub(crate) mod steady;
 #[cfg(test)]
 mod tests;
-mod trim;
+pub(crate) mod trim;
 
 pub use faults::{Fault, FaultLog, Faulty};
 pub use looped::Looped;
-#[cfg(feature = "sim")]
 pub use markers::Markers;
 pub use merge::Merged;
+pub(crate) use merge::are_alike;
 pub use pace::Paced;
 pub use remote::{Control, Position, Remote};
 pub use resample::Resampled;
 pub use retime::Retimed;
-#[cfg(feature = "cli")]
 pub(crate) use run::wait_until_ready;
-pub use run::{Ending, Observer, copy, run};
+pub use run::{Ending, Observer, run};
 pub use select::Selected;
 pub use trim::Trimmed;
-pub(crate) use trim::check_range;
-
-// Released under this path.
-#[cfg(feature = "sim")]
-#[doc(inline)]
-pub use crate::simulation;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::resets::Resets;
+use crate::clock::Clock;
 use crate::coords::{Resampler, slack_s};
 use crate::model::limits::{RESAMPLED_FRAMES, SPARSE_INTERVAL_S, SPARSE_RESAMPLED_POSES};
 use crate::model::{Error, Event, Extent, Header, Message, Result, Source, delegate};
@@ -21,7 +21,7 @@ pub struct Resampled<S> {
     has_resets: bool,
     receiver: Receiver,
     resampler: Resampler,
-    reading: Reading,
+    ahead: Lookahead,
     message: Option<Message>,
     channels: Vec<f32>,
     has_ignored: bool,
@@ -29,8 +29,8 @@ pub struct Resampled<S> {
 }
 
 /// What has been read ahead, which a seek forgets.
-struct Reading {
-    resets: Resets,
+struct Lookahead {
+    clock: Clock,
     last_s: Option<f64>,
     follows_gap: bool,
     /// Where a gap that has not been passed on yet ends.
@@ -40,10 +40,10 @@ struct Reading {
     messages: VecDeque<Message>,
 }
 
-impl Reading {
+impl Lookahead {
     fn new(header: &Header) -> Self {
         let (last_s, follows_gap, gap_end_s, offsets, messages) = Default::default();
-        Self { resets: Resets::new(header), last_s, follows_gap, gap_end_s, offsets, messages }
+        Self { clock: Clock::new(header), last_s, follows_gap, gap_end_s, offsets, messages }
     }
 }
 
@@ -65,7 +65,7 @@ impl<S: Source> Resampled<S> {
             (extent.frames, extent.last_s) = (last + 1, resampler.time_of(last));
         }
         Ok(Self {
-            reading: Reading::new(source.header()),
+            ahead: Lookahead::new(source.header()),
             source,
             header,
             extent,
@@ -81,29 +81,29 @@ impl<S: Source> Resampled<S> {
 
     /// Reads until a sample is due or the source ends, or returns an event that needs no sample.
     fn read_ahead(&mut self) -> Result<Option<Event<'static>>> {
-        let reading = &mut self.reading;
+        let ahead = &mut self.ahead;
         while self.resampler.due_s().is_none() {
-            if let Some((time_s, offset_s)) = reading.offsets.pop_front_if(|_| !reading.follows_gap) {
-                let shift_s = reading.resets.shift_s();
+            if let Some((time_s, offset_s)) = ahead.offsets.pop_front_if(|_| !ahead.follows_gap) {
+                let shift_s = ahead.clock.shift_s();
                 return Ok(Some(Event::ClockOffset { time_s: time_s + shift_s, offset_s: offset_s - shift_s }));
             }
             let Some(event) = self.source.next_event()? else { break };
             // A live source keeps its own clock, and what it did not send is not made up.
             let is_live = self.extent.is_none();
-            let time_s = if is_live { event.time_s() } else { reading.resets.time_of(event) }.unwrap_or(f64::NAN);
+            let time_s = if is_live { event.time_s() } else { ahead.clock.time_of(event) }.unwrap_or(f64::NAN);
             match event {
                 Event::Sample(sample) => {
-                    let is_leap = reading.last_s.is_none_or(|last_s| (time_s - last_s).abs() > LONGEST_LIVE_FILL_S);
-                    if is_live && (is_leap || reading.follows_gap) && time_s.is_finite() {
+                    let is_leap = ahead.last_s.is_none_or(|last_s| (time_s - last_s).abs() > LONGEST_LIVE_FILL_S);
+                    if is_live && (is_leap || ahead.follows_gap) && time_s.is_finite() {
                         self.resampler = Resampler::new(self.header.rate_hz, time_s);
                     }
                     // A stray time beyond the end would be filled up to.
                     let is_inside = self.extent.is_none_or(|extent| self.resampler.index_at(time_s) < extent.frames);
                     let transforms = self.receiver.exact(sample.values);
-                    if is_inside && self.resampler.push(time_s, transforms, !reading.follows_gap) {
-                        reading.last_s = Some(time_s);
-                        if std::mem::take(&mut reading.follows_gap) {
-                            reading.gap_end_s = Some(time_s);
+                    if is_inside && self.resampler.push(time_s, transforms, !ahead.follows_gap) {
+                        ahead.last_s = Some(time_s);
+                        if std::mem::take(&mut ahead.follows_gap) {
+                            ahead.gap_end_s = Some(time_s);
                         }
                     } else if !std::mem::replace(&mut self.has_ignored, true) {
                         self.warnings.push(format!(
@@ -112,14 +112,14 @@ impl<S: Source> Resampled<S> {
                         ));
                     }
                 }
-                Event::Message(message) => reading.messages.push_back(Message { time_s, ..message.clone() }),
+                Event::Message(message) => ahead.messages.push_back(Message { time_s, ..message.clone() }),
                 Event::ClockOffset { time_s, offset_s } if is_live => {
                     return Ok(Some(Event::ClockOffset { time_s, offset_s }));
                 }
-                Event::ClockOffset { time_s, offset_s } => reading.offsets.push_back((time_s, offset_s)),
-                Event::Gap => reading.follows_gap = true,
+                Event::ClockOffset { time_s, offset_s } => ahead.offsets.push_back((time_s, offset_s)),
+                Event::Gap => ahead.follows_gap = true,
                 Event::Lost => return Ok(Some(Event::Lost)),
-                Event::Idle => return Ok(Some(Event::Idle)),
+                Event::Idle | Event::SampleOf(..) => return Ok(Some(Event::Idle)),
             }
         }
         Ok(None)
@@ -152,12 +152,12 @@ fn total_shift_s(source: &mut impl Source) -> Result<f64> {
     if source.seek(f64::NEG_INFINITY).is_err() {
         return Ok(0.0);
     }
-    let mut resets = Resets::new(source.header());
+    let mut clock = Clock::new(source.header());
     while let Some(event) = source.next_event()? {
-        resets.time_of(event);
+        clock.time_of(event);
     }
     source.seek(f64::NEG_INFINITY)?;
-    Ok(resets.shift_s())
+    Ok(clock.shift_s())
 }
 
 impl<S: Source> Source for Resampled<S> {
@@ -172,13 +172,13 @@ impl<S: Source> Source for Resampled<S> {
             return Ok(Some(event));
         }
         let due_s = self.resampler.due_s();
-        let messages = &mut self.reading.messages;
+        let messages = &mut self.ahead.messages;
         self.message = messages.pop_front_if(|message| due_s.is_none_or(|due_s| message.time_s <= due_s));
         if let Some(message) = &self.message {
             return Ok(Some(Event::Message(message)));
         }
         let Some(due_s) = due_s else { return Ok(None) };
-        if self.reading.gap_end_s.take_if(|end_s| due_s >= *end_s - slack_s(*end_s)).is_some() {
+        if self.ahead.gap_end_s.take_if(|end_s| due_s >= *end_s - slack_s(*end_s)).is_some() {
             return Ok(Some(Event::Gap));
         }
         self.resampler.take(&mut self.channels);
@@ -194,7 +194,7 @@ impl<S: Source> Source for Resampled<S> {
         // One earlier, since `index_at` is generous by a rounding error.
         let index = self.resampler.index_at(time_s.min(last_s)).saturating_sub(1);
         self.resampler.restart(index);
-        self.reading = Reading::new(self.source.header());
+        self.ahead = Lookahead::new(self.source.header());
         let is_rewind = index == 0 || self.has_resets;
         self.source.seek(if is_rewind { f64::NEG_INFINITY } else { self.resampler.time_of(index) })
     }
@@ -211,7 +211,7 @@ impl<S: Source> Source for Resampled<S> {
         let has_next = self.source.next_stream()?;
         if has_next {
             (self.receiver, self.header) = describe(self.source.header(), self.header.rate_hz)?;
-            self.reading = Reading::new(self.source.header());
+            self.ahead = Lookahead::new(self.source.header());
         }
         Ok(has_next)
     }

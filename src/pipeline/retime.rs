@@ -23,7 +23,7 @@ impl<S: Source> Retimed<S> {
     pub fn new(source: S, speed: f64, max_gap_s: f64, interval_s: f64) -> Result<Self> {
         let mut header = Header { provenance: None, ..source.header().clone() };
         header.rate_hz *= speed;
-        if !(speed > 0.0 && speed.is_finite()) || (header.rate_hz > 0.0 && speed > 1.0) {
+        if !(speed > 0.0 && speed.is_finite()) || (header.rate_hz > 0.0 && speed > 1.0 && !header.objects.is_empty()) {
             limits::check_rate(header.rate_hz).map_err(|error| error.at(format!("--speed {speed}")))?;
         }
         header.update_xml();
@@ -63,7 +63,7 @@ impl<S: Source> Source for Retimed<S> {
         };
         self.event.set(event);
         match event {
-            Event::Sample(sample) => {
+            Event::Sample(sample) | Event::SampleOf(_, sample) => {
                 let (time_s, jump_s) = self.timeline.place(sample.time_s);
                 self.event.set_time(time_s);
                 if let Some(step_s) = jump_s.filter(|_| self.is_first_pass) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::{Event, Header, Result, Sink, Source, delegate};
+use crate::model::{Header, Result, Sink, Source};
 
 const READY_POLL: Duration = Duration::from_millis(5);
 
@@ -66,18 +66,6 @@ pub fn run(source: &mut dyn Source, sinks: &mut [&mut dyn Sink], observer: &mut 
     outcome
 }
 
-/// [`run`] with no observer. The source keeps its warnings, for [`Source::take_warnings`].
-pub fn copy(source: &mut dyn Source, sinks: &mut [&mut dyn Sink]) -> Result<()> {
-    run(&mut Silent(source), sinks, &mut ())?;
-    Ok(())
-}
-
-struct Silent<'a>(&'a mut dyn Source);
-
-impl Source for Silent<'_> {
-    delegate!(self => self.0; header, next_event, next_stream);
-}
-
 fn run_streams(source: &mut dyn Source, sinks: &mut [&mut dyn Sink], observer: &mut dyn Observer) -> Result<Ending> {
     let mut is_draining = false;
     loop {
@@ -138,7 +126,7 @@ fn run_stream(
         for sink in sinks.iter_mut() {
             sink.write(event)?;
         }
-        if matches!(event, Event::Sample(_)) {
+        if event.any_sample().is_some() {
             samples += 1;
             observer.progress(samples);
         }

@@ -1,6 +1,6 @@
 //! Some of a stream's objects, with other entity types if wanted.
 
-use super::selection::Selection;
+use super::selection::{Selection, wildcard};
 use crate::model::{Event, Header, Object, Result, Source, delegate};
 use crate::spec::Receiver;
 
@@ -24,8 +24,7 @@ struct Choice {
 impl<S: Source> Selected<S> {
     /// Keeps the objects whose names match one of `patterns`, in which `*` stands for any text.
     pub fn new(source: S, patterns: &[&str]) -> Result<Self> {
-        let only: Vec<String> = patterns.iter().map(ToString::to_string).collect();
-        Self::by(source, Selection::new(&only, &[], &[]))
+        Self::by(source, Selection { only: patterns.iter().copied().map(wildcard).collect(), ..Selection::default() })
     }
 
     pub(crate) fn by(source: S, selection: Selection) -> Result<Self> {

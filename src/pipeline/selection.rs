@@ -5,7 +5,7 @@ use std::str::FromStr;
 use wildmatch::WildMatch;
 
 use crate::model::text::some_of;
-use crate::model::{ENTITY_TYPES, Error, Result};
+use crate::model::{ENTITY_TYPES, Error, Object, Result};
 
 /// `PATTERN=TYPE`: the entity type of the objects whose names match.
 #[derive(Debug, Clone)]
@@ -44,9 +44,12 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(only: &[String], exclude: &[String], entities: &[EntityRule]) -> Self {
-        let wildcards = |patterns: &[String]| patterns.iter().map(|pattern| wildcard(pattern)).collect();
-        Self { only: wildcards(only), exclude: wildcards(exclude), entities: entities.to_vec() }
+    /// Forgets the patterns that match none of these objects.
+    pub fn retain_matching(&mut self, objects: &[Object]) {
+        let matches = |pattern: &WildMatch| objects.iter().any(|object| pattern.matches(&object.name));
+        self.only.retain(matches);
+        self.exclude.retain(matches);
+        self.entities.retain(|rule| matches(&rule.pattern));
     }
 
     pub fn is_empty(&self) -> bool {

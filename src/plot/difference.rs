@@ -67,6 +67,9 @@ impl Sink for Pair<'_> {
         }
         let (time_s, ours) = &self.tracers[0].samples[1];
         let [(before_s, before), (after_s, after)] = &self.tracers[1].samples;
+        if before.is_empty() && after_s - time_s > SAME_TIME_S {
+            return Ok(());
+        }
         for difference in &mut self.differences {
             let (own, other) = (&ours[difference.index], difference.other_index);
             let theirs = match before.get(other) {

@@ -41,7 +41,8 @@ pub fn figure(
 }
 
 fn summary(trace: &Trace) -> String {
-    let Trace { header, frames, duration_s, .. } = trace;
+    let Trace { header, frames, .. } = trace;
+    let duration_s = trace.end_s - trace.start_s;
     let rate = if header.rate_hz > 0.0 { format!("{} Hz", header.rate_hz as f32) } else { "irregular rate".into() };
     let order = if trace.is_retimed { " · in file order, as the timestamps do not always increase" } else { "" };
     format!(

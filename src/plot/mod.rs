@@ -71,6 +71,15 @@ impl Default for Plot {
     }
 }
 
+/// The earlier start of two sources that are on one clock: their times overlap, or they are parts of one stream.
+fn shared_origin_s(a: &dyn Source, b: &dyn Source) -> Option<f64> {
+    let [ours, theirs] = [a.extent()?, b.extent()?];
+    let overlap = ours.first_s <= theirs.last_s && theirs.first_s <= ours.last_s;
+    // An outlet's header names the moment at which it was made. Two logs of one scene have the same header.
+    let has_uid = memchr::memmem::find(&a.header().xml, b"<uid>").is_some();
+    (overlap || (has_uid && a.header().xml == b.header().xml)).then_some(ours.first_s.min(theirs.first_s))
+}
+
 impl Plot {
     /// Reads one or two named sources to their ends, and writes a PNG or an SVG, by the extension.
     pub fn write(
@@ -89,7 +98,8 @@ impl Plot {
         let (staged, mut out) = Staged::create(path, self.replace)?;
 
         let names: Vec<&str> = sources.iter().map(|(name, _)| *name).collect();
-        let tracer = |name, source: &dyn Source| Tracer::new(source.header()).map_err(|error| error.at(name));
+        let origin_s = if let [(_, a), (_, b)] = sources { shared_origin_s(*a, *b) } else { None };
+        let tracer = |name, source: &dyn Source| Tracer::new(source.header(), origin_s).map_err(|error| error.at(name));
         let (traces, differences) = match sources {
             [(name, only)] if !self.panels.contains(&Plotted::Difference) => {
                 let mut tracer = tracer(*name, *only)?;

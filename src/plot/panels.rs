@@ -118,7 +118,7 @@ impl<'a> Panels<'a> {
     }
 
     fn panel(&self, title: &str, unit: &str, least_span: f64, lines: Vec<Line>) -> Panel {
-        let duration_s = self.traces.iter().map(|trace| trace.duration_s).reduce(f64::max);
+        let duration_s = self.traces.iter().map(|trace| trace.end_s).reduce(f64::max);
         Panel { title: title.into(), unit: unit.into(), lines, least_span, duration_s, ..Panel::default() }
     }
 

@@ -1,7 +1,7 @@
 //! Keeps of a stream only what a plot can show.
 
+use crate::clock::Clock;
 use crate::model::{Event, Header, Result, Sample, Sink, Transform};
-use crate::pipeline::steady::SteadyTime;
 use crate::plot::draw::{Path, Series};
 use crate::spec::Receiver;
 
@@ -9,12 +9,12 @@ use crate::spec::Receiver;
 const SLICES: usize = 60_000;
 const MOST_SLICES_PER_LINE: usize = 2_000;
 
-/// The sink of a plot. It counts time from the first sample.
+/// The sink of a plot. It counts time from `origin_s`, or else from the first sample.
 pub struct Tracer {
     follows_gap: bool,
     receiver: Receiver,
-    clock: SteadyTime,
-    first_s: f64,
+    clock: Clock,
+    origin_s: Option<f64>,
     stamp_s: f64,
     /// The sample before the latest, and the latest.
     pub samples: [(f64, Vec<Transform>); 2],
@@ -24,7 +24,8 @@ pub struct Tracer {
 pub struct Trace {
     pub header: Header,
     pub frames: u64,
-    pub duration_s: f64,
+    pub start_s: f64,
+    pub end_s: f64,
     pub objects: Vec<Track>,
     /// Between timestamps as they are, so a step back shows.
     pub intervals_ms: Series,
@@ -49,7 +50,7 @@ pub fn distance(a: &Transform, b: &Transform) -> f64 {
 }
 
 impl Tracer {
-    pub fn new(header: &Header) -> Result<Self> {
+    pub fn new(header: &Header, origin_s: Option<f64>) -> Result<Self> {
         let header = header.clone();
         let slices = slices_for(header.objects.len());
         let track = Track {
@@ -59,20 +60,23 @@ impl Tracer {
             position: std::array::from_fn(|_| Series::new(slices)),
             speed: Series::new(slices),
         };
-        let (receiver, clock) = (Receiver::new(&header)?, SteadyTime::new(&header));
+        let (receiver, clock) = (Receiver::new(&header)?, Clock::new(&header));
         let (objects, intervals_ms) = (vec![track; header.objects.len()], Series::new(MOST_SLICES_PER_LINE));
-        let trace = Trace { header, frames: 0, duration_s: 0.0, objects, intervals_ms, is_retimed: false };
-        Ok(Self { follows_gap: false, receiver, clock, first_s: 0.0, stamp_s: 0.0, samples: Default::default(), trace })
+        let trace = Trace { header, frames: 0, start_s: 0.0, end_s: 0.0, objects, intervals_ms, is_retimed: false };
+        Ok(Self { follows_gap: false, receiver, clock, origin_s, stamp_s: 0.0, samples: Default::default(), trace })
     }
 
     fn add(&mut self, sample: Sample<'_>) {
         let follows_gap = std::mem::take(&mut self.follows_gap);
         let (trace, clock_s) = (&mut self.trace, self.clock.advance(sample.time_s));
         let is_first = trace.frames == 0;
-        self.first_s = if is_first { clock_s } else { self.first_s };
-        let time_s = clock_s - self.first_s;
+        let time_s = clock_s - *self.origin_s.get_or_insert(clock_s);
         let interval_s = sample.time_s - std::mem::replace(&mut self.stamp_s, sample.time_s);
-        (trace.frames, trace.duration_s) = (trace.frames + 1, time_s);
+        if is_first {
+            trace.start_s = time_s;
+        }
+        trace.end_s = time_s;
+        trace.frames += 1;
         trace.is_retimed |= clock_s != sample.time_s;
         self.samples.swap(0, 1);
         let [(_, before), (now_s, now)] = &mut self.samples;

@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Color;
+use crate::io::text;
 use crate::model::limits::{APPEARANCE_RULES, SHAPES_PER_RULE};
-use crate::model::{Error, Result, Shape, Transform, file, limits, text};
+use crate::model::{Error, Result, Shape, Transform, file, limits};
 
 /// Rules in order: where several match an object, the later ones win, field by field.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +25,7 @@ pub(super) struct Rule {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity_type: Option<String>,
-    #[serde(alias = "colour", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<Color>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opacity: Option<Opacity>,
@@ -64,12 +65,10 @@ struct Written {
     height: Option<f32>,
     position: Option<[f32; 3]>,
     rotation: Option<[f32; 4]>,
-    #[serde(alias = "colour")]
     color: Option<Color>,
 }
 
 impl Appearance {
-    #[cfg_attr(not(feature = "view"), allow(dead_code, reason = "a camera's appearance is in its scenario"))]
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = file::read_up_to(path, limits::APPEARANCE_BYTES)?;
         Self::parse(&bytes, &path.display().to_string())

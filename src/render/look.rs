@@ -57,7 +57,6 @@ impl Appearance {
     }
 
     /// A sentence for each rule that matches none of the objects, which is usually a typo.
-    #[cfg(feature = "view")]
     pub fn unused_rules(&self, objects: &[Object]) -> Vec<String> {
         let unused = |(rule, number): (&Rule, usize)| {
             let [name, entity_type] = rule.patterns();

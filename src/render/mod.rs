@@ -10,5 +10,4 @@ pub(crate) mod placement;
 pub(crate) use appearance::Appearance;
 pub(crate) use color::Color;
 pub(crate) use look::Look;
-#[cfg(feature = "view")]
 pub(crate) use placement::size_of;

@@ -20,7 +20,6 @@ pub fn dot(a: Vector, b: Vector) -> f32 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[cfg(feature = "sim")]
 fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
@@ -66,7 +65,6 @@ impl Placement {
     }
 
     /// `None` for a flattened or non-finite placement.
-    #[cfg(feature = "sim")]
     pub fn inverse(&self) -> Option<Self> {
         let [x, y, z] = self.axes;
         let rows = [cross(y, z), cross(z, x), cross(x, y)];

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{DeviceKind, File, json};
+use crate::io::text;
 use crate::model::file::read_up_to;
-use crate::model::{Error, Result, limits, text};
+use crate::model::{Error, Result, limits};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -6,7 +6,6 @@
 mod actuator;
 mod behaviour;
 mod camera;
-#[cfg(feature = "cli")]
 mod changes;
 mod check;
 mod device;
@@ -30,10 +29,8 @@ use serde_json::{Map, Value};
 pub(crate) use actuator::{ArmSpec, ConveyorSpec, Drive, DriveModel, GripperSpec, JointKind, LegsSpec, Motors};
 pub(crate) use behaviour::{BehaviourSpec, Carry, Follow, Force, Orbit, Wander, Waypoints};
 pub(crate) use camera::CameraSpec;
-#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use changes::Changes;
-#[cfg(feature = "cli")]
 pub(crate) use changes::is_built_in;
 pub(crate) use check::{check_name, within};
 pub(crate) use device::{DeviceKind, DeviceSpec, EncoderSpec, ImuSpec, Noise};
@@ -43,9 +40,10 @@ pub(crate) use marker::{EventSpec, Trigger};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
 pub(crate) use schema::unknown;
 
+use crate::io::text;
 use crate::model::file::read_up_to;
 use crate::model::limits::SCENARIO_BYTES;
-use crate::model::{Error, Result, text};
+use crate::model::{Error, Result};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".json")))),*] };
@@ -193,7 +191,6 @@ impl Scenario {
     }
 
     /// The JSON Schema of scenario files.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn schema() -> &'static Value {
         &schema::SCHEMA
     }

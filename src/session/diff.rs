@@ -1,5 +1,7 @@
 //! Compares two sessions, stream by stream.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use super::{Session, Stream};
 use crate::coords::Frame;
 use crate::inspect::{self, Comparison, Tolerances};
@@ -19,7 +21,7 @@ pub struct StreamComparison {
 }
 
 impl Session {
-    /// Pairs the streams by name and type. Each pair must also start equally long after its session does.
+    /// Pairs the streams by name and type, unless each session has one. Each pair must also start equally long after its session does.
     pub fn diff(
         &mut self,
         other: &mut Self,
@@ -38,35 +40,50 @@ impl Session {
         observer: &mut dyn Observer,
     ) -> Result<Vec<StreamComparison>> {
         let origins_s = [self.first_s()?, other.first_s()?];
-        let mut unpaired: Vec<&mut Stream> = other.streams.iter_mut().collect();
+        let are_alone = self.streams.len() == 1 && other.streams.len() == 1;
+        let key = |stream: &Stream| {
+            let header = stream.input.header();
+            if are_alone { None } else { Some((header.name.clone(), header.stream_type.clone())) }
+        };
+        let mut unpaired = BTreeMap::<_, VecDeque<_>>::new();
+        for (index, theirs) in other.streams.iter().enumerate() {
+            unpaired.entry(key(theirs)).or_default().push_back(index);
+        }
         let mut compared = Vec::new();
         for ours in &mut self.streams {
-            let (name, stream_type) = (ours.input.header().name.clone(), &ours.input.header().stream_type);
-            let is_twin = |theirs: &&mut Stream| {
-                (&theirs.input.header().name, &theirs.input.header().stream_type) == (&name, stream_type)
-            };
-            let Some(theirs) = unpaired.iter().position(is_twin).map(|index| unpaired.remove(index)) else {
-                compared.push(StreamComparison {
-                    name,
-                    comparison: None,
-                    findings: vec![format!("only {} has it", self.name)],
-                });
+            let Some(index) = unpaired.get_mut(&key(ours)).and_then(VecDeque::pop_front) else {
+                compared.push(StreamComparison::unpaired(ours, &self.files.name));
                 continue;
             };
-            let starts_s = ours.first_s().zip(theirs.first_s()).map(|(a, b)| (a - origins_s[0], b - origins_s[1]));
-            let comparison = inspect::diff_in(frame, &mut ours.input, &mut theirs.input, tolerances, observer)?;
+            let theirs = &mut other.streams[index].input;
+            let comparison = inspect::diff_in(frame, &mut ours.input, theirs, tolerances, observer)?;
             let mut findings = comparison.findings();
-            findings
-                .extend(comparison.retyped.clone().filter(|_| ours.input.is_recording && theirs.input.is_recording));
-            if let Some((a_s, b_s)) = starts_s.filter(|(a_s, b_s)| (a_s - b_s).abs() > tolerances.time_s) {
+            if ours.input.is_recording && theirs.is_recording {
+                findings.extend(comparison.retyped.clone());
+            }
+            let [a, b] = [ours.input.times(), theirs.times()];
+            let [a_s, b_s] = [a.first_s - origins_s[0], b.first_s - origins_s[1]];
+            if a.frames > 0 && b.frames > 0 && (a_s - b_s).abs() > tolerances.time_s {
                 findings.push(format!("in its start: {a_s:.6} s into the session against {b_s:.6} s"));
             }
-            compared.push(StreamComparison { name, comparison: Some(comparison), findings });
+            compared.push(StreamComparison {
+                name: ours.input.header().name.clone(),
+                comparison: Some(comparison),
+                findings,
+            });
         }
-        for theirs in unpaired {
-            let (name, findings) = (theirs.input.header().name.clone(), vec![format!("only {} has it", other.name)]);
-            compared.push(StreamComparison { name, comparison: None, findings });
-        }
+        let left = unpaired.into_values().flatten();
+        compared.extend(left.map(|index| StreamComparison::unpaired(&other.streams[index], &other.files.name)));
         Ok(compared)
+    }
+}
+
+impl StreamComparison {
+    fn unpaired(stream: &Stream, file: &str) -> Self {
+        Self {
+            name: stream.input.header().name.clone(),
+            comparison: None,
+            findings: vec![format!("only {file} has it")],
+        }
     }
 }

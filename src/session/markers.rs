@@ -1,7 +1,9 @@
 //! The markers of a session, and the trials between them.
 
-use super::{Session, Stretch};
-use crate::formats::markers::{has_markers, marker_texts};
+use super::{Session, Stream, Stretch};
+use crate::clock::Timestamps;
+use crate::formats::Input;
+use crate::formats::markers::MarkerReader;
 use crate::model::text::some_of;
 use crate::model::{Error, Event, Result, Source};
 use crate::pipeline::Observer;
@@ -9,24 +11,39 @@ use crate::pipeline::Observer;
 /// Makes the end of a trial hold its closing marker.
 const CLOSING_S: f64 = 1e-6;
 
-impl Session {
-    /// Each value of each stream of strings or of type `Markers`, as text, with its time on the
-    /// recorder's clock, in order of time.
+impl<S: Source> Session<S> {
+    /// The time on the recorder's clock and the text of each marker, in order of time. They are those
+    /// of every stream of strings or of type `Markers` in the file, even one that was not chosen.
     pub fn markers(&mut self) -> Result<Vec<(f64, String)>> {
-        self.read_clocks()?;
+        self.markers_as(Timestamps::Synchronized)
+    }
+
+    pub(crate) fn markers_as(&mut self, timestamps: Timestamps) -> Result<Vec<(f64, String)>> {
         let mut markers = Vec::new();
-        for stream in self.streams.iter_mut().filter(|stream| has_markers(stream.input.header())) {
-            let (format, fit) = (stream.input.header().format, &stream.clock.fit);
-            stream.input.seek(f64::NEG_INFINITY)?;
-            while let Some(event) = stream.input.next_event()? {
-                let Event::Sample(sample) = event else { continue };
-                let time_s = fit.synchronize(sample.time_s, 0);
-                markers.extend(marker_texts(format, sample.values).into_iter().map(|text| (time_s, text)));
+        let shown = self.timestamps();
+        let chosen = self.streams.len();
+        self.choose_markers()?;
+        for Stream { input, .. } in &mut self.streams {
+            let Some(mut reader) = MarkerReader::new(input.header()) else { continue };
+            input.rewind_as(timestamps)?;
+            while let Some(event) = input.next_event()? {
+                if let Event::Sample(sample) = event {
+                    reader.add(sample, &mut markers);
+                }
             }
-            stream.input.seek(f64::NEG_INFINITY)?;
+            input.rewind_as(shown)?;
         }
+        self.keep_first(chosen);
         markers.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(markers)
+    }
+
+    /// Adds the marker streams that were not chosen, after those that were.
+    pub(crate) fn choose_markers(&mut self) -> Result<()> {
+        for (number, source) in self.others.extract_if(.., |(_, source)| MarkerReader::new(source.header()).is_some()) {
+            self.streams.push(Stream { number, input: Input::unchanged(number, source, Timestamps::Synchronized)? });
+        }
+        Ok(())
     }
 
     /// The stretch from each marker `opening` to the next `closing`, both included, and `pad_s` more
@@ -38,14 +55,16 @@ impl Session {
         pad_s: f64,
         observer: &mut dyn Observer,
     ) -> Result<Vec<Stretch>> {
-        let first_s = self.first_s()?;
-        let (mut stretches, mut opened_s) = (Vec::new(), None);
+        let origin_s = self.origin_s();
+        let mut stretches = Vec::new();
+        let mut opened_s = None;
         let mut unpaired = |text: &str, time_s: f64, other: &str| {
             observer
                 .warn(&format!("the marker {text:?} at {time_s:.3} s has no {other:?} of its own, and is left out"));
         };
         for (time_s, text) in markers {
-            let (time_s, text) = (time_s - first_s, text.trim());
+            let time_s = time_s - origin_s;
+            let text = text.trim();
             if text == closing {
                 match opened_s.take() {
                     Some(start_s) => {
@@ -56,11 +75,15 @@ impl Session {
                     None => {}
                 }
             }
-            if let Some(earlier_s) = (text == opening).then(|| opened_s.replace(time_s)).flatten() {
+            if text == opening
+                && let Some(earlier_s) = opened_s.replace(time_s)
+            {
                 unpaired(opening, earlier_s, closing);
             }
         }
-        if let Some(start_s) = opened_s.filter(|_| opening != closing) {
+        if opening != closing
+            && let Some(start_s) = opened_s
+        {
             unpaired(opening, start_s, closing);
         }
         if stretches.is_empty() {
@@ -71,7 +94,7 @@ impl Session {
                 format!("its markers are {}", some_of(texts))
             };
             return Err(Error::new(format!("no marker {opening:?} is followed by {closing:?}"))
-                .at(&self.name)
+                .at(&self.files.name)
                 .with_help(help));
         }
         Ok(stretches)

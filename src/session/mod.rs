@@ -1,6 +1,6 @@
-//! Several streams on one clock: poses, markers and EEG together. Each is an ordinary source with
-//! an ordinary sink, so code for one stream never learns of the others. May import `model`, `coords`, `spec`,
-//! `pipeline`, `formats`, `lsl`, `validate` and `inspect`.
+//! Streams on one clock: poses, markers and EEG together, or one stream alone. Each is an ordinary source
+//! with an ordinary sink, so code for one stream never learns of the others. May import `model`, `coords`,
+//! `spec`, `clock`, `pipeline`, `io`, `import`, `options`, `formats`, `lsl`, `validate` and `inspect`.
 //!
 //! ```no_run
 //! use posetape::formats::{ReadOptions, WriteOptions};
@@ -12,9 +12,9 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
+pub(crate) mod batch;
+pub(crate) mod convert;
 mod diff;
-#[cfg(feature = "lsl")]
-mod envelope;
 mod markers;
 #[cfg(feature = "lsl")]
 mod recorder;
@@ -22,129 +22,178 @@ mod recorder;
 mod replay;
 #[cfg(feature = "lsl")]
 mod status;
-mod write;
+pub(crate) mod write;
 
 use std::path::Path;
 
 pub use diff::StreamComparison;
 #[cfg(feature = "lsl")]
-pub use envelope::Split;
-#[cfg(feature = "lsl")]
-pub use recorder::Recorder;
-#[cfg(feature = "lsl")]
-pub use replay::Replay;
-#[cfg(feature = "lsl")]
-pub use status::Status;
-pub use write::Stretch;
+pub use {crate::pipeline::joined::Split, recorder::Recorder, replay::Replay, status::Status};
 
-use crate::formats::xdf::{ClockFit, clock_offsets};
-use crate::formats::{self, Input, ReadOptions};
+use crate::clock::Timestamps;
+use crate::formats::format::Boxed;
+use crate::formats::open::{Choice, Files, Opened};
+use crate::formats::{Input, ReadOptions};
 use crate::inspect::Summary;
-use crate::model::{Error, Result, Source};
+use crate::model::{Error, Extent, Result, Source};
+pub use crate::pipeline::trim::Stretch;
 use crate::pipeline::{self, Fault, FaultLog, Observer};
 
-/// The streams of a file.
-pub struct Session {
+/// One or more streams on the recorder's clock.
+pub struct Session<S = Boxed> {
     /// In the file's order.
-    pub streams: Vec<Stream>,
-    /// What messages call the file.
-    name: String,
-    has_clocks: bool,
-    faults: (Vec<Fault>, u64, Option<FaultLog>),
+    pub streams: Vec<Stream<S>>,
+    /// Which of them is the one named, or the obvious one.
+    pub(crate) main: Option<usize>,
+    /// The file's streams that were not chosen, by their numbers.
+    others: Vec<(u32, S)>,
+    pub(crate) files: Files,
+    faults: Vec<Fault>,
+    fault_seed: u64,
+    fault_log: Option<FaultLog>,
 }
 
 /// One stream of a [`Session`].
-pub struct Stream {
+#[non_exhaustive]
+pub struct Stream<S = Boxed> {
     /// Its number in the file.
     pub number: u32,
     /// Its samples.
-    pub input: Input,
-    pub(crate) clock: StreamClock,
+    pub input: Input<S>,
 }
 
-/// How a stream's timestamps lie on the recorder's clock, once its offsets have been read.
-#[derive(Default)]
-pub(crate) struct StreamClock {
-    pub offsets: Vec<(f64, f64)>,
-    pub fit: ClockFit,
+impl From<Opened> for Session {
+    fn from(Opened { mut inputs, main, others, files, warnings }: Opened) -> Self {
+        inputs[0].warnings.splice(0..0, warnings);
+        let streams = inputs.into_iter().map(|input| Stream { number: input.number, input }).collect();
+        Self { streams, main, others, files, faults: Vec::new(), fault_seed: 0, fault_log: None }
+    }
 }
 
 impl Session {
     /// Opens the streams that `wanted` names, each by its name, number, source id or type; without
-    /// any, all of them. Options that choose or correct objects apply to the streams that have some.
+    /// any, all of them. Options that choose or correct objects apply to the streams that have those.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions, wanted: &[&str]) -> Result<Self> {
         Self::merge(&[path.as_ref()], options, wanted)
     }
 
     /// Likewise, from several recordings. A stream that several of them have is merged by time.
     pub fn merge(paths: &[&Path], options: &ReadOptions, wanted: &[&str]) -> Result<Self> {
-        let inputs = formats::open_streams(paths, options, wanted)?.into_iter();
-        let streams = inputs.map(|(number, input)| Stream { number, input, clock: StreamClock::default() }).collect();
-        let name = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
-        Ok(Self { streams, name, has_clocks: false, faults: Default::default() })
+        let mut options = wanted.iter().try_fold(options.clone(), |options, name| options.with("stream", name))?;
+        options.all_streams = true;
+        Self::read(paths, &options, Choice::Several, &drop)
     }
 
-    /// Of streams that are in no file.
-    #[cfg(feature = "cli")]
-    pub(crate) fn of(sources: Vec<Box<dyn Source + Send>>, name: &str) -> Self {
-        let stream = |(number, source)| Stream { number, input: Input::around(source), clock: StreamClock::default() };
-        let streams = (1..).zip(sources).map(stream).collect();
-        Self { streams, name: name.into(), has_clocks: false, faults: Default::default() }
+    /// As a command opens its input. `on_read` is told of the bytes of text as they are read.
+    pub(crate) fn read(paths: &[&Path], options: &ReadOptions, choice: Choice, on_read: &dyn Fn(u64)) -> Result<Self> {
+        Ok(Opened::new(paths, options, choice, on_read)?.warning_of_skips().into())
+    }
+}
+
+impl<S: Source> Session<S> {
+    /// Of streams that are in no file. The first is the main one.
+    pub(crate) fn of(sources: Vec<S>, timestamps: Option<Timestamps>) -> Result<Self> {
+        let files = Files { name: "the recording".into(), timestamps, counts_from_earliest: true, ..Files::default() };
+        let others = (1..).zip(sources).collect();
+        let mut session =
+            Self { streams: Vec::new(), main: None, others, files, faults: Vec::new(), fault_seed: 0, fault_log: None };
+        session.open_others()?;
+        session.main = Some(0);
+        Ok(session)
     }
 
-    /// Has [`Self::write`] get things wrong in the streams with objects.
+    /// Takes back the choice of every stream after the first `count`.
+    pub(crate) fn keep_first(&mut self, count: usize) {
+        self.others.extend(self.streams.drain(count..).map(|stream| (stream.number, stream.input.into_stored())));
+    }
+
+    /// Adds the streams that were not chosen, as they are stored.
+    pub(crate) fn open_others(&mut self) -> Result<()> {
+        let timestamps = self.timestamps();
+        let main = self.main.map(|main| self.streams[main].number);
+        for (number, source) in self.others.drain(..) {
+            self.streams.push(Stream { number, input: Input::unchanged(number, source, timestamps)? });
+        }
+        self.streams.sort_by_key(|stream| stream.number);
+        self.main = self.streams.iter().position(|stream| Some(stream.number) == main);
+        Ok(())
+    }
+
+    /// Has [`Self::write`] get things wrong in the streams with objects, or in its only stream.
     pub fn set_faults(&mut self, faults: &[Fault], seed: u64, log: Option<FaultLog>) -> Result<()> {
         faults.iter().try_for_each(Fault::check_for_file)?;
-        if !faults.is_empty() && self.streams.iter().all(|stream| stream.input.header().objects.is_empty()) {
-            return Err(Error::new("--fault strikes the streams with objects, and there is none").at(&self.name));
+        if !faults.is_empty() && self.streams.len() > 1 && !self.streams.iter().any(Stream::has_objects) {
+            return Err(Error::new("--fault strikes the streams with objects, and there is none").at(&self.files.name));
         }
-        self.faults = (faults.into(), seed, log);
+        self.faults = faults.into();
+        self.fault_seed = seed;
+        self.fault_log = log;
         Ok(())
     }
 
     /// The earliest first sample of the streams, on the recorder's clock. Times in a session count from it.
     pub fn first_s(&mut self) -> Result<f64> {
-        self.read_clocks()?;
-        Ok(self.streams.iter().filter_map(Stream::first_s).reduce(f64::min).unwrap_or_default())
+        Ok(times(self.streams.iter()).first_s)
     }
 
-    /// Reads each stream through.
+    /// What `--start` and `--end` count from: the first pose, unless several streams were asked for.
+    pub(crate) fn origin_s(&self) -> f64 {
+        let poses = match self.main {
+            _ if self.files.counts_from_earliest => Extent::default(),
+            Some(main) => self.streams[main].input.times(),
+            None => times(self.streams.iter().filter(|stream| stream.has_objects())),
+        };
+        let origin = if poses.frames > 0 { poses } else { times(self.streams.iter()) };
+        origin.first_s
+    }
+
+    /// Reads each stream through. The digests are of the stored timestamps, and the durations of their times.
     pub fn summaries(&mut self, observer: &mut dyn Observer) -> Result<Vec<Summary>> {
-        self.streams.iter_mut().map(|stream| stream.summary(observer)).collect()
+        (0..self.streams.len()).map(|index| self.summary(index, &mut (), observer)).collect()
     }
 
-    fn read_clocks(&mut self) -> Result<()> {
-        if !std::mem::replace(&mut self.has_clocks, true) {
-            self.streams = self.streams.drain(..).map(Stream::with_clock).collect::<Result<_>>()?;
+    /// Of one stream, which `sink` gets too.
+    pub(crate) fn summary(
+        &mut self,
+        index: usize,
+        sink: &mut dyn crate::Sink,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary> {
+        let timestamps = self.timestamps();
+        let input = &mut self.streams[index].input;
+        let mut summary = Summary::new(input.header());
+        input.rewind_as(Timestamps::Original)?;
+        pipeline::run(input, &mut [&mut summary, sink], observer)?;
+        if timestamps == Timestamps::Original {
+            summary.shows_stamps = true;
+        } else if !input.clock().is_identity() {
+            summary.times = input.times();
         }
-        Ok(())
-    }
-}
-
-impl Stream {
-    pub(crate) fn summary(&mut self, observer: &mut dyn Observer) -> Result<Summary> {
-        let mut summary = Summary::new(self.input.header());
-        self.input.seek(f64::NEG_INFINITY)?;
-        pipeline::run(&mut self.input, &mut [&mut summary], observer)?;
+        input.rewind_as(timestamps)?;
         Ok(summary)
     }
 
-    pub(crate) fn with_clock(mut self) -> Result<Self> {
-        self.input.seek(f64::NEG_INFINITY)?;
-        let offsets = clock_offsets(&mut self.input)?;
-        let fit = ClockFit::through(&offsets);
-        // Across a reset, only the recorder's clock can say which samples lie between two times.
-        if fit.has_resets() {
-            return Ok(Self { input: self.input.synchronized()?, ..self });
-        }
-        Ok(Self { clock: StreamClock { offsets, fit }, ..self })
+    /// Whether the files are whole, as far as they have been read.
+    pub(crate) fn is_complete(&self) -> bool {
+        !self.files.is_damaged && self.streams.iter().all(|stream| stream.input.is_complete())
     }
 
-    /// On the recorder's clock.
-    fn first_s(&self) -> Option<f64> {
-        self.input
-            .extent()
-            .filter(|extent| extent.frames > 0)
-            .map(|extent| self.clock.fit.synchronize(extent.first_s, 0))
+    /// The times that are shown and exported.
+    pub(crate) fn timestamps(&self) -> Timestamps {
+        self.files.timestamps.unwrap_or(Timestamps::Synchronized)
     }
+}
+
+impl<S: Source> Stream<S> {
+    fn has_objects(&self) -> bool {
+        !self.input.header().objects.is_empty()
+    }
+}
+
+/// Of all these streams together. One whose first time is no number has no place among them.
+fn times<'a, S: Source + 'a>(streams: impl Iterator<Item = &'a Stream<S>>) -> Extent {
+    streams
+        .map(|stream| stream.input.times())
+        .filter(|extent| extent.first_s.is_finite())
+        .fold(Extent::default(), Extent::join)
 }

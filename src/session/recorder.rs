@@ -1,16 +1,17 @@
-//! Records every stream in reach into one file. Each has a thread of its own, so none disturbs another.
+//! Records one stream, or every stream in reach into one file. Each has a thread of its own, so none disturbs another.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use super::status::{Status, Tally};
-use crate::formats::SessionFile;
+use crate::formats::Recording;
+use crate::formats::recording::SharedRecording;
 use crate::lsl::discovery::{Claimed, lately_in_reach};
 use crate::lsl::{Inlet, Query, StreamInfo};
-use crate::model::{Error, Event, Result, Source, Stop, delegate, limits, lock};
+use crate::model::{Error, Event, Header, Result, Source, Stop, delegate, limits, lock};
 use crate::pipeline::{self, Ending, Observer};
 
 /// Between two rounds of looking for streams that appear late.
@@ -35,18 +36,31 @@ pub struct Recorder {
     pub replace: bool,
     /// Run the validator on the Transforms streams, for [`Status::findings`].
     pub validates: bool,
+    /// Record the one stream that `query` matches, and fail if several do. If it comes back with another
+    /// structure, it goes on in FILE-2, FILE-3 and so on.
+    pub is_single: bool,
 }
 
 impl Default for Recorder {
     fn default() -> Self {
-        let (query, wanted, duration, until_lost, replace, validates) = Default::default();
-        Self { query, wanted, timeout: Duration::from_secs(5), duration, until_lost, replace, validates }
+        Self {
+            query: Query::default(),
+            wanted: Vec::new(),
+            timeout: Duration::from_secs(5),
+            duration: None,
+            until_lost: false,
+            replace: false,
+            validates: false,
+            is_single: false,
+        }
     }
 }
 
 /// What the threads share.
 struct Shared {
-    file: Mutex<SessionFile>,
+    path: PathBuf,
+    /// `None` if each stream has a file of its own.
+    file: Option<SharedRecording>,
     claimed: Claimed,
     stop: Stop,
     statuses: Mutex<Vec<Status>>,
@@ -69,44 +83,57 @@ impl Recorder {
         observer: &mut dyn Observer,
         on_status: &mut dyn FnMut(&[Status]),
     ) -> Result<Vec<Status>> {
-        let first = self.query.search_for(self.timeout, |found| self.wants(found), &self.wanted)?;
+        let path = path.as_ref();
+        // Before the search, which takes a while.
+        Recording::check(path, self.replace)?;
+        let mut single = None;
+        let mut first = Vec::new();
+        if self.is_single {
+            single = Some(Inlet::open(self.query.clone(), self.timeout)?);
+        } else {
+            first = self.query.search_for(self.timeout, |found| self.wants(found), &self.wanted)?;
+        }
         for wanted in self.wanted.iter().filter(|wanted| !first.iter().any(|found| found.goes_by(wanted))) {
             observer.warn(&format!("no stream goes by {wanted:?} yet; it joins if it appears"));
         }
-        let (file, mut syncer) = SessionFile::record(path.as_ref(), self.replace)?;
-        let (file, mut synced) = (Mutex::new(file), Ok(()));
-        let (claimed, stop, statuses, warnings) = Default::default();
-        let shared = Shared { file, claimed, stop, statuses, warnings };
+        let shared = Shared {
+            path: path.into(),
+            file: if self.is_single { None } else { Some(SharedRecording::create(path, self.replace)?) },
+            claimed: Claimed::default(),
+            stop: Stop::default(),
+            statuses: Mutex::default(),
+            warnings: Mutex::default(),
+        };
+        on_status(&[]);
         let end = self.duration.and_then(|duration| Instant::now().checked_add(duration));
         let outcome = std::thread::scope(|scope| {
-            let admitter = scope.spawn(|| self.admit_all(scope, &shared, first, end));
-            while !admitter.is_finished() {
+            let worker = scope.spawn(|| match single {
+                Some(inlet) => self.record_stream(inlet, &shared, None, end),
+                None => self.admit_all(scope, &shared, first, end),
+            });
+            let mut synced = Ok(());
+            while !worker.is_finished() {
                 let statuses = lock(&shared.statuses).clone();
                 let are_lost = !statuses.is_empty() && statuses.iter().all(|status| status.is_lost);
-                if observer.should_stop()
-                    || (self.until_lost && are_lost)
-                    || end.is_some_and(|end| Instant::now() >= end)
-                {
-                    shared.stop.request();
+                let is_over =
+                    !self.is_single && ((self.until_lost && are_lost) || end.is_some_and(|end| Instant::now() >= end));
+                if let (Some(file), Ok(())) = (&shared.file, &synced) {
+                    synced = file.sync().map(|warning| warning.iter().for_each(|warning| observer.warn(warning)));
                 }
-                if syncer.is_due() && synced.is_ok() {
-                    synced = syncer.sync().map(|warning| warning.iter().for_each(|warning| observer.warn(warning)));
-                }
-                if synced.is_err() {
+                if observer.should_stop() || is_over || synced.is_err() {
                     shared.stop.request();
                 }
                 on_status(&statuses);
                 shared.pass_on_warnings(observer);
                 std::thread::sleep(POLL);
             }
-            join(admitter)
+            join(worker).and(synced)
         });
+        let statuses = lock(&shared.statuses).clone();
+        on_status(&statuses);
         shared.pass_on_warnings(observer);
-        let synced = synced.and(syncer.sync().map(drop));
-        drop(syncer);
-        let finished = lock(&shared.file).finish();
-        outcome.and(synced).and(finished)?;
-        Ok(lock(&shared.statuses).clone())
+        let finished = shared.file.map_or(Ok(()), SharedRecording::finish);
+        outcome.and(finished).map(|()| statuses)
     }
 
     fn wants(&self, found: &StreamInfo) -> bool {
@@ -121,7 +148,8 @@ impl Recorder {
         mut in_reach: Vec<StreamInfo>,
         end: Option<Instant>,
     ) -> Result<()> {
-        let (mut members, refused) = (Vec::<Member<'_>>::new(), Arc::new(Mutex::new(BTreeSet::new())));
+        let mut members = Vec::<Member<'_>>::new();
+        let refused = Arc::new(Mutex::new(BTreeSet::new()));
         while !shared.stop.is_requested() {
             in_reach.sort_by(|a, b| (&a.name, &a.source_id).cmp(&(&b.name, &b.source_id)));
             for found in in_reach.iter().filter(|found| self.wants(found)) {
@@ -136,14 +164,15 @@ impl Recorder {
                 if is_full || members.iter().any(awaits_it) || !shared.claimed.claim(found) {
                     continue;
                 }
-                let (found, outlet, refused) =
-                    (found.clone(), Arc::new(Mutex::new(found.clone())), Arc::clone(&refused));
+                let found = found.clone();
+                let outlet = Arc::new(Mutex::new(found.clone()));
+                let refused = Arc::clone(&refused);
                 let own_outlet = Arc::clone(&outlet);
                 let thread = scope.spawn(move || {
                     match Inlet::connect(found.clone(), self.query.clone(), shared.claimed.clone()) {
-                        Ok(inlet) => {
-                            self.record_stream(inlet, shared, &own_outlet, end).inspect_err(|_| shared.stop.request())
-                        }
+                        Ok(inlet) => self
+                            .record_stream(inlet, shared, Some(&own_outlet), end)
+                            .inspect_err(|_| shared.stop.request()),
                         Err(error) => {
                             // It is tried again in the next round, and told of once.
                             shared.claimed.release(&found);
@@ -169,17 +198,19 @@ impl Recorder {
         &self,
         inlet: Inlet,
         shared: &Shared,
-        outlet: &Mutex<StreamInfo>,
+        outlet: Option<&Mutex<StreamInfo>>,
         end: Option<Instant>,
     ) -> Result<()> {
         let mut inlet = match end {
             Some(end) => inlet.ending_after(end.saturating_duration_since(Instant::now())),
             None => inlet,
         };
+        if self.is_single && self.until_lost {
+            inlet = inlet.until_lost();
+        }
         loop {
-            let header = inlet.header().clone();
-            let mut file = lock(&shared.file).add_live(&header)?;
-            let mut tally = Tally::new(&header, self.validates, &shared.statuses);
+            let (path, mut file) = shared.add(inlet.header(), self.replace)?;
+            let mut tally = Tally::new(inlet.header(), path, self.validates, &shared.statuses);
             let mut watched =
                 Watched { dropped_before: inlet.dropped(), inlet: &mut inlet, index: tally.index, shared, outlet };
             let ending = pipeline::run(&mut watched, &mut [&mut file, &mut tally], &mut &*shared)?;
@@ -197,6 +228,21 @@ fn join(thread: ScopedJoinHandle<'_, Result<()>>) -> Result<()> {
 }
 
 impl Shared {
+    /// The sink of one more stream, and the file that it writes.
+    fn add(&self, header: &Header, replace: bool) -> Result<(PathBuf, Recording)> {
+        if let Some(file) = &self.file {
+            return Ok((self.path.clone(), file.add(header)?));
+        } else if lock(&self.statuses).is_empty() {
+            return Ok((self.path.clone(), Recording::create(&self.path, header, replace)?));
+        } else if self.path == Path::new("-") {
+            return Err(Error::new("standard output holds one stream, and this one came back with another structure")
+                .with_help("record to a file, and the next streams get files of their own"));
+        }
+        // Later files are never replaced: nobody named them.
+        let path = Recording::next_path(&self.path);
+        Recording::create(&path, header, false).map(|file| (path, file))
+    }
+
     fn pass_on_warnings(&self, observer: &mut dyn Observer) {
         let warnings = std::mem::take(&mut *lock(&self.warnings));
         for warning in warnings {
@@ -221,7 +267,7 @@ struct Watched<'a> {
     index: usize,
     dropped_before: u64,
     shared: &'a Shared,
-    outlet: &'a Mutex<StreamInfo>,
+    outlet: Option<&'a Mutex<StreamInfo>>,
 }
 
 impl Watched<'_> {
@@ -230,8 +276,9 @@ impl Watched<'_> {
         if dropped > 0 {
             lock(&self.shared.statuses)[self.index].dropped = dropped;
         }
-        let mut outlet = lock(self.outlet);
-        if outlet.uid != self.inlet.stream().uid {
+        if let Some(mut outlet) = self.outlet.map(lock)
+            && outlet.uid != self.inlet.stream().uid
+        {
             outlet.clone_from(self.inlet.stream());
         }
     }

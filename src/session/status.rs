@@ -1,5 +1,6 @@
 //! How each stream of a recording is doing.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,10 @@ pub struct Status {
     pub name: String,
     /// Its type.
     pub stream_type: String,
+    /// The stream in a few words.
+    pub description: String,
+    /// The file that it is written to.
+    pub path: PathBuf,
     /// Samples a second lately, by this machine's clock.
     pub rate_hz: f64,
     /// Those that are recorded.
@@ -47,11 +52,20 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(header: &Header, validates: bool, statuses: &'a Mutex<Vec<Status>>) -> Self {
+    pub fn new(header: &Header, path: PathBuf, validates: bool, statuses: &'a Mutex<Vec<Status>>) -> Self {
         let validator = (validates && is_transforms(&header.stream_type)).then(|| Validator::new(header));
-        let (name, mut list) = (header.name.clone(), lock(statuses));
-        list.push(Status { name: name.clone(), stream_type: header.stream_type.clone(), ..Status::default() });
-        let (index, continuity) = (list.len() - 1, Continuity::new(header));
+        let name = header.name.clone();
+        let stream_type = header.stream_type.clone();
+        let mut list = lock(statuses);
+        list.push(Status {
+            name: name.clone(),
+            stream_type,
+            description: header.describe(),
+            path,
+            ..Status::default()
+        });
+        let index = list.len() - 1;
+        let continuity = Continuity::new(header);
         Self { statuses, index, name, samples: 0, is_lost: false, continuity, validator, posted: Instant::now() }
     }
 

@@ -59,7 +59,6 @@ impl<'a> Builder<'a> {
     }
 
     /// Plays a recording's past again first, if there is one. The controllers are obeyed only after it.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn after(self, past: Option<Past>) -> Self {
         Self { past, ..self }
     }

@@ -3,16 +3,12 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 mod branch;
 mod builder;
 mod run;
 mod share;
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod stopped;
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod stored;
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
 pub(crate) mod verify;
 
 use std::sync::mpsc;
@@ -38,14 +34,14 @@ const TICKS_PER_EVENT: usize = 256;
 /// while a controller keeps time from moving.
 ///
 /// ```
-/// use posetape::pipeline::copy;
+/// use posetape::pipeline;
 /// use posetape::scenario::Scenario;
 /// use posetape::simulation::Simulation;
 /// use posetape::{Source, tape};
 ///
 /// let mut simulation = Simulation::new(&Scenario::built_in("wander")?)?;
 /// let mut file = tape::Writer::new(Vec::new(), simulation.header())?;
-/// copy(&mut simulation, &mut [&mut file])?;
+/// pipeline::run(&mut simulation, &mut [&mut file], &mut ())?;
 /// assert_eq!(file.digests(), simulation.digests());
 /// # Ok::<(), posetape::Error>(())
 /// ```
@@ -87,7 +83,6 @@ impl Simulation {
         self.run.scores()
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn time_left_s(&self) -> f64 {
         self.run.time_left_s()
     }
@@ -110,7 +105,6 @@ impl Simulation {
     }
 
     /// Spares hashing everything twice when a sink does it. [`Self::digests`] is then of no use.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn leave_digests_to_sink(&mut self) {
         // Outside controllers are told the digest at the end. Scripts have no use for it.
         self.is_digesting = self.has_outside_controllers;

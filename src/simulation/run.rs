@@ -66,7 +66,6 @@ impl Run {
         self.world.tick() == self.last_tick
     }
 
-    #[cfg(feature = "cli")]
     pub fn time_left_s(&self) -> f64 {
         (self.last_tick - self.world.tick()) as f64 / self.world.tick_hz()
     }
@@ -122,7 +121,7 @@ impl Run {
     fn sense(&mut self) {
         let (tick, time_s, is_last) = (self.world.tick(), self.world.time_s(), self.is_time_up());
         for text in self.events.observe(&self.world) {
-            self.say(None, MessageKind::Debug, markers::packet(text));
+            self.say(None, MessageKind::Debug, Packet::new(markers::PACKET).with("text", text));
         }
         let mut readings = Vec::new();
         for robot in 0..self.rigs.len() {

@@ -49,7 +49,6 @@ impl Shares {
     }
 
     /// As in `blue: stacks 24, stage 5; red: stacks 4`.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub fn to_words(&self) -> Option<String> {
         let of_robot = |shares: &[Share]| {
             let rules: Vec<_> = shares.iter().map(|share| format!("{} {}", share.rule, share.points)).collect();

@@ -4,6 +4,9 @@ use super::STREAM_TYPE;
 use crate::model::text::counted;
 use crate::model::{Error, ErrorKind, Header, Result, Source};
 
+/// A file's streams by their numbers, each of which may be unreadable.
+pub type Numbered<S> = Vec<(u32, Result<S>)>;
+
 /// A stream of a file.
 pub struct Listed {
     pub number: u32,
@@ -16,8 +19,9 @@ pub struct Listed {
 }
 
 impl Listed {
-    pub fn new(number: u32, header: &Header, frames: u64) -> Self {
-        let Header { name, stream_type, source_id, channel_count, format, rate_hz, .. } = header;
+    pub fn of(number: u32, source: &dyn Source) -> Self {
+        let frames = source.extent().unwrap_or_default().frames;
+        let Header { name, stream_type, source_id, channel_count, format, rate_hz, .. } = source.header();
         let shape = format!("{channel_count} x {} at {rate_hz} Hz", format.name());
         Self {
             number,
@@ -27,10 +31,6 @@ impl Listed {
             frames,
             shape,
         }
-    }
-
-    pub fn of(number: u32, source: &dyn Source) -> Self {
-        Self::new(number, source.header(), source.extent().unwrap_or_default().frames)
     }
 }
 

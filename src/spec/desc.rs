@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-#[cfg(any(feature = "sim", feature = "lsl"))]
 use super::info::desc_of;
 use super::info::write_info;
 use super::xml::{too_large, write_field};
@@ -30,7 +29,6 @@ impl Header {
     }
 
     /// A copy that has a `source_id`: its own, or else a derived one.
-    #[cfg(feature = "sim")]
     pub(crate) fn with_source_id(&self) -> Self {
         let mut header = self.clone();
         if header.source_id.trim().is_empty() {
@@ -55,7 +53,6 @@ impl Header {
 
 /// A `source_id` that is the same for the same structure and `content`, so that receivers pick a
 /// restarted source up again, and differs otherwise, so that they never misread a new one.
-#[cfg(any(feature = "sim", feature = "lsl"))]
 pub fn derive_source_id(header: &Header, content: &[u8]) -> String {
     source_id(header, desc_of(header).unwrap_or_default(), content)
 }

@@ -70,7 +70,6 @@ impl Receiver {
     }
 
     /// Whether a sample is its transforms already: ten `float32` for each object, in order.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_identity(&self, channel_count: usize) -> bool {
         let bound = self.channels.as_flattened().iter().copied();
         self.format == ChannelFormat::Float32 && bound.eq((0..channel_count).map(Some))

@@ -99,7 +99,7 @@ impl Chunk {
             Event::Message(message) => OtherEvent::Message(message),
             Event::ClockOffset { time_s, offset_s } => OtherEvent::ClockOffset { time_s, offset_s },
             Event::Gap => OtherEvent::Gap,
-            Event::Lost | Event::Idle => return Ok(()),
+            Event::SampleOf(..) | Event::Lost | Event::Idle => return Ok(()),
         };
         let before = self.others.len();
         container::encode(&(self.frames() as u32, other), &mut self.others);

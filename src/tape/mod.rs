@@ -11,7 +11,6 @@ mod reader;
 mod records;
 mod rows;
 mod unpacked;
-#[cfg(feature = "cli")]
 mod whole;
 mod writer;
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::container::{self, SEVERAL_STREAMS, START_BYTES};
+use super::container::{self, ONE_STREAM, SEVERAL_STREAMS, START_BYTES};
 use crate::model::{Error, Result, limits};
 
 /// A part's stream, length and their checksum.
@@ -60,8 +60,11 @@ pub struct Directory {
 }
 
 impl Directory {
-    /// Walks from part to part, up to the first damage.
-    pub fn of(input: &mut (impl Read + Seek)) -> Result<Self> {
+    /// Walks from part to part, up to the first damage. `None` for a file of one stream.
+    pub fn read(input: &mut (impl Read + Seek)) -> Result<Option<Self>> {
+        if container::read_version(input)? == ONE_STREAM {
+            return Ok(None);
+        }
         let (size, mut offset) = (input.seek(SeekFrom::End(0))?, START_BYTES);
         let mut streams = BTreeMap::<u32, Vec<Part>>::new();
         let cause = loop {
@@ -75,7 +78,7 @@ impl Directory {
             if checksum != crc32fast::hash(prefix[..2].as_flattened()) {
                 break "a part's checksum is wrong";
             } else if stream == END {
-                return Ok(Self { streams, damage: None });
+                return Ok(Some(Self { streams, damage: None }));
             }
             let parts = streams.entry(stream).or_default();
             let (start, file_offset) = (parts.last().map_or(0, |last| last.start + last.length), offset + PREFIX_BYTES);
@@ -85,7 +88,7 @@ impl Directory {
                 return Err(Error::new(format!("the file is above the limit of {} streams", limits::STREAMS)));
             }
         };
-        Ok(Self { streams, damage: Some(format!("byte {offset}: {cause}")) })
+        Ok(Some(Self { streams, damage: Some(format!("byte {offset}: {cause}; other streams may be missing")) }))
     }
 }
 

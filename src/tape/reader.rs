@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry, ONE_STREAM, START_BYTES};
+use super::container::{self, CHUNK, DIGESTS, FOOTER, FOOTER_BYTES, INDEX, IndexEntry, START_BYTES};
 use super::parts::{Directory, Joined, Part};
 use super::records::Records;
 use super::unpacked::Unpacked;
 use crate::model::text::counted;
-use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, file};
-use crate::spec::{self, Listed};
+use crate::model::{Digests, Error, Event, Extent, Header, Result, Source, Stamps, file};
+use crate::spec::{self, Listed, Numbered};
 
 /// The source of a `.ptape`. Damage after the header is no error: the stream ends there, with a
 /// warning, and [`Source::is_complete`] turns false.
@@ -41,49 +41,39 @@ impl Reader {
 impl<R: Read + Seek> Reader<R> {
     /// Reads from anything that can seek. Errors and warnings call it `name`. Of a file of several
     /// streams it reads the Transforms stream.
-    pub fn new(input: R, name: &str) -> Result<Self> {
-        Self::choose(input, name, None)
-    }
-
-    /// Reads the stream that `wanted` names.
-    pub(crate) fn choose(mut input: R, name: &str, wanted: Option<&str>) -> Result<Self> {
-        let here = |error: Error| error.at(name);
-        if container::read_version(&mut input).map_err(here)? == ONE_STREAM {
-            let reader = Self::of_parts(input, name, None, None)?;
-            if wanted.is_some() {
-                spec::choose_stream(&[Listed::of(1, &reader)], &[], wanted).map_err(here)?;
-            }
-            return Ok(reader);
-        }
-        let Directory { mut streams, damage } = Directory::of(&mut input).map_err(here)?;
-        let (mut listed, mut unreadable) = (Vec::new(), Vec::new());
+    pub fn new(mut input: R, name: &str) -> Result<Self> {
+        let Some(Directory { mut streams, damage }) = Directory::read(&mut input).map_err(|error| error.at(name))?
+        else {
+            return Self::of_parts(input, name, None);
+        };
+        let mut listed = Vec::new();
+        let mut unreadable = Vec::new();
         for (&number, parts) in &streams {
-            match Reader::of_parts(&mut input, name, Some(parts.clone()), None) {
+            match Reader::of_parts(&mut input, name, Some(parts.clone())) {
                 Ok(reader) => listed.push(Listed::of(number, &reader)),
                 Err(error) => unreadable.push((number, error)),
             }
         }
-        let number = spec::choose_stream(&listed, &unreadable, wanted).map_err(here)?;
-        let mut reader = Self::of_parts(input, name, streams.remove(&number), damage.as_deref())?;
-        if wanted.is_none() && !streams.is_empty() {
+        let number = spec::choose_stream(&listed, &unreadable, None).map_err(|error| error.at(name))?;
+        let mut reader = Self::of_parts(input, name, streams.remove(&number))?;
+        reader.is_complete &= damage.is_none();
+        reader.warnings.extend(damage.map(|damage| format!("{name}: {damage}")));
+        if !streams.is_empty() {
             reader.warnings.push(format!("{name}: {}", spec::one_of_several(&reader.header, streams.len() + 1)));
         }
         Ok(reader)
     }
 
-    /// Every stream by its number, each on an input of its own.
-    pub(crate) fn each(mut open: impl FnMut() -> R, name: &str) -> Result<Vec<(u32, Result<Self>)>> {
-        let mut input = open();
-        if container::read_version(&mut input).map_err(|error| error.at(name))? == ONE_STREAM {
-            return Ok(vec![(1, Ok(Self::of_parts(input, name, None, None)?))]);
-        }
-        let Directory { streams, damage } = Directory::of(&mut input).map_err(|error| error.at(name))?;
-        let reader = |(number, parts)| (number, Self::of_parts(open(), name, Some(parts), damage.as_deref()));
-        Ok(streams.into_iter().map(reader).collect())
+    /// Every stream by its number, each on an input of its own, and what is wrong with the file around them.
+    pub(crate) fn each(mut open: impl FnMut() -> R, name: &str) -> Result<(Numbered<Self>, Option<String>)> {
+        let Some(Directory { streams, damage }) = Directory::read(&mut open()).map_err(|error| error.at(name))? else {
+            return Ok((vec![(1, Ok(Self::of_parts(open(), name, None)?))], None));
+        };
+        let reader = |(number, parts)| (number, Self::of_parts(open(), name, Some(parts)));
+        Ok((streams.into_iter().map(reader).collect(), damage))
     }
 
-    /// `damage` is that of the file around the parts.
-    fn of_parts(input: R, name: &str, parts: Option<Vec<Part>>, damage: Option<&str>) -> Result<Self> {
+    fn of_parts(input: R, name: &str, parts: Option<Vec<Part>>) -> Result<Self> {
         let is_one_of_several = parts.is_some();
         let mut records = Records { input: Joined::new(input, parts), offset: 0, payload: Vec::new() };
         records.go_to(if is_one_of_several { 0 } else { START_BYTES })?;
@@ -103,10 +93,6 @@ impl<R: Read + Seek> Reader<R> {
         };
         if reader.read_trailer().is_err() {
             reader.rebuild_index(Error::new("the file was never finished"))?;
-        }
-        if let Some(damage) = damage.filter(|_| reader.is_complete) {
-            reader.is_complete = false;
-            reader.warnings.push(format!("{name}: {damage}; other streams may be missing"));
         }
         reader.records.go_to(reader.body.start)?;
         Ok(reader)
@@ -230,6 +216,19 @@ impl<R: Read + Seek> Source for Reader<R> {
             self.seek_by_index(time_s)?;
         }
         Ok(())
+    }
+
+    fn stamps(&mut self) -> Result<Stamps> {
+        // A simulation has no clock to measure.
+        if self.header.provenance.is_some() {
+            let mut stamps = Stamps::default();
+            stamps.has_packets = self.header.scene.as_ref().is_some_and(|scene| !scene.mounts.is_empty());
+            return Ok(stamps);
+        }
+        self.chunk.is_skimming = true;
+        let stamps = Stamps::read(self);
+        self.chunk.is_skimming = false;
+        stamps
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -21,6 +21,8 @@ pub struct Unpacked {
     channels: usize,
     /// If its integers or doubles are stored by column.
     numbers: Option<Numbers>,
+    /// The values are not decoded, and its samples have none.
+    pub is_skimming: bool,
     decompressor: Decompressor<'static>,
     times: Vec<f64>,
     /// The samples of a `float32` stream.
@@ -46,6 +48,7 @@ impl Unpacked {
             format: header.format,
             channels: header.channel_count,
             numbers: Numbers::of(header.format, header.channel_count).filter(|_| is_one_of_several),
+            is_skimming: false,
             decompressor: Decompressor::new()?,
             times,
             planes,
@@ -93,12 +96,6 @@ impl Unpacked {
         section(limits::CHUNK_BYTES, &mut self.others)?;
         section(limits::CHUNK_BYTES, &mut self.bytes)?;
         time_planes.iter_mut().try_for_each(|plane| section(frames, plane))?;
-        self.planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
-        let mut wide_planes: [Vec<u8>; 8] = Default::default();
-        for plane in wide_planes.iter_mut().filter(|_| self.numbers.is_some()) {
-            section(frames * columns, plane)?;
-        }
-
         let (methods, ends): (Vec<Method>, Vec<u32>) = container::decode(&mut &*directory)?;
         let has_ends = ends.len() == if is_float || self.numbers.is_some() { 0 } else { frames }
             && ends.is_sorted()
@@ -106,20 +103,26 @@ impl Unpacked {
         if methods.len() != 1 + columns || !has_ends {
             return Err(Error::new("a chunk's parts do not agree"));
         }
-        self.ends = ends;
         let mut times = vec![Wrapping(0u64); frames];
         column::decode(methods[0], &mut time_planes.each_ref().map(Vec::as_slice), &mut times)?;
         self.times.extend(times.into_iter().map(Word::float));
+        let mut others = self.others.as_slice();
+        while !others.is_empty() {
+            container::decode::<(u32, OtherEvent)>(&mut others)?;
+        }
+        if self.is_skimming {
+            return Ok(());
+        }
+
+        self.planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
         if let Some(numbers) = self.numbers {
+            let mut wide_planes: [Vec<u8>; 8] = Default::default();
+            wide_planes.iter_mut().try_for_each(|plane| section(frames * columns, plane))?;
             numbers.decode(&methods[1..], &mut wide_planes.each_ref().map(Vec::as_slice), frames, &mut self.bytes)?;
             self.ends = (1..=frames).map(|frame| (frame * columns * width) as u32).collect();
         } else {
             self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
-        }
-
-        let mut others = self.others.as_slice();
-        while !others.is_empty() {
-            container::decode::<(u32, OtherEvent)>(&mut others)?;
+            self.ends = ends;
         }
         (0..self.ends.len()).try_for_each(|frame| check_shape(self.format, self.channels, self.bytes_of(frame)))
     }
@@ -146,8 +149,11 @@ impl Unpacked {
         }
         let Some(time_s) = time_s else { return Ok(None) };
         self.frame += 1;
-        let is_float = self.format == ChannelFormat::Float32;
-        let values = if is_float { Values::Float32(self.rows.next_row()) } else { self.bytes_of(frame) };
+        let values = match self.format {
+            _ if self.is_skimming => Values::Bytes(&[]),
+            ChannelFormat::Float32 => Values::Float32(self.rows.next_row()),
+            _ => self.bytes_of(frame),
+        };
         Ok(Some(Event::Sample(Sample { time_s, values })))
     }
 }

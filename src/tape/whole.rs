@@ -8,13 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Reader;
 use super::container::{CHUNK, Summary};
 use super::unpacked::Unpacked;
-use crate::model::{Error, Event, Header, OwnedEvent, Result, Sample, Source, Values, lock};
+use crate::model::{Error, Event, Header, Others, Result, Sample, Source, Values, lock};
 
 /// A thread's buffers are about two chunks large, so this keeps them a small part of the result.
 const CHUNKS_PER_THREAD: usize = 12;
-
-/// The events that are no samples, each with the number of frames before it.
-type Others = Vec<(usize, OwnedEvent)>;
 
 /// What no thread has taken yet.
 struct Remainder<'a, R> {
@@ -36,15 +33,16 @@ struct Share<'a> {
 impl<R: Read + Seek + Send> Reader<R> {
     /// Fills `times` and `values`, which are as large as the extent says. It fails at any damage, and
     /// if `should_stop`; reading event by event then tells what can be saved.
-    pub(crate) fn read_whole(
-        mut self,
+    pub(crate) fn decode_whole(
+        &mut self,
         times: &mut [f64],
         values: &mut [f32],
         should_stop: &mut dyn FnMut() -> bool,
     ) -> Result<Others> {
+        self.seek(f64::NEG_INFINITY)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let (header, threads) = (self.header().clone(), cores.min(self.index.len() / CHUNKS_PER_THREAD));
-        let remainder = Mutex::new(Remainder { reader: &mut self, chunk: 0, frame: 0, times, values });
+        let remainder = Mutex::new(Remainder { reader: self, chunk: 0, frame: 0, times, values });
         let has_failed = AtomicBool::new(false);
         let work = |should_stop: &mut dyn FnMut() -> bool| {
             let outcome = decode(&remainder, &header, &mut || has_failed.load(Ordering::Relaxed) || should_stop());

@@ -16,7 +16,6 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
-#[cfg(feature = "cli")]
 mod compare;
 mod kept;
 mod output;
@@ -30,11 +29,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[cfg(feature = "cli")]
 pub(crate) use compare::Comparison;
 use kept::KeptMatches;
 pub use output::{Existing, ResultsFile};
-#[cfg(feature = "cli")]
 pub(crate) use program::end_all_programs;
 pub use results::{Line, Summary};
 pub use seeds::{Seeds, Shard};

@@ -28,7 +28,6 @@ pub struct Program {
 }
 
 /// For a process that is about to exit. Ctrl-C does not reach the programs, which have groups of their own.
-#[cfg(feature = "cli")]
 pub fn end_all_programs() {
     lock(&RUNNING).take().into_iter().flatten().for_each(|tree| kill(&tree));
 }

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Report, Validator, saved};
+use crate::formats::open::{Choice, Opened};
 use crate::formats::{Peeked, ReadOptions};
 use crate::model::file::has_extension;
 use crate::model::{Error, Header, Result, Source, limits};
@@ -30,7 +31,6 @@ impl Options {
     }
 
     /// How long a live stream is listened to, at most.
-    #[cfg(feature = "lsl")]
     pub(crate) fn live_s(self) -> f64 {
         /// Long enough for a person to perform the test.
         const CALIBRATION_S: f64 = 30.0;
@@ -52,9 +52,14 @@ pub fn file(
         let report = saved_header(file, options).map_err(|error| error.at(&input))?;
         return Ok(Report { input, ..report });
     }
-    let mut file = file.open(&ReadOptions { keep_invalid: true, ..reading.clone() }, &drop)?;
-    for warning in std::mem::take(&mut file.warnings) {
-        observer.warn(&warning);
+    let mut reading = reading.clone();
+    reading.import.keep_invalid = true;
+    let opened = Opened::after_peek(file, &[path], &reading, Choice::One, &drop)?;
+    let is_recording = opened.inputs[0].is_recording;
+    let mut file = opened.into_one();
+    // What is wrong with a recording belongs in the report, and how text was understood does not.
+    if !is_recording {
+        file.warnings.drain(..).for_each(|warning| observer.warn(&warning));
     }
     whole(file, input, options, observer)
 }

@@ -41,7 +41,6 @@ pub use finding::{Finding, Place, Rule, Severity};
 pub use hints::Hint;
 #[cfg(feature = "lsl")]
 pub use judge::live;
-#[cfg(feature = "cli")]
 pub(crate) use judge::whole;
 pub use judge::{Options, file};
 pub use report::Report;

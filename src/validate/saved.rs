@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Validator;
-use crate::model::text::{decode, encoding_of};
+use crate::io::text::{decode, encoding_of};
 use crate::model::{Error, Result, limits};
 use crate::spec::xml;
 

@@ -112,7 +112,7 @@ impl Validator {
             Event::Gap => arrivals.restart(&mut self.findings),
             Event::Lost => arrivals.close(),
             Event::Idle => arrivals.idle(),
-            Event::Message(_) => {}
+            Event::SampleOf(..) | Event::Message(_) => {}
         }
         self.add(event);
     }

@@ -28,11 +28,12 @@ impl OpenFile {
     /// Reads a log or a table as `validate` does, wrong values included, unless `options` ask to fix scales.
     /// `on_read` is told of the bytes as they are read.
     pub fn new(path: &Path, options: &ReadOptions, on_read: &dyn Fn(u64)) -> Result<Self> {
-        let options = ReadOptions { keep_invalid: !options.fix_scale, ..options.clone() };
+        let mut options = options.clone();
+        options.import.keep_invalid = !options.import.fix_scale;
         let version = Version::of(path);
         let mut input = formats::merge(&[path], &options, on_read)?;
         Receiver::new(input.header()).map_err(|error| error.at(path.display()))?;
-        if options.fix_scale && !input.is_recording {
+        if options.import.fix_scale && !input.is_recording {
             let caveat =
                 "with --fix-scale the values are shown and judged as convert would write them, not as they are";
             input.warnings.push(caveat.into());
@@ -45,11 +46,10 @@ impl OpenFile {
         // Text would be parsed all over again, and a pipe cannot be.
         let opens_again = input.is_recording && path.is_file();
         let twin = opens_again.then(|| formats::open(&path, &options)).transpose()?;
-        let header = input.header().clone();
         file::show(run, &title_of(&path), Box::new(input), twin.map(|twin| Box::new(twin) as Seekable), observer)?;
         if opens_again
             && !observer.should_stop()
-            && let Err(error) = others::post(run, &path, &header, options.timestamps)
+            && let Err(error) = others::post(run, &path, &options)
         {
             run.note(|notes| notes.warn(&format!("the other streams are not shown: {}", error.message())));
         }
@@ -63,7 +63,7 @@ fn title_of(path: &Path) -> String {
 
 /// One reading of the file, which goes on in the background.
 #[derive(Clone)]
-struct Reading {
+struct Pass {
     path: PathBuf,
     run: Arc<Run>,
     version: Option<Version>,
@@ -72,7 +72,7 @@ struct Reading {
     news: mpsc::Sender<Result<String>>,
 }
 
-impl Observer for Reading {
+impl Observer for Pass {
     fn warn(&mut self, warning: &str) {
         // Nobody listens once the command is ending.
         let _ = self.news.send(Ok(warning.into()));
@@ -83,7 +83,7 @@ impl Observer for Reading {
     }
 }
 
-impl Reading {
+impl Pass {
     /// A file that fails as it was first given ends the command. One that has changed may change again.
     fn start(&self, is_first: bool, open: impl FnOnce() -> Result<OpenFile> + Send + 'static) {
         let mut own = self.clone();
@@ -138,7 +138,7 @@ impl Viewer {
         self.warn_of_unused_rules(file.input.header(), observer);
         let (path, options, version) = (file.path.clone(), file.options.clone(), file.version.clone());
         let (news, heard) = mpsc::channel();
-        let first = Reading { path, run: self.stage().run(), version, stop: Stop::default(), news };
+        let first = Pass { path, run: self.stage().run(), version, stop: Stop::default(), news };
         first.start(true, || Ok(file));
         let current = Arc::new(Mutex::new(first));
         let shared = Arc::clone(&current);

@@ -17,8 +17,6 @@
 //! # Ok::<(), posetape::Error>(())
 //! ```
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses some of it"))]
-
 mod assets;
 mod board;
 mod chart;
@@ -47,7 +45,6 @@ mod version;
 mod viewer;
 mod wire;
 
-#[cfg(feature = "cli")]
 pub(crate) use disk::OpenFile;
 pub use feed::Feed;
 pub use viewer::Viewer;

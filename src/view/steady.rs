@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::playhead::Seekable;
+use crate::clock::Clock;
 use crate::model::{Event, Header, Message, Result, Sample, Sink, Source};
-use crate::pipeline::steady::SteadyTime;
 use crate::pipeline::{self, Observer};
 use crate::tape;
 
 /// Takes a recording's events from its start.
 pub struct BarClock {
-    steady: SteadyTime,
+    steady: Clock,
     /// What was added to the last sample's timestamp.
     shift_s: f64,
     /// No timestamp has had to be changed.
@@ -20,7 +20,7 @@ pub struct BarClock {
 
 impl BarClock {
     pub fn new(header: &Header) -> Self {
-        Self { steady: SteadyTime::new(header), shift_s: 0.0, is_ordered: true }
+        Self { steady: Clock::new(header), shift_s: 0.0, is_ordered: true }
     }
 
     pub fn of_sample(&mut self, sample: Sample<'_>) -> f64 {

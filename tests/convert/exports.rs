@@ -66,12 +66,16 @@ fn every_frame_is_written_and_read_back_but_never_taken_for_the_streams() {
 }
 
 #[test]
-fn unit_describes_the_output_when_the_input_is_the_streams_own() {
+fn unit_never_describes_the_output() {
     let folder = Folder::new();
     write_tape(&folder, &["A"], &[(0.0, [1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0])]);
     folder.ok(&["convert", "run.ptape", "run.csv"]);
     for input in ["run.ptape", "run.csv"] {
-        assert_eq!(Table::of(&folder, input, &["--to", "unreal", "--unit", "mm"]).column("A_PosX_unreal_mm"), [3000.0]);
+        folder.refuses(&["convert", input, "-", "--to", "unreal", "--unit", "mm"], &["--to-unit mm"]);
+        assert_eq!(
+            Table::of(&folder, input, &["--to", "unreal", "--to-unit", "mm"]).column("A_PosX_unreal_mm"),
+            [3000.0]
+        );
     }
 }
 

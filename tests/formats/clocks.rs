@@ -10,8 +10,10 @@ fn a_tape_is_synchronized_across_a_clock_reset_as_an_xdf_is() {
     let info = |file, clock| folder.json(&["info", file, "--json", "--timestamps", clock]);
     let synchronized = info(&tape, "synchronized");
     assert!((synchronized["duration"].as_f64().unwrap() - 21.965).abs() < 5e-4, "{synchronized}");
-    assert_eq!(synchronized["clock_offsets"], 0);
-    assert_eq!(synchronized["digest"], info("copy.xdf", "synchronized")["digest"]);
+    assert_eq!(synchronized, info("copy.xdf", "synchronized"));
+    folder.ok(&["convert", &tape, "applied.ptape", "--timestamps", "synchronized"]);
+    let applied = info("applied.ptape", "original");
+    assert_eq!((&applied["clock_offsets"], &applied["duration"]), (&0.into(), &synchronized["duration"]));
     assert_eq!(info(&tape, "original")["digest"], folder.json(&["info", &tape, "--json"])["digest"]);
     let trimmed =
         |file| Stream::of(&folder, file, &["--timestamps", "synchronized", "--start", "15", "--end", "16"]).rows;
@@ -34,8 +36,10 @@ fn an_mcap_goes_on_across_a_clock_reset() {
     let (folder, tape) = (Folder::new(), case("clock-reset.ptape"));
     let expected = folder.json(&["info", &tape, "--json"]);
     for format in ["mcap", "ros2"] {
-        let said = folder.exits(0, &["convert", &tape, "run.mcap", "--format", format, "--force"]).stderr;
+        let convert = ["convert", &tape, "run.mcap", "--format", format, "--force"];
+        let said = folder.exits(0, &[&convert[..], &["--timestamps", "original"]].concat()).stderr;
         assert!(said.contains("after a reset"), "{said}");
+        folder.ok(&convert);
         let found = folder.json(&["info", "run.mcap", "--json"]);
         let miss_s = found["duration"].as_f64().unwrap() - expected["duration"].as_f64().unwrap();
         assert!(found["frames"] == expected["frames"] && miss_s.abs() < 0.02, "{found}");

@@ -51,7 +51,10 @@ fn nothing_is_made_up_replaced_or_left_behind() {
     folder.refuses(&["convert", &session, "a.csv", "--subject", "01"], &["--format bids"]);
     folder.refuses(&export(&session, &["--bids", "ses=../x"]), &["--bids", "not a BIDS label"]);
     folder.refuses(&export(&session, &["--stream", "Triggers"]), &["needs a stream of poses"]);
-    folder.refuses(&export(&project("tests/formats/cases/clock-reset.ptape"), &["--stream", "1"]), &["goes back"]);
+    folder.refuses(
+        &export(&project("tests/formats/cases/clock-reset.ptape"), &["--timestamps", "original"]),
+        &["goes back"],
+    );
     folder.ok(&export(&session, &["--dry-run"]));
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 0);
 

@@ -40,7 +40,14 @@ fn any_bits_come_back_across_row_groups_and_after_a_seek() {
 #[test]
 fn gaps_and_clock_offsets_are_kept_and_a_pipe_will_do() {
     let (folder, tape) = (Folder::new(), case("clock-reset.ptape"));
-    folder.write("piped", folder.command(&["convert", &tape, "-", "--format", "parquet"]).output().unwrap().stdout);
+    folder.write(
+        "piped",
+        folder
+            .command(&["convert", &tape, "-", "--format", "parquet", "--timestamps", "original"])
+            .output()
+            .unwrap()
+            .stdout,
+    );
     let mut back = folder.command(&["convert", "-", "back.ptape"]);
     assert!(back.stdin(std::fs::File::open(folder.path("piped")).unwrap()).output().unwrap().status.success());
     for clock in ["original", "synchronized"] {

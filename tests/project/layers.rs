@@ -24,8 +24,8 @@ fn each_module_imports_only_what_the_architecture_allows() {
             if listed.contains("any of the above") { above.split_once("| `src/` |").unwrap().1 } else { listed };
         for file in files(project(&format!("src/{module}")).as_ref(), "rs") {
             let source = read_to_string(&file).unwrap();
-            // A link in a comment is no import, and neither is a released path that is kept by re-export.
-            let is_code = |line: &&str| !line.trim().starts_with("//") && !line.starts_with("pub use crate::");
+            // A link in a comment is no import.
+            let is_code = |line: &&str| !line.trim().starts_with("//");
             let source: String = source.split_inclusive('\n').filter(is_code).collect();
             let words = path.captures_iter(&source).flat_map(|found| word.find_iter(found.get(1).unwrap().as_str()));
             for imported in words.map(|word| word.as_str()).filter(|word| modules.contains(*word) && word != module) {

@@ -1,7 +1,8 @@
 //! Scenario files as people write them, rightly and wrongly.
 
-use posetape::pipeline::{copy, simulation::Simulation};
+use posetape::pipeline::run;
 use posetape::scenario::Scenario;
+use posetape::simulation::Simulation;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -157,7 +158,7 @@ proptest! {
         let paths = number_paths(&serde_json::from_str(&resolved.unwrap().scenario_json()).unwrap(), "");
         let changes = changes.iter().map(|(index, value)| (&**index.get(&paths), *value));
         let built = scenario.set(changes.chain([("duration_s", "0.25")])).and_then(|()| Simulation::new(&scenario));
-        if let Ok(mut simulation) = built && copy(&mut simulation, &mut []).is_ok() {
+        if let Ok(mut simulation) = built && run(&mut simulation, &mut [], &mut ()).is_ok() {
             for own in simulation.world().transforms() {
                 let norm = own.rotation.iter().map(|part| part * part).sum::<f32>();
                 prop_assert!(own.channels().iter().all(|value| value.is_finite()) && (norm - 1.0).abs() < 1e-3, "{own:?}");

@@ -5,9 +5,10 @@ use std::sync::mpsc;
 
 use posetape::devices::{Context, Device};
 use posetape::link::{Controller, DeviceInfo, Flow, Turn};
-use posetape::pipeline::{copy, simulation::Simulation};
+use posetape::pipeline::run;
 use posetape::scenario::Scenario;
 use posetape::sim::World;
+use posetape::simulation::Simulation;
 use posetape::{Event, Packet, Result, Shape, Source, Transform, tape};
 use serde_json::json;
 
@@ -16,7 +17,7 @@ use crate::support::Folder;
 
 pub fn record(folder: &Folder, source: &mut dyn Source) -> Played {
     let mut file = tape::Writer::new(File::create(folder.path("run.ptape")).unwrap(), source.header()).unwrap();
-    copy(source, &mut [&mut file]).unwrap();
+    run(source, &mut [&mut file], &mut ()).unwrap();
     Played::of(&mut tape::Reader::open(folder.path("run.ptape")).unwrap())
 }
 
@@ -76,7 +77,7 @@ fn a_value_that_is_no_number_ends_the_run_with_the_objects_name() {
     let scenario = scenario(&json!({ "objects": [cuboid("crate", [1.0; 3], [0.0; 3])] }));
     let builder = || Simulation::builder(&scenario);
     for builder in [builder().behaviour("crate", place), builder().behaviour("crate", push)] {
-        let error = copy(&mut builder.build().unwrap(), &mut []).unwrap_err();
+        let error = run(&mut builder.build().unwrap(), &mut [], &mut ()).unwrap_err();
         assert!(error.message().contains("crate"), "{error}");
     }
 }

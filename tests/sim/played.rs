@@ -1,7 +1,7 @@
 //! A whole run held in memory, to ask questions of.
 
-use posetape::pipeline::simulation::Simulation;
 use posetape::scenario::Scenario;
+use posetape::simulation::Simulation;
 use posetape::{Event, Header, Message, MessageKind, Packet, Source, Transform, Values};
 use serde_json::{Value, json};
 

@@ -41,7 +41,7 @@ fn objects_are_renamed_and_the_origin_moves_in_recordings_and_tables_alike() {
 }
 
 #[test]
-fn from_describes_a_recordings_numbers_and_unit_alone_its_output() {
+fn from_describes_a_recordings_numbers_on_every_command() {
     let folder = Folder::new();
     let sent = Transform { position: [100.0, 200.0, 300.0], rotation: [1.0, 0.0, 0.0, 0.0], ..Transform::IDENTITY };
     folder.write("wrong.ptape", written(&header(1), &[(0, sent.channels().map(f32::to_bits).into())], 1));
@@ -49,9 +49,12 @@ fn from_describes_a_recordings_numbers_and_unit_alone_its_output() {
     assert_eq!(values(&frames(&folder, "a.ptape")[0])[..7], [2.0, 3.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
     folder.ok(&["convert", "wrong.ptape", "b.ptape", "--from", "stream", "--unit", "mm"]);
     assert_eq!(values(&frames(&folder, "b.ptape")[0])[..3], [0.1, 0.2, 0.3]);
-    assert!(folder.ok(&["convert", "wrong.ptape", "-", "--unit", "cm"]).contains("10000"));
-    // Where a log may stand beside it, the frame is the log's.
-    assert!(folder.exits(0, &["info", "wrong.ptape", "--from", "unreal"]).stderr.contains("does not apply"));
+    folder.refuses(&["info", "wrong.ptape", "--unit", "cm"], &["--to-unit cm", "--from stream --unit cm"]);
+    let described = folder.json(&["info", "wrong.ptape", "--json", "--from", "unreal", "--quaternion-order", "wxyz"]);
+    assert_eq!(described["digest"], folder.json(&["info", "a.ptape", "--json"])["digest"]);
+    // Beside a table, the frame is the table's.
+    folder.ok(&["convert", "a.ptape", "a.csv", "--to", "unreal"]);
+    folder.ok(&["diff", "a.ptape", "a.csv", "--from", "unreal"]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Files of every released format version still open whole. They are never written again: a new
 //! version gets new files beside them.
 
+use crate::support::{Folder, project};
 use posetape::tape::Reader;
 use posetape::{Event, Source};
-
-use crate::support::{Folder, project};
+use serde_json::Value;
 
 #[test]
 fn every_fixture_holds_what_its_description_says() {
@@ -17,9 +17,19 @@ fn every_fixture_holds_what_its_description_says() {
         let file = description.with_extension("");
         let name = file.file_name().unwrap().to_str().unwrap();
         folder.write(name, std::fs::read(&file).unwrap());
-        let found = folder.json(&["info", name, "--json"]);
+        let found = folder.json(&["info", name, "--json", "--timestamps", "original"]);
         // Later releases may say more, but not otherwise.
-        expected.iter().for_each(|(field, value)| assert_eq!(&found[field], value, "{name}: {field}"));
+        expected.iter().for_each(|(field, value)| assert!(says(&found[field], value), "{name}: {field}: {found}"));
+    }
+}
+
+fn says(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (Value::Array(found), Value::Array(all)) => {
+            found.len() == all.len() && found.iter().zip(all).all(|(a, b)| says(a, b))
+        }
+        (_, Value::Object(fields)) => fields.iter().all(|(field, value)| says(&found[field], value)),
+        _ => found == expected,
     }
 }
 

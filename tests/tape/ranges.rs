@@ -18,11 +18,13 @@ fn selecting_and_resampling_keep_a_wrong_desc_and_its_extra_fields() {
 }
 
 #[test]
-fn durations_ranges_and_rates_cross_a_clock_reset_as_one_gap() {
+fn durations_ranges_and_rates_cross_a_clock_reset_on_the_recorders_clock() {
     let folder = Folder::new();
     folder.ok(&["convert", &case("clock-reset.ptape"), "reset.xdf"]);
     let stored = folder.json(&["info", &case("clock-reset.ptape"), "--json"]);
     let (frames, rate_hz) = (stored["frames"].as_f64().unwrap(), stored["rate"].as_f64().unwrap());
+    // By its offsets the emitter was away for 2.5 s, about halfway.
+    let duration_s = frames / rate_hz + 2.5;
     for file in [&case("clock-reset.ptape"), "reset.xdf"] {
         let described = |options: &[&str]| {
             folder.ok(&[&["convert", file, "out.ptape", "--force"], options].concat());
@@ -30,12 +32,12 @@ fn durations_ranges_and_rates_cross_a_clock_reset_as_one_gap() {
         };
         let whole = described(&[]);
         assert_eq!(whole["digest"], stored["digest"]);
-        assert!((whole["duration"].as_f64().unwrap() - frames / rate_hz).abs() < 0.1, "{whole}");
+        assert!((whole["duration"].as_f64().unwrap() - duration_s).abs() < 0.1, "{whole}");
         assert!((described(&["--end", "5"])["frames"].as_f64().unwrap() - 5.0 * rate_hz).abs() <= 1.0);
         let late = described(&["--start", "15"])["frames"].as_f64().unwrap();
-        assert!((late - (frames - 15.0 * rate_hz)).abs() <= 3.0, "{late}");
+        assert!((late - (duration_s - 15.0) * rate_hz).abs() <= 3.0, "{late}");
         let resampled = described(&["--rate", "30"]);
-        assert!((resampled["frames"].as_f64().unwrap() - frames / rate_hz * 30.0).abs() <= 3.0, "{resampled}");
+        assert!((resampled["frames"].as_f64().unwrap() - duration_s * 30.0).abs() <= 3.0, "{resampled}");
         assert_eq!(resampled["gaps"], 1);
     }
 }

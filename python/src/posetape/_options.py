@@ -3,10 +3,8 @@
 import json
 import operator
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
-
-from ._errors import RENAMED
 
 StrPath = str | os.PathLike[str]
 Flags = list[tuple[str, str]]
@@ -51,18 +49,24 @@ class WriteOptions(TypedDict, total=False):
     bids: str | Mapping[str, str | int] | None
 
 
-def flags(function: str, keywords: Mapping[str, object], known: Collection[str]) -> Flags:
+def reading(function: str, keywords: Mapping[str, object]) -> Flags:
+    return _flags(function, keywords, of_reading=True)
+
+
+def writing(function: str, keywords: Mapping[str, object]) -> Flags:
+    return _flags(function, keywords, of_reading=False)
+
+
+def _flags(function: str, keywords: Mapping[str, object], of_reading: bool) -> Flags:
     """Each keyword as its flag, without the dashes, and its value as the command takes it."""
+    # The robot link's client imports this file, and must not need the extension module.
+    from . import _native
+
+    known = dict(_native.keywords(of_reading))
     for keyword in keywords:
         if keyword not in known:
             raise TypeError(f"{function}() got an unexpected keyword argument {keyword!r}; it takes {', '.join(known)}")
-    names = {keyword: flag for flag, keyword in RENAMED.items()}
-    given = ((keyword, value) for keyword, value in keywords.items() if value is not None)
-    return [(names.get(keyword, keyword.replace("_", "-")), _spelt(value)) for keyword, value in given]
-
-
-def reading(function: str, keywords: Mapping[str, object]) -> Flags:
-    return flags(function, keywords, ReadOptions.__annotations__)
+    return [(known[keyword], _spelt(value)) for keyword, value in keywords.items() if value is not None]
 
 
 def _spelt(value: object) -> str:

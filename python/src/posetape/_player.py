@@ -25,6 +25,7 @@ class _Broadcast(NamedTuple):
     loop: bool = False
     start: float | None = None
     end: float | None = None
+    prefix: str | None = None
 
 
 class Player:
@@ -45,12 +46,17 @@ class Player:
     @property
     def name(self) -> str:
         """The name by which a receiver finds the stream."""
-        return self._native.identity[0]
+        return self._native.identities[0][0]
 
     @property
     def source_id(self) -> str:
         """The stream's source id."""
-        return self._native.identity[2]
+        return self._native.identities[0][1]
+
+    @property
+    def names(self) -> list[str]:
+        """The name of every stream that it sends, `name` first."""
+        return [name for name, _ in self._native.identities]
 
     @property
     def time(self) -> float:
@@ -127,15 +133,17 @@ def replay(
     faults: str | Iterable[str] = (),
     seed: int = 0,
     all_streams: bool = False,
+    prefix: str | None = None,
     **options: "Unpack[ReadOptions]",
 ) -> Player:
     """Streams a recording or a file to LSL, as `posetape replay` does. It returns once the outlet is open.
 
     `wait` holds the first sample until a receiver connects. `faults` are spelt as for `--fault`, and
-    `seed` is theirs. `all_streams` gives the other streams an outlet each. The reading options are for a file.
+    `seed` is theirs. `all_streams` gives the other streams an outlet each, with `prefix` before their
+    names; with `wait`, each keeps its samples for its own first receiver. The reading options are for a file.
     """
     flags, seed = reading("replay", options), unsigned(seed)
-    broadcast = _Broadcast((name, type, source_id), wait, paused, speed, _faults(faults), seed, loop, start, end)
+    broadcast = _Broadcast((name, type, source_id), wait, paused, speed, _faults(faults), seed, loop, start, end, prefix)
     if not isinstance(source, Stream):
         return Player(_native.Player.of_file(source, flags, all_streams, broadcast), seed)
     if flags:

@@ -15,7 +15,7 @@ import posetape
 def posetape_stream() -> Iterator[Callable[..., "posetape.Player"]]:
     """Starts LSL streams that no other test can mistake for its own, and ends them with the test.
 
-    `posetape_stream(source, **options)` returns a `posetape.Player`; resolve its `name`. A built-in
+    `posetape_stream(source, **options)` returns a `posetape.Player`; resolve its `name` or `names`. A built-in
     scenario's name or a .json file goes to `posetape.emit`, with seed 0 by default, and any other file
     or a Recording to `posetape.replay`. The first sample waits for your receiver, unless `wait=False`.
     """
@@ -25,6 +25,7 @@ def posetape_stream() -> Iterator[Callable[..., "posetape.Player"]]:
             unique = f"posetape-{uuid.uuid4().hex[:16]}"
             options = {"name": unique, "source_id": unique, "wait": True, **options}
             if isinstance(source, posetape.Stream) or not _is_scenario(source):
+                options.setdefault("prefix", f"{unique}-")
                 return players.enter_context(posetape.replay(source, **options))
             options.setdefault("seed", (options.get("settings") or {}).get("seed", 0))
             return players.enter_context(posetape.emit(source, **options))

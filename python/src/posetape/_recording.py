@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import InputError
-from ._options import StrPath, WriteOptions, flags
-from ._stream import Parts, Stream
+from ._options import StrPath, WriteOptions, writing
+from ._stream import Names, Parts, Stream
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _Floats = NDArray[np.float32]
+_Marker = tuple[float, str]
 _POSITION, _ROTATION, _SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 
 
@@ -57,10 +58,29 @@ class _Poses(ABC):
 
 
 class Track(_Poses):
-    """One object of a recording, with its `name`, `entity_type` and `times`. Its arrays are the recording's."""
+    """One object of a recording. Its arrays are the recording's."""
 
     def __init__(self, name: str, entity_type: str, times: NDArray[np.float64], transforms: _Floats) -> None:
-        self.name, self.entity_type, self.times, self._values = name, entity_type, times, transforms
+        self._name, self._entity_type, self._times, self._values = name, entity_type, times, transforms
+
+    @property
+    def name(self) -> str:
+        """The object's name."""
+        return self._name
+
+    @property
+    def entity_type(self) -> str:
+        """Its entity type."""
+        return self._entity_type
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """The recording's times, (F,)."""
+        return self._times
+
+    @times.setter
+    def times(self, times: NDArray[np.float64]) -> None:
+        self._times[...] = times
 
     def _transforms(self) -> _Floats:
         return self._values
@@ -80,11 +100,14 @@ class Recording(Stream, _Poses):
     - `rate` is by default the one that the times keep, or 0 if they are uneven.
     - `markers` are pairs of a time and a text.
 
-    Edits to its arrays show in its digest and in what it saves. Those of a stream that does not
+    Edits to its arrays and its `markers` show in its digest and in what it saves. Those of a stream that does not
     conform (of doubles, say, or with its channels in another order) are read-only: edit `data`.
     """
 
-    _others: Sequence[Stream] = ()
+    _beside: Sequence[Stream] = ()
+    # The list that `markers` gave out, and a copy of it from when it last agreed with the streams.
+    _markers: list[_Marker] | None = None
+    _markers_read: Sequence[_Marker] = ()
 
     def __init__(
         self,
@@ -112,18 +135,44 @@ class Recording(Stream, _Poses):
         entity_types = _listed("entity_types", entity_types, ["Neutral"] * count)
         about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times)
         self._parts = (about, times, values.reshape(-1))
-        if markers := sorted(((float(time), text) for time, text in markers), key=lambda marker: marker[0]):
-            self._others = [Stream._of(_native.marker_stream(about, markers))]
+        self.markers = markers
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """In seconds, (F,). Read-only beside markers, other streams or robot messages: `shift` moves them all."""
+        times = self._parts[1]
+        if self._beside or self._markers or self._has_messages:
+            times = times.view()
+            times.flags.writeable = False
+        return times
+
+    @times.setter
+    def times(self, times: NDArray[np.float64]) -> None:
+        if not self.times.flags.writeable:
+            raise InputError("new times would leave the markers and other streams behind; shift(seconds) moves them all")
+        self.times[...] = times
+
+    @cached_property
+    def _has_messages(self) -> bool:
+        return self._parts[0].has_messages
+
+    def shift(self, seconds: float) -> None:
+        """Adds to every time: the poses', the markers', the other streams' and the robot messages'."""
+        for stream in (self, *self._others):
+            about, times, values = stream._parts
+            times += seconds
+            stream._parts = (about.shifted(seconds), times, values)
+        self._read_markers()
 
     @property
     def names(self) -> list[str]:
         """The N objects' names."""
-        return [name for name, _ in self._parts[0].objects]
+        return Names(name for name, _ in self._parts[0].objects)
 
     @property
     def entity_types(self) -> list[str]:
         """Their entity types."""
-        return [entity_type for _, entity_type in self._parts[0].objects]
+        return Names(entity_type for _, entity_type in self._parts[0].objects)
 
     def _transforms(self) -> _Floats:
         values: _Floats = self._parts[2] if self._holds_transforms else self._bound
@@ -144,9 +193,35 @@ class Recording(Stream, _Poses):
         return {name: (index, entity_type) for index, (name, entity_type) in enumerate(self._parts[0].objects)}
 
     @property
-    def markers(self) -> list[tuple[float, str]]:
-        """The time and text of each marker of the other streams, in order, on the clock of `times`."""
-        return _native.markers([stream._parts for stream in self._others])
+    def markers(self) -> list[_Marker]:
+        """The time and text of each marker of the other streams, in order. Edits to the list are kept."""
+        if self._markers is None or self._markers == self._markers_read:
+            return self._read_markers()
+        return self._markers
+
+    @markers.setter
+    def markers(self, markers: Iterable[_Marker]) -> None:
+        markers = list(markers)
+        self.markers[:] = markers
+        self._write_markers()
+
+    def _read_markers(self) -> list[_Marker]:
+        self._markers_read = _native.markers([stream._parts for stream in self._beside])
+        self._markers = [] if self._markers is None else self._markers
+        self._markers[:] = self._markers_read
+        return self._markers
+
+    def _write_markers(self) -> None:
+        if self._markers is not None and self._markers != self._markers_read:
+            markers = [(float(time), text) for time, text in self._markers]
+            edited = _native.set_markers(self._parts[0], [stream._parts for stream in self._beside], markers)
+            self._beside = [self._beside[own] if isinstance(own, int) else Stream._of(own) for own in edited]
+            self._read_markers()
+
+    @property
+    def _others(self) -> Sequence[Stream]:
+        self._write_markers()
+        return self._beside
 
     @property
     def streams(self) -> Mapping[str, Stream]:
@@ -166,7 +241,7 @@ class Recording(Stream, _Poses):
         A file is replaced only with `force=True`, and only by a whole one. The other streams go along
         into a .ptape, an XDF or BIDS; any other format leaves them out, with a warning.
         """
-        _native.save(self._all_parts(), path, flags("save", options, WriteOptions.__annotations__))
+        _native.save(self._all_parts(), path, writing("save", options))
 
     def _all_parts(self) -> list[Parts]:
         return [stream._parts for stream in (self, *self._others)]
@@ -190,7 +265,7 @@ def recording_of(streams: Sequence[Parts]) -> Recording:
     """Of the streams that the extension module gives, the chosen one first."""
     recording = object.__new__(Recording)
     recording._parts = streams[0]
-    recording._others = [(Recording if parts[0].objects else Stream)._of(parts) for parts in streams[1:]]
+    recording._beside = [(Recording if parts[0].objects else Stream)._of(parts) for parts in streams[1:]]
     return recording
 
 

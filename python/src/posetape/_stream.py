@@ -1,7 +1,7 @@
 """Any stream's samples, as arrays."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,19 @@ if TYPE_CHECKING:
 
 # What the extension module gives and takes: the header and the other events, the times, and the values end to end.
 Parts = tuple[_native.About, NDArray[np.float64], NDArray[Any]]
+
+
+class Names(list[str]):
+    """A list that refuses edits, since they would change nothing."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("this list cannot be edited: load with rename= or entity=, or make a new Recording")
+
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+
+    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
+        return list, (list(self),)
 
 
 class Stream:
@@ -54,16 +67,16 @@ class Stream:
     @property
     def labels(self) -> list[str]:
         """Each channel's label."""
-        return self._parts[0].labels()
+        return Names(self._parts[0].labels())
 
     @property
     def times(self) -> NDArray[np.float64]:
-        """The timestamps in seconds, (F,)."""
+        """In seconds on the recorder's clock, (F,)."""
         return self._parts[1]
 
     @times.setter
     def times(self, times: NDArray[np.float64]) -> None:
-        self._parts[1][...] = times
+        self.times[...] = times
 
     @property
     def data(self) -> NDArray[Any]:

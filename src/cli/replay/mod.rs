@@ -6,15 +6,15 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::broadcast_options::{self, BroadcastOptions};
-use super::input::InputOptions;
-use super::observer::Terminal;
+use super::input::{InputOptions, with_progress};
 use super::view::ViewOptions;
 use super::{Outcome, parse};
 use crate::formats::Follower;
+use crate::formats::open::Choice;
 use crate::lsl::Playback;
-use crate::model::{Error, Header, Result, Sink, Source};
+use crate::model::{Error, Header, Result, Source};
 use crate::pipeline::{self, Control, Remote};
-use crate::session::{Session, Split};
+use crate::session::{Replay, Session};
 use crate::view::{Feed, Viewer};
 
 /// Stream a file to LSL at its own rate
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse::positive)]
     max_gap: f64,
     /// Give every stream of the file an outlet, all on one clock; or repeat --stream
-    #[arg(long, conflicts_with = "input_stream")]
+    #[arg(long, conflicts_with = "stream")]
     all_streams: bool,
     /// Obey lines on standard input: pause, resume, step [N], back, seek S, speed X and quit
     #[arg(long)]
@@ -76,65 +76,40 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     args.broadcast.lsl.apply()?;
     args.broadcast.faults.check_seed();
-    let Args { speed, is_looping, start: start_s, end: end_s, max_gap: max_gap_s, .. } = args;
-    let (remote, stays_at_end) = (args.remote()?, args.view.is_on());
     let playback = Playback {
-        speed,
-        is_looping,
-        start_s,
-        end_s,
-        max_gap_s,
-        remote,
-        stays_at_end,
-        ..args.broadcast.playback(args.seed)?
+        speed: args.speed,
+        is_looping: args.is_looping,
+        start_s: args.start,
+        end_s: args.end,
+        max_gap_s: args.max_gap,
+        remote: args.remote()?,
+        stays_at_end: args.view.is_on(),
+        ..args.broadcast.playback(args.seed, &args.file)?
     };
-    if args.input.is_session(args.all_streams) && !args.follow {
-        replay_session(&args, &playback)?;
+    let reading = args.input.taking_all(args.all_streams)?;
+    let mut numbering = (None, 0.0);
+    let mut replay = if args.follow {
+        Replay::from(playback.live(Follower::new(&args.file, &reading, &args.objects)?, "followed")?)
     } else {
-        replay_stream(&args, &playback)?;
-    }
-    Ok(Outcome::Done)
-}
-
-fn replay_stream(args: &Args, playback: &Playback) -> Result<()> {
-    let mut numbered = (None, 0.0);
-    let mut source = if args.follow {
-        let reading = args.input.read_options()?;
-        if reading.origin_object.is_some() || !reading.renames.is_empty() {
-            return Err(Error::new(
-                "--rename and --origin OBJECT need every object to be known, and a followed log grows",
-            )
-            .with_help("pass them to `posetape relay` on this stream"));
+        let choice = if reading.asks_for_several() { Choice::Several } else { Choice::One };
+        let session = with_progress(&[&args.file], |on_read| Session::read(&[&args.file], &reading, choice, on_read))?;
+        if let [only] = &session.streams[..] {
+            numbering = (only.input.extent(), only.input.header().rate_hz);
         }
-        playback.live(Follower::new(&args.file, &reading, &args.objects)?, "followed")?
-    } else {
-        let file = args.input.open(&args.file)?;
-        numbered = (file.extent(), file.header().rate_hz);
-        playback.file(file).map_err(|error| error.at(args.file.display()))?
+        session.replay(&playback)?
     };
     let viewer = args.view.start()?;
-    let (mut outlet, mut terminal) = args.broadcast.open(&source)?;
-    let page = args.hand_over(playback, viewer.as_ref(), source.header());
-    let mut page = page.map(|page| page.numbering(numbered.0, numbered.1));
-    if let Some(viewer) = viewer.as_ref().filter(|_| source.header().is_pending()) {
+    let (mut outlets, mut terminal) = args.broadcast.open(&replay)?;
+    let page = args.hand_over(&playback, viewer.as_ref(), &replay.headers[0]);
+    let mut page = page.map(|page| page.numbering(numbering.0, numbering.1));
+    if let Some(viewer) = &viewer
+        && replay.headers[0].is_pending()
+    {
         viewer.say(format!("Waiting for a pose in {}.", args.file.display()));
     }
-    pipeline::run(&mut source, &mut [&mut outlet, &mut page], &mut terminal)?;
-    broadcast_options::end(outlet, terminal);
-    Ok(())
-}
-
-fn replay_session(args: &Args, playback: &Playback) -> Result<()> {
-    let session = Session::open(&args.file, &args.input.session_options()?, &args.input.wanted())?;
-    let mut replay = session.replay(playback).map_err(|error| error.at(args.file.display()))?;
-    let viewer = args.view.start()?;
-    let mut outlets = Split::new(args.broadcast.open_each(&replay.headers)?);
-    let page = args.hand_over(playback, viewer.as_ref(), &replay.headers[0]);
-    let mut page = page.map(|page| Split::new(vec![page]));
-    let mut terminal = Terminal::new(&replay.source, "samples");
-    pipeline::run(&mut replay.source, &mut [&mut outlets as &mut dyn Sink, &mut page], &mut terminal)?;
+    pipeline::run(&mut replay.source, &mut [&mut outlets, &mut page], &mut terminal)?;
     broadcast_options::end(outlets, terminal);
-    Ok(())
+    Ok(Outcome::Done)
 }
 
 impl Args {
@@ -152,7 +127,9 @@ impl Args {
                 .with_help("run it in a terminal, or pass --control or --view"));
         }
         let remote = is_driven.then(Remote::default);
-        remote.iter().filter(|_| self.paused).for_each(|remote| remote.send(Control::Pause));
+        if self.paused {
+            remote.iter().for_each(|remote| remote.send(Control::Pause));
+        }
         Ok(remote)
     }
 

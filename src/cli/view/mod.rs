@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
-    stream: StreamOptions,
+    live: StreamOptions,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn open(input: &InputOptions, path: &Path) -> Result<OpenFile> {
     given::unused(&["Live stream", "Network"], "to a file");
-    let reading = input.read_options()?;
+    let reading = input.options()?;
     with_progress(&[path], |on_read| OpenFile::new(path, &reading, on_read))
 }
 
@@ -74,11 +74,10 @@ fn show_file(viewer: &Viewer, path: &Path, file: OpenFile) -> Result<()> {
 }
 
 fn show_stream(viewer: &Viewer, args: &Args) -> Result<()> {
-    let reading = args.input.read_options()?;
-    given::unused(&reading.unused_by_recording(&[]), "to a live stream");
+    let reading = args.input.for_live_stream()?;
     viewer.say("Looking for the stream");
     // On a thread, so that Ctrl-C ends a long search too.
-    let options = args.stream.clone();
+    let options = args.live.clone();
     let found = background::run(move |_| options.connect(), &mut Terminal::without_bar());
     if signals::is_stopped() {
         return Ok(());

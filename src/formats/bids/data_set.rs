@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::describe;
-use super::entities::label_in;
+use super::entities::{Entities, label_in};
 use super::sinks::{Events, Markers, Motion};
 use crate::coords::Axes;
-use crate::formats::WriteOptions;
-use crate::formats::markers::has_markers;
-use crate::formats::table::Folder;
-use crate::io::staged::{Staged, refuse_existing};
-use crate::model::text::{counted, decode};
+use crate::formats::format::{Destination, Folder, Out};
+use crate::formats::markers::MarkerReader;
+use crate::io::staged::{Staged, output_name};
+use crate::io::text::decode;
+use crate::model::text::counted;
 use crate::model::{Error, Extent, Header, Result, Sink, lock};
 
 pub struct DataSet {
     root: PathBuf,
-    options: WriteOptions,
+    entities: Entities,
+    force: bool,
+    is_dry_run: bool,
     axes: Axes,
     systems: Vec<System>,
     markers: Markers,
@@ -33,28 +35,34 @@ struct System {
     motion: Option<Staged>,
 }
 
-pub fn create(root: &Path, options: &WriteOptions, axes: Axes) -> Result<Box<dyn Folder>> {
-    options.entities.check()?;
-    if !options.dry_run && (root == Path::new("-") || (root.exists() && !root.is_dir())) {
+pub fn create(Destination { path, axes, entities, force, is_dry_run }: Destination<'_>) -> Result<Box<dyn Folder>> {
+    entities.check()?;
+    if !is_dry_run && (path == Path::new("-") || (path.exists() && !path.is_dir())) {
         return Err(Error::new("a BIDS data set is a folder")
-            .at(crate::formats::output_name(root))
+            .at(output_name(path))
             .with_help("name a new folder, or a data set to add to"));
     }
-    let (systems, markers, warnings) = Default::default();
-    Ok(Box::new(DataSet { root: root.into(), options: options.clone(), axes, systems, markers, warnings }))
+    Ok(Box::new(DataSet {
+        root: path.into(),
+        entities: entities.clone(),
+        force,
+        is_dry_run,
+        axes,
+        systems: Vec::new(),
+        markers: Markers::default(),
+        warnings: Vec::new(),
+    }))
 }
 
 impl Folder for DataSet {
     fn add(&mut self, header: &Header) -> Result<Box<dyn Sink>> {
         if header.objects.is_empty() {
-            let markers = has_markers(header).then(|| Arc::clone(&self.markers));
-            if markers.is_none() {
-                self.warnings.push(format!("Motion-BIDS holds poses and markers, so {:?} is left out", header.name));
-            }
-            return Ok(Box::new(Events { format: header.format, markers }));
+            let reader =
+                MarkerReader::new(header).ok_or_else(|| Error::new("Motion-BIDS holds only poses and markers"))?;
+            return Ok(Box::new(Events { reader, markers: Arc::clone(&self.markers) }));
         }
         let (label, extent) = (self.label(header)?, Arc::default());
-        let (motion, out) = self.options.start_with_folders(&self.path(&label, "motion.tsv"))?;
+        let (motion, out) = self.start(&self.path(&label, "motion.tsv"))?;
         let sink = Motion::new(out, header, self.axes, Arc::clone(&extent))?;
         self.systems.push(System { label, header: header.clone(), extent, motion });
         Ok(Box::new(sink))
@@ -71,6 +79,12 @@ impl Folder for DataSet {
             }
             for (ending, text) in self.sidecars(&system, extent, &markers)? {
                 staged.push(self.stage(&self.path(&system.label, ending), &text)?);
+            }
+            if markers.is_empty() && !self.is_dry_run {
+                // They would pass for this recording's.
+                for ending in ["events.tsv", "events.json"] {
+                    staged.push(Some(Staged::removal(&self.path(&system.label, ending), self.force)?));
+                }
             }
             staged.push(system.motion);
         }
@@ -90,11 +104,11 @@ impl Folder for DataSet {
 
 impl DataSet {
     fn path(&self, label: &str, ending: &str) -> PathBuf {
-        self.options.entities.path(&self.root, label, ending)
+        self.entities.path(&self.root, label, ending)
     }
 
     fn label(&self, header: &Header) -> Result<String> {
-        let label = self.options.entities.tracking_system.clone().unwrap_or_else(|| label_in(&header.name));
+        let label = self.entities.tracking_system.clone().unwrap_or_else(|| label_in(&header.name));
         if label.is_empty() {
             return Err(Error::new(format!("the name {:?} gives the tracking system no label", header.name))
                 .with_help("pass --bids tracksys=LABEL"));
@@ -124,7 +138,7 @@ impl DataSet {
     /// The ending and the text of each.
     fn sidecars(
         &mut self,
-        System { header, label, .. }: &System,
+        System { header, .. }: &System,
         extent: Extent,
         markers: &[(f64, String)],
     ) -> Result<Vec<(&'static str, String)>> {
@@ -142,32 +156,34 @@ impl DataSet {
                     .with_help("pass --rate HZ"));
             }
         };
-        let task = self.options.entities.task.as_deref().unwrap_or_default();
+        let task = self.entities.task.as_deref().unwrap_or_default();
         let mut files = vec![
             ("motion.json", describe::motion(header, task, rate_hz, extent)),
             ("channels.tsv", describe::channels(header, self.axes)),
             ("channels.json", describe::reference_frame(self.axes)),
         ];
-        let events = self.path(label, "events.tsv");
         if !markers.is_empty() {
             files.push(("events.tsv", describe::events(markers, extent.first_s)));
             files.push(("events.json", describe::event_columns()));
-        } else if !self.options.dry_run && events.exists() {
-            refuse_existing(&events, self.options.force)?;
-            // They may be the user's own work.
-            self.warnings.push(format!("{} stays as it is, since this recording has no markers", events.display()));
         }
         Ok(files)
     }
 
+    fn start(&self, path: &Path) -> Result<(Option<Staged>, Out)> {
+        if self.is_dry_run {
+            return Ok((None, Box::new(std::io::sink())));
+        }
+        Staged::with_folders(path, self.force).map(|(staged, out)| (Some(staged), out))
+    }
+
     fn stage(&self, path: &Path, text: &str) -> Result<Option<Staged>> {
-        let (staged, mut out) = self.options.start_with_folders(path)?;
+        let (staged, mut out) = self.start(path)?;
         out.write_all(text.as_bytes()).map_err(|error| Error::from(error).at(path.display()))?;
         Ok(staged)
     }
 
     fn check_participants(&mut self) {
-        let (path, participant) = (self.root.join("participants.tsv"), self.options.entities.participant());
+        let (path, participant) = (self.root.join("participants.tsv"), self.entities.participant());
         let Ok(bytes) = fs::read(&path) else { return };
         if !decode(&bytes).lines().any(|line| line.split('\t').next() == Some(&participant)) {
             self.warnings.push(format!("{} has no row for {participant}; add one", path.display()));

@@ -6,7 +6,7 @@ use super::sinks::seconds;
 use super::space::letters;
 use super::{LEVEL, PARTS};
 use crate::coords::Axes;
-use crate::formats::csv::is_formula;
+use crate::io::text::is_formula;
 use crate::model::{COMPONENTS, Extent, Header};
 
 const BIDS_VERSION: &str = "1.11.1";

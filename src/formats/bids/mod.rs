@@ -11,23 +11,39 @@ mod space;
 
 pub use entities::Entities;
 
-use crate::coords::Frame;
-use crate::formats::table::{Create, Format, Reader, Writer};
+use super::format::{Destination, Folder, Format, Holds, Streams};
+use crate::import::ReadText;
+use crate::model::Result;
 
-pub static FORMAT: Format = Format {
-    name: "Motion-BIDS",
-    words: &["bids"],
-    reader: Some(Reader::Text { matches: reader::matches, read: reader::read_file }),
-    writer: Some(Writer {
-        frame: Frame::Stream,
-        has_other_axes: true,
-        is_text: true,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::Folder(data_set::create),
-    }),
-};
+const NAME: &str = "Motion-BIDS";
+
+pub struct Bids;
+
+impl Format for Bids {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["bids"]
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn text_reader(&self, path: &str, head: &[String]) -> Option<ReadText> {
+        reader::matches(path, head).then_some(reader::read_file)
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds { streams: Streams::PosesAndMarkers, scales: false, ..Holds::TABLE })
+    }
+
+    fn folder(&self, destination: Destination<'_>) -> Option<Result<Box<dyn Folder>>> {
+        Some(data_set::create(destination))
+    }
+}
 
 /// The reference frame that is read, if there is one of this name, and the one that is written.
 const LEVEL: &str = "global";

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::sidecars::{self, Sidecars};
 use super::space::Space;
-use super::{FORMAT, LEVEL, PARTS};
+use super::{LEVEL, NAME, PARTS};
 use crate::coords::{Axes, LengthUnit};
 use crate::formats::mocap::stated;
 use crate::import::table::{Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
@@ -145,7 +145,7 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
     let mut unit = None;
     let objects = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
     Ok(Export {
-        format: FORMAT.name,
+        format: NAME,
         objects: objects.collect::<Result<_>>()?,
         times: times(channels, &read, description, collector)?,
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
@@ -227,7 +227,7 @@ fn body(
 }
 
 /// Reads the channels, their description and the motion, with a form feed between them.
-#[cfg(all(feature = "sim", feature = "lsl", any(fuzzing, test)))]
+#[cfg(any(fuzzing, test))]
 pub fn fuzz(bytes: &[u8]) -> Result<impl crate::Source> {
     let mut files = bytes.split(|&byte| byte == 0xc);
     let mut sidecar = || ("sidecar".to_string(), String::from_utf8_lossy(files.next().unwrap_or_default()).into());

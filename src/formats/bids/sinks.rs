@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use crate::coords::Axes;
 use crate::formats::export::{BUFFER_BYTES, Converter, push_number};
-use crate::formats::markers::marker_texts;
-use crate::model::{ChannelFormat, Error, Event, Extent, Header, Result, Sink, lock};
+use crate::formats::markers::MarkerReader;
+use crate::model::{Error, Event, Extent, Header, Result, Sink, lock};
 
 /// Writes a `*_motion.tsv`: the latency, then each object's position and quaternion.
 pub struct Motion {
@@ -14,7 +14,6 @@ pub struct Motion {
     converter: Converter,
     /// The data set needs it for the sidecars.
     extent: Arc<Mutex<Extent>>,
-    has_scale: bool,
     row: Vec<u8>,
     warnings: Vec<String>,
 }
@@ -22,7 +21,7 @@ pub struct Motion {
 impl Motion {
     pub fn new(out: Box<dyn Write + Send>, header: &Header, axes: Axes, extent: Arc<Mutex<Extent>>) -> Result<Self> {
         let (out, converter) = (BufWriter::with_capacity(BUFFER_BYTES, out), Converter::new(header, axes)?);
-        Ok(Self { out, converter, extent, has_scale: false, row: Vec::new(), warnings: Vec::new() })
+        Ok(Self { out, converter, extent, row: Vec::new(), warnings: Vec::new() })
     }
 }
 
@@ -50,7 +49,6 @@ impl Sink for Motion {
         self.row.clear();
         self.row.extend(seconds(sample.time_s - extent.first_s).bytes());
         for transform in self.converter.exact(sample.values) {
-            self.has_scale |= transform.scale != [1.0; 3];
             for value in transform.position.into_iter().chain(transform.rotation).map(|value| value as f32) {
                 self.row.push(b'\t');
                 if value.is_finite() { push_number(&mut self.row, value) } else { self.row.extend(b"n/a") }
@@ -61,10 +59,7 @@ impl Sink for Motion {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.converter.losses(super::FORMAT.name, "finite");
-        if self.has_scale {
-            self.warnings.push("Motion-BIDS has no channel for a scale, so those that are not 1 are lost".into());
-        }
+        self.warnings = self.converter.losses(super::NAME, "finite");
         Ok(self.out.flush()?)
     }
 
@@ -76,17 +71,16 @@ impl Sink for Motion {
 /// Each marker's time and text.
 pub type Markers = Arc<Mutex<Vec<(f64, String)>>>;
 
-/// Gathers the markers of a stream; without a list, it takes a stream that is left out.
+/// Gathers the markers of a stream.
 pub struct Events {
-    pub format: ChannelFormat,
-    pub markers: Option<Markers>,
+    pub reader: MarkerReader,
+    pub markers: Markers,
 }
 
 impl Sink for Events {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        if let (Event::Sample(sample), Some(markers)) = (event, &self.markers) {
-            lock(markers)
-                .extend(marker_texts(self.format, sample.values).into_iter().map(|text| (sample.time_s, text)));
+        if let Event::Sample(sample) = event {
+            self.reader.add(sample, &mut lock(&self.markers));
         }
         Ok(())
     }

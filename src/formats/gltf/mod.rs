@@ -8,24 +8,29 @@ use std::io::{BufWriter, Write};
 use keys::Keys;
 
 use super::export::{BUFFER_BYTES, Converter};
-use super::table::{Create, Format, Writer};
+use super::format::{Format, Holds, Out};
 use crate::coords::{Axes, Frame};
 use crate::model::{Error, Event, Header, Object, Result, Sink, Transform};
 
-pub static FORMAT: Format = Format {
-    name: "glTF",
-    words: &["glb"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Gltf,
-        has_other_axes: false,
-        is_text: false,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, _| Ok(Box::new(GltfWriter::new(out, header)?))),
-    }),
-};
+pub struct Gltf;
+
+impl Format for Gltf {
+    fn name(&self) -> &'static str {
+        "glTF"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["glb"]
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds { frame: Frame::Gltf, other_axes: false, is_text: false, ..Holds::TABLE })
+    }
+
+    fn sink(&self, out: Out, header: &Header, _: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(GltfWriter::new(out, header)?))
+    }
+}
 
 /// Everything is written by `finish`, since the file starts with its sizes.
 pub struct GltfWriter<W: Write> {
@@ -88,7 +93,7 @@ impl<W: Write> Sink for GltfWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.converter.losses(FORMAT.name, "finite and rise");
+        self.warnings = self.converter.losses(Gltf.name(), "finite and rise");
         self.keys.end()?;
         let first = if self.keys.count == 0 { &self.row } else { &self.keys.first };
         let moving = self.keys.moving_spans();

@@ -2,40 +2,66 @@
 
 use super::reader;
 use super::writer::{Encoding, McapWriter};
+use crate::coords::{Axes, Frame};
+use crate::formats::format::{Boxed, Format, Holds, Out, Parts};
+use crate::import::{ImportOptions, Report};
+use crate::model::{Header, Result, Sink};
+use crate::options::InputKind;
 
-use crate::coords::Frame;
-use crate::formats::table::{Create, Format, Reader, Writer};
+const HOLDS: Holds = Holds { frame: Frame::Ros, scales: false, is_text: false, ..Holds::TABLE };
 
-pub static FORMAT: Format = Format {
-    name: "MCAP",
-    words: &["mcap"],
-    reader: Some(Reader::Parts {
-        magic: mcap::MAGIC,
-        options: &["--stream", "--timestamps", "--from", "--unit", "--origin"],
-        read: reader::read,
-    }),
-    writer: Some(Writer {
-        frame: Frame::Ros,
-        has_other_axes: true,
-        is_text: false,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?))),
-    }),
-};
+pub struct Mcap;
 
-pub static ROS2_FORMAT: Format = Format {
-    name: "ROS 2 MCAP",
-    words: &["ros2"],
-    reader: None,
-    writer: Some(Writer {
-        frame: Frame::Ros,
-        has_other_axes: false,
-        is_text: false,
-        keeps_messages: false,
-        survives_a_crash: false,
-        several: None,
-        create: Create::File(|out, header, axes| Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?))),
-    }),
-};
+impl Format for Mcap {
+    fn name(&self) -> &'static str {
+        "MCAP"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["mcap"]
+    }
+
+    fn magic(&self) -> Option<&'static [u8]> {
+        Some(mcap::MAGIC)
+    }
+
+    fn kind(&self) -> InputKind {
+        InputKind::Bag
+    }
+
+    fn import(&self, files: Parts<'_, '_>, name: &str, options: &ImportOptions) -> Result<(Boxed, Report)> {
+        reader::read(files, name, options)
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(HOLDS)
+    }
+
+    fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Foxglove)?))
+    }
+}
+
+pub struct Ros2Bag;
+
+impl Format for Ros2Bag {
+    fn name(&self) -> &'static str {
+        "ROS 2 MCAP"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &["ros2"]
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        Mcap.extensions()
+    }
+
+    fn holds(&self) -> Option<Holds> {
+        Some(Holds { other_axes: false, ..HOLDS })
+    }
+
+    fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(McapWriter::new(out, header, axes, Encoding::Ros2)?))
+    }
+}

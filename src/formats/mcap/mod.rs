@@ -11,7 +11,7 @@ mod topics;
 mod tree;
 mod writer;
 
-pub use format::{FORMAT, ROS2_FORMAT};
+pub use format::{Mcap, Ros2Bag};
 
 /// The library that our own files name, and the name of their metadata record.
 const LIBRARY: &str = "posetape";

@@ -7,11 +7,11 @@ use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
 use mcap::{McapError, WriteOptions};
 
-use super::{FORMAT, LIBRARY, TOPIC, foxglove, own, ros};
+use super::{LIBRARY, TOPIC, foxglove, own, ros};
+use crate::clock::Clock;
 use crate::coords::Axes;
 use crate::formats::export::{BUFFER_BYTES, Converter};
 use crate::model::{Error, Event, Header, Result, Sink};
-use crate::pipeline::resets::Resets;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -31,7 +31,7 @@ pub struct McapWriter<W: Write> {
     /// MCAP's times cannot be negative, so a stream that starts below zero is moved up to it.
     origin_s: Option<f64>,
     /// Readers sort messages by time, and would shuffle those from before and after a clock reset.
-    resets: Resets,
+    clock: Clock,
     message: Vec<u8>,
     warnings: Vec<String>,
 }
@@ -59,7 +59,7 @@ impl<W: Write> McapWriter<W> {
             parent,
             children,
             origin_s: None,
-            resets: Resets::new(header),
+            clock: Clock::new(header),
             message: Vec::new(),
             warnings: Vec::new(),
         })
@@ -68,7 +68,7 @@ impl<W: Write> McapWriter<W> {
 
 impl<W: Write> Sink for McapWriter<W> {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
-        let time_s = self.resets.time_of(event);
+        let time_s = self.clock.time_of(event);
         let (Event::Sample(sample), Some(time_s), Some(writer)) = (event, time_s, &mut self.writer) else {
             return Ok(());
         };
@@ -99,8 +99,8 @@ impl<W: Write> Sink for McapWriter<W> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings = self.converter.losses(FORMAT.name, "finite");
-        if self.resets.shift_s() != 0.0 {
+        self.warnings = self.converter.losses("MCAP", "finite");
+        if self.clock.shift_s() != 0.0 {
             self.warnings.push("MCAP has one clock, so the times after a reset go on from those before it".into());
         }
         let Some(mut writer) = self.writer.take() else { return Ok(()) };

@@ -14,7 +14,7 @@ use crate::spec::read_header;
 
 pub const KEY: &str = "posetape";
 /// Parquet has no checksum for its footer.
-const CHECKSUM_KEY: &str = "posetape.crc32";
+pub const CHECKSUM_KEY: &str = "posetape.crc32";
 const VERSION: u64 = 1;
 /// How the footer names its writer. A program that saves the table again puts its own name there.
 pub const CREATED_BY: &str = "posetape version ";

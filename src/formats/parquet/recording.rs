@@ -3,12 +3,9 @@
 use super::batches::{Batches, Values};
 use super::file::{ParquetFile, damaged};
 use super::own::{self, Description, Mark};
-use crate::formats::ReadOptions;
 use crate::formats::columns::channel_titles;
-use crate::formats::xdf::on_clock;
 use crate::io::shared::SharedInput;
-use crate::model::{self, Digester, Event, Extent, Header, Result, Sample, Source};
-use crate::spec::{Listed, choose_stream};
+use crate::model::{self, Digester, Event, Extent, Header, Result, Sample, Source, Stamps};
 
 struct Reader {
     batches: Batches,
@@ -35,18 +32,15 @@ struct Start {
     time_s: f64,
 }
 
-/// Whether it has no header of ours, or another program has changed what that describes.
-pub fn is_table(input: SharedInput) -> bool {
-    let Ok(file) = ParquetFile::new(input) else { return false };
-    let is_untouched = file.metadata.file_metadata().created_by().is_some_and(|by| by.starts_with(own::CREATED_BY));
-    file.value_of(own::KEY).is_none() || (!is_untouched && Reader::new(file, "").is_err())
-}
-
-pub fn open(input: SharedInput, name: &str, options: &ReadOptions) -> Result<Box<dyn Source + Send>> {
+/// `None` if it has no header of ours, or another program has changed what that describes.
+pub fn open(input: SharedInput, name: &str) -> Result<Option<impl Source + Send + use<>>> {
     let file = ParquetFile::new(input).map_err(|error| error.at(name))?;
-    let reader = Reader::new(file, name)?;
-    choose_stream(&[Listed::of(1, &reader)], &[], options.stream.as_deref()).map_err(|error| error.at(name))?;
-    on_clock(reader, options.timestamps)
+    if file.value_of(own::KEY).or(file.value_of(own::CHECKSUM_KEY)).is_none() {
+        return Ok(None);
+    }
+    let is_untouched = file.metadata.file_metadata().created_by().is_some_and(|by| by.starts_with(own::CREATED_BY));
+    let reader = Reader::new(file, name);
+    if is_untouched { reader.map(Some) } else { Ok(reader.ok()) }
 }
 
 impl Reader {
@@ -161,6 +155,11 @@ impl Source for Reader {
 
     fn extent(&self) -> Option<Extent> {
         Some(self.extent)
+    }
+
+    fn stamps(&mut self) -> Result<Stamps> {
+        self.seek(f64::NEG_INFINITY)?;
+        if self.marks.is_empty() { Ok(Stamps::default()) } else { Stamps::read(self) }
     }
 
     fn is_ordered(&self) -> bool {

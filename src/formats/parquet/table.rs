@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use super::batches::Batches;
 use super::cells::{Cursor, title};
 use super::file::ParquetFile;
-use super::{TABLE_FORMAT, durations, own};
-use crate::formats::table::Parts;
+use super::{durations, own};
+use crate::formats::format::Parts;
 use crate::import::ImportOptions;
 use crate::import::lines::{HEAD_LINES, Line, SAMPLE_BYTES};
 use crate::import::table::{Cell, Columns, Rows};
@@ -23,14 +23,14 @@ pub fn read(parts: Parts<'_, '_>, _: &str, options: &ImportOptions) -> Result<(B
     let first = parts.next();
     let mut collector = Collector::new(options, parts.peek().is_some());
     for part in first.into_iter().chain(parts) {
-        let import::Input { name, bytes } = part?;
+        let import::NamedReader { name, bytes } = part?;
         collector.begin_file(&name);
         let file = seekable(bytes).map_err(Error::from).and_then(ParquetFile::new);
         read_one(file.map_err(|error| error.at(&name))?, &mut collector)?;
         collector.end_table()?;
     }
     let (source, mut report) = collector.finish()?;
-    report.formats = vec![TABLE_FORMAT.name];
+    report.formats = vec!["Parquet table"];
     Ok((Box::new(source), report))
 }
 

@@ -15,7 +15,6 @@ use super::own::{self, Description, Mark};
 use crate::coords::Axes;
 use crate::formats::columns::Columns;
 use crate::formats::export::Channel;
-use crate::model::text::counted;
 use crate::model::{self, ChannelFormat, Digester, Error, Event, Header, Result, Sample, Sink, limits};
 
 struct Writer {
@@ -28,9 +27,6 @@ struct Writer {
     rows: u64,
     /// `None` in another frame or unit, where the columns are no longer the header's samples.
     stored: Option<(Description, Digester)>,
-    /// The samples with a string that is not UTF-8.
-    replaced: u64,
-    warnings: Vec<String>,
 }
 
 pub fn create(out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
@@ -62,8 +58,6 @@ pub fn create(out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result
         group_bytes: 0,
         rows: 0,
         stored,
-        replaced: 0,
-        warnings: Vec::new(),
     }))
 }
 
@@ -149,7 +143,6 @@ impl Sink for Writer {
                 for text in sample.values.strings().map(String::from_utf8_lossy) {
                     model::Values::push_string(&mut bytes, text.as_bytes());
                 }
-                self.replaced += u64::from(bytes != sample.values.bytes());
                 self.add_sample(Sample { values: model::Values::Bytes(&bytes), ..sample })?;
             }
             Event::Sample(sample) => self.add_sample(sample)?,
@@ -170,16 +163,8 @@ impl Sink for Writer {
             description.digest = digester.digests().samples.to_string();
             description.pairs()?.into_iter().for_each(|pair| self.file.append_key_value_metadata(pair));
         }
-        if self.replaced > 0 {
-            let samples = counted(self.replaced, "sample");
-            self.warnings.push(format!("Parquet's strings are UTF-8, so other bytes are replaced in {samples}"));
-        }
         self.file.finish().map_err(error)?;
         Ok(self.file.flush()?)
-    }
-
-    fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
     }
 }
 

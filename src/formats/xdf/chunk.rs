@@ -1,6 +1,6 @@
 //! The framing of an XDF file: chunks, variable-length integers and samples.
 
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek};
 
 use crate::model::{Error, Header, Result, limits};
 
@@ -76,17 +76,16 @@ impl From<Fault> for Error {
 
 /// A position in a file. It never reads past the length that the file had when opened, so one that
 /// is still being recorded looks the same on every pass.
-pub struct Input<R> {
+pub struct Cursor<R> {
     reader: BufReader<R>,
     pub offset: u64,
     pub length: u64,
 }
 
-impl<R: Read + Seek> Input<R> {
-    pub fn new(mut input: R) -> Result<Self> {
-        let length = input.seek(SeekFrom::End(0))?;
+impl<R: Read + Seek> Cursor<R> {
+    pub fn new(mut input: R, length: u64, buffer_bytes: u64) -> Result<Self> {
         input.rewind()?;
-        Ok(Self { reader: BufReader::with_capacity(128 << 10, input), offset: 0, length })
+        Ok(Self { reader: BufReader::with_capacity(buffer_bytes as usize, input), offset: 0, length })
     }
 
     pub fn go_to(&mut self, offset: u64) -> Result<(), Fault> {

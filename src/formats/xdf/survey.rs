@@ -5,49 +5,51 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::chunk::{
-    CLOCK_OFFSET, FILE_HEADER, Fault, Head, Input, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED, WRITER,
+    BOUNDARY, CLOCK_OFFSET, Cursor, FILE_HEADER, Fault, Head, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED,
+    WRITER,
 };
-use super::clock::Offset;
 use super::uid;
 use crate::model::limits::STREAMS;
 use crate::model::text::counted;
-use crate::model::{Error, Extent, Header, Result};
+use crate::model::{Error, Event, Extent, Header, Result, Stamps};
 use crate::spec::{self, xml};
 
-/// How far a seek may have to read on from a [`Mark`].
-const MARK_SPACING_BYTES: u64 = 1 << 20;
+/// How much of its stream a seek may have to read on from a [`Mark`].
+const MARK_SPACING_BYTES: u64 = 16 << 10;
 
 #[derive(Default)]
 pub struct Survey {
     /// The streams whose headers could be read, and why the others could not.
     pub streams: BTreeMap<u32, Stream>,
     pub unreadable: BTreeMap<u32, Error>,
-    /// Of both kinds, as the file has them.
-    pub count: usize,
-    /// The parts of the file to pass over, in order.
-    pub holes: Vec<Range<u64>>,
+    /// The parts of the file that were passed over, in order.
+    holes: Vec<Range<u64>>,
     /// What is wrong with the first of them.
     damage: Option<String>,
     /// Whether posetape wrote the file.
-    pub is_ours: bool,
+    is_ours: bool,
+    follows_boundary: bool,
 }
 
 pub struct Stream {
     pub header: Header,
-    /// With the timestamps as stored.
     pub extent: Extent,
+    pub stamps: Stamps,
+    /// Where each of its samples chunks, clock offsets and gaps is, and their size in all.
+    pub chunks: Vec<u64>,
+    pub bytes: u64,
     pub marks: Vec<Mark>,
-    pub offsets: Vec<Offset>,
     pub has_footer: bool,
-    pub footer_frames: Option<u64>,
     /// False if its only clock offset is the stand-in that our writer adds.
     pub is_clock_measured: bool,
 }
 
 /// A samples chunk at which reading can start.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Mark {
-    pub offset: u64,
+    /// Its index among the stream's chunks, and the size of those before it.
+    pub chunk: usize,
+    bytes: u64,
     /// The index and the timestamp of its first sample, and the timestamp before that.
     pub frame: u64,
     pub first_s: f64,
@@ -55,7 +57,7 @@ pub struct Mark {
 }
 
 impl Survey {
-    pub fn of(input: &mut Input<impl Read + Seek>) -> Result<Self> {
+    pub fn of(input: &mut Cursor<impl Read + Seek>) -> Result<Self> {
         if input.length == 0 {
             return Err(Error::new("the file is empty"));
         } else if input.array().ok().as_ref() != Some(MAGIC) {
@@ -78,31 +80,40 @@ impl Survey {
             survey.damage.get_or_insert_with(|| format!("byte {good_until}: {cause}"));
             survey.holes.push(good_until..input.offset);
         }
-        survey.count = survey.streams.len() + survey.unreadable.len();
+        if let Some(damage) = &survey.damage
+            && survey.streams.is_empty()
+            && survey.unreadable.is_empty()
+        {
+            return Err(Error::new(format!("the file holds no stream ({damage})")));
+        }
         Ok(survey)
     }
 
     /// Takes in one chunk. If the file ends inside it, `good_until` moves past its whole samples.
-    fn chunk(&mut self, input: &mut Input<impl Read + Seek>, good_until: &mut u64) -> Result<(), Fault> {
+    fn chunk(&mut self, input: &mut Cursor<impl Read + Seek>, good_until: &mut u64) -> Result<(), Fault> {
         let head = input.head()?;
+        // In a file of ours with one stream, two boundaries in a row mark a gap.
+        let is_gap = self.is_ours && self.streams.len() == 1 && head.tag == BOUNDARY && self.follows_boundary;
+        self.follows_boundary = head.tag == BOUNDARY && !is_gap;
         match (head.tag, head.stream_id) {
+            _ if is_gap => self.streams.values_mut().for_each(|stream| stream.add_gap(*good_until)),
             (FILE_HEADER, _) => self.read_file_header(input.xml(&head)?).map_err(Fault::Fatal)?,
             (STREAM_HEADER, Some(id)) => self.add_stream(id, input.xml(&head)?).map_err(Fault::Fatal)?,
             (tag, Some(id)) if !self.unreadable.contains_key(&id) => {
                 let unknown = || Fault::Damaged(format!("a chunk belongs to stream {id}, which has no header"));
                 let stream = self.streams.get_mut(&id).ok_or_else(unknown)?;
                 match tag {
-                    SAMPLES => stream.add_samples(input, &head, good_until)?,
-                    CLOCK_OFFSET => stream.add_offset(input, &head)?,
+                    SAMPLES => stream.add_samples(input, &head, good_until, self.is_ours)?,
+                    CLOCK_OFFSET => stream.add_offset(input, &head, *good_until)?,
                     STREAM_FOOTER => {
                         let footer = input.xml(&head)?;
                         let count = field(footer.as_deref(), "sample_count");
                         if self.is_ours && field(footer.as_deref(), UNMEASURED).flatten().is_some() {
-                            stream.offsets.clear();
+                            stream.stamps.offsets.clear();
                             stream.is_clock_measured = false;
                         }
                         stream.has_footer = count.is_some();
-                        stream.footer_frames = count.flatten().and_then(|count| count.parse().ok());
+                        stream.stamps.counted_frames = count.flatten().and_then(|count| count.parse().ok());
                     }
                     _ => {}
                 }
@@ -131,33 +142,10 @@ impl Survey {
             return Err(Error::new(format!("the file is above the limit of {STREAMS} streams")));
         }
         match xml.ok_or_else(xml::too_large).and_then(spec::read_header) {
-            Ok(header) => {
-                let (extent, marks, offsets) = Default::default();
-                self.streams.insert(
-                    id,
-                    Stream {
-                        header,
-                        extent,
-                        marks,
-                        offsets,
-                        has_footer: false,
-                        footer_frames: None,
-                        is_clock_measured: true,
-                    },
-                );
-            }
+            Ok(header) => drop(self.streams.insert(id, Stream::new(header))),
             Err(error) => drop(self.unreadable.insert(id, error)),
         }
         Ok(())
-    }
-
-    /// The stream that `wanted` names or numbers; by default the only one, or the only Transforms one.
-    pub fn choose(&self, wanted: Option<&str>) -> Result<u32> {
-        if let Some(damage) = self.damage.as_ref().filter(|_| self.count == 0) {
-            return Err(Error::new(format!("the file holds no stream ({damage})")));
-        }
-        let listed = self.streams.iter().map(|(&id, own)| spec::Listed::new(id, &own.header, own.extent.frames));
-        spec::choose_stream(&listed.collect::<Vec<_>>(), &Vec::from_iter(self.unreadable.clone()), wanted)
     }
 
     /// What to tell the user about the damaged parts, if there are any.
@@ -174,25 +162,42 @@ impl Survey {
 }
 
 impl Stream {
+    fn new(header: Header) -> Self {
+        Self {
+            header,
+            extent: Extent::default(),
+            stamps: Stamps::default(),
+            chunks: Vec::new(),
+            bytes: 0,
+            marks: Vec::new(),
+            has_footer: false,
+            is_clock_measured: true,
+        }
+    }
+
+    fn add_gap(&mut self, offset: u64) {
+        self.chunks.push(offset);
+        self.stamps.add(Event::Gap);
+    }
+
     fn add_samples(
         &mut self,
-        input: &mut Input<impl Read + Seek>,
+        input: &mut Cursor<impl Read + Seek>,
         head: &Head,
         good_until: &mut u64,
+        is_ours: bool,
     ) -> Result<(), Fault> {
-        let mut mark =
-            Mark { offset: *good_until, frame: self.extent.frames, first_s: 0.0, previous_s: self.extent.last_s };
-        let (mut extent, mut whole_until) = (self.extent, *good_until);
+        let start = *good_until;
+        let mut stamps = Vec::new();
+        let mut whole_until = start;
         let misfit = || Fault::Damaged("a chunk's samples do not add up to its length".into());
-        let walked = (0..input.count()?).try_for_each(|index| {
-            let time_s = input.timestamp(&self.header, extent.last_s)?;
+        let walked = (0..input.count()?).try_for_each(|_| {
+            let time_s = input.timestamp(&self.header, stamps.last().copied().unwrap_or(self.extent.last_s))?;
             input.skip_values(&self.header)?;
             if input.offset > head.end {
                 return Err(misfit());
-            } else if index == 0 {
-                mark.first_s = time_s;
             }
-            extent.include(time_s);
+            stamps.push(time_s);
             whole_until = input.offset;
             Ok(())
         });
@@ -203,22 +208,32 @@ impl Stream {
             Ok(()) | Err(Fault::Cut) => return Err(misfit()),
             Err(fault) => return Err(fault),
         }
-        let is_far = self.marks.last().is_none_or(|last| mark.offset - last.offset >= MARK_SPACING_BYTES);
-        if is_far && extent.frames > mark.frame {
-            self.marks.push(mark);
+        let Some(&first_s) = stamps.first() else {
+            // In a file of ours with several streams, a chunk of no samples marks a gap.
+            if is_ours && walked.is_ok() {
+                self.add_gap(start);
+            }
+            return walked;
+        };
+        if self.marks.last().is_none_or(|last| self.bytes - last.bytes >= MARK_SPACING_BYTES) {
+            let Extent { frames: frame, last_s: previous_s, .. } = self.extent;
+            self.marks.push(Mark { chunk: self.chunks.len(), bytes: self.bytes, frame, first_s, previous_s });
         }
-        self.extent = extent;
+        self.chunks.push(start);
+        self.bytes += whole_until - start;
+        for time_s in stamps {
+            self.extent.include(time_s);
+            self.stamps.add_stamp(time_s);
+        }
         walked
     }
 
-    fn add_offset(&mut self, input: &mut Input<impl Read + Seek>, head: &Head) -> Result<(), Fault> {
+    fn add_offset(&mut self, input: &mut Cursor<impl Read + Seek>, head: &Head, start: u64) -> Result<(), Fault> {
         if head.end - input.offset != 16 {
             return Err(Fault::Damaged("a clock offset is not 16 bytes long".into()));
         }
-        let offset = Offset { time_s: input.double()?, offset_s: input.double()? };
-        if offset.time_s.is_finite() && offset.offset_s.is_finite() {
-            self.offsets.push(offset);
-        }
+        self.stamps.add(Event::ClockOffset { time_s: input.double()?, offset_s: input.double()? });
+        self.chunks.push(start);
         Ok(())
     }
 }

@@ -1,10 +1,9 @@
-use std::io::Cursor;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::chunk::{BOUNDARY_MARK, put_chunk};
 use super::*;
+use crate::formats::{Input, ReadOptions};
 use crate::model::{Event, Header, Object, Result, Sample, Sink, Source, Values};
 use crate::spec::read_header;
 
@@ -16,13 +15,16 @@ enum Seen {
     Gap,
 }
 
-type Opened = Reader<Cursor<Vec<u8>>>;
-
-fn open(file: &[u8], stream: Option<&str>, timestamps: Option<Timestamps>) -> Result<Opened> {
-    Reader::new(Cursor::new(file.to_vec()), "x.xdf", stream, timestamps)
+/// As the command opens it, but by default with the stored timestamps.
+fn open(bytes: &[u8], stream: Option<&str>, timestamps: Option<&str>) -> Result<Input> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("x.xdf");
+    std::fs::write(&path, bytes).unwrap();
+    let options = ReadOptions::default().with("timestamps", timestamps.unwrap_or("original"))?;
+    crate::formats::open(path, &stream.into_iter().try_fold(options, |options, name| options.with("stream", name))?)
 }
 
-fn events(reader: &mut Opened) -> Vec<Seen> {
+fn events(reader: &mut Input) -> Vec<Seen> {
     let mut seen = Vec::new();
     while let Some(event) = reader.next_event().unwrap() {
         seen.push(match event {
@@ -34,7 +36,7 @@ fn events(reader: &mut Opened) -> Vec<Seen> {
     seen
 }
 
-fn times(reader: &mut Opened) -> Vec<f64> {
+fn times(reader: &mut Input) -> Vec<f64> {
     events(reader)
         .iter()
         .filter_map(|seen| if let Seen::Sample(time_s, _) = seen { Some(*time_s) } else { None })
@@ -155,11 +157,11 @@ fn offsets_are_applied_on_each_side_of_a_clock_reset() {
         (0..4).for_each(|step| file.offset(1, start_s + 5.0 * f64::from(step), offset_s));
         file.samples(1, &[Some(start_s), None]);
     }
-    let mut reader = open(&file.0, None, None).unwrap();
+    let mut reader = open(&file.0, None, Some("synchronized")).unwrap();
     let at = |time_s| Seen::Sample(time_s, vec![7]);
     assert_eq!(events(&mut reader), [at(100.0), at(100.25), Seen::Gap, at(210.0), at(210.25)]);
     assert_eq!(reader.extent().map(|extent| (extent.first_s, extent.last_s)), Some((100.0, 210.25)));
-    assert_eq!(times(&mut open(&file.0, None, Some(Timestamps::Original)).unwrap()), [1000.0, 1000.25, 10.0, 10.25]);
+    assert_eq!(times(&mut open(&file.0, None, None).unwrap()), [1000.0, 1000.25, 10.0, 10.25]);
 }
 
 #[test]
@@ -169,7 +171,7 @@ fn a_sample_past_the_footer_goes_only_with_a_wild_last_offset() {
         [0.0, 5.0, 10.0, last_s].into_iter().for_each(|time_s| file.offset(1, time_s, 2.0));
         file.samples(1, &[Some(1.0), None]);
         file.chunk(6, 1, b"<info><sample_count>1</sample_count></info>");
-        let mut reader = open(&file.0, None, None).unwrap();
+        let mut reader = open(&file.0, None, Some("synchronized")).unwrap();
         assert_eq!(times(&mut reader), expected);
         assert_eq!(reader.extent().unwrap().last_s, expected[expected.len() - 1]);
     }
@@ -186,7 +188,7 @@ fn reading_resumes_at_the_boundary_after_damage() {
     file.samples(1, &[Some(9.0)]);
     let mut reader = open(&file.0, None, None).unwrap();
     assert_eq!(times(&mut reader), [1.0, 9.0]);
-    assert!(reader.take_warnings()[0].starts_with(&format!("x.xdf: byte {damage}: ")));
+    assert!(reader.take_warnings()[0].contains(&format!("x.xdf: byte {damage}: ")));
 }
 
 #[test]
@@ -231,7 +233,7 @@ fn a_seek_lands_shortly_before_its_time() {
     let mut reader = open(&written(&Header::transforms("S", 1.0, objects).unwrap(), &sent), None, None).unwrap();
     reader.seek(800.0).unwrap();
     let rest = events(&mut reader);
-    assert!((200..500).contains(&rest.len()) && sent.ends_with(&rest));
+    assert!((200..300).contains(&rest.len()) && sent.ends_with(&rest));
     reader.seek(f64::NEG_INFINITY).unwrap();
     assert!(events(&mut reader) == sent);
 }
@@ -245,7 +247,7 @@ proptest! {
         let mut file = written(&header, &sent);
         let length = file.len();
         changes.into_iter().for_each(|(place, byte)| file[length - 1 - usize::from(place) % 1900] = byte % 10);
-        for timestamps in [Timestamps::Original, Timestamps::Synchronized] {
+        for timestamps in ["original", "synchronized"] {
             if let Ok(mut reader) = open(&file, None, Some(timestamps)) {
                 prop_assert_eq!(times(&mut reader).len() as u64, reader.extent().unwrap().frames);
             }

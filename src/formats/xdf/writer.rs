@@ -141,7 +141,7 @@ impl<W: Write> Sink for Writer<W> {
             Event::Gap if self.is_alone => (0..2).for_each(|_| self.add_chunk(BOUNDARY, &[&BOUNDARY_MARK])),
             // A boundary belongs to no stream, and a chunk of no samples does.
             Event::Gap => self.add_chunk(SAMPLES, &[&{ self.id }, &[1, 0]]),
-            Event::Message(_) | Event::Lost | Event::Idle => {}
+            Event::SampleOf(..) | Event::Message(_) | Event::Lost | Event::Idle => {}
         }
         self.write_chunks()
     }

@@ -54,14 +54,24 @@ pub struct Follower {
 }
 
 impl Follower {
-    /// The file need not exist yet. `declared` objects are in the stream from the start.
-    pub fn new(path: &Path, options: &ImportOptions, declared: &[String]) -> Result<Self> {
-        if path == Path::new("-") || path.is_dir() || super::table::is_expected(&path.to_string_lossy(), options) {
+    pub(crate) fn start(
+        path: &Path,
+        options: &ImportOptions,
+        declared: &[String],
+        is_binary: bool,
+        warnings: Vec<String>,
+    ) -> Result<Self> {
+        if is_binary
+            || path == Path::new("-")
+            || path.is_dir()
+            || super::table::is_expected(&path.to_string_lossy(), options)
+        {
             return Err(Error::new("only a log file can be followed")
                 .at(path.display())
                 .with_help("leave --follow out"));
         }
         let mut frames = LiveFrames::new(path, options, declared)?;
+        frames.frame.report.warnings.extend(warnings);
         if !path.exists() {
             frames.frame.report.warn(format!("{} does not exist yet; waiting for it", path.display()));
         }

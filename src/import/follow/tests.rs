@@ -35,8 +35,14 @@ impl Game {
             fs::write(&path, log).unwrap();
         }
         let declared: Vec<String> = declared.iter().map(ToString::to_string).collect();
-        let mut follower =
-            Follower::new(&path, &ImportOptions { rate_hz, ..ImportOptions::default() }, &declared).unwrap();
+        let mut follower = Follower::start(
+            &path,
+            &ImportOptions { rate_hz, ..ImportOptions::default() },
+            &declared,
+            false,
+            Vec::new(),
+        )
+        .unwrap();
         follower.timer = Box::new(Duration::ZERO);
         while follower.next_event().unwrap().is_some() {}
         assert!(follower.next_stream().unwrap());

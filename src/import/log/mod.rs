@@ -8,7 +8,6 @@ mod pattern;
 mod plan;
 mod prefix;
 mod shapes;
-#[cfg(feature = "cli")]
 mod single;
 #[cfg(test)]
 mod tests;
@@ -23,7 +22,6 @@ use message::Message;
 pub(super) use parser::Parser;
 pub(crate) use pattern::Pattern;
 use prefix::{Prefixed, Stamp, Time};
-#[cfg(feature = "cli")]
 pub(crate) use single::read_pose;
 use tokens::Tokens;
 

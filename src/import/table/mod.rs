@@ -6,7 +6,6 @@
 //! hands the poses to the collector.
 
 // Only Parquet makes typed cells.
-#[cfg_attr(not(feature = "parquet"), allow(dead_code))]
 mod cell;
 mod column_map;
 mod columns;

@@ -9,7 +9,7 @@ use crate::import::Collector;
 use crate::import::lines::Line;
 use crate::import::pose::{Fault, Pose};
 use crate::import::report::Skip;
-use crate::import::sessions::Break;
+use crate::import::runs::Break;
 use crate::import::tracks::Moment;
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};

@@ -96,7 +96,6 @@ impl Monitor {
     }
 
     /// Tells a display when no robot is there, or none says anything.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line uses it"))]
     pub(crate) fn probe(&self) -> Probe {
         let (presence, address) = (Arc::clone(&self.presence), self.address());
         Arc::new(move || lock(&presence).hold(address))

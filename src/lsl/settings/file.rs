@@ -5,7 +5,8 @@ use std::net::IpAddr;
 
 use labstream_net::config::Ini;
 
-use crate::model::{Error, Result, text};
+use crate::io::text;
+use crate::model::{Error, Result};
 
 /// Values by `section.Key`, each spelt as liblsl takes it.
 pub type Settings = BTreeMap<&'static str, String>;

@@ -1,17 +1,13 @@
 //! Drives a replay while it plays: pause, step, seek and speed.
 
-#[cfg(feature = "lsl")]
 mod driven;
-#[cfg(feature = "lsl")]
 mod seeker;
 
 use std::collections::VecDeque;
 use std::str::FromStr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
-#[cfg(feature = "lsl")]
 pub use driven::Driven;
-#[cfg(feature = "lsl")]
 pub use seeker::Seeker;
 
 use crate::model::{Error, Result, limits, lock};
@@ -64,7 +60,6 @@ impl FromStr for Control {
 pub struct Remote(Arc<(Mutex<State>, Condvar)>);
 
 #[derive(Debug, Default)]
-#[cfg_attr(not(feature = "lsl"), expect(dead_code, reason = "only a replay reads it"))]
 struct State {
     pub controls: VecDeque<Control>,
     /// On its way from the pacer to the seeker.
@@ -120,14 +115,12 @@ impl Remote {
     }
 
     /// Whether every control so far has taken effect.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_settled(&self) -> bool {
         let state = self.state();
         state.controls.is_empty() && !state.is_busy
     }
 
     /// Says how far apart the frames are that a step counts.
-    #[cfg(feature = "lsl")]
     pub(crate) fn set_interval(&self, interval_s: f64) {
         self.state().interval_s = interval_s;
     }
@@ -137,7 +130,6 @@ impl Remote {
     }
 
     /// Sleeps until a control comes, for `longest` at most.
-    #[cfg(feature = "lsl")]
     fn wait(&self, longest: std::time::Duration) {
         drop(self.0.1.wait_timeout_while(self.state(), longest, |state| state.controls.is_empty()));
     }

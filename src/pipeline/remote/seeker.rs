@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Remote;
+use crate::clock::Clock;
 use crate::model::{Event, OwnedEvent, Result, Source, delegate};
-use crate::pipeline::resets::Resets;
 
 /// A time that a person typed, or that a bar showed, is this close to its frame's.
 const ROUNDING_S: f64 = 1e-6;
@@ -17,9 +17,7 @@ pub struct Seeker<S> {
     /// The file's first timestamp.
     first_s: f64,
     interval_s: f64,
-    /// Tells the frames that a step counts from other streams' samples.
-    is_frame: fn(Event<'_>) -> bool,
-    resets: Resets,
+    clock: Clock,
     /// Until it is reached.
     target_s: Option<f64>,
     shift_s: f64,
@@ -28,18 +26,13 @@ pub struct Seeker<S> {
 }
 
 impl<S: Source> Seeker<S> {
-    pub fn new(
-        source: S,
-        remote: Remote,
-        file_s: Range<f64>,
-        interval_s: f64,
-        is_frame: fn(Event<'_>) -> bool,
-    ) -> Self {
+    pub fn new(source: S, remote: Remote, file_s: Range<f64>, interval_s: f64) -> Self {
         let first_s = file_s.start;
         remote.state().position.duration_s = file_s.end - first_s;
         remote.set_interval(interval_s);
-        let (resets, (target_s, shift_s, last_s, event)) = (Resets::new(source.header()), Default::default());
-        Self { source, remote, first_s, interval_s, is_frame, resets, target_s, shift_s, last_s, event }
+        let clock = Clock::new(source.header());
+        let event = OwnedEvent::default();
+        Self { source, remote, first_s, interval_s, clock, target_s: None, shift_s: 0.0, last_s: None, event }
     }
 }
 
@@ -51,13 +44,14 @@ impl<S: Source> Source for Seeker<S> {
         if let Some(wanted_s) = wanted_s {
             let target_s = wanted_s - ROUNDING_S;
             self.source.seek(if self.source.is_ordered() { self.first_s + target_s } else { f64::NEG_INFINITY })?;
-            (self.target_s, self.resets) = (Some(target_s), Resets::new(self.source.header()));
+            self.target_s = Some(target_s);
+            self.clock.rewind();
         }
         loop {
             let Some(event) = self.source.next_event()? else { return Ok(None) };
-            let elapsed_s = self.resets.time_of(event).map(|time_s| time_s - self.first_s);
+            let elapsed_s = self.clock.time_of(event).map(|time_s| time_s - self.first_s);
             if let Some(target_s) = self.target_s {
-                let Event::Sample(sample) = event else { continue };
+                let Some(sample) = event.any_sample() else { continue };
                 if !elapsed_s.is_some_and(|elapsed_s| elapsed_s >= target_s) {
                     continue;
                 }
@@ -69,10 +63,10 @@ impl<S: Source> Source for Seeker<S> {
             if let Some(time_s) = event.time_s() {
                 self.event.set_time(time_s + self.shift_s);
             }
-            if let Event::Sample(sample) = event {
+            if let Some(sample) = event.any_sample() {
                 self.last_s = Some(sample.time_s + self.shift_s);
             }
-            if (self.is_frame)(event) {
+            if matches!(event, Event::Sample(_)) {
                 self.remote.state().next_s = elapsed_s;
             }
             return Ok(Some(self.event.get()));
@@ -82,7 +76,7 @@ impl<S: Source> Source for Seeker<S> {
     /// Always goes to the start.
     fn seek(&mut self, _: f64) -> Result<()> {
         (self.target_s, self.shift_s, self.last_s) = (None, 0.0, None);
-        self.resets = Resets::new(self.source.header());
+        self.clock.rewind();
         self.source.seek(f64::NEG_INFINITY)
     }
 }

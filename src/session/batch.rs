@@ -3,32 +3,27 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::OutputFormat;
+use crate::formats::OutputFormat;
 use crate::model::file::has_extension;
 use crate::model::{Error, Result};
 
 const NUMBER: &str = "{n}";
 
 /// The output in `folder` for each input, with room for a number if there are several of each.
-pub fn outputs(
-    inputs: &[&Path],
-    folder: &Path,
-    format: Option<OutputFormat>,
-    is_numbered: bool,
-) -> Result<Vec<PathBuf>> {
-    if let Some(format) = format.filter(|format| format.format.is_folder()) {
+pub fn outputs(inputs: &[&Path], folder: &Path, format: OutputFormat, is_numbered: bool) -> Result<Vec<PathBuf>> {
+    let Some(extension) = format.format.extensions().first() else {
         return Err(Error::new(format!(
             "--out-dir cannot tell whose recording each input is, as {} must",
             format.name()
         ))
         .with_help("convert them one at a time into one folder, each with its own --subject or --bids run=NUMBER"));
-    }
+    };
     let mut taken = BTreeMap::new();
     let output = |&input: &&Path| {
         let unpacked = if has_extension(input, "gz") { input.with_extension("") } else { input.into() };
         let mut name = unpacked.file_stem().unwrap_or_default().to_owned();
         name.push(if is_numbered { "-{n}." } else { "." });
-        name.push(format.map_or("ptape", OutputFormat::extension));
+        name.push(extension);
         // Windows and macOS take names that differ in case for one.
         match taken.insert(name.to_string_lossy().to_lowercase(), input.display().to_string()) {
             Some(other) => {

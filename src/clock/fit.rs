@@ -1,76 +1,47 @@
-//! Puts timestamps on the recorder's clock: a robust line through the clock offsets between resets.
-//! The thresholds are pyxdf's defaults, since its times are the ones that users compare with.
+//! A robust line through the clock offsets between resets. The thresholds are pyxdf's defaults, since its
+//! times are the ones that users compare with.
 
-/// One measurement: at `time_s` on the emitter's clock, the recorder's was `offset_s` ahead.
-#[derive(Debug, Clone, Copy)]
-pub struct Offset {
-    pub time_s: f64,
-    pub offset_s: f64,
-}
+use crate::model::Offset;
 
-/// A stretch without a clock reset.
-#[derive(Debug, Clone, Copy)]
-struct Segment {
-    first_s: f64,
-    last_s: f64,
+/// The offsets from one clock reset to the next.
+#[derive(Debug, Clone)]
+pub struct Segment {
+    pub offsets: Vec<Offset>,
     intercept_s: f64,
     slope: f64,
 }
 
-/// The emitter's clock over a whole recording. Without offsets it changes no timestamp.
-#[derive(Debug, Clone, Default)]
-pub struct ClockFit(Vec<Segment>);
-
-impl ClockFit {
-    pub fn fit(offsets: &[Offset]) -> Self {
-        let time_jumps = jumps(&steps(offsets, |offset| offset.time_s), 5.0, 5.0);
-        let offset_jumps = jumps(&steps(offsets, |offset| offset.offset_s), 10.0, 1.0);
-        let mut jumped = time_jumps.iter().zip(&offset_jumps).map(|(time, offset)| *time && *offset);
-        let runs = offsets.chunk_by(|before, after| jumped.next() == Some(false) && after.time_s >= before.time_s);
-        Self(runs.map(fit_segment).collect())
+impl Segment {
+    pub fn first_s(&self) -> f64 {
+        self.offsets[0].time_s
     }
 
-    /// Through pairs of a time and an offset, of which only the finite count.
-    pub fn through(pairs: &[(f64, f64)]) -> Self {
-        let finite = pairs.iter().filter(|(time_s, offset_s)| time_s.is_finite() && offset_s.is_finite());
-        Self::fit(&finite.map(|&(time_s, offset_s)| Offset { time_s, offset_s }).collect::<Vec<_>>())
+    pub fn last_s(&self) -> f64 {
+        self.offsets[self.offsets.len() - 1].time_s
     }
 
-    /// The stored time that is synchronised to `time_s`, before any reset.
-    pub fn stored(&self, time_s: f64) -> f64 {
-        self.0.first().map_or(time_s, |line| (time_s - line.intercept_s) / (1.0 + line.slope))
+    /// On the recorder's clock.
+    pub fn time_of(&self, stamp_s: f64) -> f64 {
+        stamp_s + (self.intercept_s + self.slope * stamp_s)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn has_resets(&self) -> bool {
-        self.0.len() > 1
-    }
-
-    /// The segment of a sample that follows one in `segment`: it moves on once the timestamp is as
-    /// near to the start of the next as to the end of its own.
-    pub fn segment_of(&self, time_s: f64, mut segment: usize) -> usize {
-        while let Some([own, next]) = self.0.get(segment..segment + 2)
-            && (time_s - own.last_s).abs() >= (time_s - next.first_s).abs()
-        {
-            segment += 1;
-        }
-        segment
-    }
-
-    /// A stored time just before the one that is synchronised to `time_s`, on a clock without resets.
-    pub fn stored_before(&self, time_s: f64) -> Option<f64> {
+    /// A timestamp just before the one that has this time.
+    pub fn stamp_before(&self, time_s: f64) -> f64 {
         /// Far more than the rounding of any timestamp.
         const MARGIN_S: f64 = 1e-3;
-        let [line] = self.0[..] else { return None };
-        (line.slope > -1.0).then(|| self.stored(time_s) - MARGIN_S)
+        if self.slope > -1.0 { (time_s - self.intercept_s) / (1.0 + self.slope) - MARGIN_S } else { f64::NEG_INFINITY }
     }
+}
 
-    pub fn synchronize(&self, time_s: f64, segment: usize) -> f64 {
-        self.0.get(segment).map_or(time_s, |line| time_s + (line.intercept_s + line.slope * time_s))
-    }
+/// Only the finite offsets count.
+pub fn segments(offsets: &[Offset]) -> Vec<Segment> {
+    let is_finite = |offset: &Offset| offset.time_s.is_finite() && offset.offset_s.is_finite();
+    let offsets: Vec<Offset> = offsets.iter().copied().filter(is_finite).collect();
+    let time_jumps = jumps(&steps(&offsets, |offset| offset.time_s), 5.0, 5.0);
+    let offset_jumps = jumps(&steps(&offsets, |offset| offset.offset_s), 10.0, 1.0);
+    let mut jumped = time_jumps.iter().zip(&offset_jumps).map(|(time, offset)| *time && *offset);
+    let runs = offsets.chunk_by(|before, after| jumped.next() == Some(false) && after.time_s >= before.time_s);
+    runs.map(fit_segment).collect()
 }
 
 /// Whether the last offset is the rubbish that liblsl can deliver while an outlet closes.
@@ -129,6 +100,5 @@ fn fit_segment(offsets: &[Offset]) -> Segment {
             *target = offset.offset_s + residual - 2.0 * *multiplier;
         }
     }
-    let (first_s, last_s) = (offsets[0].time_s, offsets[offsets.len() - 1].time_s);
-    Segment { first_s, last_s, intercept_s: level_s - slope * mean_s, slope }
+    Segment { offsets: offsets.into(), intercept_s: level_s - slope * mean_s, slope }
 }

@@ -1,0 +1,79 @@
+//! Does to a stream what the reading options ask: corrects it, and chooses its objects, their names and its rate.
+
+use super::ReadOptions;
+use crate::coords::Axes;
+use crate::model::text::some_of;
+use crate::model::{Error, Header, Result, Source};
+use crate::pipeline::correct::{Corrected, Correction, Origin};
+use crate::pipeline::{Resampled, Selected};
+
+type Boxed<'a> = Box<dyn Source + Send + 'a>;
+
+impl ReadOptions {
+    /// Corrects a recording or a live stream, and chooses its objects, their names and its rate.
+    pub fn adapt<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+        let source = self.adapt_objects(source)?;
+        Ok(match self.import.rate_hz {
+            Some(rate_hz) => Box::new(Resampled::new(source, rate_hz)?),
+            None => source,
+        })
+    }
+
+    /// All of that but the rate, so that the timestamps stay.
+    pub(crate) fn adapt_objects<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+        let correction = Correction {
+            axes: self.recorded_axes(),
+            quaternion_order: self.quaternion_order,
+            origin: self
+                .import
+                .origin
+                .map(|point| Origin::Point(point.0))
+                .or(self.origin_object.clone().map(Origin::Object)),
+            conforms: self.conforms,
+            renames: Vec::new(),
+        };
+        let mut source = correct(source, correction)?;
+        if !self.import.selection.is_empty() {
+            source = Box::new(Selected::by(source, self.import.selection.clone())?);
+        }
+        correct(source, Correction { renames: self.renames.clone(), ..Correction::default() })
+    }
+
+    /// Does what an importer leaves undone, since it needs every object to be known.
+    pub(crate) fn adapt_imported<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
+        let origin = self.origin_object.clone().map(Origin::Object);
+        correct(source, Correction { origin, renames: self.renames.clone(), ..Correction::default() })
+    }
+
+    /// What a recording's numbers are said to be in, whatever its desc claims.
+    pub(crate) fn recorded_axes(&self) -> Option<Axes> {
+        self.import.frame.map(|frame| Axes::new(frame, self.import.unit))
+    }
+
+    /// Fails if an object that is named is in none of several streams. Returns the warnings.
+    pub(crate) fn check_objects(&self, names: &[&str]) -> Result<Vec<String>> {
+        let renamed = self.renames.iter().map(|rename| ("--rename", &rename.old));
+        let mut named = renamed.chain(self.origin_object.iter().map(|name| ("--origin", name)));
+        if let Some((flag, name)) = named.find(|(_, name)| !names.contains(&name.as_str())) {
+            let help = format!("the objects are {}", some_of(names));
+            return Err(Error::new(format!("{flag}: no object is named {name:?}")).with_help(help));
+        }
+        self.import.selection.check(names)
+    }
+
+    /// Those for one of several streams with objects: what names an object applies where that is.
+    /// `None` if every object of this one is excluded.
+    pub(crate) fn for_stream(&self, header: &Header) -> Option<Self> {
+        let names = || header.objects.iter().map(|object| &object.name);
+        let mut own = self.clone();
+        own.renames.retain(|rename| names().any(|name| *name == rename.old));
+        own.origin_object.take_if(|origin| names().all(|name| name != origin));
+        let selection = &mut own.import.selection;
+        selection.retain_matching(&header.objects);
+        names().any(|name| selection.wants(name)).then_some(own)
+    }
+}
+
+fn correct(source: Boxed<'_>, correction: Correction) -> Result<Boxed<'_>> {
+    Ok(if correction.changes(source.header())? { Box::new(Corrected::new(source, correction)?) } else { source })
+}
