@@ -29,7 +29,7 @@ print("listening", file=sys.stderr, flush=True)
 query, [(_, _, hops)], _, _ = listener.recvmsg(1000, 100)
 print(int(query.split()[2]), int.from_bytes(hops, sys.byteorder))
 """
-# Says whether the first port of LSL's range, on the given host, takes a connection, and whether it answers a clock probe.
+# Says whether a host's first LSL port takes a connection, and whether it answers a clock probe.
 PROBE = """
 import socket, sys
 def takes_connection(address):

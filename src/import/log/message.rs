@@ -54,7 +54,7 @@ impl Message {
         let mut is_unreal = is_unreal_log;
         while let Some(Found { shape, numbers, lead }) = shapes::find(&tokens.pieces, next) {
             next = numbers.end;
-            count = count + 1;
+            count += 1;
             if count > MOST_SHAPES {
                 return Err(Skip::Unclear);
             }

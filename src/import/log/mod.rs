@@ -103,9 +103,13 @@ impl Frames {
             if stamp.time.is_some() {
                 stamp = Stamp::default();
                 let place = self.first_timed.get_or_insert_with(|| collector.place(line));
-                collector
-                    .report
-                    .warn(format!("{place}: the times from here on are not used, as the first poses have none"));
+                if collector.options.rate_hz.is_none() {
+                    return Err(Error::new("this pose has a time, and the first poses have none")
+                        .at(place)
+                        .with_help("delete the lines before the first time, or pass --rate HZ to count frames"));
+                }
+                let warning = format!("{place}: the times from here on are not used, as the first poses have none");
+                collector.report.warn(warning);
             }
         } else if stamp.time.is_none() {
             if collector.is_merge {

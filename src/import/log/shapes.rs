@@ -107,9 +107,9 @@ fn keyed(pieces: &[&str], first: usize) -> Option<(Shape, usize, usize)> {
         if keys & key != 0 || is_mixed || (count > 0 && !between.trim_matches([' ', '\t', ',', ';']).is_empty()) {
             break;
         }
-        keys = keys | key;
-        has_long_key = has_long_key || is_long;
-        count = count + 1;
+        keys |= key;
+        has_long_key |= is_long;
+        count += 1;
         places[key.trailing_zeros() as usize] = (first + count) as f64;
     }
     let [x, y, z, w, pitch, roll] = places;

@@ -207,6 +207,8 @@ fn a_time_after_the_sample_takes_no_poses_from_a_log_without_times() {
     let read = read_with(&log, &ImportOptions { rate_hz: Some(4.0), ..ImportOptions::default() }).unwrap();
     assert_eq!((read.times.len(), read.times[6000], read.samples[6000][2]), (6001, 1500.0, 2.0));
     assert!(read.report.warnings[0].starts_with("Game.log:6001: the times from here on are not used"));
+    let error = read_with(&log, &ImportOptions::default()).err().unwrap();
+    assert_eq!(error.message(), "Game.log:6001: this pose has a time, and the first poses have none");
 }
 
 #[test]
