@@ -45,7 +45,7 @@ pub fn call<T: Send>(
 
 pub fn exception(error: posetape::Error) -> PyErr {
     Python::attach(|py| {
-        let parts = (format!("{:?}", error.kind()), error.message(), error.help());
+        let parts = (format!("{:?}", error.kind()), error.message(), error.help(), error.remedy().to_vec());
         let made = py.import("posetape._errors").and_then(|errors| errors.call_method1("exception", parts));
         made.map_or_else(|failure| failure, PyErr::from_value)
     })

@@ -20,7 +20,7 @@ fn of_stream(stream: &Stream<'_>) -> Vec<Marker> {
     let mut found = Vec::new();
     let Some(mut reader) = MarkerReader::new(&stream.about.header) else { return found };
     if let Some(before) = &stream.about.stored.before {
-        reader.add(Sample { time_s: 0.0, values: Values::Bytes(before) }, &mut Vec::new());
+        reader.add(Sample::new(0.0, Values::Bytes(before)), &mut Vec::new());
     }
     stream.samples().for_each(|sample| reader.add(sample, &mut found));
     found
@@ -34,7 +34,7 @@ pub fn marker_stream(poses: &About, markers: &[Marker]) -> Result<Stream<'static
         offsets.filter(|event| matches!(event, Event::ClockOffset { .. })).for_each(|offset| stream.set_aside(offset));
     }
     for (time_s, text) in markers {
-        stream.write(Event::Sample(Sample { time_s: *time_s, values: Values::Bytes(&encode(text)) }))?;
+        stream.write(Event::Sample(Sample::new(*time_s, Values::Bytes(&encode(text)))))?;
     }
     Ok(stream.into_stream(None))
 }

@@ -76,7 +76,7 @@ impl<'a> Stream<'a> {
                 Values::Bytes(&bytes[frame.checked_sub(1).map_or(0, |before| ends[before])..ends[frame]])
             }
         };
-        Sample { time_s: self.times[frame], values }
+        Sample::new(self.times[frame], values)
     }
 
     pub(super) fn samples(&self) -> impl Iterator<Item = Sample<'_>> {

@@ -1,5 +1,6 @@
-//! Says so when an option that was typed has no effect.
+//! What was typed: which of its options have no effect, and what it lacks.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -7,6 +8,8 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 use super::console;
+use crate::model::Error;
+use crate::options::{READING, Takes};
 
 /// Each flag on the command line, with the heading that it has in the help.
 static GIVEN: OnceLock<Vec<(String, String)>> = OnceLock::new();
@@ -46,5 +49,34 @@ fn unused_if(is_unused: impl Fn(&str, &str) -> bool, when: &str) {
         if is_unused(flag, heading) {
             console::warn(format!("{flag} does not apply {when}"));
         }
+    }
+}
+
+/// Prints the command line again with the options that would settle `error`, if there are any.
+pub fn suggest(arguments: &[OsString], error: &Error) {
+    if error.remedy().is_empty() {
+        return;
+    }
+    let mut words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    for (option, value) in error.remedy() {
+        let flag = format!("--{option}");
+        // One that takes a single value is not given twice.
+        if READING.iter().any(|own| own.name == *option && matches!(own.takes, Takes::One(_))) {
+            words.retain(|word| !word.starts_with(&format!("{flag}=")));
+            if let Some(index) = words.iter().position(|word| *word == flag) {
+                words.drain(index..words.len().min(index + 2));
+            }
+        }
+        let added = match value.as_str() {
+            "true" => vec![flag],
+            _ if value.starts_with('-') => vec![format!("{flag}={value}")],
+            _ => vec![flag, value.clone()],
+        };
+        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(end..end, added);
+    }
+    // It fails only for a NUL, which no command line can hold.
+    if let Ok(line) = shlex::try_join(words.iter().map(String::as_str)) {
+        console::note(format!("  try: posetape {line}"));
     }
 }

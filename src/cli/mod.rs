@@ -96,7 +96,7 @@ pub fn main() -> ExitCode {
 /// process's signals, so the process must end afterwards.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let mut definition = Cli::command();
-    let matches = definition.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    let matches = definition.try_get_matches_from_mut(&arguments).unwrap_or_else(|error| error.exit());
     given::remember(&definition, &matches);
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     signals::install();
@@ -131,6 +131,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Err(error) if error.kind() == crate::ErrorKind::ClosedPipe => 0,
         Err(error) => {
             console::error(&error);
+            given::suggest(&arguments, &error);
             2
         }
     }

@@ -101,6 +101,8 @@ pub struct Holds {
     pub other_axes: bool,
     /// Its readers expect stored timestamps, and apply the clock offsets themselves.
     pub stamps: bool,
+    /// A missing pose comes to its sink as the last one, with a flag, and not as NaN.
+    pub missing: bool,
     pub scales: bool,
     /// Strings that are not UTF-8.
     pub bytes: bool,
@@ -123,6 +125,7 @@ impl Holds {
         frame: Frame::Stream,
         other_axes: false,
         stamps: true,
+        missing: true,
         scales: true,
         bytes: true,
         messages: true,
@@ -136,6 +139,7 @@ impl Holds {
         frame: Frame::Stream,
         other_axes: true,
         stamps: false,
+        missing: false,
         scales: true,
         bytes: false,
         messages: false,

@@ -27,7 +27,7 @@ impl MarkerReader {
     }
 
     /// Appends the time and the text of each marker in this sample.
-    pub fn add(&mut self, Sample { time_s, values }: Sample<'_>, markers: &mut Vec<(f64, String)>) {
+    pub fn add(&mut self, Sample { time_s, values, .. }: Sample<'_>, markers: &mut Vec<(f64, String)>) {
         let format = self.format;
         let Some(width) = format.width() else {
             let texts: Vec<_> = values.strings().map(String::from_utf8_lossy).collect();

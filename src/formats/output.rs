@@ -21,6 +21,7 @@ pub struct Output {
     checks_strings: bool,
     /// What the format could not hold.
     pub(crate) losses: Vec<&'static str>,
+    blanked: Vec<f32>,
     warnings: Vec<String>,
     final_digests: Option<Digests>,
 }
@@ -44,6 +45,7 @@ impl Output {
             scales: if scales { None } else { Receiver::new(header).ok() },
             checks_strings: !bytes && header.format == ChannelFormat::String,
             losses: Vec::new(),
+            blanked: Vec::new(),
             warnings: Vec::new(),
             final_digests: None,
         }
@@ -72,6 +74,10 @@ impl Sink for Output {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         if let Event::Sample(sample) = event {
             self.look_for_losses(sample);
+        }
+        let mut event = event;
+        if let (Event::Sample(sample), false) = (event, self.format.holds.missing) {
+            event = Event::Sample(sample.blanked(&mut self.blanked));
         }
         let Some(sink) = &mut self.sink else { return Ok(()) };
         sink.write(event).map_err(|error| error.at(&self.name))

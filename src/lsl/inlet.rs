@@ -247,7 +247,7 @@ impl Inlet {
         let Received { time_s, floats, bytes } = &self.received;
         let is_float = self.current.header.format == ChannelFormat::Float32;
         let values = if is_float { Values::Float32(floats) } else { Values::Bytes(bytes) };
-        Event::Sample(Sample { time_s: *time_s, values })
+        Event::Sample(Sample::new(*time_s, values))
     }
 }
 

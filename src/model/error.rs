@@ -12,6 +12,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
+    remedy: Vec<(&'static str, String)>,
 }
 
 /// What sort of failure an [`Error`] is, for a program to act on.
@@ -37,7 +38,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error with this cause, of the kind [`ErrorKind::InvalidInput`].
     pub fn new(cause: impl Display) -> Self {
-        Self { kind: ErrorKind::InvalidInput, message: cause.to_string(), help: None }
+        Self { kind: ErrorKind::InvalidInput, message: cause.to_string(), help: None, remedy: Vec::new() }
     }
 
     /// Gives it another kind.
@@ -63,6 +64,18 @@ impl Error {
     pub fn with_help(mut self, help: impl Display) -> Self {
         self.help = Some(help.to_string());
         self
+    }
+
+    /// Adds an option, without its dashes, to those that would settle it. The command prints itself with them.
+    #[must_use]
+    pub fn with_remedy(mut self, option: &'static str, value: impl Display) -> Self {
+        self.remedy.push((option, value.to_string()));
+        self
+    }
+
+    /// The options that would settle it, each with its likeliest value.
+    pub fn remedy(&self) -> &[(&'static str, String)] {
+        &self.remedy
     }
 
     /// The place and the cause.

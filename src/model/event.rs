@@ -32,11 +32,40 @@ pub enum Event<'a> {
 
 /// Every channel at one instant.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Sample<'a> {
     /// The timestamp as the source gave it.
     pub time_s: f64,
     /// One value per channel.
     pub values: Values<'a>,
+    /// For each object, whether it was not measured; empty if all were. Such an object's channels hold its
+    /// last pose, since a Transforms stream must be finite.
+    pub missing: &'a [bool],
+}
+
+impl<'a> Sample<'a> {
+    /// With nothing missing.
+    pub fn new(time_s: f64, values: Values<'a>) -> Self {
+        Self { time_s, values, missing: &[] }
+    }
+
+    /// Whether the object with this index only holds its last pose.
+    pub fn is_missing(&self, object: usize) -> bool {
+        self.missing.get(object) == Some(&true)
+    }
+
+    /// With NaN in place of each pose that is only held.
+    pub(crate) fn blanked<'b>(self, scratch: &'b mut Vec<f32>) -> Sample<'b>
+    where
+        'a: 'b,
+    {
+        let (Values::Float32(floats), true) = (self.values, self.missing.contains(&true)) else { return self };
+        floats.clone_into(scratch);
+        for (pose, _) in scratch.chunks_exact_mut(10).zip(self.missing).filter(|(_, is_missing)| **is_missing) {
+            pose.fill(f32::NAN);
+        }
+        Sample { values: Values::Float32(scratch), ..self }
+    }
 }
 
 /// A sample's values, bit for bit.
@@ -51,7 +80,13 @@ pub enum Values<'a> {
 impl<'a> Event<'a> {
     /// A `float32` sample.
     pub fn sample(time_s: f64, values: &'a [f32]) -> Self {
-        Self::Sample(Sample { time_s, values: Values::Float32(values) })
+        Self::Sample(Sample::new(time_s, Values::Float32(values)))
+    }
+
+    /// Likewise, of ten values for each object, some of which may be missing.
+    pub fn poses(time_s: f64, values: &'a [f32], missing: &'a [bool]) -> Self {
+        let missing = if missing.contains(&true) { missing } else { &[] };
+        Self::Sample(Sample { time_s, values: Values::Float32(values), missing })
     }
 
     /// A sample, of whichever stream.

@@ -8,6 +8,7 @@ pub struct OwnedEvent {
     kind: Kind,
     floats: Vec<f32>,
     bytes: Vec<u8>,
+    missing: Vec<bool>,
 }
 
 enum Kind {
@@ -43,7 +44,8 @@ impl OwnedEvent {
         };
     }
 
-    fn keep(&mut self, stream: usize, Sample { time_s, values }: Sample<'_>) -> Kind {
+    fn keep(&mut self, stream: usize, Sample { time_s, values, missing }: Sample<'_>) -> Kind {
+        missing.clone_into(&mut self.missing);
         match values {
             Values::Float32(floats) => floats.clone_into(&mut self.floats),
             Values::Bytes(bytes) => bytes.clone_into(&mut self.bytes),
@@ -67,7 +69,7 @@ impl OwnedEvent {
         match self.kind {
             Kind::Sample { stream, time_s, is_float } => {
                 let values = if is_float { Values::Float32(&self.floats) } else { Values::Bytes(&self.bytes) };
-                let sample = Sample { time_s, values };
+                let sample = Sample { time_s, values, missing: &self.missing };
                 if stream == 0 { Event::Sample(sample) } else { Event::SampleOf(stream, sample) }
             }
             Kind::Message(ref message) => Event::Message(message),

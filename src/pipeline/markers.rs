@@ -46,7 +46,7 @@ impl<S: Sink> Sink for Markers<S> {
         match event {
             Event::Message(message) => text_of(message).map_or(Ok(()), |text| {
                 let bytes = encode(text);
-                self.0.write(Event::Sample(Sample { time_s: message.time_s, values: Values::Bytes(&bytes) }))
+                self.0.write(Event::Sample(Sample::new(message.time_s, Values::Bytes(&bytes))))
             }),
             Event::ClockOffset { .. } => self.0.write(event),
             _ => self.0.write(Event::Idle),

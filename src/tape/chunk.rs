@@ -106,7 +106,7 @@ impl Chunk {
         check_event_size(self.others.len() - before).inspect_err(|_| self.others.truncate(before))
     }
 
-    fn push_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
+    fn push_sample(&mut self, Sample { time_s, values, .. }: Sample<'_>) -> Result<()> {
         check_shape(self.format, self.channels, values)?;
         match values {
             Values::Float32(floats) => self.floats.extend(floats),

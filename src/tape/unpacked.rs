@@ -154,6 +154,6 @@ impl Unpacked {
             ChannelFormat::Float32 => Values::Float32(self.rows.next_row()),
             _ => self.bytes_of(frame),
         };
-        Ok(Some(Event::Sample(Sample { time_s, values })))
+        Ok(Some(Event::Sample(Sample::new(time_s, values))))
     }
 }

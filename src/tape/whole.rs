@@ -97,7 +97,7 @@ fn decode<R: Read + Seek>(
         }
         let (mut frame, mut others) = (0, Vec::new());
         while let Some(event) = unpacked.next_event()? {
-            if let Event::Sample(Sample { time_s, values: Values::Float32(row) }) = event {
+            if let Event::Sample(Sample { time_s, values: Values::Float32(row), .. }) = event {
                 share.times[frame] = time_s;
                 share.values[frame * row.len()..][..row.len()].copy_from_slice(row);
                 frame += 1;

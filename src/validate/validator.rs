@@ -117,7 +117,7 @@ impl Validator {
         self.add(event);
     }
 
-    fn add_sample(&mut self, Sample { time_s, values }: Sample<'_>) {
+    fn add_sample(&mut self, Sample { time_s, values, .. }: Sample<'_>) {
         let index = self.cadence.samples();
         let place = || Place::default().sample(index, time_s);
         self.cadence.add(time_s);

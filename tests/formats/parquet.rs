@@ -9,7 +9,7 @@ use crate::support::{Folder, project};
 fn samples(source: &mut dyn Source) -> Vec<(u64, Vec<u32>)> {
     let mut samples = Vec::new();
     while let Some(event) = source.next_event().unwrap() {
-        if let Event::Sample(posetape::Sample { time_s, values: posetape::Values::Float32(values) }) = event {
+        if let Event::Sample(posetape::Sample { time_s, values: posetape::Values::Float32(values), .. }) = event {
             samples.push((time_s.to_bits(), values.iter().map(|value| value.to_bits()).collect()));
         }
     }

@@ -86,7 +86,7 @@ fn forge(folder: &Folder, header: fn(&mut Header), sample: fn(usize, &mut [f32])
             let mut own = own.clone();
             message(&mut own);
             file.write(Event::Message(&own)).unwrap();
-        } else if let Event::Sample(posetape::Sample { time_s, values: Values::Float32(values) }) = event {
+        } else if let Event::Sample(posetape::Sample { time_s, values: Values::Float32(values), .. }) = event {
             let mut values = values.to_vec();
             sample(frames.next().unwrap(), &mut values);
             file.write(Event::sample(time_s, &values)).unwrap();

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Sequence
 
 
 class PosetapeError(Exception):
@@ -56,14 +57,20 @@ _KINDS: dict[str, type[PosetapeError]] = {
 RENAMED = {"from": "from_frame", "to": "to_frame", "duration": "duration_s", "set": "settings", "fault": "faults"}
 
 
-def exception(kind: str, message: str, advice: str | None) -> PosetapeError:
-    """Called by the extension module."""
-    error = _KINDS.get(kind, IoError)(message if advice is None else f"{message}\n  help: {advice}")
+def exception(kind: str, message: str, advice: str | None, remedy: Sequence[tuple[str, str]] = ()) -> PosetapeError:
+    """Called by the extension module. `remedy` has the options that would settle it."""
+    text = message if advice is None else f"{message}\n  help: {advice}"
+    keywords = ", ".join(f"{_keyword(flag)}={True if value == 'true' else value!r}" for flag, value in remedy)
+    error = _KINDS.get(kind, IoError)(f"{text}\n  try: {keywords}" if keywords else text)
     error.help = advice
     flag = re.search(r"(?<!\S)--([a-z][a-z-]*)", advice or "")
-    if flag and flag[1] != "peer" and sys.version_info >= (3, 11):
-        error.add_note(f"  In Python, {flag[0]} is the keyword {RENAMED.get(flag[1], flag[1].replace('-', '_'))}=")
+    if flag and not remedy and flag[1] != "peer" and sys.version_info >= (3, 11):
+        error.add_note(f"  In Python, {flag[0]} is the keyword {_keyword(flag[1])}=")
     return error
+
+
+def _keyword(flag: str) -> str:
+    return RENAMED.get(flag, flag.replace("-", "_"))
 
 
 def warn(text: str) -> None:

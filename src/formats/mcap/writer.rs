@@ -148,13 +148,13 @@ fn error(error: McapError) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Object, Sample, Transform, Values};
+    use crate::model::{Object, Transform};
 
     fn log_times(times: &[f64]) -> Result<Vec<u64>> {
         let (header, mut file) = (Header::transforms("S", 0.0, vec![Object::new("A", "")])?, Vec::new());
         let mut writer = McapWriter::new(&mut file, &header, Axes::STREAM, Encoding::Foxglove)?;
         for &time_s in times {
-            writer.write(Event::Sample(Sample { time_s, values: Values::Float32(&Transform::IDENTITY.channels()) }))?;
+            writer.write(Event::sample(time_s, &Transform::IDENTITY.channels()))?;
         }
         writer.finish()?;
         drop(writer);

@@ -120,7 +120,7 @@ impl Reader {
             model::ChannelFormat::Float32 => model::Values::Float32(&self.floats),
             _ => model::Values::Bytes(&self.bytes),
         };
-        Ok(Some(Sample { time_s, values }))
+        Ok(Some(Sample::new(time_s, values)))
     }
 }
 

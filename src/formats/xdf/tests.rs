@@ -48,7 +48,7 @@ fn written(header: &Header, events: &[Seen]) -> Vec<u8> {
     let mut writer = Writer::new(&mut file, header).unwrap();
     for seen in events {
         let event = match *seen {
-            Seen::Sample(time_s, ref bytes) => Event::Sample(Sample { time_s, values: Values::Bytes(bytes) }),
+            Seen::Sample(time_s, ref bytes) => Event::Sample(Sample::new(time_s, Values::Bytes(bytes))),
             Seen::Offset(time_s, offset_s) => Event::ClockOffset { time_s, offset_s },
             Seen::Gap => Event::Gap,
         };

@@ -73,7 +73,7 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    fn add_sample(&mut self, Sample { time_s, values }: Sample<'_>) -> Result<()> {
+    fn add_sample(&mut self, Sample { time_s, values, .. }: Sample<'_>) -> Result<()> {
         let fits = match self.sample_bytes {
             Some(bytes) => values.bytes().len() == bytes,
             None => values.strings().count() == self.channel_count,

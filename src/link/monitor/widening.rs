@@ -48,7 +48,7 @@ impl MonitorRecording {
         let (mut reader, mut wider) = (Reader::open(&self.path)?, Recording::in_file(file, &self.path, header)?);
         let mut wide = sample.to_vec();
         while let Some(event) = reader.next_event()? {
-            if let Event::Sample(Sample { time_s, values: Values::Float32(narrow) }) = event {
+            if let Event::Sample(Sample { time_s, values: Values::Float32(narrow), .. }) = event {
                 wide.iter_mut().zip(narrow).for_each(|(slot, value)| *slot = *value);
                 wider.write(Event::sample(time_s, &wide))?;
             } else {

@@ -128,8 +128,11 @@ impl<S: Source> Source for Faulty<S> {
         if let Some(log) = &self.log {
             write_log(log, &self.injector, &self.objects, elapsed_s)?;
         }
-        let struck =
-            Event::Sample(Sample { time_s: sample.time_s + delay_s, values: self.injector.values(sample.values) });
+        let struck = Event::Sample(Sample {
+            time_s: sample.time_s + delay_s,
+            values: self.injector.values(sample.values),
+            ..sample
+        });
         Ok(Some(match action {
             Action::Vanish if !self.has_vanished => {
                 self.has_vanished = true;
