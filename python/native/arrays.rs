@@ -33,9 +33,14 @@ impl About {
         objects: Vec<(String, String)>,
         rate: Option<f64>,
         times: PyReadonlyArray1<'_, f64>,
+        values: PyReadonlyArray1<'_, f32>,
     ) -> PyResult<Self> {
         let objects = objects.into_iter().map(|(name, entity_type)| Object::new(name, entity_type)).collect();
-        Ok(Self(arrays::About::transforms(name, objects, rate, times.as_slice()?).map_err(exception)?.into()))
+        Ok(Self(
+            arrays::About::transforms(name, objects, rate, times.as_slice()?, values.as_slice()?)
+                .map_err(exception)?
+                .into(),
+        ))
     }
 
     #[getter]

@@ -8,7 +8,7 @@ use bincode::{Decode, Encode};
 
 use crate::formats::columns::channel_titles;
 use crate::import::timing::Timing;
-use crate::model::{Digest, Error, Event, Header, Object, Others, OwnedEvent, Result, Sink, Source};
+use crate::model::{Digest, Error, Event, Header, Missing, Object, Others, OwnedEvent, Result, Sink, Source};
 use crate::spec::{DEFAULT_NAME, Receiver};
 use crate::tape;
 
@@ -29,6 +29,8 @@ pub(super) struct Stored {
     pub origin: Option<Digest>,
     /// The timestamps, if they are not the times, and a hash of the times as they were read.
     pub stamps: Option<(Vec<f64>, [u8; 32])>,
+    /// The arrays have NaN for these.
+    pub missing: Missing,
     /// The times are timestamps, to which the clock offsets have yet to be applied.
     pub is_original: bool,
     /// A trigger channel's sample from before the first, which shows whether that is an edge.
@@ -60,13 +62,23 @@ impl About {
     }
 
     /// Of a program's own poses. Without a rate, it is the one that `times` keep, as for a table.
-    pub fn transforms(name: Option<&str>, objects: Vec<Object>, rate_hz: Option<f64>, times: &[f64]) -> Result<Self> {
+    /// A pose with a NaN is missing.
+    pub fn transforms(
+        name: Option<&str>,
+        objects: Vec<Object>,
+        rate_hz: Option<f64>,
+        times: &[f64],
+        values: &[f32],
+    ) -> Result<Self> {
         let measured_hz = || {
             let mut timing = Timing::default();
             times.iter().filter(|time_s| time_s.is_finite()).for_each(|&time_s| timing.add(time_s));
             timing.rate_hz()
         };
-        Header::transforms(name.unwrap_or(DEFAULT_NAME), rate_hz.unwrap_or_else(measured_hz), objects).map(Self::new)
+        let mut about =
+            Self::new(Header::transforms(name.unwrap_or(DEFAULT_NAME), rate_hz.unwrap_or_else(measured_hz), objects)?);
+        about.stored.missing = Missing::of_nans(values, about.header.objects.len());
+        Ok(about)
     }
 
     /// The column headers that a CSV would have, after `time`.

@@ -12,6 +12,7 @@ pub struct Gatherer {
     pub(super) stamps: Vec<f64>,
     pub(super) floats: Vec<f32>,
     bytes: Vec<u8>,
+    blanked: Vec<f32>,
 }
 
 impl Gatherer {
@@ -24,6 +25,7 @@ impl Gatherer {
             stamps: Vec::new(),
             floats: Vec::new(),
             bytes: Vec::new(),
+            blanked: Vec::new(),
         };
         let count = (frames as usize).saturating_mul(header.channel_count);
         memory::expect(&mut own.stamps, frames as usize);
@@ -47,7 +49,8 @@ impl Gatherer {
 
     /// With the `times` of its timestamps, if they differ.
     pub(super) fn into_timed(self, times: Option<Vec<f64>>) -> Stream<'static> {
-        let Self { header, others, mut stored, mut stamps, mut floats, mut bytes } = self;
+        let Self { header, others, mut stored, mut stamps, mut floats, mut bytes, .. } = self;
+        stored.missing.anchor(&floats, header.objects.len());
         stamps.shrink_to_fit();
         floats.shrink_to_fit();
         bytes.shrink_to_fit();
@@ -71,7 +74,8 @@ impl Sink for Gatherer {
     fn write(&mut self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Sample(sample) => {
-                match sample.values {
+                self.stored.missing.add(self.stamps.len() as u64, sample, true);
+                match sample.blanked(&mut self.blanked).values {
                     Values::Float32(floats) => memory::append(&mut self.floats, floats)?,
                     Values::Bytes(bytes) => memory::append(&mut self.bytes, bytes)?,
                 }

@@ -44,9 +44,15 @@ impl Loader {
         let range = range.check()?;
         let mut session = Session::read(&[path], options, Choice::One, &drop)?;
         session.open_others()?;
+        let main = &session.streams[session.main.unwrap_or_default()];
+        if !session.files.are_streams_named && session.shift_needed(main).is_some() {
+            session.refuse_astray()?;
+        }
+        let warnings = session.drop_astray();
+        warnings.iter().for_each(|warning| observer.warn(warning));
         let origin_s = session.origin_s();
         let is_original = session.timestamps() == Timestamps::Original;
-        let loss = session.loss_in_reading();
+        let loss = session.loss_in_reading().or(warnings.first().map(|_| "the streams on another clock".into()));
         session.streams[..=session.main.unwrap_or_default()].rotate_right(1);
         let mut lanes = Vec::new();
         for mut input in session.streams.into_iter().map(|stream| stream.input) {

@@ -116,7 +116,7 @@ impl<'a> Stream<'a> {
     }
 
     pub fn validate(&self, options: validate::Options, observer: &mut dyn Observer) -> Result<Report> {
-        validate::whole(self.borrowed().into_source(Timestamps::Synchronized), "recording".into(), options, observer)
+        validate::whole(self.borrowed().into_source(Timestamps::Original), "recording".into(), options, observer)
     }
 
     /// It gives the stored timestamps, with their clock offsets, only if the times are as they were read.
@@ -130,7 +130,16 @@ impl<'a> Stream<'a> {
             has_stamps = true;
         }
         let header = self.about.header.clone();
-        Reader { is_ordered: self.times.is_sorted(), header, has_stamps, stream: self, frame: 0, other: 0 }
+        Reader {
+            is_ordered: self.times.is_sorted(),
+            header,
+            has_stamps,
+            stream: self,
+            frame: 0,
+            other: 0,
+            row: Vec::new(),
+            flags: Vec::new(),
+        }
     }
 }
 
@@ -146,6 +155,8 @@ pub(crate) struct Reader<'a> {
     /// The next sample, and the next of the other events.
     frame: usize,
     other: usize,
+    row: Vec<f32>,
+    flags: Vec<bool>,
 }
 
 impl Source for Reader<'_> {
@@ -165,7 +176,15 @@ impl Source for Reader<'_> {
             return Ok(None);
         }
         self.frame += 1;
-        Ok(Some(Event::Sample(self.stream.sample(self.frame - 1))))
+        let sample = self.stream.sample(self.frame - 1);
+        let (Values::Float32(row), Buffer::Floats(all), false) =
+            (sample.values, &self.stream.values, about.stored.missing.is_empty())
+        else {
+            return Ok(Some(Event::Sample(sample)));
+        };
+        row.clone_into(&mut self.row);
+        let missing = about.stored.missing.restore(self.frame as u64 - 1, &mut self.row, all, &mut self.flags);
+        Ok(Some(Event::poses(sample.time_s, &self.row, missing)))
     }
 
     fn extent(&self) -> Option<Extent> {

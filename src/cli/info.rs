@@ -1,5 +1,6 @@
 //! `posetape info`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 use super::input::{InputOptions, with_progress};
 use super::observer::Terminal;
 use super::{Outcome, console};
+use crate::clock::Placement;
 use crate::formats::open::Choice;
 use crate::inspect::Summary;
 use crate::model::rate_in_words;
@@ -57,21 +59,25 @@ pub fn run(args: Args) -> Result<Outcome> {
         (streams, _) = describe(&mut stored, &mut ())?;
     }
     let is_complete = session.is_complete();
+    let assumed: Vec<_> = session.files.report.assumed().map(String::from).collect();
     let main = session.main.map(|main| session.streams[main].input.header()).zip(summary.as_ref());
     if args.json {
         let mut json = main.map_or_else(
             || json!({ "complete": is_complete }),
             |(header, summary)| to_json(header, summary, &shares, is_complete),
         );
-        json["streams"] = streams.into();
+        json["assumed"] = json!(assumed);
+        json["streams"] = streams.into_iter().map(|(stream, _)| stream).collect();
         return console::say_json(&json).map(|()| Outcome::Done);
     }
     let mut rows = match main {
         Some((header, summary)) => to_rows(&args.file, header, summary, &shares, is_complete),
         None => vec![["file".into(), args.file.display().to_string()], ["complete".into(), yes_or_no(is_complete)]],
     };
-    if streams.len() > 1 || main.is_none() {
-        rows.extend(stream_rows(&streams));
+    rows.extend(assumed.into_iter().map(|assumed| ["assumed".into(), assumed]));
+    match &streams[..] {
+        [(_, clock)] if main.is_some() => rows.extend(clock.is_notable().then(|| ["clock".into(), clock.to_string()])),
+        _ => rows.extend(stream_rows(&streams)),
     }
     console::say_table(&rows)?;
     if main.is_none() {
@@ -81,7 +87,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 /// Every stream's entry in the list, and the summary of the main one, which `sink` gets too.
-fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<Value>, Option<Summary>)> {
+fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<(Value, Placement)>, Option<Summary>)> {
     let mut terminal = Terminal::counting(None, "frames");
     let mut streams = Vec::new();
     let mut main = None;
@@ -89,12 +95,21 @@ fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<Value>, O
         let is_main = session.main == Some(index);
         let sink: &mut dyn Sink = if is_main { sink } else { &mut () };
         let summary = session.summary(index, sink, &mut terminal)?;
-        streams.push(stream_json(&session.streams[index], &summary));
+        let stream = &session.streams[index];
+        let mut placement = stream.input.clock().placement();
+        placement.shift_needed = session.shift_needed(stream);
+        let mut json = stream_json(stream, &summary);
+        json["clock"] = json!(placement);
+        streams.push((json, placement));
         if is_main {
             main = Some(summary);
         }
     }
     Ok((streams, main))
+}
+
+fn missing_shares(summary: &Summary) -> impl Iterator<Item = f64> {
+    summary.missing().iter().map(|&count| count as f64 / summary.extent.frames.max(1) as f64)
 }
 
 fn yes_or_no(is_so: bool) -> String {
@@ -108,7 +123,7 @@ fn stream_json(Stream { number, input }: &Stream, summary: &Summary) -> Value {
     [("number", (*number).into())].into_iter().chain(FIELDS.map(|field| (field, whole[field].take()))).collect()
 }
 
-fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
+fn stream_rows(streams: &[(Value, Placement)]) -> Vec<[String; 2]> {
     let row = |stream: &Value| {
         let [number, name, kind, channels, frames] =
             ["number", "name", "type", "channel_count", "frames"].map(|field| &stream[field]);
@@ -120,7 +135,11 @@ fn stream_rows(streams: &[Value]) -> Vec<[String; 2]> {
             format!("{name}, type {kind}, {channels} {format}, {rate}, {frames} frames, digest {digest}{state}"),
         ]
     };
-    std::iter::once(["streams".into(), streams.len().to_string()]).chain(streams.iter().map(row)).collect()
+    let has_clocks = streams.iter().any(|(_, clock)| clock.is_notable());
+    let rows = streams.iter().flat_map(|(stream, clock)| {
+        std::iter::once(row(stream)).chain(has_clocks.then(|| [String::new(), format!("clock: {clock}")]))
+    });
+    std::iter::once(["streams".into(), streams.len().to_string()]).chain(rows).collect()
 }
 
 fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> Value {
@@ -148,6 +167,7 @@ fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: boo
         "seed": header.provenance.as_ref().map(|provenance| provenance.seed),
         "engine_version": header.provenance.as_ref().map(|provenance| provenance.engine_version),
         "objects": header.objects,
+        "missing": header.objects.iter().zip(missing_shares(summary)).map(|(object, share)| (&object.name, share)).collect::<BTreeMap<_, _>>(),
     })
 }
 
@@ -179,8 +199,10 @@ fn to_rows(file: &Path, header: &Header, summary: &Summary, shares: &Shares, is_
         ("objects", Some(header.objects.len().to_string())),
     ];
     let mut rows: Vec<_> = facts.into_iter().filter_map(|(label, fact)| Some([label.into(), fact?])).collect();
-    let listed = header.objects.iter().take(OBJECTS_LISTED);
-    rows.extend(listed.map(|object| [format!("  {}", object.name), object.entity_type.clone()]));
+    for (object, share) in header.objects.iter().zip(missing_shares(summary)).take(OBJECTS_LISTED) {
+        let missing = if share > 0.0 { format!(", {:.1}% missing", (100.0 * share).max(0.1)) } else { String::new() };
+        rows.push([format!("  {}", object.name), format!("{}{missing}", object.entity_type)]);
+    }
     if header.objects.len() > OBJECTS_LISTED {
         rows.push(["  ...".into(), format!("--json lists all {}", counted(header.objects.len(), "object"))]);
     }

@@ -55,12 +55,16 @@ impl<S: Source> Source for Clocked<S> {
             if self.is_synchronized && matches!(event, Event::ClockOffset { .. }) {
                 continue;
             } else if self.is_synchronized && matches!(event, Event::Sample(_)) && self.clock.leaves_out_next() {
+                let is_at_break = self.clock.is_at_break();
                 self.clock.time_of(event);
+                if is_at_break {
+                    return Ok(Some(Event::Gap));
+                }
                 continue;
             }
             let at = &self.clock.at;
             self.is_waiting =
-                matches!(event, Event::Sample(_)) && at.frame > 0 && !at.follows_gap && self.clock.is_at_reset();
+                matches!(event, Event::Sample(_)) && at.frame > 0 && !at.follows_gap && self.clock.is_at_break();
             self.event.set(event);
             if let Some(time_s) = self.clock.time_of(event)
                 && self.is_synchronized

@@ -1,15 +1,20 @@
-//! A robust line through the clock offsets between resets. The thresholds are pyxdf's defaults, since its
-//! times are the ones that users compare with.
+//! The clock offsets between two steps, fitted with a robust line and, where the drift changes, a curve. The
+//! line is pyxdf's, since its times are the ones that users compare with.
 
 use crate::model::Offset;
 
-/// The offsets from one clock reset to the next.
+/// The offsets from one step of the clock to the next.
 #[derive(Debug, Clone)]
 pub struct Segment {
     pub offsets: Vec<Offset>,
     intercept_s: f64,
-    slope: f64,
+    pub slope: f64,
+    /// Points of what the curve adds to the line; none if the drift is steady.
+    bends: Vec<Offset>,
 }
+
+/// Turns a median absolute deviation into a standard deviation.
+const DEVIATION: f64 = 1.4826;
 
 impl Segment {
     pub fn first_s(&self) -> f64 {
@@ -22,14 +27,76 @@ impl Segment {
 
     /// On the recorder's clock.
     pub fn time_of(&self, stamp_s: f64) -> f64 {
-        stamp_s + (self.intercept_s + self.slope * stamp_s)
+        stamp_s + self.offset_at(stamp_s)
+    }
+
+    pub fn offset_at(&self, stamp_s: f64) -> f64 {
+        let line_s = self.intercept_s + self.slope * stamp_s;
+        if self.bends.is_empty() {
+            return line_s;
+        }
+        let stamp_s = stamp_s.clamp(self.first_s(), self.last_s());
+        let next = self.bends.partition_point(|bend| bend.time_s <= stamp_s).clamp(1, self.bends.len() - 1);
+        let (from, to) = (self.bends[next - 1], self.bends[next]);
+        line_s + from.offset_s + (to.offset_s - from.offset_s) * (stamp_s - from.time_s) / (to.time_s - from.time_s)
+    }
+
+    pub fn is_curved(&self) -> bool {
+        !self.bends.is_empty()
+    }
+
+    /// The standard deviation of the offsets from the fit, outliers aside.
+    pub fn jitter_s(&self) -> f64 {
+        DEVIATION * median(self.residuals().iter().map(|residual| residual.offset_s.abs()).collect())
+    }
+
+    /// Without its drift, which says nothing of timestamps that are far from every offset.
+    pub fn flatten(&mut self) {
+        *self = Self { intercept_s: self.offset_at(self.first_s()), slope: 0.0, bends: Vec::new(), ..self.clone() };
+    }
+
+    fn residuals(&self) -> Vec<Offset> {
+        let residual = |own: &Offset| Offset { offset_s: own.offset_s - self.offset_at(own.time_s), ..*own };
+        self.offsets.iter().map(residual).collect()
+    }
+
+    /// Follows the medians of stretches that are long enough to still the noise, if they leave the line clearly.
+    fn bent(mut self) -> Self {
+        const FEWEST_STRETCHES: usize = 5;
+        const FEWEST_OFFSETS: usize = 12;
+        const LEAST_BEND_S: f64 = 4.5e-4;
+        const WANTED_ERROR_S: f64 = 4e-5;
+        let residuals = self.residuals();
+        let noise_s = DEVIATION * median_and_spread(&steps(&residuals, |own| own.offset_s)).1 / 2f64.sqrt();
+        // The error of a median of n is 1.25 deviations over the root of n.
+        let wanted = ((1.25 * noise_s / WANTED_ERROR_S).powi(2) as usize).max(FEWEST_OFFSETS);
+        if residuals.len() < FEWEST_STRETCHES * FEWEST_OFFSETS {
+            return self;
+        }
+        let count = (residuals.len() / wanted).max(FEWEST_STRETCHES);
+        let middle = |index: usize| {
+            let stretch = &residuals[index * residuals.len() / count..(index + 1) * residuals.len() / count];
+            let of = |field: fn(&Offset) -> f64| median(stretch.iter().map(field).collect());
+            Offset { time_s: of(|own| own.time_s), offset_s: of(|own| own.offset_s) }
+        };
+        let bends: Vec<_> = (0..count).map(middle).collect();
+        let least_s = LEAST_BEND_S.max(5.0 * 1.25 * noise_s / ((residuals.len() / count) as f64).sqrt());
+        if bends.iter().any(|bend| bend.offset_s.abs() > least_s) && bends.is_sorted_by(|a, b| a.time_s < b.time_s) {
+            self.bends = bends;
+        }
+        self
     }
 
     /// A timestamp just before the one that has this time.
     pub fn stamp_before(&self, time_s: f64) -> f64 {
         /// Far more than the rounding of any timestamp.
         const MARGIN_S: f64 = 1e-3;
-        if self.slope > -1.0 { (time_s - self.intercept_s) / (1.0 + self.slope) - MARGIN_S } else { f64::NEG_INFINITY }
+        let bend_s = 3.0 * self.bends.iter().fold(0.0, |most_s, bend| bend.offset_s.abs().max(most_s));
+        if self.slope > -1.0 {
+            (time_s - self.intercept_s) / (1.0 + self.slope) - MARGIN_S - bend_s
+        } else {
+            f64::NEG_INFINITY
+        }
     }
 }
 
@@ -41,7 +108,45 @@ pub fn segments(offsets: &[Offset]) -> Vec<Segment> {
     let offset_jumps = jumps(&steps(&offsets, |offset| offset.offset_s), 10.0, 1.0);
     let mut jumped = time_jumps.iter().zip(&offset_jumps).map(|(time, offset)| *time && *offset);
     let runs = offsets.chunk_by(|before, after| jumped.next() == Some(false) && after.time_s >= before.time_s);
-    runs.map(fit_segment).collect()
+    let mut segments = Vec::new();
+    for run in runs {
+        let mut stepped = lasting_steps(run).into_iter();
+        segments.extend(run.chunk_by(|_, _| stepped.next() == Some(false)).map(|own| fit_line(own).bent()));
+    }
+    segments
+}
+
+/// Between which offsets the clock went to another level, and stayed there.
+fn lasting_steps(offsets: &[Offset]) -> Vec<bool> {
+    const LEAST_S: f64 = 1e-3;
+    /// No delay in a network makes this much, so fewer offsets need agree.
+    const CERTAIN_S: f64 = 1.0;
+    /// No crystal is further off.
+    const MOST_DRIFT: f64 = 1e-2;
+    let slopes =
+        offsets.windows(2).map(|pair| (pair[1].offset_s - pair[0].offset_s) / (pair[1].time_s - pair[0].time_s));
+    let slope = median(slopes.filter(|slope| slope.abs() < MOST_DRIFT).collect());
+    let levels: Vec<_> = offsets.iter().map(|own| own.offset_s - slope * (own.time_s - offsets[0].time_s)).collect();
+    let changes: Vec<_> = levels.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let usual_s = if changes.len() > 2 { median(changes.iter().map(|change_s| change_s.abs()).collect()) } else { 0.0 };
+    let least_s = LEAST_S.max(10.0 * usual_s);
+    let is_step = |(index, &change_s): (usize, &f64)| {
+        if change_s.abs() <= least_s {
+            return false;
+        }
+        let is_certain = change_s.abs() > CERTAIN_S;
+        let width = if is_certain { 3 } else { 6 };
+        let (before, after) = levels.split_at(index + 1);
+        let (before, after) = (&before[before.len().saturating_sub(width)..], &after[..width.min(after.len())]);
+        let middle_s = levels[index].midpoint(levels[index + 1]);
+        let stays = |side: &[f64], sign: f64| {
+            let strays =
+                side.iter().filter(|level_s| (*level_s - middle_s) * sign * change_s.signum() < change_s.abs() / 4.0);
+            strays.count() <= usize::from(side.len() == width) && (is_certain || side.len() >= 3)
+        };
+        stays(before, -1.0) && stays(after, 1.0)
+    };
+    changes.iter().enumerate().map(is_step).collect()
 }
 
 /// Whether the last offset is the rubbish that liblsl can deliver while an outlet closes.
@@ -50,9 +155,8 @@ pub fn ends_in_outlier(offsets: &[Offset]) -> bool {
     let [_, .., previous] = earlier else { return false };
     let usual_step_s = median(steps(earlier, |offset| offset.time_s)).max(0.0);
     let (usual_s, spread_s) = median_and_spread(&earlier.iter().map(|offset| offset.offset_s).collect::<Vec<_>>());
-    // 1.4826 turns a median absolute deviation into a standard deviation.
     (last.time_s - previous.time_s).abs() > 10.0 * usual_step_s
-        || (spread_s > f64::EPSILON && (last.offset_s - usual_s).abs() > 10.0 * 1.4826 * spread_s)
+        || (spread_s > f64::EPSILON && (last.offset_s - usual_s).abs() > 10.0 * DEVIATION * spread_s)
 }
 
 fn steps(offsets: &[Offset], field: fn(&Offset) -> f64) -> Vec<f64> {
@@ -70,14 +174,14 @@ fn median_and_spread(values: &[f64]) -> (f64, f64) {
     (middle, median(values.iter().map(|value| (value - middle).abs()).collect()))
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     if values.is_empty() { 0.0 } else { values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]) }
 }
 
 /// Minimises the Huber loss by the alternating direction method of multipliers: each round is a
 /// least-squares line through the offsets, less the part of each residual that is taken for noise.
-fn fit_segment(offsets: &[Offset]) -> Segment {
+fn fit_line(offsets: &[Offset]) -> Segment {
     /// A residual beyond this counts in proportion, not by its square.
     const OUTLIER_S: f64 = 1e-4;
     const ROUNDS: usize = 1000;
@@ -100,5 +204,5 @@ fn fit_segment(offsets: &[Offset]) -> Segment {
             *target = offset.offset_s + residual - 2.0 * *multiplier;
         }
     }
-    Segment { offsets: offsets.into(), intercept_s: level_s - slope * mean_s, slope }
+    Segment { offsets: offsets.into(), intercept_s: level_s - slope * mean_s, slope, bends: Vec::new() }
 }

@@ -3,12 +3,21 @@
 
 mod clocked;
 mod fit;
+mod live;
+mod placement;
+mod restamp;
+mod survey;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use clocked::Clocked;
 use fit::Segment;
+pub use live::{LiveOffsets, PROBE_PATIENCE_S};
+pub use placement::{ASTRAY_S, Astray, Placement};
+pub use restamp::Restamped;
+pub use survey::FAR_S;
+use survey::{SLIGHT_STEP_S, Survey};
 
 use crate::model::text::counted;
 use crate::model::{Error, Event, Extent, Header, Offset, Result, Source, Stamps};
@@ -51,6 +60,9 @@ struct Fit {
     starts: Vec<u64>,
     /// The frames that have no time, in order.
     left_out: Vec<Range<u64>>,
+    /// The frames whose timestamps are wild, in order, and those that stand for them.
+    placed: Vec<(u64, f64)>,
+    astray: Option<Astray>,
     /// Known if a time depends on the samples before it: the extent, and whether the times rise.
     surveyed: Option<(Extent, bool)>,
 }
@@ -73,26 +85,33 @@ impl Clock {
         Self { period_s: 1.0 / rate_hz, fit: Arc::default(), at: Position::default() }
     }
 
-    /// Of a source that can seek, which is read through if its clock was reset.
+    /// Of a source that can seek, which is read through if its clock stepped or a timestamp may be wild.
     pub fn of(source: &mut dyn Source, stamps: &Stamps) -> Result<Self> {
-        let frames = source.extent().unwrap_or_default().frames;
+        let (stored, rate_hz) = (source.extent().unwrap_or_default(), source.header().rate_hz);
         let mut offsets = &stamps.offsets[..];
-        let mut left_out = Vec::new();
-        if let Some(counted) = stamps.counted_frames
-            && counted < frames
-            && fit::ends_in_outlier(offsets)
-        {
+        // A sample past the footer's count shows that the recorder was still reading as the outlet closed.
+        if stamps.counted_frames.is_some_and(|counted| counted < stored.frames) && fit::ends_in_outlier(offsets) {
             offsets = &offsets[..offsets.len() - 1];
-            left_out.push(counted..frames);
         }
-        let segments = fit::segments(offsets);
+        let mut segments = fit::segments(offsets);
         let mut clock = Self::new(source.header());
-        if segments.len() < 2 && !stamps.has_reset && left_out.is_empty() {
-            clock.fit = Arc::new(Fit { segments, ..Fit::default() });
+        let mut fit = Fit::default();
+        if segments.len() > 1 || survey::is_suspect(stamps, rate_hz) {
+            let mut survey = Survey::of(source)?;
+            survey.mend(rate_hz, &segments);
+            fit.starts = survey.starts(&segments);
+            fit.placed = survey.placed;
+            fit.left_out = survey.left_out;
+        }
+        let is_plain = segments.len() < 2 && !stamps.has_reset && fit.placed.is_empty() && fit.left_out.is_empty();
+        fit.astray = Astray::find(stamps, stored, &segments, rate_hz).filter(|_| is_plain);
+        if fit.astray.is_some_and(|astray| astray.shift_s.abs() > FAR_S) {
+            segments.iter_mut().for_each(Segment::flatten);
+        }
+        clock.fit = Arc::new(Fit { segments, ..fit });
+        if is_plain {
             return Ok(clock);
         }
-        let starts = segment_starts(source, &segments)?;
-        clock.fit = Arc::new(Fit { segments, starts, left_out, surveyed: None });
         let mut extent = Extent::default();
         let mut is_rising = true;
         read_through(source, |event| {
@@ -121,6 +140,8 @@ impl Clock {
         while self.is_at_reset() {
             self.at = Position { frame: self.at.frame, segment: self.at.segment + 1, ..Position::default() };
         }
+        let placed = self.fit.placed.binary_search_by_key(&self.at.frame, |(frame, _)| *frame);
+        let stamp_s = placed.map_or(stamp_s, |index| self.fit.placed[index].1);
         let mut time_s = if self.leaves_out_next() { f64::NAN } else { self.place(stamp_s) };
         self.at.frame += 1;
         if time_s.is_finite() {
@@ -169,6 +190,12 @@ impl Clock {
         self.fit.starts.get(self.at.segment).is_some_and(|&start| start <= self.at.frame)
     }
 
+    /// Whether the next sample is the first after a step that breaks the stream off.
+    fn is_at_break(&self) -> bool {
+        let Some([own, next]) = self.fit.segments.get(self.at.segment..self.at.segment + 2) else { return false };
+        self.is_at_reset() && (next.offset_at(next.first_s()) - own.offset_at(own.last_s())).abs() >= SLIGHT_STEP_S
+    }
+
     /// Whether nothing places the next sample.
     fn leaves_out_next(&self) -> bool {
         self.leaves_out(self.at.frame)
@@ -186,10 +213,36 @@ impl Clock {
 
     /// What is to be said where it is applied.
     pub fn warning(&self) -> Option<String> {
-        let count: u64 = self.fit.left_out.iter().map(|range| range.end - range.start).sum();
-        (count > 0).then(|| {
-            format!("leaving out a wild last clock offset and {} past the footer's count", counted(count, "sample"))
-        })
+        let Placement { placed_by_cadence, left_out, .. } = self.placement();
+        let placed = (placed_by_cadence > 0)
+            .then(|| format!("placing {} by the cadence", counted(placed_by_cadence as u64, "wild timestamp")));
+        let left_out = self.fit.left_out.first().map(|first| {
+            format!(
+                "leaving out {} whose time cannot be known, from sample {} on",
+                counted(left_out, "sample"),
+                first.start
+            )
+        });
+        Some(placed.into_iter().chain(left_out).collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty())
+    }
+
+    pub fn placement(&self) -> Placement {
+        let Fit { segments, placed, left_out, astray, .. } = &*self.fit;
+        let longest = segments.iter().max_by_key(|segment| segment.offsets.len());
+        Placement {
+            offset: segments.first().map(|first| first.offset_at(first.first_s())),
+            drift_ppm: longest.map_or(0.0, |segment| segment.slope * 1e6),
+            curved: segments.iter().any(Segment::is_curved),
+            steps: segments.len().saturating_sub(1),
+            jitter: longest.map_or(0.0, Segment::jitter_s),
+            placed_by_cadence: placed.len(),
+            left_out: left_out.iter().map(|range| range.end - range.start).sum(),
+            shift_needed: astray.filter(|astray| astray.is_proven).map(|astray| astray.shift_s),
+        }
+    }
+
+    pub fn astray(&self) -> Option<Astray> {
+        self.fit.astray
     }
 
     /// What has been added since the last reset that no offset measures.
@@ -247,22 +300,6 @@ impl Clock {
     pub fn is_ordered(&self, source: &dyn Source) -> bool {
         self.fit.surveyed.map_or_else(|| source.is_ordered(), |(_, is_rising)| is_rising)
     }
-}
-
-/// A segment starts once a timestamp is as near to its first offset as to the last one before it.
-fn segment_starts(source: &mut dyn Source, segments: &[Segment]) -> Result<Vec<u64>> {
-    let mut starts = Vec::new();
-    let mut frame = 0;
-    read_through(source, |event| {
-        let Event::Sample(sample) = event else { return };
-        while let Some([own, next]) = segments.get(starts.len()..starts.len() + 2)
-            && (sample.time_s - own.last_s()).abs() >= (sample.time_s - next.first_s()).abs()
-        {
-            starts.push(frame);
-        }
-        frame += 1;
-    })?;
-    Ok(starts)
 }
 
 fn read_through(source: &mut dyn Source, mut each: impl FnMut(Event<'_>)) -> Result<()> {

@@ -3,6 +3,9 @@
 use super::interpolate;
 use crate::model::Transform;
 
+/// Each with whether it is missing.
+type Poses = Vec<(Transform, bool)>;
+
 /// Give it each sample with [`Self::push`], and after each take what is [`Self::due_s`].
 #[derive(Debug, Clone)]
 pub struct Resampler {
@@ -10,9 +13,9 @@ pub struct Resampler {
     first_s: f64,
     /// Of the next sample out.
     index: u64,
-    before: Option<(f64, Vec<Transform>)>,
-    after: Option<(f64, Vec<Transform>)>,
-    /// Whether `after` follows from `before`. If not, `before` is held until then.
+    before: Option<(f64, Poses)>,
+    after: Option<(f64, Poses)>,
+    /// Whether `after` follows from `before`. If not, everything between them is missing.
     is_continuous: bool,
 }
 
@@ -37,12 +40,13 @@ impl Resampler {
     }
 
     /// Returns false, ignoring the sample, if its time is not finite or goes back.
-    pub fn push(&mut self, time_s: f64, transforms: &[Transform], is_continuous: bool) -> bool {
+    pub fn push(&mut self, time_s: f64, poses: impl Iterator<Item = (Transform, bool)>, is_continuous: bool) -> bool {
         if !time_s.is_finite() || self.after.as_ref().is_some_and(|(last_s, _)| time_s < *last_s) {
             return false;
         }
         let mut copy = self.before.take().map(|(_, spare)| spare).unwrap_or_default();
-        transforms.clone_into(&mut copy);
+        copy.clear();
+        copy.extend(poses);
         self.before = self.after.replace((time_s, copy));
         self.is_continuous = is_continuous;
         true
@@ -54,19 +58,25 @@ impl Resampler {
         Some(self.time_of(self.index)).filter(|&time_s| time_s <= last_s + slack_s(*last_s))
     }
 
-    /// Replaces `channels` with the sample that is due.
-    pub fn take(&mut self, channels: &mut Vec<f32>) {
+    /// Replaces `channels` with the sample that is due, and `missing` with its flags.
+    pub fn take(&mut self, channels: &mut Vec<f32>, missing: &mut Vec<bool>) {
         let time_s = self.time_of(self.index);
         self.index += 1;
         channels.clear();
+        missing.clear();
         let Some((to_s, to)) = &self.after else { return };
         let (from_s, from) = self.before.as_ref().map_or((to_s, to), |(from_s, from)| (from_s, from));
-        let fraction = match self.is_continuous {
-            _ if time_s >= to_s - slack_s(*to_s) || from_s == to_s => 1.0,
-            true => (time_s - from_s) / (to_s - from_s),
-            false => 0.0,
-        };
-        channels.extend(from.iter().zip(to).flat_map(|(from, to)| interpolate(from, to, fraction).channels()));
+        let is_between = time_s < to_s - slack_s(*to_s) && from_s != to_s;
+        let fraction = (time_s - from_s) / (to_s - from_s);
+        for ((from, was_missing), (to, is_missing)) in from.iter().zip(to) {
+            let (pose, is_missing) = match is_between {
+                false => (*to, *is_missing),
+                true if self.is_continuous && !was_missing && !is_missing => (interpolate(from, to, fraction), false),
+                true => (*from, true),
+            };
+            channels.extend(pose.channels());
+            missing.push(is_missing);
+        }
     }
 }
 

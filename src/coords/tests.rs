@@ -51,9 +51,13 @@ fn angles_give_the_quaternions_that_the_engines_printed() {
 fn a_resampler_holds_the_pose_across_a_gap_and_keeps_samples_that_fall_on_its_times() {
     let (mut resampler, mut found, mut channels) = (Resampler::new(2.0, 10.0), Vec::new(), Vec::new());
     for (time_s, x, is_continuous) in [(10.0, 0.1, true), (11.0, 2.1, true), (12.0, 8.0, false)] {
-        assert!(resampler.push(time_s, &[Transform { position: [x, 0.0, 0.0], ..Transform::IDENTITY }], is_continuous));
+        assert!(resampler.push(
+            time_s,
+            [(Transform { position: [x, 0.0, 0.0], ..Transform::IDENTITY }, false)].into_iter(),
+            is_continuous
+        ));
         while let Some(due_s) = resampler.due_s() {
-            resampler.take(&mut channels);
+            resampler.take(&mut channels, &mut Vec::new());
             found.push((due_s, channels[0]));
         }
     }

@@ -46,7 +46,9 @@ impl Converter {
         let mut losses = Vec::new();
         if self.unsound > 0 {
             let samples = counted(self.unsound, "sample");
-            losses.push(format!("{format} cannot hold the poses that are not finite, in {samples}; they are left out"));
+            losses.push(format!(
+                "{format} has no place for the poses that are missing or infinite, in {samples}; they are left out"
+            ));
         }
         if self.mistimed > 0 {
             let frames = counted(self.mistimed, "frame");

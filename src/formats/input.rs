@@ -1,7 +1,7 @@
 //! One stream of a file, with its clock.
 
 use super::format::Boxed;
-use crate::clock::{Clock, Clocked, Timestamps};
+use crate::clock::{Astray, Clock, Clocked, FAR_S, Timestamps};
 use crate::model::{Extent, Result, Source, Stamps, Whole, delegate};
 use crate::options::ReadOptions;
 use crate::pipeline::trim::Stretch;
@@ -14,6 +14,7 @@ pub struct Input<S = Boxed> {
     source: Clocked<S>,
     pub(crate) number: u32,
     has_packets: bool,
+    pub(crate) astray: Option<Astray>,
     /// Its header was stored, not inferred.
     pub(crate) is_recording: bool,
     /// False if its file is damaged elsewhere.
@@ -28,20 +29,34 @@ impl Input {
         let mut input = Self::unchanged(number, source, timestamps)?;
         input.warnings.extend(binding_warning(input.header()));
         input.source.source = options.adapt_objects(input.source.source)?;
-        if let Some(rate_hz) = options.import.rate_hz {
-            let mut source: Boxed = Box::new(Resampled::new(input.source, rate_hz)?);
-            let stamps = if timestamps == Timestamps::Original { source.stamps()? } else { Stamps::default() };
-            let clock = Clock::of(&mut source, &stamps)?;
-            input.source = Clocked::new(source, clock, timestamps == Timestamps::Synchronized);
-        }
-        Ok(input)
+        input.with_frames(options, options.import.rate_hz)
     }
 
-    /// Of the poses of a log, a table or a bag, which have no clock but their own.
-    pub(super) fn imported(number: u32, source: Boxed) -> Self {
-        let clock = Clock::new(source.header());
-        let source = Clocked::new(source, clock, true);
-        Self { source, number, has_packets: false, is_recording: false, is_file_whole: true, warnings: Vec::new() }
+    /// Of the poses of a log, a table or a bag, which have no clock but their own. `rate_hz` is still to be applied.
+    pub(super) fn imported(
+        number: u32,
+        mut source: Boxed,
+        options: &ReadOptions,
+        rate_hz: Option<f64>,
+    ) -> Result<Self> {
+        let Extent { first_s, last_s, .. } = source.extent().unwrap_or_default();
+        // Only a zero among dates, or the like, is worth another reading.
+        let stamps = if (last_s - first_s).abs() > FAR_S { source.stamps()? } else { Stamps::default() };
+        let input = Self::with_stamps(number, source, &stamps, Timestamps::Synchronized)?;
+        Self { is_recording: false, ..input }.with_frames(options, rate_hz)
+    }
+
+    /// At another rate, and filled, by the times that it is read with.
+    fn with_frames(mut self, options: &ReadOptions, rate_hz: Option<f64>) -> Result<Self> {
+        if let Some(rate_hz) = rate_hz {
+            let is_synchronized = self.source.is_synchronized;
+            let mut source: Boxed = Box::new(Resampled::new(self.source, rate_hz)?);
+            let stamps = if is_synchronized { Stamps::default() } else { source.stamps()? };
+            let clock = Clock::of(&mut source, &stamps)?;
+            self.source = Clocked::new(source, clock, is_synchronized);
+        }
+        self.source.source = options.adapt_frames(self.source.source, None)?;
+        Ok(self)
     }
 }
 
@@ -49,9 +64,15 @@ impl<S: Source> Input<S> {
     /// Of a stream that no option changes.
     pub(crate) fn unchanged(number: u32, mut source: S, timestamps: Timestamps) -> Result<Self> {
         let stamps = source.stamps()?;
-        let clock = Clock::of(&mut source, &stamps)?;
+        Self::with_stamps(number, source, &stamps, timestamps)
+    }
+
+    fn with_stamps(number: u32, mut source: S, stamps: &Stamps, timestamps: Timestamps) -> Result<Self> {
+        let clock = Clock::of(&mut source, stamps)?;
+        let astray = clock.astray();
         let source = Clocked::new(source, clock, timestamps == Timestamps::Synchronized);
         Ok(Self {
+            astray,
             source,
             number,
             has_packets: stamps.has_packets,

@@ -51,9 +51,11 @@ fn merge_parts(mut parts: Vec<(String, Boxed)>, timestamps: Option<Timestamps>) 
         return Ok(parts.remove(0).1);
     }
     let mut clocked = Vec::new();
+    let mut arrivals = None;
     for (name, mut source) in parts {
         let stamps = source.stamps()?;
         let clock = Clock::of(&mut source, &stamps)?;
+        arrivals = arrivals.or(clock.astray().and(stamps.arrivals));
         clocked.push((name, Clocked::new(source, clock, true)));
     }
     let first = clocked[0].1.header();
@@ -74,5 +76,8 @@ fn merge_parts(mut parts: Vec<(String, Boxed)>, timestamps: Option<Timestamps>) 
     }
     let clock_of = |part: &Clocked<Boxed>| if keeps_stamps { part.unapplied() } else { Clock::new(part.header()) };
     let clocks = clocked.iter().map(|(_, part)| clock_of(part)).collect();
-    Ok(Box::new(Merged::by_clocks(clocked, clocks)?))
+    let mut merged = Merged::by_clocks(clocked, clocks)?;
+    // Only the order of a part's own file can show that it is on another clock.
+    merged.stamps.arrivals = arrivals;
+    Ok(Box::new(merged))
 }

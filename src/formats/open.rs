@@ -10,7 +10,6 @@ use crate::import::{self, Follower, ImportOptions, Report, Skip};
 use crate::model::file::read_up_to;
 use crate::model::{Error, Result, Source};
 use crate::options::{InputKind, ReadOptions};
-use crate::pipeline::Resampled;
 use crate::spec::{Listed, choose_stream, one_of_several, streams_called};
 
 /// Opens a recording, a ROS 2 bag, an engine log or a table. `-` is standard input.
@@ -160,13 +159,13 @@ impl Opened {
                 None => import::read(files, paths.len() > 1, &import, registry::text_reader)
                     .map(|(source, report)| (Box::new(source) as Boxed, report))?,
             };
-            let mut source = options.adapt_imported(source).map_err(|error| error.at(name))?;
-            if !report.is_rate_used
-                && let Some(rate_hz) = import.rate_hz
-            {
-                source = Box::new(Resampled::new(source, rate_hz)?);
-            }
-            self.inputs.push(Input::imported(number, source));
+            let source = options.adapt_imported(source).map_err(|error| error.at(name))?;
+            self.inputs.push(Input::imported(
+                number,
+                source,
+                options,
+                import.rate_hz.filter(|_| !report.is_rate_used),
+            )?);
             self.warnings.append(&mut std::mem::replace(last_report, report).warnings);
         }
         self.main = (self.inputs.len() == 1).then_some(0);
@@ -198,8 +197,8 @@ impl Opened {
             self.warnings.extend(faults.iter().map(|fault| format!("{}: {fault}", file.name)));
             recordings.push((file.name, streams));
         }
-        let streams = merged::merge(recordings, options)?;
         let name = self.files.name.clone();
+        let streams = options.restamp(merged::merge(recordings, options)?).map_err(|error| error.at(&name))?;
         self.choose(streams, &unreadable, options, choice).map_err(|error| error.at(name))
     }
 

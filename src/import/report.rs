@@ -150,6 +150,11 @@ impl Report {
         self.note_detail("assumed", format!("{what} ({option})"));
     }
 
+    /// What neither the file nor the user gave, each with the option that would.
+    pub fn assumed(&self) -> impl Iterator<Item = &str> {
+        self.details.iter().filter(|(heading, _)| *heading == "assumed").map(|(_, text)| text.as_str())
+    }
+
     pub fn warn(&mut self, warning: String) {
         if self.warnings.len() < 100 {
             push_new(&mut self.warnings, warning);

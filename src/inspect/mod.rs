@@ -4,7 +4,6 @@ mod continuity;
 mod diff;
 mod messages;
 mod motion;
-mod strays;
 mod summary;
 
 pub use continuity::Continuity;

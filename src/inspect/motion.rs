@@ -1,5 +1,6 @@
 //! How far and how fast the objects go, by which a person can tell a wrong unit.
 
+use crate::model::missing::has_nan;
 use crate::model::{Header, Sample};
 use crate::spec::Receiver;
 
@@ -11,12 +12,21 @@ pub struct Motion {
     /// Where each object is, and since when. A pose that is held is not a new measurement.
     last: Vec<([f32; 3], f64)>,
     pub greatest_speed: Option<(f64, usize)>,
+    /// How many frames lack each object.
+    pub missing: Vec<u64>,
 }
 
 impl Motion {
     pub fn new(header: &Header) -> Self {
         let (low, high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-        Self { receiver: Receiver::new(header).ok(), low, high, last: Vec::new(), greatest_speed: None }
+        Self {
+            receiver: Receiver::new(header).ok(),
+            low,
+            high,
+            last: Vec::new(),
+            greatest_speed: None,
+            missing: vec![0; header.objects.len()],
+        }
     }
 
     pub fn add(&mut self, sample: Sample<'_>) {
@@ -25,7 +35,10 @@ impl Motion {
         self.last.resize(transforms.len(), ([f32::NAN; 3], f64::NAN));
         for (index, (transform, (before, since_s))) in transforms.iter().zip(&mut self.last).enumerate() {
             let position = transform.position;
-            if position == *before || !position.iter().all(|value| value.is_finite()) {
+            if sample.is_missing(index) || has_nan(&transform.channels()) {
+                self.missing[index] += 1;
+                continue;
+            } else if position == *before || !position.iter().all(|value| value.is_finite()) {
                 continue;
             }
             self.low = std::array::from_fn(|axis| self.low[axis].min(position[axis]));

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::motion::Motion;
-use super::strays::Strays;
 use crate::clock::Clock;
 use crate::model::{Digester, Digests, Event, Extent, Header, MessageKind, Result, Sink};
 use crate::pipeline::markers;
 
-/// The sink behind `posetape info`. It warns of a timestamp that is far from its neighbours.
+/// The sink behind `posetape info`.
 pub struct Summary {
     /// The number of samples, and the first and last timestamps as they are stored.
     pub extent: Extent,
@@ -30,8 +29,6 @@ pub struct Summary {
     digester: Digester,
     clock: Clock,
     motion: Motion,
-    strays: Strays,
-    warnings: Vec<String>,
 }
 
 impl Summary {
@@ -50,8 +47,6 @@ impl Summary {
             shows_stamps: false,
             clock: Clock::new(header),
             motion: Motion::new(header),
-            strays: Strays::default(),
-            warnings: Vec::new(),
         }
     }
 
@@ -73,6 +68,11 @@ impl Summary {
         self.motion.bounds()
     }
 
+    /// For each object, the number of frames in which it is missing.
+    pub fn missing(&self) -> &[u64] {
+        &self.motion.missing
+    }
+
     /// The greatest speed from one sample to the next, in metres a second, and the index of its object.
     pub fn greatest_speed(&self) -> Option<(f64, usize)> {
         self.motion.greatest_speed
@@ -88,7 +88,6 @@ impl Sink for Summary {
                 self.extent.include(sample.time_s);
                 self.times.include(time_s.unwrap_or(sample.time_s));
                 self.motion.add(sample);
-                self.strays.add(sample.time_s);
             }
             Event::Message(message) => {
                 self.messages += 1;
@@ -101,7 +100,6 @@ impl Sink for Summary {
             Event::Gap => {
                 self.gaps += 1;
                 self.motion.interrupt();
-                self.strays.interrupt();
             }
             Event::SampleOf(..) | Event::Lost | Event::Idle => {}
         }
@@ -109,11 +107,6 @@ impl Sink for Summary {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.warnings.extend(self.strays.warning());
         Ok(())
-    }
-
-    fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
     }
 }

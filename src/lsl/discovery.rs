@@ -71,9 +71,9 @@ impl StreamInfo {
         [&self.name, &self.stream_type, &self.source_id].iter().any(|own| *own == word)
     }
 
-    /// Whether this may be `old`, restarted.
+    /// Whether this may be `old`, restarted. Two machines that run one program send the same name and source id.
     pub(crate) fn succeeds(&self, old: &Self) -> bool {
-        self.has_id_of(old) || (&self.name, &self.host) == (&old.name, &old.host)
+        self.host == old.host && (self.has_id_of(old) || self.name == old.name)
     }
 
     pub(super) fn has_id_of(&self, old: &Self) -> bool {

@@ -10,6 +10,8 @@ use std::time::Duration;
 #[derive(Default)]
 pub struct Received {
     pub time_s: f64,
+    /// On our LSL clock.
+    pub arrived_s: f64,
     pub floats: Vec<f32>,
     pub bytes: Vec<u8>,
 }
@@ -61,7 +63,7 @@ impl InboxSender {
             return true;
         }
         self.counts.waiting.fetch_add(1, Ordering::Relaxed);
-        self.samples.send(received).is_ok()
+        self.samples.send(Received { arrived_s: super::local_clock(), ..received }).is_ok()
     }
 }
 

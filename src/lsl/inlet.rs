@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use super::discovery::{self, Claimed, Query, StreamInfo};
 use super::inbox::{Inbox, Pulled, Received, inbox};
 use super::{backend, local_clock};
+use crate::clock::{LiveOffsets, PROBE_PATIENCE_S};
 use crate::model::text::counted;
-use crate::model::{ChannelFormat, Event, Header, Result, Sample, Source, Values};
+use crate::model::{ChannelFormat, Event, Header, Offset, Result, Sample, Source, Values};
 use crate::spec::{binding_warning, desc_of};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -16,10 +17,10 @@ const POLL: Duration = Duration::from_millis(50);
 const SILENCE: Duration = Duration::from_millis(400);
 /// Only after this long does a source that does not answer count as lost, since a query can be.
 const LOSS: Duration = Duration::from_secs(5);
-/// How long samples wait for the first measurement of their clock, where they must.
-const OFFSET_PATIENCE: Duration = Duration::from_secs(3);
 /// How long the end waits for samples that were held up, by our own suspension for one.
 const CATCH_UP_S: f64 = 2.0;
+/// Stands for the sample in `received`.
+const SAMPLE: Event<'static> = Event::Sample(Sample { time_s: 0.0, values: Values::Bytes(&[]), missing: &[] });
 
 /// A live stream. It yields samples with their original timestamps, clock offsets, [`Event::Lost`],
 /// and a gap after each restart; [`Event::Idle`] says that no sample is waiting. Its stream ends
@@ -46,6 +47,10 @@ pub struct Inlet {
     search: Option<JoinHandle<Search>>,
     received: Received,
     offset_s: Option<f64>,
+    /// `None` if the probes' offsets go out as they come.
+    offsets: Option<LiveOffsets>,
+    /// What was read, and waits for the offsets that are ready.
+    pending: Option<Option<Event<'static>>>,
     /// Samples that earlier connections dropped.
     dropped_before: u64,
     dropped_told: u64,
@@ -124,6 +129,8 @@ impl Inlet {
             search: None,
             received: Received::default(),
             offset_s: None,
+            offsets: None,
+            pending: None,
             dropped_before: 0,
             dropped_told: 0,
         }
@@ -132,7 +139,12 @@ impl Inlet {
     /// Holds samples back until their clock has been measured, at the start and after a restart.
     #[must_use]
     pub fn waiting_for_offsets(self) -> Self {
-        Self { waits_for_offset: true, ..self }
+        Self { waits_for_offset: true, offsets: Some(LiveOffsets::default()), ..self }
+    }
+
+    /// From here on, measures the clock offsets from arrivals where the probes fail or measure another clock.
+    pub(crate) fn check_offsets(&mut self) {
+        self.offsets.get_or_insert_default();
     }
 
     /// Ends when the source is lost, instead of waiting for it to come back.
@@ -243,8 +255,80 @@ impl Inlet {
         false
     }
 
+    /// A sample is left in `received`.
+    fn read(&mut self) -> Option<Event<'static>> {
+        if self.successor.is_some() {
+            return None;
+        } else if self.is_lost && !self.is_loss_told {
+            self.is_loss_told = true;
+            return Some(Event::Lost);
+        } else if local_clock() >= self.end_s || (self.is_lost && self.ends_when_lost) {
+            return self.pull_remaining().then_some(SAMPLE);
+        } else if self.is_closed {
+            std::thread::sleep(POLL);
+            return self.wait();
+        }
+        if let Some(offset_s) =
+            self.current.connection.clock_offset().filter(|&offset_s| self.offset_s != Some(offset_s))
+        {
+            self.offset_s = Some(offset_s);
+            return Some(Event::ClockOffset { time_s: local_clock() - offset_s, offset_s });
+        }
+        let is_unsettled = self.offsets.as_ref().is_some_and(|offsets| !offsets.is_settled());
+        let is_patient = self.last_sample.elapsed().as_secs_f64() < PROBE_PATIENCE_S;
+        if self.waits_for_offset && self.offset_s.is_none() && is_unsettled && is_patient {
+            std::thread::sleep(POLL / 10);
+            return Some(Event::Idle);
+        }
+        if std::mem::take(&mut self.is_busy) && self.current.inbox.waiting() == 0 {
+            return Some(Event::Idle);
+        }
+        match self.current.inbox.pull(POLL) {
+            Pulled::Sample(received) => self.received = received,
+            Pulled::Nothing => return self.wait(),
+            Pulled::Closed => {
+                self.is_closed = true;
+                self.last_sample = Instant::now();
+                self.lose("its source closed the connection");
+                return Some(Event::Idle);
+            }
+        }
+        (self.last_sample, self.is_busy) = (Instant::now(), true);
+        self.least_age_s = self.least_age_s.min(local_clock() - self.received.time_s);
+        if std::mem::take(&mut self.is_lost) {
+            self.tell("is back");
+        }
+        Some(SAMPLE)
+    }
+
+    /// Shows an event to `offsets`. `None` if they keep it.
+    fn judge(&mut self, event: Option<Event<'static>>) -> Option<Option<Event<'static>>> {
+        let Some(offsets) = &mut self.offsets else { return Some(event) };
+        match event {
+            Some(Event::ClockOffset { time_s, offset_s }) => {
+                offsets.add_probe(Offset { time_s, offset_s });
+                return None;
+            }
+            Some(Event::Sample(_)) => {
+                offsets.add_sample(self.received.time_s, self.received.arrived_s);
+                if self.waits_for_offset && !offsets.is_settled() {
+                    offsets.settle();
+                }
+            }
+            None | Some(Event::Gap) => {
+                offsets.settle();
+                offsets.restart();
+            }
+            _ => {}
+        }
+        if let Some(news) = offsets.news.take() {
+            self.tell(&news);
+        }
+        Some(event)
+    }
+
     fn sample(&self) -> Event<'_> {
-        let Received { time_s, floats, bytes } = &self.received;
+        let Received { time_s, floats, bytes, .. } = &self.received;
         let is_float = self.current.header.format == ChannelFormat::Float32;
         let values = if is_float { Values::Float32(floats) } else { Values::Bytes(bytes) };
         Event::Sample(Sample::new(*time_s, values))
@@ -282,51 +366,17 @@ impl Source for Inlet {
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
-        if self.successor.is_some() {
-            return Ok(None);
-        } else if self.is_lost && !self.is_loss_told {
-            self.is_loss_told = true;
-            return Ok(Some(Event::Lost));
-        } else if local_clock() >= self.end_s || (self.is_lost && self.ends_when_lost) {
-            return Ok(self.pull_remaining().then(|| self.sample()));
-        } else if self.is_closed {
-            std::thread::sleep(POLL);
-            return Ok(self.wait());
+        while self.pending.is_none() {
+            let event = self.read();
+            self.pending = self.judge(event);
         }
-        if let Some(offset_s) =
-            self.current.connection.clock_offset().filter(|&offset_s| self.offset_s != Some(offset_s))
-        {
-            self.offset_s = Some(offset_s);
-            return Ok(Some(Event::ClockOffset { time_s: local_clock() - offset_s, offset_s }));
+        if let Some(offset) = self.offsets.as_mut().and_then(|offsets| offsets.ready.pop_front()) {
+            return Ok(Some(offset.event()));
         }
-        if self.waits_for_offset && self.offset_s.is_none() {
-            if self.last_sample.elapsed() < OFFSET_PATIENCE {
-                std::thread::sleep(POLL / 10);
-                return Ok(Some(Event::Idle));
-            }
-            self.tell("answers no query about its clock, which is taken to be this machine's");
-            self.offset_s = Some(0.0);
-            return Ok(Some(Event::ClockOffset { time_s: local_clock(), offset_s: 0.0 }));
-        }
-        if std::mem::take(&mut self.is_busy) && self.current.inbox.waiting() == 0 {
-            return Ok(Some(Event::Idle));
-        }
-        match self.current.inbox.pull(POLL) {
-            Pulled::Sample(received) => self.received = received,
-            Pulled::Nothing => return Ok(self.wait()),
-            Pulled::Closed => {
-                self.is_closed = true;
-                self.last_sample = Instant::now();
-                self.lose("its source closed the connection");
-                return Ok(Some(Event::Idle));
-            }
-        }
-        (self.last_sample, self.is_busy) = (Instant::now(), true);
-        self.least_age_s = self.least_age_s.min(local_clock() - self.received.time_s);
-        if std::mem::take(&mut self.is_lost) {
-            self.tell("is back");
-        }
-        Ok(Some(self.sample()))
+        Ok(match self.pending.take().flatten() {
+            Some(Event::Sample(_)) => Some(self.sample()),
+            other => other,
+        })
     }
 
     fn next_stream(&mut self) -> Result<bool> {

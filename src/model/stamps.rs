@@ -25,8 +25,23 @@ pub struct Stamps {
     pub has_packets: bool,
     /// How many samples the recorder says that it wrote.
     pub counted_frames: Option<u64>,
+    /// The longest step from one timestamp to the next, forward and back.
+    pub leap_s: f64,
+    pub fall_s: f64,
+    pub arrivals: Option<Arrivals>,
     last_s: Option<f64>,
     follows_gap: bool,
+    /// The first and the last that the recorder's clock is known to have shown since the last sample.
+    witnessed: Option<[f64; 2]>,
+}
+
+/// What the order of a file says of how far the recorder's clock is ahead of a stream's.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrivals {
+    pub at_least_s: f64,
+    pub at_most_s: f64,
+    /// How many places between two samples say so.
+    pub count: usize,
 }
 
 impl Stamps {
@@ -44,18 +59,37 @@ impl Stamps {
     pub fn add(&mut self, event: Event<'_>) {
         match event {
             Event::Sample(sample) => self.add_stamp(sample.time_s),
-            Event::ClockOffset { time_s, offset_s } => self.offsets.push(Offset { time_s, offset_s }),
+            Event::ClockOffset { time_s, offset_s } => {
+                self.offsets.push(Offset { time_s, offset_s });
+                self.witness(time_s + offset_s);
+            }
             Event::Message(message) => self.has_packets |= !message.robot.is_empty(),
             Event::Gap => self.follows_gap = true,
             _ => {}
         }
     }
 
+    /// The recorder's clock showed `now_s` when it wrote this place of the file.
+    pub fn witness(&mut self, now_s: f64) {
+        let [first_s, last_s] = self.witnessed.unwrap_or([now_s; 2]);
+        self.witnessed = Some([first_s.min(now_s), last_s.max(now_s)]);
+    }
+
     pub fn add_stamp(&mut self, time_s: f64) {
-        if time_s.is_finite() {
-            self.has_reset |= self.follows_gap && self.last_s.is_some_and(|last_s| time_s < last_s);
-            self.last_s = Some(time_s);
-            self.follows_gap = false;
+        if !time_s.is_finite() {
+            return;
+        }
+        let (witnessed, follows_gap) = (self.witnessed.take(), std::mem::take(&mut self.follows_gap));
+        let Some(last_s) = self.last_s.replace(time_s) else { return };
+        self.has_reset |= follows_gap && time_s < last_s;
+        self.leap_s = self.leap_s.max(time_s - last_s);
+        self.fall_s = self.fall_s.max(last_s - time_s);
+        if let Some([first_s, latest_s]) = witnessed {
+            let none = Arrivals { at_least_s: f64::NEG_INFINITY, at_most_s: f64::INFINITY, count: 0 };
+            let arrivals = self.arrivals.get_or_insert(none);
+            arrivals.at_least_s = arrivals.at_least_s.max(latest_s - time_s);
+            arrivals.at_most_s = arrivals.at_most_s.min(first_s - last_s);
+            arrivals.count += 1;
         }
     }
 }

@@ -146,6 +146,16 @@ impl Extent {
         }
     }
 
+    /// A longer wait for a sample is a hole, in which no pose is made up: four nominal periods, or mean intervals.
+    pub(crate) fn hole_s(self, rate_hz: f64) -> f64 {
+        const INTERVALS: f64 = 4.0 + 1e-3;
+        match self.frames {
+            _ if rate_hz > 0.0 => INTERVALS / rate_hz,
+            0 | 1 => f64::INFINITY,
+            frames => INTERVALS * (self.last_s - self.first_s) / (frames - 1) as f64,
+        }
+    }
+
     /// Counts one more sample.
     pub(crate) fn include(&mut self, time_s: f64) {
         if self.frames == 0 {

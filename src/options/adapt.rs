@@ -1,25 +1,61 @@
 //! Does to a stream what the reading options ask: corrects it, and chooses its objects, their names and its rate.
 
+use std::collections::BTreeMap;
+
 use super::ReadOptions;
+use crate::clock::Restamped;
 use crate::coords::Axes;
 use crate::model::text::some_of;
 use crate::model::{Error, Header, Result, Source};
 use crate::pipeline::correct::{Corrected, Correction, Origin};
+use crate::pipeline::fill::Filled;
 use crate::pipeline::{Resampled, Selected};
+use crate::spec::{Listed, streams_called};
 
 type Boxed<'a> = Box<dyn Source + Send + 'a>;
 
 impl ReadOptions {
     /// Corrects a recording or a live stream, and chooses its objects, their names and its rate.
     pub fn adapt<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
-        let source = self.adapt_objects(source)?;
-        Ok(match self.import.rate_hz {
-            Some(rate_hz) => Box::new(Resampled::new(source, rate_hz)?),
-            None => source,
-        })
+        self.adapt_frames(self.adapt_objects(source)?, self.import.rate_hz)
     }
 
-    /// All of that but the rate, so that the timestamps stay.
+    /// Resamples, and then fills what is missing.
+    pub(crate) fn adapt_frames<'a>(&self, mut source: Boxed<'a>, rate_hz: Option<f64>) -> Result<Boxed<'a>> {
+        if let Some(rate_hz) = rate_hz {
+            source = Box::new(Resampled::new(source, rate_hz)?);
+        }
+        if let Some(fill) = self.fill {
+            source = Box::new(Filled::new(source, fill)?);
+        }
+        Ok(source)
+    }
+
+    /// Gives the streams of a file the timestamps that are asked for.
+    pub(crate) fn restamp<'a>(&self, streams: Vec<(u32, Boxed<'a>)>) -> Result<Vec<(u32, Boxed<'a>)>> {
+        let listed: Vec<_> = streams.iter().map(|(number, source)| Listed::of(*number, source)).collect();
+        let called = |flag: &str, name: &str| {
+            streams_called(&listed, &[], name)
+                .map_err(|error| error.at(flag).with_help("name one by its name or number"))
+        };
+        let mut changes = BTreeMap::<u32, (f64, bool)>::new();
+        for (name, shift_s) in &self.shifts {
+            called("--shift", name)?.into_iter().for_each(|number| changes.entry(number).or_default().0 += shift_s);
+        }
+        for name in &self.dejittered {
+            called("--dejitter", name)?.into_iter().for_each(|number| changes.entry(number).or_default().1 = true);
+        }
+        let restamp = |(number, source): (u32, Boxed<'a>)| match changes.get(&number) {
+            None => Ok((number, source)),
+            Some((_, true)) if source.header().rate_hz <= 0.0 => {
+                Err(Error::new(format!("--dejitter: the stream {:?} has no nominal rate", source.header().name)))
+            }
+            Some(&(shift_s, is_even)) => Ok((number, Box::new(Restamped::new(source, shift_s, is_even)?) as Boxed)),
+        };
+        streams.into_iter().map(restamp).collect()
+    }
+
+    /// Corrects and chooses objects, so that the timestamps stay.
     pub(crate) fn adapt_objects<'a>(&self, source: Boxed<'a>) -> Result<Boxed<'a>> {
         let correction = Correction {
             axes: self.recorded_axes(),

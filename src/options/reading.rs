@@ -6,6 +6,7 @@ use super::{Flag, parse_into, switch};
 use crate::import::ImportOptions;
 use crate::model::{Error, Result, limits};
 use crate::pipeline::correct::{QuaternionOrder, Rename};
+use crate::pipeline::fill::Fill;
 use crate::pipeline::selection::wildcard;
 
 /// How to read a file. The default trusts the file, and refuses what it leaves open.
@@ -25,6 +26,10 @@ pub struct ReadOptions {
     pub(crate) origin_object: Option<String>,
     pub(crate) quaternion_order: Option<QuaternionOrder>,
     pub(crate) renames: Vec<Rename>,
+    pub(crate) fill: Option<Fill>,
+    /// Each with the stream that it is for, named as in `streams`.
+    pub(crate) shifts: Vec<(String, f64)>,
+    pub(crate) dejittered: Vec<String>,
     /// Give the stream a whole desc, even if no number changes.
     pub(crate) conforms: bool,
     given: Vec<(&'static Flag<Self>, String)>,
@@ -32,6 +37,7 @@ pub struct ReadOptions {
 
 const TABLES: &[InputKind] = &[Text, TypedTable];
 const FOR_TEXT: &str = "it is for logs and tables; leave it out";
+const FOR_RECORDINGS: &str = "it is for the streams of a recording; convert this to a .ptape first";
 
 /// In the order of the help.
 pub static READING: &[Flag<ReadOptions>] = &[
@@ -52,6 +58,14 @@ pub static READING: &[Flag<ReadOptions>] = &[
     Flag::<ReadOptions>::new("rename", List("OLD=NEW"), "Give objects other names, after --only and --exclude have chosen them",
         |options, value| parse_list(&mut options.renames, value)).rare(),
     Flag { short: Some('r'), ..Flag::new("rate", One("HZ"), "Resample to this rate; for poses without times, their rate", set_rate) },
+    Flag::<ReadOptions>::new("fill", One("HOW"), "Make up missing poses: hold the last one, or linear[:SECONDS] across holes up to that long",
+        |options, value| parse_into(&mut options.fill, value)),
+    Flag::new("shift", List("STREAM=SECONDS"), "Add to a stream's timestamps, for a clock that is off or a known latency", add_shifts)
+        .only_for(&[Recording]).refused_elsewhere(FOR_RECORDINGS).rare(),
+    Flag::<ReadOptions>::new("dejitter", List("STREAM"), "Space a regular stream's timestamps evenly, between its gaps", |options, value| {
+        options.dejittered.extend(value.split(',').map(String::from));
+        Ok(())
+    }).only_for(&[Recording]).refused_elsewhere(FOR_RECORDINGS).rare(),
     Flag::new("only", List("NAMES"), "Keep only these objects; * stands for any text", |options, value| {
         options.import.selection.only.extend(value.split(',').map(wildcard));
         Ok(())
@@ -88,6 +102,15 @@ pub static READING: &[Flag<ReadOptions>] = &[
 
 fn add_stream(options: &mut ReadOptions, name: &str) -> Result<()> {
     options.streams.push(name.into());
+    Ok(())
+}
+
+fn add_shifts(options: &mut ReadOptions, text: &str) -> Result<()> {
+    for item in text.split(',') {
+        let shift = item.rsplit_once('=').and_then(|(name, seconds)| Some((name.into(), seconds.trim().parse().ok()?)));
+        let shift = shift.filter(|(_, shift_s): &(_, f64)| shift_s.is_finite());
+        options.shifts.push(shift.ok_or_else(|| Error::new("expected STREAM=SECONDS, such as Rig=-0.02"))?);
+    }
     Ok(())
 }
 
@@ -155,13 +178,15 @@ impl ReadOptions {
 
     /// Whether they do more than choose streams and their clock.
     pub(crate) fn change_samples(&self) -> bool {
-        self.given.iter().any(|(flag, _)| !["stream", "timestamps"].contains(&flag.name))
+        self.given.iter().any(|(flag, _)| !["stream", "timestamps", "shift", "dejitter"].contains(&flag.name))
     }
 
     /// Those that concern a stream without objects.
     pub(crate) fn clock_only(&self) -> Self {
         Self {
             import: ImportOptions { timestamps: self.import.timestamps, ..ImportOptions::default() },
+            shifts: self.shifts.clone(),
+            dejittered: self.dejittered.clone(),
             ..Self::default()
         }
     }

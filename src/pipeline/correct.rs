@@ -168,7 +168,8 @@ impl<S: Source> Source for Corrected<S> {
             other => return Ok(other),
         };
         let transforms = self.receiver.exact(sample.values);
-        let first = transforms.get(self.origin_index).map(|transform| transform.position.map(f64::from));
+        let measured = transforms.get(self.origin_index).filter(|_| !sample.is_missing(self.origin_index));
+        let first = measured.map(|transform| transform.position.map(f64::from));
         self.origin = self.origin.or(first.filter(|position| position.iter().all(|value| value.is_finite())));
         let (axes, origin) = (self.correction.axes.unwrap_or(Axes::STREAM), self.origin.unwrap_or_default());
         self.channels.clear();
@@ -186,7 +187,7 @@ impl<S: Source> Source for Corrected<S> {
             };
             self.channels.extend(corrected.channels());
         }
-        Ok(Some(Event::sample(sample.time_s, &self.channels)))
+        Ok(Some(Event::poses(sample.time_s, &self.channels, sample.missing)))
     }
 
     fn next_stream(&mut self) -> Result<bool> {

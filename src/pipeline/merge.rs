@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use super::heads::Heads;
 use crate::clock::Clock;
-use crate::model::{Error, Event, Extent, Header, Object, OwnedEvent, Result, Sample, Source, Stamps, Transform};
+use crate::model::missing::Run;
+use crate::model::{
+    Error, Event, Extent, Header, Missing, Object, OwnedEvent, Result, Sample, Source, Stamps, Transform,
+};
 use crate::spec::Receiver;
 
-/// Has a frame at each time at which any source has one. An object keeps its last pose, and before
-/// its first has that one. Where two sources cover an object at once, they must agree.
+/// Has a frame at each time at which any source has one. An object keeps its last pose, and is missing
+/// where it has none for over four of its intervals. A pause between two sources is a gap. Where two sources cover an object at once, they must agree.
 pub struct Merged<S> {
     heads: Heads<S>,
     names: Vec<String>,
@@ -16,16 +19,42 @@ pub struct Merged<S> {
     extents: Vec<Extent>,
     header: Header,
     extent: Extent,
-    stamps: Stamps,
+    pub(crate) stamps: Stamps,
     /// `None` if all have the same channels, which then go through as they are.
     layouts: Option<Vec<Layout>>,
     /// For each source, those that share an object with it.
     rivals: Vec<Vec<usize>>,
-    poses: Vec<[f32; 10]>,
+    poses: Vec<Pose>,
     first_poses: Vec<[f32; 10]>,
+    /// Found on the first reading.
+    holes: Missing,
+    are_holes_known: bool,
+    flags: Vec<bool>,
+    /// The next frame, and the last one's time and source.
+    frame: u64,
+    last: Option<(f64, usize)>,
+    follows_gap: bool,
+    /// `event` waits for the gap before it.
+    is_waiting: bool,
     /// Two parts of a recording hold the same clock offsets.
     offsets_seen: BTreeSet<[u64; 2]>,
     event: OwnedEvent,
+}
+
+/// The last that a source gave of an object.
+#[derive(Clone, Copy)]
+struct Pose {
+    channels: [f32; 10],
+    is_missing: bool,
+    /// The frame after it, its time, and how long it holds.
+    since: (u64, f64),
+    hole_s: f64,
+}
+
+impl Pose {
+    fn first(channels: [f32; 10], time_s: f64) -> Self {
+        Self { channels, is_missing: false, since: (0, time_s), hole_s: f64::INFINITY }
+    }
 }
 
 struct Layout {
@@ -56,7 +85,9 @@ impl<S: Source> Merged<S> {
             let Some(layout) = layouts.as_mut().map(|layouts| &mut layouts[index]) else { break };
             while let Some(event) = sources[index].next_event()? {
                 if let Event::Sample(sample) = event {
-                    layout.place(sample, &mut poses);
+                    for (transform, &object) in layout.receiver.exact(sample.values).iter().zip(&layout.indices) {
+                        poses[object] = transform.channels();
+                    }
                     break;
                 }
             }
@@ -72,31 +103,43 @@ impl<S: Source> Merged<S> {
             extent: Extent::default(),
             stamps: Stamps::default(),
             layouts,
-            first_poses: poses.clone(),
-            poses,
+            first_poses: poses,
+            poses: Vec::new(),
+            holes: Missing::default(),
+            are_holes_known: false,
+            flags: Vec::new(),
+            frame: 0,
+            last: None,
+            follows_gap: false,
+            is_waiting: false,
             offsets_seen: BTreeSet::new(),
             event: OwnedEvent::default(),
         };
         merged.seek(f64::NEG_INFINITY)?;
-        while merged.next_event()?.is_some() {
-            merged.stamps.add(merged.event.get());
-            if let Some(sample) = merged.event.sample() {
-                merged.extent.include(sample.time_s);
+        let (mut stamps, mut extent) = (Stamps::default(), Extent::default());
+        while let Some(event) = merged.next_event()? {
+            stamps.add(event);
+            if let Event::Sample(sample) = event {
+                extent.include(sample.time_s);
             }
         }
+        (merged.stamps, merged.extent) = (stamps, extent);
+        for object in 0..merged.poses.len() {
+            merged.note_hole(object, merged.last.unwrap_or_default().0, merged.poses[object].hole_s);
+        }
+        merged.are_holes_known = true;
         merged.seek(f64::NEG_INFINITY)?;
         Ok(merged)
     }
 
     /// Makes one frame, at `time_s`, of a sample from each of the `givers`.
-    fn read_frame(&mut self, givers: &[usize], time_s: f64) -> Result<()> {
+    fn read_frame(&mut self, givers: &[usize], stamp_s: f64, time_s: f64) -> Result<()> {
         for (count, &index) in givers.iter().enumerate() {
+            let changed = self.place(index, time_s);
             let Event::Sample(sample) = self.heads.event(index) else { continue };
             let earlier = &givers[..count];
-            let is_same = match &mut self.layouts {
+            let is_same = match &self.layouts {
                 Some(layouts) => {
-                    let changed = layouts[index].place(sample, &mut self.poses);
-                    self.event.set(Event::sample(sample.time_s, self.poses.as_flattened()));
                     !earlier.iter().any(|&giver| changed.iter().any(|object| layouts[giver].indices.contains(object)))
                 }
                 None => {
@@ -113,7 +156,55 @@ impl<S: Source> Merged<S> {
                 return Err(self.overlap(rival.min(index), rival.max(index), time_s));
             }
         }
+        if self.layouts.is_some() {
+            self.holes.flags(self.frame, self.poses.len(), &mut self.flags);
+            self.flags.resize(self.poses.len(), false);
+            self.flags.iter_mut().zip(&self.poses).for_each(|(flag, pose)| *flag |= pose.is_missing);
+            let channels: Vec<_> = self.poses.iter().map(|pose| pose.channels).collect();
+            self.event.set(Event::poses(stamp_s, channels.as_flattened(), &self.flags));
+        }
         Ok(())
+    }
+
+    /// Puts the poses that a source holds among the others. Returns the indices of those that it changed.
+    fn place(&mut self, source: usize, time_s: f64) -> Vec<usize> {
+        let hole_s = self.hole_s(source);
+        let mut changed = Vec::new();
+        let indices = self.layouts.as_ref().map_or_else(Vec::new, |layouts| layouts[source].indices.clone());
+        indices.iter().for_each(|&object| self.note_hole(object, time_s, hole_s));
+        let (Some(layouts), Event::Sample(sample)) = (&mut self.layouts, self.heads.event(source)) else {
+            return changed;
+        };
+        for (own, (transform, object)) in layouts[source].receiver.exact(sample.values).iter().zip(indices).enumerate()
+        {
+            let (channels, is_missing) = (transform.channels(), sample.is_missing(own));
+            if self.poses[object].channels.map(f32::to_bits) != channels.map(f32::to_bits) {
+                changed.push(object);
+            }
+            self.poses[object] = Pose { channels, is_missing, since: (self.frame + 1, time_s), hole_s };
+        }
+        changed
+    }
+
+    fn hole_s(&self, source: usize) -> f64 {
+        self.extents[source].hole_s(self.heads.sources[source].header().rate_hz)
+    }
+
+    /// The object has had no pose from its last one up to this frame.
+    fn note_hole(&mut self, object: usize, time_s: f64, hole_s: f64) {
+        let (first, since_s) = self.poses[object].since;
+        if !self.are_holes_known && first < self.frame && time_s - since_s > hole_s {
+            self.holes.push(Run { object, first, end: self.frame, held: None });
+        }
+    }
+
+    /// Whether one source ended a while before this one starts, with none between them.
+    fn is_after_pause(&self, source: usize, time_s: f64) -> bool {
+        self.last.is_some_and(|(last_s, before)| {
+            let is_edge = self.extents[before].last_s <= last_s && time_s <= self.extents[source].first_s;
+            let is_covered = || self.extents.iter().any(|own| own.first_s < time_s && last_s < own.last_s);
+            is_edge && time_s - last_s > self.hole_s(before).max(self.hole_s(source)) && !is_covered()
+        })
     }
 
     fn overlap(&self, a: usize, b: usize, time_s: f64) -> Error {
@@ -157,31 +248,23 @@ fn lay_out(headers: &[Header], names: &[String]) -> Result<(Header, Option<Vec<L
     Ok((Header { scene: None, ..first.derived(rate_hz, objects)? }, Some(layouts)))
 }
 
-impl Layout {
-    /// Returns the indices of the poses that it changed.
-    fn place(&mut self, sample: Sample<'_>, poses: &mut [[f32; 10]]) -> Vec<usize> {
-        let mut changed = Vec::new();
-        for (transform, &index) in self.receiver.exact(sample.values).iter().zip(&self.indices) {
-            let old = std::mem::replace(&mut poses[index], transform.channels());
-            if old.map(f32::to_bits) != poses[index].map(f32::to_bits) {
-                changed.push(index);
-            }
-        }
-        changed
-    }
-}
-
 impl<S: Source> Source for Merged<S> {
     fn header(&self) -> &Header {
         &self.header
     }
 
     fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        if std::mem::take(&mut self.is_waiting) {
+            return Ok(Some(self.event.get()));
+        }
         while let Some((time_s, index)) = self.heads.take()? {
             match self.heads.event(index) {
                 Event::Sample(Sample { time_s: stamp_s, .. }) => {
                     let givers = self.heads.take_simultaneous(stamp_s);
-                    self.read_frame(&givers, time_s)?;
+                    self.read_frame(&givers, stamp_s, time_s)?;
+                    self.is_waiting = !std::mem::take(&mut self.follows_gap) && self.is_after_pause(index, time_s);
+                    self.last = Some((time_s, index));
+                    self.frame += 1;
                 }
                 Event::ClockOffset { time_s, offset_s }
                     if !self.offsets_seen.insert([time_s, offset_s].map(f64::to_bits)) =>
@@ -190,7 +273,8 @@ impl<S: Source> Source for Merged<S> {
                 }
                 event => self.event.set(event),
             }
-            return Ok(Some(self.event.get()));
+            self.follows_gap |= self.event.get() == Event::Gap;
+            return Ok(Some(if self.is_waiting { Event::Gap } else { self.event.get() }));
         }
         Ok(None)
     }
@@ -205,7 +289,12 @@ impl<S: Source> Source for Merged<S> {
 
     /// Always goes to the start, since a pose may have been held for any time.
     fn seek(&mut self, _: f64) -> Result<()> {
-        self.poses.clone_from(&self.first_poses);
+        let first_s = self.extents.iter().copied().fold(Extent::default(), Extent::join).first_s;
+        self.poses = self.first_poses.iter().map(|&channels| Pose::first(channels, first_s)).collect();
+        self.frame = 0;
+        self.last = None;
+        self.follows_gap = false;
+        self.is_waiting = false;
         self.offsets_seen.clear();
         self.heads.seek(f64::NEG_INFINITY)
     }

@@ -19,6 +19,7 @@
 
 pub(crate) mod correct;
 mod faults;
+pub(crate) mod fill;
 mod heads;
 pub(crate) mod joined;
 mod looped;

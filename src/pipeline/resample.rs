@@ -17,6 +17,8 @@ pub struct Resampled<S> {
     header: Header,
     /// `None` for a live source.
     extent: Option<Extent>,
+    /// The source's own; of a live one, so far.
+    measured: Extent,
     /// The source's clock starts again somewhere, so its own seek cannot be trusted.
     has_resets: bool,
     receiver: Receiver,
@@ -24,6 +26,7 @@ pub struct Resampled<S> {
     ahead: Lookahead,
     message: Option<Message>,
     channels: Vec<f32>,
+    missing: Vec<bool>,
     has_ignored: bool,
     warnings: Vec<String>,
 }
@@ -48,7 +51,7 @@ impl Lookahead {
 }
 
 impl<S: Source> Resampled<S> {
-    /// Sample k is at k / `rate_hz` after the source's first. Across a gap, the last pose is held.
+    /// Sample k is at k / `rate_hz` after the source's first. Across a gap or a hole, the poses are missing.
     pub fn new(mut source: S, rate_hz: f64) -> Result<Self> {
         let (receiver, header) = describe(source.header(), rate_hz)?;
         let mut extent = source.extent();
@@ -58,7 +61,8 @@ impl<S: Source> Resampled<S> {
             extent.last_s += shift_s;
             has_resets = shift_s != 0.0;
         }
-        let resampler = Resampler::new(rate_hz, extent.unwrap_or_default().first_s);
+        let measured = extent.unwrap_or_default();
+        let resampler = Resampler::new(rate_hz, measured.first_s);
         if let Some(extent) = extent.as_mut().filter(|extent| extent.frames > 0) {
             let last = resampler.index_at(extent.last_s);
             check_size(*extent, last.saturating_add(1), &header)?;
@@ -74,6 +78,8 @@ impl<S: Source> Resampled<S> {
             resampler,
             message: None,
             channels: Vec::new(),
+            missing: Vec::new(),
+            measured,
             has_ignored: false,
             warnings: Vec::new(),
         })
@@ -87,6 +93,7 @@ impl<S: Source> Resampled<S> {
                 let shift_s = ahead.clock.shift_s();
                 return Ok(Some(Event::ClockOffset { time_s: time_s + shift_s, offset_s: offset_s - shift_s }));
             }
+            let hole_s = self.measured.hole_s(self.source.header().rate_hz);
             let Some(event) = self.source.next_event()? else { break };
             // A live source keeps its own clock, and what it did not send is not made up.
             let is_live = self.extent.is_none();
@@ -99,8 +106,13 @@ impl<S: Source> Resampled<S> {
                     }
                     // A stray time beyond the end would be filled up to.
                     let is_inside = self.extent.is_none_or(|extent| self.resampler.index_at(time_s) < extent.frames);
-                    let transforms = self.receiver.exact(sample.values);
-                    if is_inside && self.resampler.push(time_s, transforms, !ahead.follows_gap) {
+                    let transforms = self.receiver.exact(sample.values).iter().enumerate();
+                    let poses = transforms.map(|(index, transform)| (*transform, sample.is_missing(index)));
+                    let is_hole = ahead.last_s.is_some_and(|last_s| time_s - last_s > hole_s);
+                    if is_inside && self.resampler.push(time_s, poses, !ahead.follows_gap && !is_hole) {
+                        if is_live {
+                            self.measured.include(time_s);
+                        }
                         ahead.last_s = Some(time_s);
                         if std::mem::take(&mut ahead.follows_gap) {
                             ahead.gap_end_s = Some(time_s);
@@ -181,8 +193,8 @@ impl<S: Source> Source for Resampled<S> {
         if self.ahead.gap_end_s.take_if(|end_s| due_s >= *end_s - slack_s(*end_s)).is_some() {
             return Ok(Some(Event::Gap));
         }
-        self.resampler.take(&mut self.channels);
-        Ok(Some(Event::sample(due_s, &self.channels)))
+        self.resampler.take(&mut self.channels, &mut self.missing);
+        Ok(Some(Event::poses(due_s, &self.channels, &self.missing)))
     }
 
     fn extent(&self) -> Option<Extent> {

@@ -10,6 +10,7 @@ pub struct Selected<S> {
     selection: Selection,
     choice: Choice,
     channels: Vec<f32>,
+    missing: Vec<bool>,
 }
 
 /// What a selection comes to for one header.
@@ -29,7 +30,7 @@ impl<S: Source> Selected<S> {
 
     pub(crate) fn by(source: S, selection: Selection) -> Result<Self> {
         let choice = Choice::new(source.header(), &selection)?;
-        Ok(Self { source, selection, choice, channels: Vec::new() })
+        Ok(Self { source, selection, choice, channels: Vec::new(), missing: Vec::new() })
     }
 }
 
@@ -65,7 +66,9 @@ impl<S: Source> Source for Selected<S> {
         let transforms = self.choice.receiver.exact(sample.values);
         self.channels.clear();
         self.channels.extend(self.choice.indices.iter().flat_map(|&index| transforms[index].channels()));
-        Ok(Some(Event::sample(sample.time_s, &self.channels)))
+        self.missing.clear();
+        self.missing.extend(self.choice.indices.iter().map(|&index| sample.is_missing(index)));
+        Ok(Some(Event::poses(sample.time_s, &self.channels, &self.missing)))
     }
 
     fn take_warnings(&mut self) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Keeps of a stream only what a plot can show.
 
 use crate::clock::Clock;
+use crate::model::missing::has_nan;
 use crate::model::{Event, Header, Result, Sample, Sink, Transform};
 use crate::plot::draw::{Path, Series};
 use crate::spec::Receiver;
@@ -14,6 +15,7 @@ pub struct Tracer {
     follows_gap: bool,
     receiver: Receiver,
     clock: Clock,
+    blanked: Vec<f32>,
     origin_s: Option<f64>,
     stamp_s: f64,
     /// The sample before the latest, and the latest.
@@ -63,7 +65,16 @@ impl Tracer {
         let (receiver, clock) = (Receiver::new(&header)?, Clock::new(&header));
         let (objects, intervals_ms) = (vec![track; header.objects.len()], Series::new(MOST_SLICES_PER_LINE));
         let trace = Trace { header, frames: 0, start_s: 0.0, end_s: 0.0, objects, intervals_ms, is_retimed: false };
-        Ok(Self { follows_gap: false, receiver, clock, origin_s, stamp_s: 0.0, samples: Default::default(), trace })
+        Ok(Self {
+            follows_gap: false,
+            receiver,
+            clock,
+            blanked: Vec::new(),
+            origin_s,
+            stamp_s: 0.0,
+            samples: Default::default(),
+            trace,
+        })
     }
 
     fn add(&mut self, sample: Sample<'_>) {
@@ -81,7 +92,7 @@ impl Tracer {
         self.samples.swap(0, 1);
         let [(_, before), (now_s, now)] = &mut self.samples;
         *now_s = time_s;
-        self.receiver.shown(sample.values).clone_into(now);
+        self.receiver.shown(sample.blanked(&mut self.blanked).values).clone_into(now);
         if !is_first {
             trace.intervals_ms.push(time_s, interval_s * 1e3);
         }
@@ -91,11 +102,14 @@ impl Tracer {
             }
             track.place(time_s, transform.position);
             match before.get(index) {
-                None => track.first = *transform,
+                None => {}
                 Some(_) if follows_gap || interval_s <= 0.0 => track.speed.push(time_s, f64::NAN),
                 Some(before) => track.speed.push(time_s, distance(before, transform) / interval_s),
             }
-            track.has_moved |= transform.position != track.first.position;
+            if is_first || has_nan(&track.first.channels()) {
+                track.first = *transform;
+            }
+            track.has_moved |= distance(transform, &track.first) > 0.0;
         }
     }
 }

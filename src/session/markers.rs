@@ -23,6 +23,7 @@ impl<S: Source> Session<S> {
         let shown = self.timestamps();
         let chosen = self.streams.len();
         self.choose_markers()?;
+        self.refuse_astray().inspect_err(|_| self.keep_first(chosen))?;
         for Stream { input, .. } in &mut self.streams {
             let Some(mut reader) = MarkerReader::new(input.header()) else { continue };
             input.rewind_as(timestamps)?;

@@ -13,6 +13,7 @@
 //! ```
 
 pub(crate) mod batch;
+mod clocks;
 pub(crate) mod convert;
 mod diff;
 mod markers;

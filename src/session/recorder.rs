@@ -205,6 +205,7 @@ impl Recorder {
             Some(end) => inlet.ending_after(end.saturating_duration_since(Instant::now())),
             None => inlet,
         };
+        inlet.check_offsets();
         if self.is_single && self.until_lost {
             inlet = inlet.until_lost();
         }

@@ -18,6 +18,7 @@ impl<S: Source + 'static> Session<S> {
     /// Keeps the differences between all times on the recorder's clock. Names and faults apply to the
     /// stream with objects, or to the only stream.
     pub fn replay(mut self, playback: &Playback) -> Result<Replay> {
+        self.refuse_astray()?;
         let with_objects = self.streams.iter().filter(|stream| stream.has_objects()).count();
         let is_changed = playback.name.is_some()
             || playback.stream_type.is_some()

@@ -91,6 +91,7 @@ impl<S: Source> Session<S> {
         if format.holds.streams == Streams::PosesAndMarkers {
             self.choose_markers()?;
         }
+        self.refuse_astray()?;
         let mut written = self.plan(format, axes);
         if !written.lost_streams.is_empty() {
             let names = some_of(&written.lost_streams);

@@ -11,6 +11,8 @@ pub const GAP_FACTOR: f64 = 3.0;
 pub const UNEVEN_DEVIATION: f64 = 0.25;
 /// A cadence with more than this share of uneven intervals is not steady.
 pub const UNEVEN_SHARE: f64 = 0.05;
+const BURST_FACTOR: f64 = 10.0;
+const LARGEST_BURST: u64 = 1024;
 /// Keeps the rounding of timestamps from tipping an interval that is exactly on a threshold.
 const SLACK: f64 = 1.0 + 1e-6;
 
@@ -62,6 +64,8 @@ pub struct Measures {
     /// Among the intervals that are not gaps.
     pub uneven: Option<Steps>,
     pub uneven_share: f64,
+    /// The waits between bursts of samples that are stamped at almost one time. They are then no gaps.
+    pub bursts: Option<Steps>,
 }
 
 impl Measures {
@@ -151,15 +155,25 @@ impl Cadence {
         let (lower_s, upper_s) = (ranked(count.checked_sub(1)? / 2)?, ranked(count / 2)?);
         let median_s = if lower_s == 0.0 { 0.0 } else { lower_s.midpoint(upper_s) };
 
-        let is_gap = |interval_s: f64| median_s > 0.0 && interval_s > GAP_FACTOR * median_s * SLACK;
         let is_off = |interval_s: f64| median_s > 0.0 && (interval_s / median_s - 1.0).abs() > UNEVEN_DEVIATION * SLACK;
         let those =
             |test: &dyn Fn(f64) -> bool| bins.values().copied().filter(|bin| test(bin.mean_s())).reduce(Steps::and);
+        // Bursts recur, at even waits that dwarf the intervals within them.
+        let waits = those(&|interval_s| median_s > 0.0 && interval_s > BURST_FACTOR * median_s);
+        let waits = waits.filter(|waits| waits.count >= 3 && waits.count * LARGEST_BURST >= count);
+        let within_s = those(&|interval_s| interval_s <= BURST_FACTOR * median_s).map_or(0.0, |steps| steps.total_s);
+        let bursts = waits.filter(|waits| waits.total_s > BURST_FACTOR * within_s);
+        let pace_s = bursts.map_or(Some(median_s), |waits| ranked(count - 1 - waits.count / 2))?;
+        let is_gap = |interval_s: f64| median_s > 0.0 && interval_s > GAP_FACTOR * pace_s * SLACK;
         let usual = those(&|interval_s| !is_gap(interval_s)).filter(|usual| usual.total_s > 0.0)?;
         let uneven = those(&|interval_s| !is_gap(interval_s) && is_off(interval_s));
         Some(Measures {
             median_s,
-            rate_hz: 1.0 / usual.mean_s(),
+            // The first burst has no wait before it.
+            rate_hz: bursts.map_or(1.0 / usual.mean_s(), |waits| {
+                (1.0 - 1.0 / (waits.count + 1) as f64) * (usual.count + 1) as f64 / usual.total_s
+            }),
+            bursts,
             gaps: those(&is_gap),
             uneven,
             uneven_share: uneven.map_or(0.0, |uneven| uneven.count as f64 / usual.count as f64),

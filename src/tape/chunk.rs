@@ -8,7 +8,7 @@ use super::column;
 use super::container::{self, Summary};
 use super::numbers::Numbers;
 use super::rows;
-use crate::model::{ChannelFormat, Error, Event, Header, Message, Result, Sample, Values, limits};
+use crate::model::{ChannelFormat, Error, Event, Header, Message, Missing, Result, Sample, Values, limits};
 
 /// A chunk is closed at this size: large enough to compress well, small enough to seek in at once.
 const FULL_BYTES: usize = 4 << 20;
@@ -56,13 +56,15 @@ pub struct Chunk {
     ends: Vec<u32>,
     /// Encoded pairs: the number of this chunk's samples before another event, and that event.
     others: Vec<u8>,
+    missing: Missing,
 }
 
 impl Chunk {
     pub fn new(header: &Header, is_one_of_several: bool) -> Self {
         let (format, channels) = (header.format, header.channel_count);
         let numbers = Numbers::of(format, channels).filter(|_| is_one_of_several);
-        Self { format, channels, numbers, times: vec![], floats: vec![], bytes: vec![], ends: vec![], others: vec![] }
+        let (times, floats, bytes, ends, others, missing) = Default::default();
+        Self { format, channels, numbers, times, floats, bytes, ends, others, missing }
     }
 
     pub fn clear(&mut self) {
@@ -71,6 +73,7 @@ impl Chunk {
         self.bytes.clear();
         self.ends.clear();
         self.others.clear();
+        self.missing = Missing::default();
     }
 
     fn frames(&self) -> usize {
@@ -106,8 +109,10 @@ impl Chunk {
         check_event_size(self.others.len() - before).inspect_err(|_| self.others.truncate(before))
     }
 
-    fn push_sample(&mut self, Sample { time_s, values, .. }: Sample<'_>) -> Result<()> {
+    fn push_sample(&mut self, sample: Sample<'_>) -> Result<()> {
+        let Sample { time_s, values, .. } = sample;
         check_shape(self.format, self.channels, values)?;
+        self.missing.add(self.frames() as u64, sample, false);
         match values {
             Values::Float32(floats) => self.floats.extend(floats),
             Values::Bytes(bytes) => {
@@ -135,12 +140,16 @@ impl Chunk {
         }
         container::encode(&(methods, ends), &mut directory);
 
+        let mut runs = Vec::new();
+        self.missing.runs().for_each(|run| container::encode(&(run.object, run.first, run.end), &mut runs));
+
         let mut payload = Vec::new();
         container::encode(&self.summary(), &mut payload);
         let mut compressor = zstd::bulk::Compressor::new(1)?;
         let all_planes = time_planes.iter().chain(&planes).chain(wide_planes.iter().flatten());
         // Apart, so that each plane gets an entropy table of its own.
-        for section in [&directory[..], &self.others, bytes].into_iter().chain(all_planes.map(Vec::as_slice)) {
+        let sections = [&directory[..], &self.others, bytes].into_iter().chain(all_planes.map(Vec::as_slice));
+        for section in sections.chain((!runs.is_empty()).then_some(&runs[..])) {
             let packed = if section.is_empty() { Vec::new() } else { compressor.compress(section)? };
             container::encode(&packed, &mut payload);
         }

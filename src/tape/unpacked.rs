@@ -10,7 +10,8 @@ use super::container::{self, Summary};
 use super::numbers::Numbers;
 use super::rows::Restorer;
 use crate::model::limits::CHUNK_FRAMES;
-use crate::model::{ChannelFormat, Error, Event, Header, Result, Sample, Values, limits};
+use crate::model::missing::Run;
+use crate::model::{ChannelFormat, Error, Event, Header, Missing, Result, Sample, Values, limits};
 
 /// Ample for a method for each of the most channels.
 const DIRECTORY_BYTES: usize = 4 << 20;
@@ -33,6 +34,9 @@ pub struct Unpacked {
     ends: Vec<u32>,
     /// Encoded pairs: the number of this chunk's samples before another event, and that event.
     others: Vec<u8>,
+    objects: usize,
+    pub missing: Missing,
+    flags: Vec<bool>,
     /// How far it has been read: samples, and bytes of other events.
     frame: usize,
     other_offset: usize,
@@ -56,6 +60,9 @@ impl Unpacked {
             bytes,
             ends,
             others,
+            objects: Missing::objects_of(header),
+            missing: Missing::default(),
+            flags: Vec::new(),
             frame: 0,
             other_offset: 0,
             next_other: None,
@@ -67,6 +74,7 @@ impl Unpacked {
     pub fn clear(&mut self) {
         self.times.clear();
         self.others.clear();
+        self.missing = Missing::default();
         (self.frame, self.other_offset, self.next_other) = (0, 0, None);
     }
 
@@ -87,7 +95,8 @@ impl Unpacked {
             return Err(container::too_large((frames * columns.max(2) * width) as u64, limits::CHUNK_BYTES));
         }
         let mut section = |limit: usize, out: &mut Vec<u8>| {
-            let packed: Vec<u8> = container::decode(&mut payload)?;
+            // A section that a chunk does not need may be left off its end.
+            let packed: Vec<u8> = if payload.is_empty() { Vec::new() } else { container::decode(&mut payload)? };
             out.clear();
             if packed.is_empty() { Ok(()) } else { container::inflate(&mut self.decompressor, &packed, limit, out) }
         };
@@ -124,6 +133,14 @@ impl Unpacked {
             self.rows.load(&methods[1..], &mut self.planes.each_ref().map(Vec::as_slice), frames)?;
             self.ends = ends;
         }
+        let (mut encoded, mut runs) = (Vec::new(), Vec::new());
+        section(limits::CHUNK_BYTES, &mut encoded)?;
+        let mut encoded = encoded.as_slice();
+        while !encoded.is_empty() {
+            let (object, first, end) = container::decode(&mut encoded)?;
+            runs.push(Run { object, first, end, held: None });
+        }
+        self.missing = Missing::of(runs, self.objects)?;
         (0..self.ends.len()).try_for_each(|frame| check_shape(self.format, self.channels, self.bytes_of(frame)))
     }
 
@@ -151,7 +168,10 @@ impl Unpacked {
         self.frame += 1;
         let values = match self.format {
             _ if self.is_skimming => Values::Bytes(&[]),
-            ChannelFormat::Float32 => Values::Float32(self.rows.next_row()),
+            ChannelFormat::Float32 => {
+                let missing = self.missing.flags(frame as u64, self.objects, &mut self.flags);
+                return Ok(Some(Event::poses(time_s, self.rows.next_row(), missing)));
+            }
             _ => self.bytes_of(frame),
         };
         Ok(Some(Event::Sample(Sample::new(time_s, values))))

@@ -31,8 +31,8 @@ struct Share<'a> {
 }
 
 impl<R: Read + Seek + Send> Reader<R> {
-    /// Fills `times` and `values`, which are as large as the extent says. It fails at any damage, and
-    /// if `should_stop`; reading event by event then tells what can be saved.
+    /// Fills `times` and `values`, which are as large as the extent says. It fails at any damage or
+    /// missing pose, and if `should_stop`; reading event by event then tells what can be saved.
     pub(crate) fn decode_whole(
         &mut self,
         times: &mut [f64],
@@ -94,6 +94,8 @@ fn decode<R: Read + Seek>(
         let Some((chunk, share)) = lock(remainder).take(&mut payload)? else { return Ok(found) };
         if unpacked.load(&payload)? != share.summary {
             return Err(disagreement());
+        } else if !unpacked.missing.is_empty() {
+            return Err(Error::new("it has missing poses"));
         }
         let (mut frame, mut others) = (0, Vec::new());
         while let Some(event) = unpacked.next_event()? {

@@ -57,6 +57,8 @@ pub fn file(
     let opened = Opened::after_peek(file, &[path], &reading, Choice::One, &drop)?;
     let is_recording = opened.inputs[0].is_recording;
     let mut file = opened.into_one();
+    // What the emitter sent is judged, not what can be made of it.
+    file.rewind_as(reading.import.timestamps.unwrap_or(crate::clock::Timestamps::Original))?;
     // What is wrong with a recording belongs in the report, and how text was understood does not.
     if !is_recording {
         file.warnings.drain(..).for_each(|warning| observer.warn(&warning));

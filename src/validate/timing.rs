@@ -27,6 +27,9 @@ rules! {
     UNEVEN = "cadence-uneven", Warning, "9", Cadence, [],
         "With a non-zero rate, at most 5% of the intervals are over 25% from the median one.",
         "Push on a fixed timer with absolute deadlines, or declare a rate of 0.";
+    BURSTS = "timestamp-bursts", Warning, "9", Cadence, [],
+        "With a non-zero rate, samples are not stamped in bursts.",
+        "Stamp each sample with when it was measured, or push them as one chunk. `--dejitter` mends a recording.";
     RESTART = "stream-restarted", Warning, "9", Timestamps, [],
         "The outlet stays open from the first sample to the last.",
         "Create the outlet once and keep it alive, across level changes too; look for a crash of the emitter.";
@@ -66,8 +69,20 @@ pub fn check_cadence(cadence: &Cadence, measures: &Measures, nominal_hz: f64, fi
     if let Some(gaps) = measures.gaps {
         let longest = (gaps.count > 1).then(|| format!(" (the longest gap is {})", milliseconds(gaps.longest_s)));
         let fault = format!("it comes after {}{}", milliseconds(gaps.first.interval_s), longest.unwrap_or_default());
-        let expected = format!("at most {GAP_FACTOR} times the median interval of {median}");
+        let usual =
+            if measures.bursts.is_some() { "wait between bursts".into() } else { format!("interval of {median}") };
+        let expected = format!("at most {GAP_FACTOR} times the median {usual}");
         findings.add_many(&GAP, gaps.count, || first_of(&gaps).has(fault, expected));
+    }
+    if let Some(waits) = measures.bursts {
+        let size = (cadence.samples() as f64 / (waits.count + 1) as f64).round();
+        let fault = format!(
+            "about {size} samples at a time are stamped {median} apart, after waits of {}",
+            milliseconds(waits.first.interval_s)
+        );
+        return findings.add_many(&BURSTS, waits.count, || {
+            first_of(&waits).has(fault, format!("one every {}", milliseconds(1.0 / nominal_hz)))
+        });
     }
     // A repeated timestamp makes two odd intervals, and is reported already.
     let explained = cadence.repeats().map_or(0, |repeats| 2 * repeats.count);

@@ -23,6 +23,7 @@ pub fn post(run: &Run, path: &Path, options: &ReadOptions) -> Result<()> {
     choice.streams.clone_from(&options.streams);
     let mut session = Session::read(&[path], &choice, Choice::One, &drop)?;
     session.open_others()?;
+    session.drop_astray().iter().for_each(|warning| run.note(|notes| notes.warn(warning)));
     if session.streams.len() == 1 {
         return Ok(());
     }

@@ -42,7 +42,7 @@ fn a_rate_invents_no_motion_between_joined_sessions() {
     let folder = Folder::new();
     folder.write("Game.log", "[0001.00][ 1]LogTemp: A_1 X=100 Y=0 Z=0\n[0101.00][ 2]LogTemp: A_1 X=900 Y=0 Z=0\n");
     let table = Table::of(&folder, "Game.log", &["--session", "all", "--rate", "0.04"]);
-    assert_eq!(table.column("A_1_PosZ"), [1.0, 1.0, 1.0, 1.0, 9.0]);
+    assert_eq!(format!("{:?}", table.column("A_1_PosZ")), "[1.0, NaN, NaN, NaN, 9.0]");
     folder.ok(&["convert", "Game.log", "run.ptape", "--session", "all"]);
     assert_eq!(folder.json(&["info", "run.ptape", "--json"])["gaps"], 1);
     folder.ok(&["validate", "run.ptape"]);

@@ -60,10 +60,10 @@ fn an_mcap_whose_own_times_start_again_is_read_as_one_run_with_a_gap() {
 #[test]
 fn one_wrong_time_is_not_filled_up_to() {
     let folder = Folder::new();
-    folder.write("a.csv", "time,x,y,z\n0,1,0,0\n0.1,2,0,0\n0.2,3,0,0\n3000000,4,0,0\n");
+    folder.write("a.csv", "time,x,y,z\n0,1,0,0\n0.1,2,0,0\n0.2,3,0,0\n30000,4,0,0\n");
     folder.ok(&["convert", "a.csv", "a.ptape", "--from", "unity"]);
     for input in [&["a.csv", "--from", "unity"][..], &["a.ptape"]] {
-        folder.refuses(&[&["info", "--rate", "60"], input].concat(), &["3.000e6 s", "5000000 poses"]);
+        folder.refuses(&[&["info", "--rate", "600"], input].concat(), &["3.000e4 s", "5000000 poses"]);
     }
-    assert_eq!(folder.json(&["info", "a.ptape", "--rate", "0.001", "--json"])["frames"], 3001);
+    assert_eq!(folder.json(&["info", "a.ptape", "--rate", "0.1", "--json"])["frames"], 3001);
 }

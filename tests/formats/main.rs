@@ -6,10 +6,13 @@ mod data_sets;
 mod layouts;
 mod matrices;
 mod mcap;
+mod mended;
+mod missing;
 mod motive;
 mod packed;
 mod parquet;
 mod qualisys;
+mod sessions;
 mod skeletons;
 mod stream;
 #[path = "../support/mod.rs"]

@@ -43,17 +43,11 @@ fn durations_ranges_and_rates_cross_a_clock_reset_on_the_recorders_clock() {
 }
 
 #[test]
-fn one_timestamp_that_is_days_out_is_named() {
+fn a_zero_among_dates_counts_in_no_duration() {
     let folder = Folder::new();
-    let (wild, zero) = (case("one-wild-stamp.xdf"), case("first-time-zero.csv"));
-    for (args, words) in [
-        (&["info", &wild][..], "the timestamp of sample "),
-        (&["convert", &wild, "-"], "the timestamp of sample "),
-        (&["info", &zero, "--from", "ros"], "the timestamp of sample 0, 0 s"),
-    ] {
-        let said = folder.exits(0, args).stderr;
-        assert!(said.contains(words), "{said}");
-    }
+    let ran = folder.exits(0, &["info", &case("first-time-zero.csv"), "--from", "ros", "--json"]);
+    let info: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert!(info["duration"].as_f64().unwrap() < 60.0 && ran.stderr.contains("1 "), "{info} {}", ran.stderr);
     assert!(!folder.exits(0, &["info", &case("clock-reset.ptape")]).stderr.contains("timestamp"));
 }
 

@@ -21,6 +21,9 @@ class ReadOptions(TypedDict, total=False):
     origin: str | Sequence[float] | None
     rename: str | Mapping[str, str] | None
     rate: float | None
+    fill: str | None
+    shift: str | Mapping[str, float] | None
+    dejitter: str | Iterable[str] | None
     only: str | Iterable[str] | None
     exclude: str | Iterable[str] | None
     entity: str | Mapping[str, str] | None

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -56,6 +57,13 @@ class _Poses(ABC):
     def scales(self, scales: _Floats) -> None:
         self.scales[...] = scales
 
+    @property
+    def valid(self) -> NDArray[np.bool_]:
+        """Whether each pose was measured: (F, N), or (F,). A missing one is NaN in the arrays."""
+        valid: NDArray[np.bool_] = ~np.isnan(self._transforms()).any(axis=-1)
+        valid.flags.writeable = False
+        return valid
+
 
 class Track(_Poses):
     """One object of a recording. Its arrays are the recording's."""
@@ -96,6 +104,7 @@ class Recording(Stream, _Poses):
 
     - `times` is (F,) in seconds, `positions` (F, N, 3), `rotations` (F, N, 4) as x, y, z, w, and
       `scales` (F, N, 3). For one object the middle axis may be left out.
+    - Durations and dates become seconds, the dates since 1970. A pose that is masked or has a NaN is missing.
     - Without rotations or scales, the objects are unturned and of their native size.
     - `rate` is by default the one that the times keep, or 0 if they are uneven.
     - `markers` are pairs of a time and a text.
@@ -122,7 +131,7 @@ class Recording(Stream, _Poses):
         name: str | None = None,
         markers: Iterable[tuple[float, str]] = (),
     ) -> None:
-        times = np.array(times, np.float64)
+        times = _seconds(times)
         if times.ndim != 1:
             raise InputError(f"times has the shape {times.shape}; expected (F,)")
         count = np.shape(positions)[1] if np.ndim(positions) == 3 else 1
@@ -131,9 +140,10 @@ class Recording(Stream, _Poses):
         _fill("positions", values[..., _POSITION], positions)
         _fill("rotations", values[..., _ROTATION], rotations)
         _fill("scales", values[..., _SCALE], scales)
+        values[np.isnan(values).any(axis=-1)] = np.nan
         names = _listed("names", names, [f"Object_{index:02}" for index in range(count)])
         entity_types = _listed("entity_types", entity_types, ["Neutral"] * count)
-        about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times)
+        about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times, values.reshape(-1))
         self._parts = (about, times, values.reshape(-1))
         self.markers = markers
 
@@ -150,7 +160,7 @@ class Recording(Stream, _Poses):
     def times(self, times: NDArray[np.float64]) -> None:
         if not self.times.flags.writeable:
             raise InputError("new times would leave the markers and other streams behind; shift(seconds) moves them all")
-        self.times[...] = times
+        self.times[...] = _seconds(times)
 
     @cached_property
     def _has_messages(self) -> bool:
@@ -213,7 +223,7 @@ class Recording(Stream, _Poses):
 
     def _write_markers(self) -> None:
         if self._markers is not None and self._markers != self._markers_read:
-            markers = [(float(time), text) for time, text in self._markers]
+            markers = [(float(_seconds(time)), text) for time, text in self._markers]
             edited = _native.set_markers(self._parts[0], [stream._parts for stream in self._beside], markers)
             self._beside = [self._beside[own] if isinstance(own, int) else Stream._of(own) for own in edited]
             self._read_markers()
@@ -269,10 +279,24 @@ def recording_of(streams: Sequence[Parts]) -> Recording:
     return recording
 
 
+def _seconds(times: object) -> NDArray[np.float64]:
+    """A copy. NumPy would count durations and dates in their own unit, whatever that is."""
+    if np.ma.is_masked(times):
+        raise InputError("a time is masked; leave its frame out, or mask its poses")
+    given = np.asarray(times)
+    first = given.flat[0] if given.dtype == object and given.size else None
+    if isinstance(first, timedelta | datetime):
+        method = "total_seconds" if isinstance(first, timedelta) else "timestamp"
+        given = np.reshape([getattr(time, method)() for time in given.flat], given.shape)
+    if given.dtype.kind == "M":
+        given = given - np.datetime64(0, "s")
+    return np.array(given / np.timedelta64(1, "s") if given.dtype.kind == "m" else given, np.float64)
+
+
 def _fill(what: str, target: _Floats, given: ArrayLike | None) -> None:
     if given is None:
         return
-    values = np.asarray(given)
+    values = np.ma.asarray(given, np.float32).filled(np.nan)
     frames, count, width = target.shape
     if values.shape != target.shape and (count, values.shape) != (1, (frames, width)):
         raise InputError(f"{what} has the shape {values.shape}; expected {target.shape}")

@@ -50,7 +50,7 @@ impl Format for Parquet {
     }
 
     fn holds(&self) -> Option<Holds> {
-        Some(Holds { is_text: false, ..Holds::TABLE })
+        Some(Holds { is_text: false, missing: true, ..Holds::TABLE })
     }
 
     fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {

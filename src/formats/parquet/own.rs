@@ -9,13 +9,15 @@ use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
 
 use super::file::{ParquetFile, damaged};
-use crate::model::{ChannelFormat, Error, Header, Result};
+use crate::model::missing::Run;
+use crate::model::{ChannelFormat, Error, Header, Missing, Result};
 use crate::spec::read_header;
 
 pub const KEY: &str = "posetape";
 /// Parquet has no checksum for its footer.
 pub const CHECKSUM_KEY: &str = "posetape.crc32";
-const VERSION: u64 = 1;
+/// A footer without missing poses stays version 1, which earlier releases read.
+const VERSION: u64 = 2;
 /// How the footer names its writer. A program that saves the table again puts its own name there.
 pub const CREATED_BY: &str = "posetape version ";
 /// A row group is held in memory to be written or read, and the footer grows with each.
@@ -28,6 +30,9 @@ pub struct Description {
     xml: Xml,
     pub digest: String,
     pub events: Vec<Mark>,
+    /// Their cells are NaN, and the digest is of the poses that they hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<Run>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,7 +62,12 @@ impl Description {
     pub fn new(header: &Header) -> Self {
         let xml = String::from_utf8(header.current_xml().into());
         let xml = xml.map_or_else(|error| Xml::HeaderBase64(STANDARD.encode(error.as_bytes())), Xml::Header);
-        Self { version: VERSION, xml, digest: String::new(), events: Vec::new() }
+        Self { version: 1, xml, digest: String::new(), events: Vec::new(), missing: Vec::new() }
+    }
+
+    pub fn set_missing(&mut self, missing: &Missing) {
+        self.missing = missing.runs().copied().collect();
+        self.version = if missing.is_empty() { 1 } else { VERSION };
     }
 
     pub fn read(file: &ParquetFile) -> Result<Self> {
@@ -66,7 +76,7 @@ impl Description {
             return Err(damaged("its header fails its checksum"));
         }
         let value: serde_json::Value = serde_json::from_str(json).map_err(damaged)?;
-        if value["version"] != VERSION {
+        if value["version"] != 1 && value["version"] != VERSION {
             return Err(Error::new("a later posetape wrote this file").with_help("update posetape"));
         }
         serde_json::from_value(value).map_err(damaged)

@@ -5,14 +5,17 @@ use super::file::{ParquetFile, damaged};
 use super::own::{self, Description, Mark};
 use crate::formats::columns::channel_titles;
 use crate::io::shared::SharedInput;
-use crate::model::{self, Digester, Event, Extent, Header, Result, Sample, Source, Stamps};
+use crate::model::{self, Digester, Event, Extent, Header, Missing, Result, Sample, Source, Stamps};
 
 struct Reader {
     batches: Batches,
     header: Header,
     name: String,
     marks: Vec<Mark>,
+    missing: Missing,
+    flags: Vec<bool>,
     extent: Extent,
+    stamps: Stamps,
     is_ordered: bool,
     /// Where each row group that has rows starts.
     starts: Vec<Start>,
@@ -52,7 +55,11 @@ impl Reader {
             return Err(damaged("its columns are not the channels of its header").at(name));
         }
         let mut digester = Digester::new(&header);
+        let missing = Missing::of(description.missing, Missing::objects_of(&header));
         let mut reader = Self {
+            missing: missing.map_err(|error| damaged(error.message()).at(name))?,
+            flags: Vec::new(),
+            stamps: Stamps::default(),
             batches: Batches::new(file),
             header,
             name: name.into(),
@@ -67,8 +74,11 @@ impl Reader {
             floats: Vec::new(),
             bytes: Vec::new(),
         };
-        while let Some(sample) = reader.next_sample()? {
-            digester.add(Event::Sample(sample));
+        let mut stamps = Stamps::default();
+        while let Some(event) = reader.next_event()? {
+            digester.add(event);
+            stamps.add(event);
+            let Event::Sample(sample) = event else { continue };
             let (time_s, group, row) = (sample.time_s, reader.batches.group, reader.extent.frames);
             if reader.starts.last().is_none_or(|start| start.group != group) {
                 reader.starts.push(Start { group, row, time_s });
@@ -79,6 +89,7 @@ impl Reader {
         if digester.digests().samples.to_string() != description.digest {
             return Err(damaged("its samples do not have the digest that it stores").at(name));
         }
+        reader.stamps = stamps;
         reader.seek(f64::NEG_INFINITY).map(|()| reader)
     }
 
@@ -115,12 +126,13 @@ impl Reader {
                 Values::Boolean(_) | Values::Int96(_) | Values::Fixed(_) => {}
             }
         }
+        let missing = self.missing.restore(self.row, &mut self.floats, &[], &mut self.flags);
         (self.index, self.row) = (index + 1, self.row + 1);
         let values = match self.header.format {
             model::ChannelFormat::Float32 => model::Values::Float32(&self.floats),
             _ => model::Values::Bytes(&self.bytes),
         };
-        Ok(Some(Sample::new(time_s, values)))
+        Ok(Some(Sample { time_s, values, missing }))
     }
 }
 
@@ -159,7 +171,7 @@ impl Source for Reader {
 
     fn stamps(&mut self) -> Result<Stamps> {
         self.seek(f64::NEG_INFINITY)?;
-        if self.marks.is_empty() { Ok(Stamps::default()) } else { Stamps::read(self) }
+        Ok(self.stamps.clone())
     }
 
     fn is_ordered(&self) -> bool {

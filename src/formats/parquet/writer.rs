@@ -15,7 +15,7 @@ use super::own::{self, Description, Mark};
 use crate::coords::Axes;
 use crate::formats::columns::Columns;
 use crate::formats::export::Channel;
-use crate::model::{self, ChannelFormat, Digester, Error, Event, Header, Result, Sample, Sink, limits};
+use crate::model::{self, ChannelFormat, Digester, Error, Event, Header, Missing, Result, Sample, Sink, limits};
 
 struct Writer {
     file: SerializedFileWriter<Box<dyn Write + Send>>,
@@ -27,6 +27,8 @@ struct Writer {
     rows: u64,
     /// `None` in another frame or unit, where the columns are no longer the header's samples.
     stored: Option<(Description, Digester)>,
+    missing: Missing,
+    blanked: Vec<f32>,
 }
 
 pub fn create(out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {
@@ -58,6 +60,8 @@ pub fn create(out: Box<dyn Write + Send>, header: &Header, axes: Axes) -> Result
         group_bytes: 0,
         rows: 0,
         stored,
+        missing: Missing::default(),
+        blanked: Vec::new(),
     }))
 }
 
@@ -85,12 +89,13 @@ impl Writer {
             _ => is_extra = true,
         };
         push(Channel::Double(sample.time_s));
-        self.columns.for_each(sample.values, push);
+        self.columns.for_each(sample.blanked(&mut self.blanked).values, push);
         if is_extra || columns.next().is_some() {
             return Err(Error::new(format!("a sample does not have the stream's {} channels", self.group.len() - 1)));
         }
         if let Some((_, digester)) = &mut self.stored {
             digester.add(Event::Sample(sample));
+            self.missing.add(self.rows, sample, true);
         }
         self.rows += 1;
         self.group_rows += 1;
@@ -161,6 +166,7 @@ impl Sink for Writer {
         }
         if let Some((mut description, digester)) = self.stored.take() {
             description.digest = digester.digests().samples.to_string();
+            description.set_missing(&self.missing);
             description.pairs()?.into_iter().for_each(|pair| self.file.append_key_value_metadata(pair));
         }
         self.file.finish().map_err(error)?;

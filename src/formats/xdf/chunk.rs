@@ -21,6 +21,8 @@ pub const WRITER: &str = "posetape";
 
 /// In the footer of our own files: the stream has no clock offset, and the one in the file is a stand-in.
 pub const UNMEASURED: &str = "clock_offset_is_assumed";
+/// A field of our stream footers: the runs of missing poses.
+pub const MISSING: &str = "missing_poses";
 
 /// Appends a variable-length integer in its shortest form.
 pub fn put_length(out: &mut Vec<u8>, length: u64) {

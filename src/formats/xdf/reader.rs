@@ -25,6 +25,7 @@ pub struct Reader<R> {
     left_in_chunk: u64,
     floats: Vec<f32>,
     bytes: Vec<u8>,
+    flags: Vec<bool>,
 }
 
 impl<R: Read + Seek + Clone> Reader<R> {
@@ -74,6 +75,7 @@ impl<R: Read + Seek + Clone> Reader<R> {
             left_in_chunk: 0,
             floats: Vec::new(),
             bytes: Vec::new(),
+            flags: Vec::new(),
         }
     }
 }
@@ -131,7 +133,8 @@ impl<R: Read + Seek> Source for Reader<R> {
         let Some(Event::Sample(sample)) = event else { return Ok(event) };
         let is_float = self.stream.header.format == ChannelFormat::Float32;
         let values = if is_float { Values::Float32(&self.floats) } else { Values::Bytes(&self.bytes) };
-        Ok(Some(Event::Sample(Sample { values, ..sample })))
+        let missing = self.stream.missing.flags(self.frame - 1, self.stream.header.objects.len(), &mut self.flags);
+        Ok(Some(Event::Sample(Sample { values, missing, ..sample })))
     }
 
     fn extent(&self) -> Option<Extent> {

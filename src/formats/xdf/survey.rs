@@ -5,13 +5,14 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::chunk::{
-    BOUNDARY, CLOCK_OFFSET, Cursor, FILE_HEADER, Fault, Head, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED,
-    WRITER,
+    BOUNDARY, CLOCK_OFFSET, Cursor, FILE_HEADER, Fault, Head, MAGIC, MISSING, SAMPLES, STREAM_FOOTER, STREAM_HEADER,
+    UNMEASURED, WRITER,
 };
 use super::uid;
 use crate::model::limits::STREAMS;
+use crate::model::missing::Run;
 use crate::model::text::counted;
-use crate::model::{Error, Event, Extent, Header, Result, Stamps};
+use crate::model::{Error, Event, Extent, Header, Missing, Result, Stamps};
 use crate::spec::{self, xml};
 
 /// How much of its stream a seek may have to read on from a [`Mark`].
@@ -29,6 +30,8 @@ pub struct Survey {
     /// Whether posetape wrote the file.
     is_ours: bool,
     follows_boundary: bool,
+    /// When each clock offset was written, on the recorder's clock.
+    witnesses: Vec<f64>,
 }
 
 pub struct Stream {
@@ -39,7 +42,10 @@ pub struct Stream {
     pub chunks: Vec<u64>,
     pub bytes: u64,
     pub marks: Vec<Mark>,
+    pub missing: Missing,
     pub has_footer: bool,
+    /// How many of the file's clock offsets came before its last samples.
+    witnessed: usize,
     /// False if its only clock offset is the stand-in that our writer adds.
     pub is_clock_measured: bool,
 }
@@ -103,14 +109,22 @@ impl Survey {
                 let unknown = || Fault::Damaged(format!("a chunk belongs to stream {id}, which has no header"));
                 let stream = self.streams.get_mut(&id).ok_or_else(unknown)?;
                 match tag {
-                    SAMPLES => stream.add_samples(input, &head, good_until, self.is_ours)?,
-                    CLOCK_OFFSET => stream.add_offset(input, &head, *good_until)?,
+                    SAMPLES => {
+                        let new = &self.witnesses[std::mem::replace(&mut stream.witnessed, self.witnesses.len())..];
+                        new.first().into_iter().chain(new.last()).for_each(|&now_s| stream.stamps.witness(now_s));
+                        stream.add_samples(input, &head, good_until, self.is_ours)?;
+                    }
+                    CLOCK_OFFSET => self.witnesses.push(stream.add_offset(input, &head, *good_until)?),
                     STREAM_FOOTER => {
                         let footer = input.xml(&head)?;
                         let count = field(footer.as_deref(), "sample_count");
                         if self.is_ours && field(footer.as_deref(), UNMEASURED).flatten().is_some() {
                             stream.stamps.offsets.clear();
                             stream.is_clock_measured = false;
+                        }
+                        if let Some(runs) = field(footer.as_deref(), MISSING).flatten().filter(|_| self.is_ours) {
+                            let damaged = || Fault::Damaged("a footer's missing poses cannot be read".into());
+                            stream.missing = missing(&runs, &stream.header).ok_or_else(damaged)?;
                         }
                         stream.has_footer = count.is_some();
                         stream.stamps.counted_frames = count.flatten().and_then(|count| count.parse().ok());
@@ -170,7 +184,9 @@ impl Stream {
             chunks: Vec::new(),
             bytes: 0,
             marks: Vec::new(),
+            missing: Missing::default(),
             has_footer: false,
+            witnessed: 0,
             is_clock_measured: true,
         }
     }
@@ -228,14 +244,24 @@ impl Stream {
         walked
     }
 
-    fn add_offset(&mut self, input: &mut Cursor<impl Read + Seek>, head: &Head, start: u64) -> Result<(), Fault> {
+    /// Returns its time on the recorder's clock.
+    fn add_offset(&mut self, input: &mut Cursor<impl Read + Seek>, head: &Head, start: u64) -> Result<f64, Fault> {
         if head.end - input.offset != 16 {
             return Err(Fault::Damaged("a clock offset is not 16 bytes long".into()));
         }
-        self.stamps.add(Event::ClockOffset { time_s: input.double()?, offset_s: input.double()? });
+        let (time_s, offset_s) = (input.double()?, input.double()?);
+        self.stamps.add(Event::ClockOffset { time_s, offset_s });
         self.chunks.push(start);
-        Ok(())
+        Ok(time_s + offset_s)
     }
+}
+
+fn missing(runs: &str, header: &Header) -> Option<Missing> {
+    let run = |text: &str| {
+        let [object, first, end] = text.split(',').collect::<Vec<_>>().try_into().ok()?;
+        Some(Run { object: object.parse().ok()?, first: first.parse().ok()?, end: end.parse().ok()?, held: None })
+    };
+    Missing::of(runs.split_whitespace().map(run).collect::<Option<Vec<_>>>()?, Missing::objects_of(header)).ok()
 }
 
 /// A field of a file header or a footer; the outer `None` means that the XML cannot be read.

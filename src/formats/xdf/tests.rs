@@ -165,16 +165,27 @@ fn offsets_are_applied_on_each_side_of_a_clock_reset() {
 }
 
 #[test]
-fn a_sample_past_the_footer_goes_only_with_a_wild_last_offset() {
-    for (last_s, expected) in [(15.0, &[3.0, 3.25][..]), (9e5, &[3.0])] {
+fn a_sample_past_the_footer_goes_only_if_its_own_timestamp_is_wild() {
+    for (last_stamp_s, expected) in [(None, &[3.0, 3.25, 3.5, 3.75][..]), (Some(7e5), &[3.0, 3.25, 3.5])] {
         let mut file = Foreign::new(&[(1, "A", "EEG")]);
-        [0.0, 5.0, 10.0, last_s].into_iter().for_each(|time_s| file.offset(1, time_s, 2.0));
-        file.samples(1, &[Some(1.0), None]);
-        file.chunk(6, 1, b"<info><sample_count>1</sample_count></info>");
+        [(0.0, 2.0), (5.0, 2.0), (10.0, 2.0), (7e5, -7e5)].into_iter().for_each(|(time_s, offset_s)| file.offset(1, time_s, offset_s));
+        file.samples(1, &[Some(1.0), None, None, last_stamp_s]);
+        file.chunk(6, 1, b"<info><sample_count>3</sample_count></info>");
         let mut reader = open(&file.0, None, Some("synchronized")).unwrap();
         assert_eq!(times(&mut reader), expected);
         assert_eq!(reader.extent().unwrap().last_s, expected[expected.len() - 1]);
     }
+}
+
+#[test]
+fn samples_that_may_lie_on_either_side_of_a_step_are_left_out_and_counted() {
+    let mut file = Foreign::new(&[(1, "A", "EEG")]);
+    (0..6).for_each(|index| file.offset(1, f64::from(index) * 5.0, if index < 3 { 0.0 } else { 30.0 }));
+    file.samples(1, &(0..100).map(|frame| Some(f64::from(frame) / 4.0)).collect::<Vec<_>>());
+    let mut reader = open(&file.0, None, None).unwrap();
+    let expected = (0..=40).chain(180..220).map(|quarters| f64::from(quarters) / 4.0);
+    assert_eq!(times(&mut reader), expected.collect::<Vec<_>>());
+    assert!(reader.take_warnings().concat().contains("leaving out 19 samples"));
 }
 
 #[test]

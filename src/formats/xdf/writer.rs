@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use super::chunk::{
-    BOUNDARY, BOUNDARY_MARK, CLOCK_OFFSET, FILE_HEADER, MAGIC, SAMPLES, STREAM_FOOTER, STREAM_HEADER, UNMEASURED,
-    WRITER, put_chunk, put_length,
+    BOUNDARY, BOUNDARY_MARK, CLOCK_OFFSET, FILE_HEADER, MAGIC, MISSING, SAMPLES, STREAM_FOOTER, STREAM_HEADER,
+    UNMEASURED, WRITER, put_chunk, put_length,
 };
 use super::uid;
-use crate::model::{Error, Event, Extent, Header, Result, Sample, Sink};
+use crate::model::{Error, Event, Extent, Header, Missing, Result, Sample, Sink};
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// What the XDF specification recommends.
@@ -37,6 +37,7 @@ pub struct Writer<W: Write> {
     extent: Extent,
     boundary_s: f64,
     has_offsets: bool,
+    missing: Missing,
     /// After a failed write, a footer would pass a file with a hole off as whole.
     failure: Option<Error>,
 }
@@ -67,13 +68,15 @@ impl<W: Write> Writer<W> {
             extent: Extent::default(),
             boundary_s: f64::NEG_INFINITY,
             has_offsets: false,
+            missing: Missing::default(),
             failure: None,
         };
         writer.write_chunks()?;
         Ok(writer)
     }
 
-    fn add_sample(&mut self, Sample { time_s, values, .. }: Sample<'_>) -> Result<()> {
+    fn add_sample(&mut self, sample: Sample<'_>) -> Result<()> {
+        let Sample { time_s, values, .. } = sample;
         let fits = match self.sample_bytes {
             Some(bytes) => values.bytes().len() == bytes,
             None => values.strings().count() == self.channel_count,
@@ -96,6 +99,7 @@ impl<W: Write> Writer<W> {
             }
         }
         self.sample_count += 1;
+        self.missing.add(self.extent.frames, sample, false);
         self.extent.include(time_s);
         if self.samples.len() >= CHUNK_BYTES {
             self.close_samples();
@@ -159,6 +163,11 @@ impl<W: Write> Sink for Writer<W> {
         if !self.has_offsets && frames > 0 {
             self.add_offset(first_s, 0.0);
             note = format!("<{UNMEASURED}>true</{UNMEASURED}>");
+        }
+        if !self.missing.is_empty() {
+            let runs: Vec<_> =
+                self.missing.runs().map(|run| format!("{},{},{}", run.object, run.first, run.end)).collect();
+            note += &format!("<{MISSING}>{}</{MISSING}>", runs.join(" "));
         }
         let footer = format!(
             "<?xml version=\"1.0\"?><info><first_timestamp>{first_s}</first_timestamp>\
