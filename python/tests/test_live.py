@@ -85,7 +85,7 @@ def test_a_recorder_keeps_what_pylsl_sends(pylsl, peers, tmp_path):
             outlet.push_sample(row, 100 + index / 60)
         wait_until(lambda: recorder.samples == 50, "the samples")
     assert_array_equal(recorder.recording.data, sent)
-    assert_array_equal(recorder.recording.times, 100 + np.arange(50) / 60)
+    assert_array_equal(posetape.load("run.xdf", timestamps="original").times, 100 + np.arange(50) / 60)
     with pytest.raises(FileExistsError):
         posetape.record("run.xdf", name=name)
     with pytest.raises(posetape.NotFoundError, match="absent"):

@@ -175,7 +175,7 @@ def test_a_programs_own_arrays_make_a_conforming_stream(shell, tmp_path):
     r.save("study", format="bids", subject="01", task="reach")
     events = pd.read_csv(next((tmp_path / "study").rglob("*_events.tsv")), sep="\t")
     assert events["onset"].tolist() == [0.5, 1.5]
-    with pytest.warns(posetape.PosetapeWarning, match="holds one stream.*Markers"):
+    with pytest.warns(posetape.PosetapeWarning, match="no place for.*Markers"):
         r.save("own.csv", to_frame="unreal")
     assert pd.read_csv("own.csv")["Hand_PosZ_unreal_cm"][90] == 50
     assert posetape.Recording([0, 1], [[1, 2, 3], [4, 5, 6]], names="Ball")["Ball"].positions[1, 2] == 6

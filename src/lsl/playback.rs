@@ -18,7 +18,7 @@ pub struct Playback {
     pub stream_type: Option<String>,
     /// By default it is derived from the name, the desc, the rate and the content.
     pub source_id: Option<String>,
-    /// Of several streams: what goes before the name of each but the first.
+    /// Of several streams: what the name of each but the first is made to start with.
     pub prefix: Option<String>,
     /// What to get wrong on purpose.
     pub faults: Vec<Fault>,
@@ -93,7 +93,9 @@ impl Playback {
         let mut headers = vec![source.header().clone()];
         for (mut header, preview) in others.into_iter().zip(&previews[1..]) {
             header.rate_hz *= self.speed;
-            header.name.insert_str(0, self.prefix.as_deref().unwrap_or_default());
+            if let Some(prefix) = self.prefix.as_ref().filter(|prefix| !header.name.starts_with(*prefix)) {
+                header.name.insert_str(0, prefix);
+            }
             let content = format!("{} {} {}", preview.fingerprint, headers[0].source_id, headers.len());
             header.source_id = spec::derive_source_id(&header, content.as_bytes());
             header.update_xml();

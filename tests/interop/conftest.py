@@ -1,6 +1,8 @@
 """Fixtures for the tests against real peers. `python3 tests/run.py` runs them."""
 
 import os
+import shutil
+import subprocess
 import uuid
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import pytest
 # Before pylsl loads, and inherited by every posetape that a test starts.
 os.environ["LSLAPICFG"] = str(Path(__file__).with_name("loopback.cfg"))
 
-from harness import Posetape
+from harness import Posetape, is_isolated, wait_until
 
 
 class Module(pytest.Module):
@@ -39,3 +41,21 @@ def posetape(tmp_path):
 def name():
     """A stream name that no other test uses."""
     return f"test-{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def hosts(posetape):
+    """What to put before a command to run it on each host. Neither can reach anything but the other."""
+    if not (is_isolated() and shutil.which("ip") and os.geteuid() == 0):
+        pytest.skip("needs `ip` and the right to make network namespaces")
+    pids = [posetape.spawn("unshare", "--net", "sleep", 600).process.pid for _ in range(2)]
+    for pid in pids:
+        wait_until(lambda pid=pid: Path(f"/proc/{pid}/comm").read_text() == "sleep\n", "a namespace")
+    prefixes = [["nsenter", f"--net=/proc/{pid}/ns/net"] for pid in pids]
+    commands = [(prefixes[0], f"link add lan type veth peer name lan netns {pids[1]}")]
+    for number, host in enumerate(prefixes, 1):
+        steps = ["link set lo up", f"address add 192.0.2.{number}/24 dev lan", "link set lan up"]
+        commands += [(host, step) for step in [*steps, "route add default dev lan"]]
+    for host, command in commands:
+        subprocess.run([*host, "ip", *command.split()], check=True)
+    return prefixes

@@ -50,7 +50,7 @@ def test_latencies_and_onsets_are_on_the_recorder_s_clock(posetape, tmp_path):
     posetape.run("convert", SESSION, "session.xdf", "--all-streams")
     streams, _ = pyxdf.load_xdf(tmp_path / "session.xdf", dejitter_timestamps=False)
     poses, markers = ({own["info"]["type"][0]: own for own in streams}[kind] for kind in ("Transforms", "Markers"))
-    assert '"Amplifier" is left out' in export(posetape, "session.xdf", "--subject", "01").stderr
+    assert 'no place for "Amplifier"' in export(posetape, "session.xdf", "--subject", "01").stderr
     stem = tmp_path / "study/sub-01/motion/sub-01_task-Headnodding_tracksys-TransformSim"
     motion, first = np.loadtxt(f"{stem}_motion.tsv"), poses["time_stamps"][0]
     np.testing.assert_allclose(motion[:, 0], poses["time_stamps"] - first, atol=1e-6)

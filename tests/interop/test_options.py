@@ -31,6 +31,9 @@ VALUES = {
     "--exclude": "*",
     "--fault": "noise",
     "--fault-log": "struck.jsonl",
+    "--dejitter": "Absent",
+    "--fill": "hold",
+    "--shift": "Absent=1",
     "--format": "json",
     "--from": "ros",
     "--input-format": "jsonl",
@@ -87,9 +90,10 @@ NETWORK = {"--local": "test_two_hosts.py", "--peer": "test_two_hosts.py"}
 SEARCH = {**NETWORK, "--timeout": "test_near_misses_and_several_matches_are_listed"}
 WAITS = {**NETWORK, "--wait": "test_every_sample_arrives_bit_for_bit_at_the_nominal_rate"}
 FORCE = {"--force": "a_file_is_replaced_only_with_force_and_only_by_a_whole_one"}
-# A recording's values are always kept as they are.
-AS_IT_IS = {"--keep-invalid": "a_wrong_format_is_kept_wrong"}
-CORRECTS = dict.fromkeys(["--origin", "--quaternion-order"], "editing.rs")
+# A recording's values are always kept as they are, and nothing is missing in these.
+AS_IT_IS = {"--keep-invalid": "a_wrong_format_is_kept_wrong", "--fill": "test_one_model.py"}
+CORRECTS = dict.fromkeys(["--from", "--origin", "--quaternion-order"], "editing.rs")
+ALL = {"--all-streams": "test_sessions.py"}
 ENDS = dict.fromkeys(["--duration", "--until-lost"], "test_duration_and_until_lost_end_a_recording")
 TOLERANCES = dict.fromkeys(["--angle-tolerance", "--time-tolerance"], "describing.rs")
 NO_BROWSER = {"--no-open": "viewer.mjs"}
@@ -102,6 +106,7 @@ SITUATIONS = {
     "replay run.xdf --name MARKERS-sent": {
         **WAITS,
         **AS_IT_IS,
+        **ALL,
         "--loop": "a_faster_loop",
         "--control": "test_player.py",
         "--view": "live.test.mjs",
@@ -114,15 +119,15 @@ SITUATIONS = {
     "validate header.xml --format json": {},
     "validate --name MARKERS --duration 0.1 --format json": SEARCH,
     "streams --name MARKERS": SEARCH,
-    "convert run.xdf new.csv": {**FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
+    "convert run.xdf new.csv": {**ALL, **FORCE, **AS_IT_IS, "--timestamps": "test_xdf.py"},
     "convert --from unreal --pose=X=100,Y=0,Z=0,P=0,Y=1,R=0": {
         "--decimal": "--decimal",
         "--fix-scale": "--fix-scale",
         **AS_IT_IS,
     },
-    "convert poses.csv - --from unity": {"--fix-scale": "--fix-scale", **AS_IT_IS},
+    "convert poses.csv - --from unity": {**ALL, "--fix-scale": "--fix-scale", **AS_IT_IS},
     "info run.xdf": {**AS_IT_IS, "--timestamps": "test_xdf.py"},
-    "diff run.xdf other.ptape": {**CORRECTS, **TOLERANCES, **AS_IT_IS, "--timestamps": "test_xdf.py"},
+    "diff run.xdf other.ptape": {**ALL, **CORRECTS, **TOLERANCES, **AS_IT_IS, "--timestamps": "test_xdf.py"},
     "verify other.ptape": {},
     "messages match.ptape": {},
     "compare scores.jsonl scores.jsonl": {},

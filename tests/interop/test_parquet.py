@@ -42,7 +42,7 @@ def assert_read_as_csv(posetape, *options):
 @pytest.mark.parametrize("stream", ["Amplifier", "TransformSim", "Eyes", "Triggers"])
 def test_every_library_finds_the_samples_under_the_columns_of_the_csv(posetape, tmp_path, stream):
     for output in ("s.parquet", "s.csv", "s.xdf"):
-        posetape.run("convert", SESSION, output, "--stream", stream)
+        posetape.run("convert", SESSION, output, "--stream", stream, "--timestamps", "original")
     (expected,), _ = pyxdf.load_xdf(tmp_path / "s.xdf", synchronize_clocks=False, dejitter_timestamps=False)
     values, path = np.array(expected["time_series"]), tmp_path / "s.parquet"
     for table in (pd.read_parquet(path), pl.read_parquet(path).to_pandas()):

@@ -243,11 +243,11 @@ def test_killed_at_any_moment_a_session_opens_with_true_values(posetape, name, s
             assert "in length" in verdict and "first at" not in verdict
 
 
-def test_a_session_that_has_one_stream_stays_version_1(posetape, name, tmp_path):
+def test_a_session_that_has_one_stream_reads_as_that_stream(posetape, name):
     outlet = pylsl.StreamOutlet(eeg_info(name))
     posetape.run("record", "-o", "s.ptape", "--stream", outlet.get_info().source_id(), "--duration", 0.5)
-    assert (tmp_path / "s.ptape").read_bytes()[8:12] == b"\x01\0\0\0"
-    assert posetape.json("info", "s.ptape", "--json")["complete"]
+    info = posetape.json("info", "s.ptape", "--json")
+    assert info["complete"] and info["name"] == outlet.get_info().name()
 
 
 def test_a_scenarios_events_are_a_stream_of_markers_live_and_in_a_file(posetape, name, tmp_path):

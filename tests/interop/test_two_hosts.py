@@ -1,13 +1,12 @@
 """Two network namespaces joined by a veth pair stand for two machines, with LSL's default settings."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from harness import is_isolated, wait_until
+from harness import wait_until
 
 RECEIVER = "import sys, peers; print(len(peers.pull(peers.open_inlet(sys.argv[1]), 60)[0]))"
 EMITTER = """
@@ -48,24 +47,6 @@ print(takes_connection((sys.argv[1], 16572)), tells_time((sys.argv[1], 16572)))
 """
 DEFAULTS = {key: value for key, value in os.environ.items() if key != "LSLAPICFG"}
 DEFAULTS["PYTHONPATH"] = str(Path(__file__).parent)
-
-
-@pytest.fixture
-def hosts(posetape):
-    """What to put before a command to run it on each host. Neither can reach anything but the other."""
-    if not (is_isolated() and shutil.which("ip") and os.geteuid() == 0):
-        pytest.skip("needs `ip` and the right to make network namespaces")
-    pids = [posetape.spawn("unshare", "--net", "sleep", 600).process.pid for _ in range(2)]
-    for pid in pids:
-        wait_until(lambda pid=pid: Path(f"/proc/{pid}/comm").read_text() == "sleep\n", "a namespace")
-    prefixes = [["nsenter", f"--net=/proc/{pid}/ns/net"] for pid in pids]
-    commands = [(prefixes[0], f"link add lan type veth peer name lan netns {pids[1]}")]
-    for number, host in enumerate(prefixes, 1):
-        steps = ["link set lo up", f"address add 192.0.2.{number}/24 dev lan", "link set lan up"]
-        commands += [(host, step) for step in [*steps, "route add default dev lan"]]
-    for host, command in commands:
-        subprocess.run([*host, "ip", *command.split()], check=True)
-    return prefixes
 
 
 def test_pylsl_on_another_host_receives_emit(posetape, hosts, name):

@@ -175,7 +175,7 @@ def test_the_junit_report_counts_its_own_cases(posetape):
 def test_a_live_stream_is_selected_and_resampled_as_a_file_is(posetape, name):
     posetape.start("emit", 4, "--seed", 1, "--name", name)
     options = ["--name", name, "--duration", 1, "--timeout", 30, "--format", "json"]
-    ran = posetape.run("validate", *options, "--only", "*_00", "--rate", 25, "--from", "unreal")
+    ran = posetape.run("validate", *options, "--only", "*_00", "--rate", 25, "--from", "unreal", "--encoding", "utf-8")
     report = json.loads(ran.stdout)
     assert (report["objects"], round(report["measured_rate"], 3)) == (1, 25)
-    assert "--from does not apply to a live stream" in ran.stderr
+    assert "--encoding does not apply to a live stream" in ran.stderr and "--from" not in ran.stderr

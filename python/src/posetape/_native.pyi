@@ -44,7 +44,11 @@ class About:
     def __getnewargs__(self) -> tuple[bytes]: ...
     @staticmethod
     def transforms(
-        name: str | None, objects: Sequence[tuple[str, str]], rate: float | None, times: _Doubles, values: NDArray[np.float32]
+        name: str | None,
+        objects: Sequence[tuple[str, str]],
+        rate: float | None,
+        times: _Doubles,
+        values: NDArray[np.float32],
     ) -> About: ...
     @property
     def identity(self) -> tuple[str, str, str]: ...

@@ -139,11 +139,13 @@ def replay(
     """Streams a recording or a file to LSL, as `posetape replay` does. It returns once the outlet is open.
 
     `wait` holds the first sample until a receiver connects. `faults` are spelt as for `--fault`, and
-    `seed` is theirs. `all_streams` gives the other streams an outlet each, with `prefix` before their
-    names; with `wait`, each keeps its samples for its own first receiver. The reading options are for a file.
+    `seed` is theirs. `all_streams` gives the other streams an outlet each, under names that start
+    with `prefix`; with `wait`, each keeps its samples for its own first receiver. The reading options are for a file.
     """
     flags, seed = reading("replay", options), unsigned(seed)
-    broadcast = _Broadcast((name, type, source_id), wait, paused, speed, _faults(faults), seed, loop, start, end, prefix)
+    broadcast = _Broadcast(
+        (name, type, source_id), wait, paused, speed, _faults(faults), seed, loop, start, end, prefix
+    )
     if not isinstance(source, Stream):
         return Player(_native.Player.of_file(source, flags, all_streams, broadcast), seed)
     if flags:

@@ -25,7 +25,7 @@ def posetape_stream() -> Iterator[Callable[..., "posetape.Player"]]:
             unique = f"posetape-{uuid.uuid4().hex[:16]}"
             options = {"name": unique, "source_id": unique, "wait": True, **options}
             if isinstance(source, posetape.Stream) or not _is_scenario(source):
-                options.setdefault("prefix", f"{unique}-")
+                options.setdefault("prefix", options["name"] or unique)
                 return players.enter_context(posetape.replay(source, **options))
             options.setdefault("seed", (options.get("settings") or {}).get("seed", 0))
             return players.enter_context(posetape.emit(source, **options))

@@ -143,7 +143,9 @@ class Recording(Stream, _Poses):
         values[np.isnan(values).any(axis=-1)] = np.nan
         names = _listed("names", names, [f"Object_{index:02}" for index in range(count)])
         entity_types = _listed("entity_types", entity_types, ["Neutral"] * count)
-        about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times, values.reshape(-1))
+        about = _native.About.transforms(
+            name, list(zip(names, entity_types, strict=True)), rate, times, values.reshape(-1)
+        )
         self._parts = (about, times, values.reshape(-1))
         self.markers = markers
 
@@ -159,7 +161,9 @@ class Recording(Stream, _Poses):
     @times.setter
     def times(self, times: NDArray[np.float64]) -> None:
         if not self.times.flags.writeable:
-            raise InputError("new times would leave the markers and other streams behind; shift(seconds) moves them all")
+            raise InputError(
+                "new times would leave the markers and other streams behind; shift(seconds) moves them all"
+            )
         self.times[...] = _seconds(times)
 
     @cached_property
