@@ -39,8 +39,10 @@ impl Line<'_> {
 pub struct Findings {
     /// Unset for ASCII.
     pub encoding: OnceLock<&'static Encoding>,
-    /// The number of a last line that seems to stop inside a value.
-    pub cut_line: OnceLock<u64>,
+    /// The number of a last line that has no end.
+    pub unended_line: OnceLock<u64>,
+    /// Its text, if it seems to stop inside a value. Then it is left out.
+    pub cut_text: OnceLock<String>,
 }
 
 pub struct Lines<R> {
@@ -164,8 +166,11 @@ impl<R: Read> Lines<R> {
                 _ if self.reader.is_growing || self.start == self.buffer.len() => return Ok(None),
                 _ => {
                     let (above, last) = self.buffer.as_bytes().split_at(self.start);
+                    self.findings.unended_line.get_or_init(|| number);
                     if is_cut(last, above) {
-                        self.findings.cut_line.get_or_init(|| number);
+                        self.findings.cut_text.get_or_init(|| self.buffer[self.start..].into());
+                        self.start = self.buffer.len();
+                        return Ok(None);
                     }
                     self.buffer.push('\n');
                 }

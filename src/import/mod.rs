@@ -7,9 +7,11 @@
 mod anomalies;
 mod collector;
 mod directory;
+mod doubts;
 mod follow;
 pub(super) mod lines;
 mod log;
+mod motion;
 pub(crate) mod names;
 mod number;
 pub(crate) mod option_values;
@@ -69,8 +71,8 @@ pub fn read<'a>(
         collector.begin_file(&name);
         let lines = Lines::new(bytes, &name).with_encoding(options.encoding);
         let findings = lines.findings();
-        read_one(lines, own_reader, &mut collector)?;
-        collector.end_file(&findings)?;
+        let outcome = read_one(lines, own_reader, &mut collector).and_then(|()| collector.end_file(&findings));
+        outcome.map_err(|error| collector.refusal(error))?;
     }
     collector.finish()
 }

@@ -173,7 +173,8 @@ impl Numbers {
                 Some(is_decimal) => Ok(if is_decimal { value } else { (value * 1000.0).round() }),
                 None => Err(Fault::Fatal(
                     Error::new(format!("the mark in {} may be the decimal one or stand for thousands", excerpt(text)))
-                        .with_help("pass --decimal comma or --decimal point"),
+                        .with_help("pass --decimal comma or --decimal point")
+                        .with_remedy("decimal", if text.contains(',') { "comma" } else { "point" }),
                 )),
             },
         }

@@ -135,16 +135,21 @@ impl Pose {
         self.position.as_ref().is_none_or(three) & rotation & self.scale.as_ref().is_none_or(three)
     }
 
-    /// Turns its angles into degrees. Only Unity and Unreal are sure to print those.
+    /// Turns its angles into degrees, which is what those of no known unit are taken for.
     #[inline]
-    pub fn settle_angles(&mut self, unit: Option<AngleUnit>, frame: Frame) -> Result<(), Fault> {
-        let Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles)) = &mut self.rotation else { return Ok(()) };
-        match unit {
-            Some(AngleUnit::Radian) => *angles = angles.map(f64::to_degrees),
-            None if !matches!(frame, Frame::Stream | Frame::Unreal) => return Err(angles_in_doubt(frame)),
-            _ => {}
+    pub fn settle_angles(&mut self, unit: Option<AngleUnit>) {
+        if let Some(Rotation::Euler(angles) | Rotation::PitchYawRoll(angles)) = &mut self.rotation
+            && unit == Some(AngleUnit::Radian)
+        {
+            *angles = angles.map(f64::to_degrees);
         }
-        Ok(())
+    }
+
+    /// Whether it has angles, in a frame that has no usual unit for them. Only Unity and Unreal print degrees.
+    #[inline]
+    pub fn has_open_angles(&self, frame: Frame) -> bool {
+        matches!(self.rotation, Some(Rotation::Euler(_) | Rotation::PitchYawRoll(_)))
+            && !matches!(frame, Frame::Stream | Frame::Unreal)
     }
 
     /// Subtracts `--origin` before any precision is lost.
@@ -154,9 +159,9 @@ impl Pose {
         self.position.map(|position| std::array::from_fn(|axis| position[axis] - origin[axis]))
     }
 
-    /// The stream's values, and whether the quaternion had to be normalised.
+    /// The stream's values, and how far from unit length a quaternion was that had to be normalised, or else 0.
     #[inline(always)]
-    pub fn stream_values(&self, convention: Convention, options: &ImportOptions) -> Result<(Update, bool), Fault> {
+    pub fn stream_values(&self, convention: Convention, options: &ImportOptions) -> Result<(Update, f64), Fault> {
         // With the frame known, the compiler turns its permutation into plain moves.
         let mut transform = match convention.axes {
             axes if axes.frame == Frame::Stream && axes.unit.per_metre == 1.0 => {
@@ -165,20 +170,20 @@ impl Pose {
             Axes { frame: Frame::Unreal, unit } => self.transform(Axes { frame: Frame::Unreal, unit }, options.origin),
             axes => self.transform(axes, options.origin),
         };
-        let mut is_normalised = false;
+        let mut norm_error = 0.0;
         if !options.keep_invalid {
             let largest = if convention.is_stream { f64::from(f32::MAX) } else { LARGEST };
             if !self.all(|value| value.abs() <= largest) {
                 return Err(Fault::Skip(Skip::NotFinite));
             }
             if let Some(Rotation::Quaternion(_)) = self.rotation {
-                is_normalised = normalise(&mut transform.rotation)?;
+                norm_error = normalise(&mut transform.rotation)?;
             }
             if transform.scale.iter().any(|&factor| factor <= 0.0) {
                 transform.scale = self.fixed_scale(transform.scale, options).map_err(Fault::Fatal)?;
             }
         }
-        Ok((Update { parts: self.parts(), transform }, is_normalised))
+        Ok((Update { parts: self.parts(), transform }, norm_error))
     }
 
     #[inline(always)]
@@ -204,27 +209,23 @@ impl Pose {
         let [x, y, z] = self.scale.unwrap_or_default();
         let fault = if scale.iter().any(|&factor| factor < 0.0) { "mirrored" } else { "zero" };
         Err(Error::new(format!("the scale ({x}, {y}, {z}) is {fault}, and a stream's scale must be above 0"))
-            .with_help("pass --fix-scale to make it positive, or --exclude the object"))
+            .with_help("pass --fix-scale to make it positive, or --exclude the object")
+            .with_remedy("fix-scale", true))
     }
 }
 
-#[cold]
-fn angles_in_doubt(frame: Frame) -> Fault {
-    let error = Error::new(format!("angles in the frame {} may be degrees or radians", frame.name()));
-    Fault::Fatal(error.with_help("pass --angle-unit deg or --angle-unit rad"))
-}
-
 #[inline]
-fn normalise(rotation: &mut [f32; 4]) -> Result<bool, Fault> {
+fn normalise(rotation: &mut [f32; 4]) -> Result<f64, Fault> {
     let norm = rotation.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
     if norm == 0.0 {
         return Err(Fault::Skip(Skip::ZeroQuaternion));
     }
-    let is_off = (norm - 1.0).abs() > NORM_TOLERANCE;
-    if is_off {
-        *rotation = rotation.map(|value| (f64::from(value) / norm) as f32);
+    let error = (norm - 1.0).abs();
+    if error <= NORM_TOLERANCE {
+        return Ok(0.0);
     }
-    Ok(is_off)
+    *rotation = rotation.map(|value| (f64::from(value) / norm) as f32);
+    Ok(error)
 }
 
 impl Rotation {

@@ -44,6 +44,7 @@ pub enum Skip {
     OtherStyle,
     EmptyCell,
     ShortRow,
+    Cut,
     NotJson,
     OutOfOrder,
     Replaced,
@@ -67,10 +68,11 @@ impl Skip {
             Self::ZeroQuaternion => "a zero quaternion",
             Self::NotANumber => "a cell that is not a number",
             Self::OtherStyle => "another decimal mark than the rest of the file has",
-            Self::OutOfOrder => "a time before that of the object's previous pose",
+            Self::OutOfOrder => "a time far before that of the object's previous pose",
             Self::OtherLabel => "a vector under another label than its object's position (--pattern can choose it)",
             Self::EmptyCell => "an empty cell",
             Self::ShortRow => "too few cells",
+            Self::Cut => "no end, and a last value that may be cut (end the line if it is whole)",
             Self::NotJson => "broken JSON",
             Self::Replaced => "a second, different pose of an object in one frame (the last one is kept)",
             Self::Unclear => "values whose meaning is unclear (--pattern can name them)",
@@ -135,7 +137,7 @@ impl Report {
 
     pub fn note_detail(&mut self, heading: &'static str, text: String) {
         // Lines of JSON may each have keys of their own.
-        if self.details.len() < 20 {
+        if self.details.len() < 20 || !["columns", "ignored"].contains(&heading) && self.details.len() < 40 {
             push_new(&mut self.details, (heading, text));
         }
     }
@@ -148,6 +150,11 @@ impl Report {
     /// Says in the summary that neither the file nor the user gave this, and which option would.
     pub fn note_assumed(&mut self, what: impl Display, option: &str) {
         self.note_detail("assumed", format!("{what} ({option})"));
+    }
+
+    /// What neither the file nor the user gave, each with the option that would.
+    pub fn assumed(&self) -> impl Iterator<Item = &str> {
+        self.details.iter().filter(|(heading, _)| *heading == "assumed").map(|(_, text)| text.as_str())
     }
 
     pub fn warn(&mut self, warning: String) {

@@ -101,7 +101,8 @@ impl Runs {
         let is_unsorted = self.listed.iter().any(|run| run.after == Some(Break::TimeGoesBack));
         let sort = if is_unsorted { "; if it is one run out of order, sort it by time" } else { "" };
         Err(Error::new(format!("{cause}{}{list}", if list.is_empty() { "" } else { ":" }))
-            .with_help(format!("pass --session N, --session last, or --session all to join them{sort}")))
+            .with_help(format!("pass --session N, --session last, or --session all to join them{sort}"))
+            .with_remedy("session", "last"))
     }
 }
 

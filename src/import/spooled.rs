@@ -15,6 +15,7 @@ pub struct Spooled {
     seek_times: Vec<f64>,
     next_gap: usize,
     channels: Vec<[f32; 10]>,
+    missing: Vec<bool>,
 }
 
 impl Spooled {
@@ -24,6 +25,7 @@ impl Spooled {
             header,
             is_complete: true,
             is_interpolated: false,
+            missing: vec![false; if tracks.may_miss { channels.len() } else { 0 }],
             tracks,
             extent,
             seek_times,
@@ -55,7 +57,10 @@ impl Source for Spooled {
                 }
             }
         }
-        Ok(Some(Event::sample(time_s, self.channels.as_flattened())))
+        for (is_missing, track) in self.missing.iter_mut().zip(&self.tracks.tracks) {
+            *is_missing = track.is_missing(time_s);
+        }
+        Ok(Some(Event::poses(time_s, self.channels.as_flattened(), &self.missing)))
     }
 
     fn extent(&self) -> Option<Extent> {

@@ -1,7 +1,19 @@
 //! The nominal rate that logged times amount to.
 
-use crate::model::{Extent, limits};
+use crate::model::{Error, Extent, limits};
 use crate::spec::cadence::{Cadence, LEAST_SAMPLES, Steps, UNEVEN_DEVIATION};
+
+/// For bare times that step by too much for seconds: the doubt, and how many of the likeliest unit make a second.
+pub fn doubtful_step(step: f64) -> Option<(Error, f64)> {
+    let (unit, per_second) = match step {
+        2e6.. => ("ns", 1e9),
+        2e3.. => ("us", 1e6),
+        4.0.. => ("ms", 1e3),
+        _ => return None,
+    };
+    let error = Error::new(format!("the times step by about {step:.0}, and do not say their unit"));
+    Some((error.with_help("pass --time-unit s, ms, us or ns").with_remedy("time-unit", unit), per_second))
+}
 
 /// Takes the samples' times in order.
 #[derive(Debug, Default)]

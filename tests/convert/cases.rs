@@ -18,8 +18,11 @@ fn every_case_gives_its_expected_stream_and_validates() {
         let options: Vec<&str> =
             entry["options"].as_array().unwrap().iter().map(|option| option.as_str().unwrap()).collect();
         folder.ok(&[&["convert", &case(&name), "run.ptape", "--force"], &options[..]].concat());
-        let expected = Table::parse(&fs::read_to_string(case(entry["expected"].as_str().unwrap())).unwrap());
-        let found = Table::of(&folder, "run.ptape", &[]);
+        let mut expected = Table::parse(&fs::read_to_string(case(entry["expected"].as_str().unwrap())).unwrap());
+        if name == "unnamed-with-nan.log" {
+            expected.rows[7][1..].fill(f64::NAN);
+        }
+        let found = Table::of(&folder, &case(&name), &options);
         found.assert_values(&expected, &name);
         assert!(entry["names_are_given"] == false || found.titles == expected.titles, "{name}: {:?}", found.titles);
         let rate_hz = (expected.rows.len() as f64 - 1.0) / (expected.rows.last().unwrap()[0] - expected.rows[0][0]);
@@ -54,8 +57,9 @@ fn a_dry_run_prints_the_summary_and_writes_nothing() {
         "object (Neutral)",
         "60 Hz",
         "0.500 s, 30 frames",
-        "1 line with a value that is not finite",
-        "log:12: ",
+        "missing   object in 1 frame",
+        "1 line with an incomplete vector",
+        "log:3: ",
     ] {
         assert!(summary.contains(words), "no {words:?} in\n{summary}");
     }
@@ -63,10 +67,12 @@ fn a_dry_run_prints_the_summary_and_writes_nothing() {
 }
 
 #[test]
-fn other_commands_read_a_log_and_warn_of_lost_poses() {
+fn other_commands_read_a_log_and_warn_of_lines_that_may_have_held_a_pose() {
     let ran = Folder::new().exits(0, &["info", &case("unnamed-with-nan.log"), "--json"]);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["frames"], 30);
-    assert!(ran.stderr.contains("not finite") && !ran.stderr.contains("no pose"), "{}", ran.stderr);
+    assert!(!ran.stderr.contains("skipped"), "{}", ran.stderr);
+    let ran = Folder::new().exits(0, &["info", &case("faults/cut-last-line.log")]);
+    assert!(ran.stderr.contains("may be cut") && !ran.stderr.contains("no pose"), "{}", ran.stderr);
 }
 
 #[test]

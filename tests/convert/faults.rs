@@ -3,12 +3,12 @@
 use crate::support::{Folder, project};
 use crate::table::{Table, converted};
 
-fn fault(name: &str) -> String {
+pub fn fault(name: &str) -> String {
     project(&format!("tests/convert/cases/faults/{name}"))
 }
 
 #[track_caller]
-fn assert_near(found: &[f64], expected: &[f64]) {
+pub fn assert_near(found: &[f64], expected: &[f64]) {
     let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4);
     assert!(is_near, "{found:?}\n{expected:?}");
 }
@@ -22,18 +22,18 @@ fn each_object_is_interpolated_between_its_own_poses() {
     for name in ["merge-visor_PosX", "merge-glove_PosX"] {
         assert_near(&merged.column(name), &merged.column("time"));
     }
-    folder.write("one.csv", "t,a_x,a_y,b_x,b_y\n0,0,0,0,0\n1,1,0,,\n2,2,0,,\n3,3,0,3,0\n");
+    folder.write("one.csv", "t,name,x,y\n0,a,0,0\n0,b,0,0\n1,a,1,0\n2,a,2,0\n3,a,3,0\n3,b,3,0\n");
     let (table, _) = converted(&folder, "one.csv", "--from unity --rate 2");
     assert_near(&table.column("b_PosX"), &table.column("time"));
 }
 
 #[test]
-fn a_silent_object_is_not_interpolated_across_its_silence() {
+fn an_idle_object_is_not_interpolated_across_its_silence() {
     let folder = Folder::new();
-    let b = |time| if (8..30).contains(&time) { ",".into() } else { format!("{time},0") };
-    let rows: String = (0..38).map(|time| format!("{time},0,0,{}\n", b(time))).collect();
-    folder.write("poses.csv", format!("t,a_x,a_y,b_x,b_y\n{rows}"));
-    assert_eq!(converted(&folder, "poses.csv", "--from unity --rate 1").0.column("b_PosX")[20], 7.0);
+    let line = |time, name| format!("[{time}.00][{time}]LogTemp: {name} X=0 Y={time}00 Z=0\n");
+    let b = |time| if (8..30).contains(&time) { String::new() } else { line(time, "B_1") };
+    folder.write("Game.log", (0..38).map(|time| line(time, "A_1") + &b(time)).collect::<String>());
+    assert_eq!(converted(&folder, "Game.log", "--rate 1").0.column("B_1_PosX")[20], 7.0);
 }
 
 #[test]
@@ -53,16 +53,38 @@ fn a_rotation_without_a_name_is_not_taken_by_an_object_that_happens_to_precede_i
 }
 
 #[test]
-fn no_time_is_invented_for_a_line_out_of_order() {
-    let (table, said) = converted(&Folder::new(), &fault("order.log"), "");
-    assert_eq!((table.column("time"), table.column("A_1_PosZ")), (vec![0.0, 0.2, 0.3], vec![0.0, 2.0, 3.0]));
-    assert!(said.contains("warning: skipped 1 line") && said.contains("order.log:3"), "{said}");
+fn a_line_that_comes_late_takes_its_place() {
+    let folder = Folder::new();
+    let (table, said) = converted(&folder, &fault("order.log"), "");
+    assert_eq!(table.column("time"), [0.0, 0.1, 0.2, 0.3]);
+    assert_eq!(table.column("A_1_PosZ"), [0.0, 1.0, 2.0, 3.0]);
+    assert!(!said.contains("warning"), "{said}");
+
+    // Long enough for several blocks of the spool, with and without the engine's frame counter.
+    for has_counter in [true, false] {
+        let line = |frame: u32| {
+            let counter = if has_counter { format!("[{}]", frame % 1000) } else { String::new() };
+            format!("[{}.{:02}]{counter}LogTemp: A_1 X={frame} Y=0 Z=0\n", frame / 100, frame % 100)
+        };
+        folder.write("Game.log", (0..3000).map(|index| line(index / 5 * 5 + 4 - index % 5)).collect::<String>());
+        let (table, _) = converted(&folder, "Game.log", "");
+        let expected: Vec<f64> = (0..3000).map(|frame| f64::from(frame) / 100.0).collect();
+        assert_near(&table.column("time"), &expected);
+        assert_near(&table.column("A_1_PosZ"), &expected);
+
+        folder.write("Game.log", (1..50).chain([0]).map(line).collect::<String>());
+        let (table, said) = converted(&folder, "Game.log", "");
+        assert!(table.rows.len() == 49 && said.contains("far before") && said.contains("Game.log:50"), "{said}");
+    }
 }
 
 #[test]
-fn a_last_line_that_was_cut_gives_a_warning_and_a_whole_one_does_not() {
+fn a_last_line_that_may_be_cut_is_left_out_and_a_whole_one_is_read() {
     let folder = Folder::new();
-    assert!(converted(&folder, &fault("cut-last-line.log"), "").1.contains("log:2: the last line has no end"));
+    assert!(converted(&folder, &fault("cut-last-line.log"), "").1.contains("cut-last-line.log:2: "));
+    let (table, said) = converted(&folder, &fault("cut-last-line.csv"), "--from unity");
+    assert_eq!(table.column("cut-last-line_PosZ"), [17.25; 2]);
+    assert!(said.contains("cut-last-line.csv:4: 0.2,1.000,2.000,1"), "{said}");
     for (rows, is_cut) in [
         ("0,1,2,345.000\n1,1,2,3", true),
         ("0,1,2,3.1415926\n1,1,2,2.718281\n2,1,2,1.4", true),
@@ -73,7 +95,8 @@ fn a_last_line_that_was_cut_gives_a_warning_and_a_whole_one_does_not() {
     ] {
         folder.write("poses.csv", format!("t,x,y,z\n{rows}"));
         let (table, said) = converted(&folder, "poses.csv", "--from unity");
-        assert_eq!((said.contains("may be cut"), table.rows.len()), (is_cut, rows.matches(',').count() / 3), "{rows}");
+        let whole_rows = rows.matches(',').count() / 3 - usize::from(is_cut);
+        assert_eq!((said.contains("may be cut"), table.rows.len()), (is_cut, whole_rows), "{rows}");
     }
 }
 
@@ -110,8 +133,7 @@ fn rows_without_headers_are_refused_with_their_width_and_the_known_layouts() {
 #[test]
 fn map_coordinates_keep_their_precision_with_an_origin() {
     let (folder, file) = (Folder::new(), fault("map-coordinates.tum"));
-    let (_, said) = converted(&folder, &file, "--from ros");
-    assert!(said.contains("rounded by up to 0.250 m") && said.contains("--origin 500000,5200000,100"), "{said}");
+    folder.refuses(&["convert", &file, "-", "--from", "ros"], &["up to 0.250 m", "--origin 500000,5200000,100"]);
     let (table, said) = converted(&folder, &file, "--from ros --origin 500000,5200000,100");
     assert_near(&table.column("map-coordinates_PosX"), &[-0.1, -0.15, -0.2, -0.25, -0.3]);
     assert!(!said.contains("rounded"), "{said}");
@@ -129,29 +151,11 @@ fn the_summary_says_what_is_assumed() {
 }
 
 #[test]
-fn small_angles_may_not_be_degrees() {
-    let (folder, file) = (Folder::new(), fault("quaternion-without-w.csv"));
-    assert!(converted(&folder, &file, "--from unity --rate 30").1.contains("may be radians"));
-    assert!(!converted(&folder, &file, "--from unity --rate 30 --angle-unit deg").1.contains("may be radians"));
-    for rows in ["0,0,0,0\n1,0,0,0", "0,0,0,1\n1,0,0,7"] {
-        folder.write("poses.csv", format!("t,x,y,yaw\n{rows}"));
-        assert!(!converted(&folder, "poses.csv", "--from unity").1.contains("may be radians"), "{rows}");
-    }
-}
-
-#[test]
-fn a_blank_column_costs_no_object_and_a_dropped_object_is_named() {
+fn a_blank_column_costs_no_object() {
     let folder = Folder::new();
     let (table, said) = converted(&folder, &fault("empty-column.csv"), "");
     assert_eq!(table.column("Target_01_ScaleZ"), [1.0; 3]);
     assert!(said.contains("no value for Target_01_ScaleZ"), "{said}");
-    for text in ["t,a_x,a_y,b_x,b_y\n0,1,2,,\n", "t,name,x,y\n0,a,1,2\n0,b,lost,lost\n"] {
-        folder.write("poses.csv", text);
-        assert!(
-            converted(&folder, "poses.csv", "--from unity").1.contains("no usable pose was found for b,"),
-            "{text}"
-        );
-    }
 }
 
 #[test]
@@ -219,8 +223,8 @@ fn a_message_that_ros_echoed_is_read() {
 #[test]
 fn only_the_chosen_session_gives_warnings_and_every_session_is_listed() {
     let (folder, log) = (Folder::new(), fault("other-sessions-warning.log"));
-    assert!(converted(&folder, &log, "--session 1").1.contains("not finite"));
-    assert!(!converted(&folder, &log, "--session 2").1.contains("not finite"));
+    assert!(converted(&folder, &log, "--session 1").1.contains("\nmissing "));
+    assert!(!converted(&folder, &log, "--session 2").1.contains("\nmissing "));
     folder.write("trials.csv", "t,x,y\n".to_string() + &"0,1,2\n1,1,2\n2,1,2\n".repeat(30));
     folder.refuses(&["convert", "trials.csv", "-", "--from", "unity"], &["\n  30: 3 frames"]);
 }

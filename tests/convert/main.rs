@@ -2,9 +2,11 @@
 
 mod cases;
 mod changes;
+mod doubts;
 mod exports;
 mod faults;
 mod json_lines;
+mod missing;
 mod plans;
 mod ros;
 mod sessions;

@@ -90,7 +90,7 @@ fn a_number_in_another_style_is_counted_and_changes_nothing() {
     let rows: String = (0..600).map(|time| format!("{time};0.5;1\n")).collect();
     folder.write("poses.csv", format!("t;x;y\n{rows}600;0,5;1\n"));
     let (table, said) = converted(&folder, "poses.csv", "--from unity");
-    assert!(table.rows.len() == 600 && said.contains("1 line with another decimal mark"), "{said}");
+    assert!(table.missing("poses") == [600] && said.contains("1 line with another decimal mark"), "{said}");
 }
 
 #[test]

@@ -38,12 +38,13 @@ fn echoed_transforms_are_named_by_their_child_frames() {
         )
     };
     folder.write("tf.txt", format!("transforms:\n{}{}---\n", transform("map", "base", 1), transform("base", "arm", 2)));
-    let (table, said) = converted(&folder, "tf.txt", "--from ros");
+    folder.refuses(&["convert", "tf.txt", "-", "--from", "ros"], &["such as map and base", "--exclude arm"]);
+    folder.write("tf.txt", format!("transforms:\n{}{}---\n", transform("map", "base", 1), transform("map", "arm", 2)));
+    let (table, _) = converted(&folder, "tf.txt", "--from ros");
     assert_eq!(
         (table.column("time"), table.column("base_PosZ"), table.column("arm_PosZ")),
         (vec![7.5], vec![1.0], vec![2.0])
     );
-    assert!(said.contains("relative to different frames, such as map and base"), "{said}");
 }
 
 #[test]

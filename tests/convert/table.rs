@@ -27,6 +27,13 @@ impl Table {
         self.rows.iter().map(|row| row[index]).collect()
     }
 
+    /// The indices of the frames in which an object is missing.
+    #[track_caller]
+    pub fn missing(&self, object: &str) -> Vec<usize> {
+        let column = self.column(&format!("{object}_PosX"));
+        (0..column.len()).filter(|&frame| column[frame].is_nan()).collect()
+    }
+
     pub fn objects(&self) -> Vec<&str> {
         self.titles.iter().filter_map(|title| title.strip_suffix("_PosX")).collect()
     }
@@ -35,7 +42,9 @@ impl Table {
     #[track_caller]
     pub fn assert_values(&self, expected: &Self, what: &str) {
         assert_eq!((self.rows.len(), self.titles.len()), (expected.rows.len(), expected.titles.len()), "{what}");
-        let is_near = |a: &[f64], b: &[f64], sign: f64| a.iter().zip(b).all(|(a, b)| (a - b * sign).abs() < 1e-4);
+        let is_near = |a: &[f64], b: &[f64], sign: f64| {
+            a.iter().zip(b).all(|(a, b)| (a - b * sign).abs() < 1e-4 || (a.is_nan() && b.is_nan()))
+        };
         for (found, wanted) in self.rows.iter().zip(&expected.rows) {
             let is_same = found[1..].chunks(10).zip(wanted[1..].chunks(10)).all(|(a, b)| {
                 is_near(&a[..3], &b[..3], 1.0)

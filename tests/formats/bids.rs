@@ -40,7 +40,8 @@ fn any_spatial_axes_give_the_same_turn_to_the_right() {
         let motion = format!("{row}\t9\t0.5\n{}9\t0.7\n", "n/a\t".repeat(7));
         let found = Stream::of(&data_set(QUATERNION, &format!(r#""SpatialAxes": "{axes}""#), &motion), MOTION, &[]);
         assert_eq!(found.times(), [0.5, 0.7]);
-        found.assert_pose(1, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
+        found.assert_pose(0, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
+        found.assert_missing(1, 0);
         found.assert_says(&["ignored   c8"]);
     }
 }
@@ -79,18 +80,29 @@ fn the_stated_missing_value_is_no_position() {
         let folder = data_set(QUATERNION, r#""SpatialAxes": "RSA""#, &motion);
         folder.write("tracksys-b_motion.json", format!(r#"{{"MissingValues": "{missing}"}}"#));
         let found = Stream::of(&folder, MOTION, &[]);
-        found.assert_pose(1, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
-        found.assert_says(&["lost      head in 1 frame"]);
+        found.assert_pose(0, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
+        found.assert_missing(1, 0);
+        found.assert_says(&["missing   head in 1 frame"]);
     }
 }
 
 #[test]
-fn a_bad_channel_and_one_of_another_rate_give_warnings() {
+fn a_bad_channel_and_one_of_another_rate_are_refused() {
     let folder = data_set("", r#""SpatialAxes": "RSA""#, "1\t2\n1\t2\n");
     folder.write(
         &MOTION.replace("motion.tsv", "channels.tsv"),
         "name\tcomponent\ttype\ttracked_point\tunits\tstatus\tsampling_frequency\n\
          a\tx\tPOS\thead\tm\tbad\t20\nb\ty\tPOS\thead\tm\tgood\t90\n",
     );
-    Stream::of(&folder, MOTION, &[]).assert_says(&["the status of a is bad", "not the sampling_frequency of b"]);
+    let words = ["the status of a is bad", "not the sampling_frequency of b", "- --keep-invalid --rate 20"];
+    folder.refuses(&["convert", MOTION, "-"], &words);
+    assert_eq!(Stream::of(&folder, MOTION, &["--keep-invalid", "--rate", "80"]).times(), [0.0, 0.0125]);
+}
+
+#[test]
+fn quaternions_under_a_rule_that_is_not_their_axes_are_refused() {
+    let frame = r#""SpatialAxes": "ALS", "RotationRule": "left-hand""#;
+    let folder = data_set(QUATERNION, frame, "3\t-1\t2\t0.8\t0\t0\t-0.6\t9\t0\n");
+    folder.refuses(&["convert", MOTION, "-"], &["RotationRule", "- --from ros"]);
+    Stream::of(&folder, MOTION, &["--from", "ros"]).assert_pose(0, 0, [1.0, 2.0, 3.0], [0.0, 0.6, 0.0, 0.8]);
 }

@@ -14,8 +14,13 @@ const CASES: [(&str, &[&str], &str); 8] = [
     ("sub-01_task-a_tracksys-b_motion.tsv", &["--from", "unity"], "hip crown"),
 ];
 
+/// The expected files hold a lost pose where it last was.
 fn expected(file: &str) -> Stream {
-    Stream::from_csv(&case_text(&format!("{}.expected.csv", file.rsplit_once('.').unwrap().0)))
+    let mut stream = Stream::from_csv(&case_text(&format!("{}.expected.csv", file.rsplit_once('.').unwrap().0)));
+    if ["motive.csv", "vicon-markers.csv", "markers.trc"].contains(&file) {
+        stream.rows[3..5].iter_mut().for_each(|row| row[11..21].fill(f64::NAN));
+    }
+    stream
 }
 
 #[test]
@@ -113,7 +118,9 @@ fn a_cut_file_gives_its_whole_frames_and_a_warning() {
     let text = case_text("vicon-objects.csv");
     convert(&text[..text.len() - 12], &[]).assert_says(&["take.txt:17", "may be cut"]);
     let text = case_text("motive.csv");
-    convert(&text[..text.len() - 22], &[]).assert_says(&["take.txt:19: the last row ends early"]);
+    let found = convert(&text[..text.len() - 22], &[]);
+    found.assert_says(&["take.txt:19", "may be cut"]);
+    assert_eq!(found.rows.len(), 11);
 }
 
 #[test]

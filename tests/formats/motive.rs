@@ -58,8 +58,10 @@ fn markers_are_the_objects_where_there_is_nothing_else() {
         &[],
     );
     assert_eq!(found.names, ["M", "M_2"]);
-    found.assert_pose(0, 0, [1.0, 2.0, -3.0], UNTURNED);
-    found.assert_pose(1, 1, [4.0, 5.0, -6.0], UNTURNED);
+    found.assert_pose(1, 0, [1.0, 2.0, -3.0], UNTURNED);
+    found.assert_pose(0, 1, [4.0, 5.0, -6.0], UNTURNED);
+    found.assert_missing(0, 0);
+    found.assert_missing(1, 1);
     found.assert_says(&["M in 1 frame, M_2 in 1 frame"]);
 }
 

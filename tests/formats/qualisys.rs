@@ -17,7 +17,8 @@ fn markers_need_no_column_header_and_zeros_are_a_lost_one() {
         let rows = format!("{first}1000\t0\t0\t0\t0\t500\n{second}0.000\t0.000\t0.000\t0\t0\t600\n");
         let found = convert(&export("3D", &rows), &[]);
         assert_eq!(found.times(), times);
-        found.assert_pose(1, 0, [0.0, 0.0, 1.0], UNTURNED);
+        found.assert_pose(0, 0, [0.0, 0.0, 1.0], UNTURNED);
+        found.assert_missing(1, 0);
         found.assert_pose(1, 1, [0.0, 0.6, 0.0], UNTURNED);
     }
 }
@@ -31,7 +32,8 @@ fn rigid_bodies_take_their_rotation_from_the_matrix() {
         let rows = format!("{header}{first}{LOST}\t\t{TURNED}\t\n{second}{TURNED}\t\t{LOST}\t\n");
         let found = convert(&export("6D", &rows), &[]);
         assert_eq!(found.times(), [0.0, 0.02]);
-        for (frame, body) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        for (frame, body) in [(0, 1), (1, 0)] {
+            found.assert_missing(frame, 1 - body);
             found.assert_pose(frame, body, [-2.0, 3.0, 1.0], [0.0, -HALF, 0.0, HALF]);
         }
     }
@@ -41,4 +43,11 @@ fn rigid_bodies_take_their_rotation_from_the_matrix() {
 fn other_content_and_columns_that_do_not_fit_the_names_are_refused() {
     refuses(&export("2D", "1\t2\t3\t4\n"), &[], &["2D", "export 3D or 6DOF"]);
     refuses(&export("3D", "1\t0\t5\t1\t2\t3\t4\t5\t6\n"), &[], &["9 cells", "column header"]);
+}
+
+#[test]
+fn bodies_that_are_relative_to_another_origin_are_refused() {
+    let text = export("6D", &format!("TRANSLATION_ORIGIN\tGlobal\tRelative 'A'\n{TURNED}\t\t{TURNED}\t\n"));
+    refuses(&text, &[], &["take.txt:5", "another origin", "--keep-invalid"]);
+    convert(&text, &["--keep-invalid"]).assert_pose(0, 1, [-2.0, 3.0, 1.0], [0.0, -HALF, 0.0, HALF]);
 }

@@ -59,12 +59,19 @@ impl Stream {
     #[track_caller]
     pub fn assert_pose(&self, frame: usize, object: usize, position: [f64; 3], rotation: [f64; 4]) {
         let found = &self.rows[frame][1 + 10 * object..][..7];
-        let is_near = |found: &[f64], expected: &[f64]| found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4);
+        let is_near = |found: &[f64], expected: &[f64]| {
+            found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4 || (a.is_nan() && b.is_nan()))
+        };
         let is_turned = is_near(&found[3..], &rotation) || is_near(&found[3..], &rotation.map(|value| -value));
         assert!(
             is_near(&found[..3], &position) && is_turned,
             "frame {frame}, object {object}: {found:?} is not {position:?} {rotation:?}"
         );
+    }
+
+    #[track_caller]
+    pub fn assert_missing(&self, frame: usize, object: usize) {
+        self.assert_pose(frame, object, [f64::NAN; 3], [f64::NAN; 4]);
     }
 
     #[track_caller]

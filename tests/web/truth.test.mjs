@@ -84,7 +84,7 @@ test("a reading that is far older than the time shown still holds, in a resample
 test("the findings and the warnings are those of validate", async () => {
   const cases = [
     "convert/cases/unnamed-with-nan.log",
-    "convert/cases/faults/order.log",
+    "convert/cases/faults/cut-last-line.log",
     "validate/cases/samples-time-steps-back.xdf",
   ];
   const compared = { findings: 0, warnings: 0 };

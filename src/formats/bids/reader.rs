@@ -1,6 +1,6 @@
 //! Reads a `*_motion.tsv` by the files beside it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -9,6 +9,7 @@ use super::space::Space;
 use super::{LEVEL, NAME, PARTS};
 use crate::coords::{Axes, LengthUnit};
 use crate::formats::mocap::stated;
+use crate::import::names::allowed_name;
 use crate::import::table::{Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
 use crate::import::{Collector, TimeUnit};
 use crate::io::text::unguarded;
@@ -130,30 +131,44 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
     }
     stated::note_ignored(&ignored, collector);
     let read: Vec<&Channel> = poses().filter(|channel| channel.reference_frame == *level).collect();
-    let bad = some_of(read.iter().filter(|channel| channel.is_bad).map(|channel| &channel.name));
-    if !bad.is_empty() {
-        collector
-            .report
-            .warn(format!("{}: the status of {bad} is bad; --exclude leaves an object out", collector.file));
-    }
+    doubt_bad_channels(&read, collector);
 
     let levels = description["reference_frame"]["Levels"].as_object();
     let only_level =
         levels.filter(|levels| levels.len() == 1 && level.is_empty()).and_then(|levels| levels.values().next());
     let keys = levels.and_then(|levels| levels.get(level)).or(only_level).filter(|keys| keys.is_object());
-    let space = Space::new(keys.unwrap_or(description), collector)?;
+    let space = Space::new(keys.unwrap_or(description), collector);
     let mut unit = None;
     let objects = points.iter().map(|(name, parts)| body(name, parts, &space, &mut unit, collector));
     Ok(Export {
         format: NAME,
         objects: objects.collect::<Result<_>>()?,
-        times: times(channels, &read, description, collector)?,
+        times: times(channels, &read, description, collector),
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
         width: channels.len(),
         is_ragged: false,
         zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
         frames: None,
     })
+}
+
+/// Values that the data set itself calls bad are read only if the user says so.
+fn doubt_bad_channels(read: &[&Channel], collector: &mut Collector<'_>) {
+    let options = collector.options;
+    let wanted = read.iter().map(|channel| (channel, allowed_name(&channel.point)));
+    let wanted: Vec<_> = wanted.filter(|(_, name)| options.selection.wants(name)).collect();
+    let bad = || wanted.iter().filter(|(channel, _)| channel.is_bad);
+    let objects: BTreeSet<&str> = bad().map(|(_, name)| name.as_str()).collect();
+    if objects.is_empty() || options.keep_invalid {
+        return;
+    }
+    let error = Error::new(format!("the status of {} is bad", some_of(bad().map(|(channel, _)| &channel.name))))
+        .with_help("leave their objects out with --exclude, or read them with --keep-invalid");
+    collector.doubt(if wanted.iter().all(|(_, name)| objects.contains(name.as_str())) {
+        error.with_remedy("keep-invalid", true)
+    } else {
+        error.with_remedy("exclude", Vec::from_iter(objects).join(","))
+    });
 }
 
 /// The number that stands for a value that is missing, besides `n/a` and NaN.
@@ -163,26 +178,23 @@ fn missing_value(description: &Value) -> Option<f64> {
 }
 
 /// `poses` are the channels that are read.
-fn times(
-    channels: &[Channel],
-    poses: &[&Channel],
-    description: &Value,
-    collector: &mut Collector<'_>,
-) -> Result<Times> {
+fn times(channels: &[Channel], poses: &[&Channel], description: &Value, collector: &mut Collector<'_>) -> Times {
     let rate_of = |key: &str| description[key].as_f64().filter(|&rate_hz| rate_hz > 0.0);
     let Some(latency) = channels.iter().find(|channel| channel.is_latency) else {
         let rate_hz = rate_of("SamplingFrequencyEffective").or(rate_of("SamplingFrequency"));
-        let rate_hz = stated::rate_hz(rate_hz, collector)?;
+        let rate_hz = stated::rate_hz(rate_hz, collector);
         let differs = |channel: &&&Channel| channel.rate_hz.is_some_and(|own_hz| (own_hz / rate_hz - 1.0).abs() > 0.05);
         let others = some_of(poses.iter().filter(differs).map(|channel| &channel.name));
-        if !others.is_empty() {
-            let doubt = format!("the rows are read at {rate_hz} Hz, which is not the sampling_frequency of {others}");
-            collector.report.warn(format!("{}: {doubt}", collector.file));
+        if others.is_empty() {
+            return Times::Rows { rate_hz };
+        } else if collector.options.rate_hz.is_none() {
+            let error = Error::new(format!("the file's rate, {rate_hz} Hz, is not the sampling_frequency of {others}"));
+            collector.doubt(error.with_help("pass the rate of its rows with --rate HZ").with_remedy("rate", rate_hz));
         }
-        return Ok(Times::Rows { rate_hz });
+        return Times::Rows { rate_hz: stated::rate_hz(None, collector) };
     };
     let unit = collector.options.time_unit.or(TimeUnit::named(&latency.units)).unwrap_or(TimeUnit::SECOND);
-    Ok(Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None })
+    Times::Stamps { column: latency.index, per_second: unit.per_second, rate_hz: None }
 }
 
 /// The first position sets `unit`.
@@ -198,10 +210,10 @@ fn body(
         let Some(channel) = channel else { continue };
         let factor = match part {
             0..3 => {
-                let own = stated::unit(&channel.units, collector)?;
+                let own = stated::unit(&channel.units, LengthUnit::METRE, collector);
                 unit.get_or_insert(own).per_metre / own.per_metre
             }
-            3..6 => stated::radians(&channel.units, channel.index, collector)?,
+            3..6 => stated::radians(&channel.units, channel.index, collector),
             _ => 1.0,
         };
         columns[part] = Some(Column { index: Some(channel.index), factor });

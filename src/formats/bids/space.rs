@@ -28,7 +28,7 @@ pub struct Space {
 
 impl Space {
     /// `keys` are those of a level of `reference_frame`, or in early files of `*_motion.json`.
-    pub fn new(keys: &Value, collector: &mut Collector<'_>) -> Result<Self> {
+    pub fn new(keys: &Value, collector: &mut Collector<'_>) -> Self {
         let text = |key: &str| keys[key].as_str().unwrap_or_default().trim();
         let unchanged = [(0, 1.0), (1, 1.0), (2, 1.0)];
         let (frame, axes) = match (collector.options.frame, directions(text("SpatialAxes"))) {
@@ -43,22 +43,23 @@ impl Space {
                     "" | "n/a" => "no sidecar gives SpatialAxes, so the frame is unknown".into(),
                     letters => format!("the SpatialAxes {:?} do not give three directions", excerpt(letters)),
                 };
-                return Err(Error::new(cause).with_help(
-                    "pass --from unity (Y up, left-handed), --from gltf (Y up, right-handed) or --from ros (Z up)",
-                ));
+                let help =
+                    "pass --from unity (Y up, left-handed), --from gltf (Y up, right-handed) or --from ros (Z up)";
+                collector.doubt(Error::new(cause).with_help(help).with_remedy("from", "unity"));
+                (Frame::Stream, unchanged)
             }
         };
         let is_rotated = (axes[0].0 + 1) % 3 == axes[1].0;
         let mirror = axes[0].1 * axes[1].1 * axes[2].1 * if is_rotated { 1.0 } else { -1.0 };
         let other_rule = if frame.handedness() * mirror > 0.0 { "right-hand" } else { "left-hand" };
-        Ok(Self {
+        Self {
             frame,
             axes,
             mirror,
             order: stated::rotation_order(text("RotationOrder")),
             is_reversed: text("RotationRule").eq_ignore_ascii_case(other_rule),
-            is_from_option: collector.options.frame.is_some(),
-        })
+            is_from_option: collector.options.frame.is_some() || directions(text("SpatialAxes")).is_none(),
+        }
     }
 
     pub fn vector(&self, own: [Column; 3]) -> [Column; 3] {
@@ -66,9 +67,18 @@ impl Space {
     }
 
     pub fn quaternion(&self, [x, y, z, w]: [Column; 4], collector: &mut Collector<'_>) -> Orientation {
-        if self.is_reversed {
-            let doubt = "the RotationRule is not the handedness of the axes; quaternions are read by the axes";
-            collector.report.warn(format!("{}: {doubt}", collector.file));
+        if self.is_reversed && !self.is_from_option && !collector.options.keep_invalid {
+            let error = Error::new(
+                "the RotationRule is not the handedness of the axes, so the quaternions may turn either way",
+            );
+            let help = "correct the sidecar, or read them by the axes with --from or --keep-invalid";
+            let error = error.with_help(help);
+            let is_named = self.axes == [(0, 1.0), (1, 1.0), (2, 1.0)];
+            collector.doubt(if is_named {
+                error.with_remedy("from", self.frame.name())
+            } else {
+                error.with_remedy("keep-invalid", true)
+            });
         }
         let [x, y, z] = self.vector([x, y, z]).map(|column| scaled(column, self.mirror));
         Orientation::Quaternion([x, y, z, w])

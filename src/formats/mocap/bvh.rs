@@ -46,7 +46,7 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     let skeleton = Skeleton::read(&mut sheet)?;
     let stated_frames = number_after("Frames", &mut sheet)?;
     let frame_s = number_after("Frame Time", &mut sheet)?;
-    let rate_hz = stated::rate_hz(rate_of(frame_s), collector).map_err(|error| error.at(sheet.place()))?;
+    let rate_hz = stated::rate_hz(rate_of(frame_s), collector);
     let frame = stated::frame_or(Frame::Gltf, collector);
     let axes = Axes { frame, unit: stated::unit_or(LengthUnit::CENTIMETRE, collector) };
     collector.report.note_format(FORMAT.name, axes);
@@ -78,7 +78,11 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         for column in 0..channels {
             values.push(measured(cells, column, numbers).map_err(here)?.unwrap_or(f64::NAN));
         }
-        let adds_offsets = *adds_offsets.get_or_insert_with(|| skeleton.adds_offsets(&values, collector));
+        // A first frame of zeros is the rest pose, whichever way the others are written.
+        if adds_offsets.is_none() && values.iter().any(|&value| value != 0.0) {
+            adds_offsets = Some(skeleton.adds_offsets(&values, collector));
+        }
+        let adds_offsets = adds_offsets.unwrap_or(true);
         world.clear();
         for (joint, object_index) in skeleton.joints.iter().zip(&object_indices) {
             let local = joint.local_pose(&values, adds_offsets);
@@ -93,7 +97,7 @@ fn read(lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         }
         Ok(false)
     })?;
-    if adds_offsets.is_none() {
+    if world.is_empty() {
         return Err(sheet.error(format!("no frame has the skeleton's {channels} values on one line")));
     } else if stated_frames > frames as f64 {
         let file = &collector.file;
@@ -187,7 +191,7 @@ impl Skeleton {
     }
 
     /// Most programs write a position in place of the joint's offset, and some what is added to it.
-    /// The first frame tells which: a bone keeps its length, and a root about its height.
+    /// The first frame that moves tells which: a bone keeps its length, and a root about its height.
     fn adds_offsets(&self, values: &[f64], collector: &mut Collector<'_>) -> bool {
         let mut from_offset = 0.0;
         let mut from_zero = 0.0;

@@ -1,11 +1,12 @@
 //! A pose matrix on each line, as KITTI and phone loggers write them, perhaps after a time.
 
 use super::stated;
-use crate::coords::Axes;
+use crate::coords::{Axes, Frame};
 use crate::formats::format::TextExport;
 use crate::import::table::{
     Export, ObjectColumns, Orientation, Separator, Sheet, Text, Times, Zeros, columns, rotation_of,
 };
+use crate::import::timing::doubtful_step;
 use crate::import::{Collector, Skip};
 use crate::model::{Error, Result};
 
@@ -15,8 +16,7 @@ pub static FORMAT: TextExport = TextExport::new("pose matrices", |_, head| Matri
 const TITLE_LINES: usize = 10;
 /// So many of the first lines must hold a rotation.
 const PROVING_ROWS: usize = 3;
-/// Times that step by this much are more likely milliseconds than seconds.
-const DOUBTFUL_STEP: f64 = 4.0;
+const KITTI_RATE_HZ: f64 = 10.0;
 /// As microseconds, whole numbers that step by this much would be over 2 s apart.
 const NANOSECOND_STEP: f64 = 2e6;
 
@@ -73,64 +73,60 @@ impl Matrices {
         std::array::from_fn(|element| self.index(element / 3, element % 3))
     }
 
-    fn times(&self, collector: &mut Collector<'_>) -> Result<Times> {
-        let untimed = |collector: &mut Collector<'_>| {
-            stated::rate_hz(None, collector)
-                .map_err(|error| error.with_help("pass its rate with --rate HZ; KITTI's is about 10"))
-        };
+    fn times(&self, collector: &mut Collector<'_>) -> Times {
         if self.lead == 0 {
-            return Ok(Times::Rows { rate_hz: untimed(collector)? });
+            let help = "pass its rate with --rate HZ; KITTI's is about 10";
+            return Times::Rows { rate_hz: stated::given_rate_hz(KITTI_RATE_HZ, help, collector) };
         }
         let stamps = |per_second| Times::Stamps { column: 0, per_second, rate_hz: None };
         if let Some(unit) = collector.options.time_unit {
-            return Ok(stamps(unit.per_second));
+            return stamps(unit.per_second);
         }
         let mut steps: Vec<f64> = self.rows.windows(2).map(|pair| pair[1][0] - pair[0][0]).collect();
         steps.sort_by(f64::total_cmp);
         let step = steps.get(steps.len() / 2).copied().unwrap_or(0.0);
         let is_whole = self.rows.iter().all(|row| row[0].fract() == 0.0);
         let (unit, per_second) = if is_whole && step == 1.0 {
-            let rate_hz = untimed(collector).map_err(|error| {
-                error.with_help("pass --rate HZ if the first column counts frames, or --time-unit s if it is seconds")
-            })?;
-            return Ok(Times::Frames { first: 0.0, rate_hz });
+            let help = "pass --rate HZ if the first column counts frames, or --time-unit s if it is seconds";
+            return Times::Frames { first: 0.0, rate_hz: stated::given_rate_hz(KITTI_RATE_HZ, help, collector) };
         } else if is_whole && step >= NANOSECOND_STEP {
             ("ns", 1e9)
-        } else if step < DOUBTFUL_STEP && (!is_whole || steps.is_empty()) {
-            ("s", 1.0)
+        } else if let Some((doubt, per_second)) = doubtful_step(step) {
+            collector.doubt(doubt);
+            return stamps(per_second);
         } else {
-            return Err(Error::new(format!("the times step by about {step:.0}, and do not say their unit"))
-                .with_help("pass --time-unit s, ms, us or ns"));
+            if is_whole && !steps.is_empty() {
+                let error = Error::new("the times are whole numbers, and do not say their unit");
+                collector.doubt(error.with_help("pass --time-unit s, ms, us or ns").with_remedy("time-unit", "ms"));
+            }
+            ("s", 1.0)
         };
         collector.report.note_assumed(format!("times in {unit}"), "--time-unit");
-        Ok(stamps(per_second))
+        stamps(per_second)
     }
 
-    fn plan(&self, collector: &mut Collector<'_>) -> Result<Export> {
-        let frame = collector.options.frame.ok_or_else(|| {
-            let rate = if self.lead == 0 { "; the file has no times, so pass --rate HZ too" } else { "" };
-            Error::new("pose matrices do not say which frame they are in").with_help(format!(
-                "pass --from opencv (KITTI: Y down), --from gltf (ARKit, ARCore: Y up) or --from ros (Z up){rate}"
-            ))
-        })?;
+    fn plan(&self, collector: &mut Collector<'_>) -> Export {
+        let error = Error::new("pose matrices do not say which frame they are in")
+            .with_help("pass --from opencv (KITTI: Y down), --from gltf (ARKit, ARCore: Y up) or --from ros (Z up)");
+        let frame = stated::frame(if self.lead == 0 { Frame::OpenCv } else { Frame::Gltf }, error, collector);
         let position = columns([0, 1, 2].map(|row| self.index(row, 3)), 1.0);
         let orientation = Orientation::Matrix(columns(self.rotation(), 1.0));
-        Ok(Export {
+        Export {
             format: FORMAT.name,
             objects: vec![ObjectColumns::tracked(&collector.name_from_file(), Some(position), Some(orientation))],
-            times: self.times(collector)?,
+            times: self.times(collector),
             axes: Axes { frame, unit: stated::unit_or(Axes::new(frame, None).unit, collector) },
             width: self.rows[0].len(),
             is_ragged: false,
             zeros: Zeros::Lost,
             frames: None,
-        })
+        }
     }
 }
 
 fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     let matrices = Matrices::of(lines.head()?).ok_or_else(|| Error::new("no line is a matrix").at(&collector.file))?;
-    let plan = matrices.plan(collector).map_err(|error| error.at(&collector.file))?;
+    let plan = matrices.plan(collector);
     let mut sheet = Sheet::new(lines, matrices.separator, collector);
     loop {
         sheet.expect("its first matrix")?;

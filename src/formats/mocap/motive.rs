@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::stated;
-use crate::coords::{Axes, Frame};
+use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
 use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
@@ -98,9 +98,9 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
     let rate_hz = settings.value_of("Export Frame Rate").and_then(stated::rate_in);
     let times = match titles.index_of("Time").or(titles.index_of("Time (Seconds)")) {
         Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz },
-        None => Times::Frames { first: 0.0, rate_hz: stated::rate_hz(rate_hz, collector)? },
+        None => Times::Frames { first: 0.0, rate_hz: stated::rate_hz(rate_hz, collector) },
     };
-    let unit = stated::unit(settings.value_of("Length Units").unwrap_or_default(), collector)?;
+    let unit = stated::unit(settings.value_of("Length Units").unwrap_or_default(), LengthUnit::METRE, collector);
     Ok(Export {
         format: FORMAT.name,
         objects,
@@ -108,7 +108,7 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
         axes: Axes { frame: stated::frame_or(Frame::Gltf, collector), unit },
         width: header.iter().map(Row::width).max().unwrap_or(0),
         is_ragged: true,
-        zeros: Zeros::Origin,
+        zeros: Zeros::Lost,
         frames: settings.value_of("Total Exported Frames").and_then(|count| count.parse().ok()),
     })
 }

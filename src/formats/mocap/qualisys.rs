@@ -55,8 +55,11 @@ impl Preamble {
                 "DATA_INCLUDED" => header.content = value.into(),
                 "MARKER_NAMES" | "BODY_NAMES" => header.names = row.0[1..].to_vec(),
                 "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN" if !row.0[1..].iter().all(|cell| is_global(cell)) => {
-                    let doubt = "some bodies are relative to another origin, and are read as if it were the world's";
-                    collector.report.warn(format!("{}: {doubt}", sheet.place()));
+                    if !collector.options.keep_invalid {
+                        let error = sheet.error("some bodies are relative to another origin than the world's");
+                        let help = "export them in global coordinates, or read them as they are with --keep-invalid";
+                        collector.defer(error.with_help(help).with_remedy("keep-invalid", true))?;
+                    }
                 }
                 _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.row.starts_with("EVENT") => {
                     header.titles = Some(row.clone())
@@ -83,7 +86,7 @@ impl Preamble {
         };
         let times = match time_column {
             Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz: self.rate_hz },
-            None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector)? },
+            None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector) },
         };
         let frame = stated::frame_or(Frame::Ros, collector);
         let axes = Axes { frame, unit: stated::unit_or(LengthUnit::MILLIMETRE, collector) };

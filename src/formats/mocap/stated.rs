@@ -3,8 +3,8 @@
 use crate::coords::{Frame, LengthUnit};
 use crate::import::table::Separator;
 use crate::import::{AngleUnit, Collector};
+use crate::model::Error;
 use crate::model::text::excerpt;
-use crate::model::{Error, Result};
 
 /// How far down a header may start.
 const HEADER_LINES: usize = 100;
@@ -40,9 +40,7 @@ pub fn frame_or(usual: Frame, collector: &mut Collector<'_>) -> Frame {
         return frame;
     }
     let up = if usual == Frame::Gltf { "Y" } else { "Z" };
-    collector
-        .report
-        .note_assumed(format!("the frame {} ({up} up), which is usual in this format", usual.name()), "--from");
+    collector.assume_frame(usual, &format!(" ({up} up), which is usual in this format"));
     usual
 }
 
@@ -51,29 +49,39 @@ pub fn unit_or(usual: LengthUnit, collector: &mut Collector<'_>) -> LengthUnit {
     if let Some(unit) = collector.options.unit {
         return unit;
     }
-    collector.report.note_assumed(format!("lengths in {}", usual.symbol), "--unit");
+    collector.assume_unit(usual);
     usual
 }
 
-/// `--unit`, or else the unit that the file states.
-pub fn unit(stated: &str, collector: &Collector<'_>) -> Result<LengthUnit> {
-    collector.options.unit.or(LengthUnit::named(&stated.to_lowercase())).ok_or_else(|| {
+/// `--from`, for a file that has no usual frame. Without it, `error` is a doubt.
+pub fn frame(likely: Frame, error: Error, collector: &mut Collector<'_>) -> Frame {
+    if collector.options.frame.is_none() {
+        collector.doubt(error.with_remedy("from", likely.name()));
+    }
+    collector.options.frame.unwrap_or(likely)
+}
+
+/// `--unit`, or else the unit that the file states. With neither, `likely` is in doubt.
+pub fn unit(stated: &str, likely: LengthUnit, collector: &mut Collector<'_>) -> LengthUnit {
+    collector.options.unit.or(LengthUnit::named(&stated.to_lowercase())).unwrap_or_else(|| {
         let cause = match stated {
             "" => "the file states no length unit".into(),
             _ => format!("{:?} is not a known length unit", excerpt(stated)),
         };
-        Error::new(cause).with_help("pass --unit m, cm, mm, km, in or ft")
+        let error = Error::new(cause).with_help("pass --unit m, cm, mm, km, in or ft");
+        collector.doubt(error.with_remedy("unit", likely.symbol));
+        likely
     })
 }
 
 /// The radians in one unit of a column: `--angle-unit`, or else the unit that the file states.
-pub fn radians(stated: &str, column: usize, collector: &Collector<'_>) -> Result<f64> {
-    match collector.options.angle_unit.or(AngleUnit::named(&stated.to_lowercase())) {
-        Some(AngleUnit::Radian) => Ok(1.0),
-        Some(AngleUnit::Degree) => Ok(1f64.to_radians()),
-        None => Err(Error::new(format!("the angle in column {} states no known unit", column + 1))
-            .with_help("pass --angle-unit rad or --angle-unit deg")),
+pub fn radians(stated: &str, column: usize, collector: &mut Collector<'_>) -> f64 {
+    let unit = collector.options.angle_unit.or(AngleUnit::named(&stated.to_lowercase()));
+    if unit.is_none() {
+        let error = Error::new(format!("the angle in column {} states no known unit", column + 1));
+        collector.doubt(error.with_help("pass --angle-unit rad or --angle-unit deg").with_remedy("angle-unit", "rad"));
     }
+    if unit == Some(AngleUnit::Degree) { 1f64.to_radians() } else { 1.0 }
 }
 
 pub fn rate_in(cell: &str) -> Option<f64> {
@@ -81,10 +89,19 @@ pub fn rate_in(cell: &str) -> Option<f64> {
 }
 
 /// The rate that the file states, or else `--rate`.
-pub fn rate_hz(rate_hz: Option<f64>, collector: &mut Collector<'_>) -> Result<f64> {
-    collector.is_untimed |= rate_hz.is_none();
-    let missing = || Error::new("the file gives neither times nor a rate").with_help("pass its rate with --rate HZ");
-    rate_hz.or(collector.options.rate_hz).ok_or_else(missing)
+pub fn rate_hz(rate_hz: Option<f64>, collector: &mut Collector<'_>) -> f64 {
+    rate_hz.unwrap_or_else(|| given_rate_hz(collector.counting_rate_hz(), "pass its rate with --rate HZ", collector))
+}
+
+/// `--rate`, for a file that has no times. Without it, `likely_hz` is in doubt.
+pub fn given_rate_hz(likely_hz: f64, help: &str, collector: &mut Collector<'_>) -> f64 {
+    collector.is_untimed = true;
+    if collector.options.rate_hz.is_none() {
+        collector.doubt(
+            Error::new("the file gives neither times nor a rate").with_help(help).with_remedy("rate", likely_hz),
+        );
+    }
+    collector.options.rate_hz.unwrap_or(likely_hz)
 }
 
 /// Lists what the file holds and the stream does not.

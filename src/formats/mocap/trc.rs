@@ -1,7 +1,7 @@
 //! TRC: the markers of Motion Analysis, OpenSim and many exporters.
 
 use super::stated;
-use crate::coords::Axes;
+use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
 use crate::import::table::{Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
@@ -29,7 +29,9 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     sheet.expect("the rate and the unit")?;
     let values = sheet.row.clone();
     let value_of = |key| keys.index_of(key).map_or("", |index| values.cell(index));
-    let unit = stated::unit(value_of("Units"), collector).map_err(|error| error.at(sheet.place()))?;
+    collector.header_line = Some(sheet.line().number);
+    let unit = stated::unit(value_of("Units"), LengthUnit::MILLIMETRE, collector);
+    collector.header_line = None;
     sheet.expect("the markers' names")?;
     let names = marker_names(&sheet.row);
     if !sheet.row.cell(0).to_lowercase().starts_with("frame") || names.is_empty() {
@@ -39,11 +41,9 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
     if !sheet.row.0.iter().any(|title| title.starts_with(['X', 'x'])) {
         sheet.hold();
     }
-    let frame = collector.options.frame.ok_or_else(|| {
-        Error::new("a TRC file does not say which frame it is in")
-            .at(&collector.file)
-            .with_help("pass --from gltf if Y is up (OpenSim, Motive), or --from ros if Z is up (Vicon, Qualisys)")
-    })?;
+    let error = Error::new("a TRC file does not say which frame it is in")
+        .with_help("pass --from gltf if Y is up (OpenSim, Motive), or --from ros if Z is up (Vicon, Qualisys)");
+    let frame = stated::frame(Frame::Gltf, error, collector);
     let objects = names.iter().enumerate().map(|(marker, name)| ObjectColumns::marker(name, LEAD_COLUMNS + 3 * marker));
     let plan = Export {
         format: FORMAT.name,
@@ -52,7 +52,7 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         axes: Axes { frame, unit },
         width: LEAD_COLUMNS + 3 * names.len(),
         is_ragged: true,
-        zeros: Zeros::Doubtful,
+        zeros: Zeros::Lost,
         frames: value_of("NumFrames").parse().ok(),
     };
     plan.read(&mut sheet, collector)

@@ -144,11 +144,11 @@ impl SectionHeader {
         Ok(Some(Export {
             format: FORMAT.name,
             objects,
-            times: Times::Frames { first: 1.0, rate_hz: stated::rate_hz(self.rate_hz, collector)? },
+            times: Times::Frames { first: 1.0, rate_hz: stated::rate_hz(self.rate_hz, collector) },
             axes: Axes::new(stated::frame_or(Frame::Ros, collector), unit),
             width: self.titles.width(),
             is_ragged: true,
-            zeros: Zeros::Doubtful,
+            zeros: Zeros::Lost,
             frames: None,
         }))
     }
@@ -173,7 +173,7 @@ impl SectionHeader {
         &self,
         group: Range<usize>,
         unit: &mut Option<LengthUnit>,
-        collector: &Collector<'_>,
+        collector: &mut Collector<'_>,
     ) -> Result<Option<ObjectColumns>> {
         let label = self.names.cell(group.start);
         if label.starts_with("Local ") {
@@ -190,7 +190,7 @@ impl SectionHeader {
         // Velocities and accelerations have such titles too, in mm/s and mm/s².
         let indices = triple(["TX", "TY", "TZ"]).or_else(|| triple(["X", "Y", "Z"]));
         if let Some(indices) = indices.filter(|indices| !self.units.cell(indices[0]).contains('/')) {
-            let own = stated::unit(self.units.cell(indices[0]), collector)?;
+            let own = stated::unit(self.units.cell(indices[0]), LengthUnit::MILLIMETRE, collector);
             position = Some(columns(indices, unit.get_or_insert(own).per_metre / own.per_metre));
         }
         let (style, name) = split_label(label);
@@ -202,7 +202,7 @@ impl SectionHeader {
                     .with_help("export the trial as CSV, with helical or quaternion rotations"));
             }
             (Some(indices), None) => {
-                let radians = stated::radians(self.units.cell(indices[0]), indices[0], collector)?;
+                let radians = stated::radians(self.units.cell(indices[0]), indices[0], collector);
                 Some(Orientation::Vector(columns(indices, radians)))
             }
         };

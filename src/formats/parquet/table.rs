@@ -26,8 +26,9 @@ pub fn read(parts: Parts<'_, '_>, _: &str, options: &ImportOptions) -> Result<(B
         let import::NamedReader { name, bytes } = part?;
         collector.begin_file(&name);
         let file = seekable(bytes).map_err(Error::from).and_then(ParquetFile::new);
-        read_one(file.map_err(|error| error.at(&name))?, &mut collector)?;
-        collector.end_table()?;
+        let outcome =
+            read_one(file.map_err(|error| error.at(&name))?, &mut collector).and_then(|()| collector.end_table());
+        outcome.map_err(|error| collector.refusal(error))?;
     }
     let (source, mut report) = collector.finish()?;
     report.formats = vec!["Parquet table"];

@@ -129,6 +129,7 @@ impl OpenFrame {
     }
 
     fn add(&mut self, parser: &Parser, line: Line<'_>, now: Duration) -> Result<()> {
+        parser.check().map_err(|error| error.at(line.place(&self.file)))?;
         if self.clock.run_break(parser.stamp, parser.starts).is_some() && !self.is_live {
             self.forget_objects()?;
         }

@@ -39,7 +39,7 @@ impl LogClock {
         self.frame.is_none_or(|frame| match (frame.frame.zip(stamp.frame), seconds_between(frame, stamp)) {
             // The counter wraps, so the same number may come round again.
             (Some((current, new)), seconds) => current != new || seconds.is_some_and(|seconds| seconds > FRAME_S),
-            (None, seconds) => seconds.is_some_and(|seconds| seconds > 0.0),
+            (None, seconds) => seconds.is_some_and(|seconds| seconds != 0.0),
         })
     }
 

@@ -65,14 +65,23 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
     let unnamed = if collector.is_merge { collector.name_from_file() } else { UNNAMED.into() };
     let mut parser = Parser::new(collector.options, &collector.file, unnamed)?;
     let mut frames = Frames::default();
-    parser.read(&mut lines, |parser, skipped, line| {
+    collector.note_log();
+    let mut is_decimal_taken = false;
+    while let Err(error) = parser.read(&mut lines, |parser, skipped, line| {
         match skipped {
             Some(reason) => collector.skip(reason, line),
             None => frames.add(parser, line, collector)?,
         }
         Ok(ControlFlow::<()>::Continue(()))
-    })?;
-    parser.describe(&mut collector.report);
+    }) {
+        match error.remedy() {
+            [("decimal", mark)] if !is_decimal_taken => parser.take_decimal(mark.parse()?),
+            _ => return Err(error),
+        }
+        is_decimal_taken = true;
+        collector.defer(error)?;
+    }
+    parser.describe(collector);
     if let (poses, Some(others)) = collector.tally(Skip::OtherLabel)
         && others.count > 10 * poses
     {
@@ -90,12 +99,16 @@ struct Frames {
     moment: Option<Moment>,
     /// Where the times begin, in a log that is read without them.
     first_timed: Option<String>,
+    is_frame_doubted: bool,
 }
 
 impl Frames {
     #[inline]
     fn add(&mut self, parser: &Parser, line: Line<'_>, collector: &mut Collector<'_>) -> Result<()> {
         let mut stamp = parser.stamp;
+        if parser.is_frame_open && !std::mem::replace(&mut self.is_frame_doubted, true) {
+            collector.defer(parser::open_frame().at(collector.place(line)))?;
+        }
         if !parser.is_timed() {
             collector.is_untimed = true;
             if stamp.time.is_some() {
@@ -129,7 +142,7 @@ impl Frames {
             let time_s = match self.clock.time() {
                 Some(Time::Date(ms)) => collector.since_origin_s(ms),
                 Some(time) => time.seconds(),
-                None => self.clock.index as f64 / collector.options.rate_hz.unwrap_or(1.0),
+                None => self.clock.index as f64 / collector.counting_rate_hz(),
             };
             self.moment = Some(Moment { time_s, step: self.clock.index });
             if after.is_some() {
@@ -137,16 +150,15 @@ impl Frames {
             }
         }
         let Some((index, moment)) = index.zip(self.moment) else { return Ok(()) };
+        if !parser.is_unreal && collector.options.angle_unit.is_none() {
+            collector.anomalies().note_angles(&parser.pose, parser.convention.axes.frame);
+        }
         if collector.goes_back(index, moment.time_s) {
             if collector.is_merge {
                 return Err(collector.overlap(&parser.name, line));
             } else if !collector.options.keep_invalid {
-                collector.skip(Skip::OutOfOrder, line);
-                return Ok(());
+                return collector.put_late(index, moment, &parser.pose, &parser.convention, line);
             }
-        }
-        if !parser.is_unreal && collector.options.angle_unit.is_none() {
-            collector.doubts().note_angles(&parser.pose);
         }
         collector.put(index, moment, &parser.pose, &parser.convention, line)
     }

@@ -9,12 +9,13 @@ use super::plan::Plan;
 use super::prefix::{Prefixed, Prefixes, Stamp, Time};
 use super::words::{Naming, Subject};
 use crate::coords::{Axes, Frame};
+use crate::import::anomalies::open_angles;
 use crate::import::lines::{Line, Lines};
-use crate::import::number::Numbers;
+use crate::import::number::{Numbers, Setting};
 use crate::import::pose::{Convention, Fault, Parts, Pose};
 use crate::import::report::Skip;
 use crate::import::table::{Cell, Layout, Style};
-use crate::import::{ImportOptions, Report};
+use crate::import::{Collector, DecimalMark, ImportOptions};
 use crate::model::{Error, Result};
 
 /// A line of at most this length may be a heading for the poses below it.
@@ -39,6 +40,8 @@ pub struct Parser {
     /// How often the game or a level has started.
     pub starts: u64,
     pub is_unreal: bool,
+    /// Nothing says the latest pose's frame, so it was taken for Unity's.
+    pub is_frame_open: bool,
     /// Unity has shown itself, so that no shape is taken for Unreal's.
     is_unity: bool,
     options: ImportOptions,
@@ -59,10 +62,10 @@ pub struct Parser {
 impl Parser {
     /// `unnamed` is the name of an object that the log does not name.
     pub fn new(options: &ImportOptions, file: &str, unnamed: String) -> Result<Self> {
-        let pattern = options
-            .pattern
-            .clone()
-            .map(|pattern| Layout::new(&pattern.headers, &[], options).map(|layout| (pattern, layout)));
+        let pattern = options.pattern.clone().map(|pattern| {
+            let mut layout = Layout::new(&pattern.headers, &[], options)?;
+            layout.doubts.pop().map_or(Ok((pattern, layout)), Err)
+        });
         Ok(Self {
             pose: Pose::default(),
             name: String::new(),
@@ -70,6 +73,7 @@ impl Parser {
             stamp: Stamp::default(),
             starts: 0,
             is_unreal: false,
+            is_frame_open: false,
             is_unity: false,
             options: options.clone(),
             file: file.into(),
@@ -136,17 +140,35 @@ impl Parser {
     }
 
     /// Puts the plan in the summary.
-    pub fn describe(&self, report: &mut Report) {
+    pub fn describe(&self, collector: &mut Collector<'_>) {
         let Some(plan) = &self.plan else { return };
         let axes = self.convention.axes;
-        report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
-        report.note_detail("numbers", plan.numbers.describe());
+        collector.report.note_format(if self.is_unreal { "Unreal log" } else { "log" }, axes);
+        collector.report.note_detail("numbers", plan.numbers.describe());
         if self.options.frame.is_none() && !self.is_unreal {
-            report.note_assumed("the frame unreal, from how the vectors are written", "--from");
+            collector.assume_frame(Frame::Unreal, ", from how the vectors are written");
         }
         if self.options.unit.is_none() && !(self.is_unreal && axes.frame == Frame::Unreal) {
-            report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
+            collector.assume_unit(axes.unit);
         }
+    }
+
+    /// Reads the rest of the log with this decimal mark.
+    pub fn take_decimal(&mut self, mark: DecimalMark) {
+        let Some(plan) = &mut self.plan else { return };
+        plan.numbers = Numbers::sniff([""; 0], Setting::Log, Some(mark));
+        self.forms = Forms::new(self.is_unreal, plan.numbers);
+    }
+
+    /// Fails if the latest pose's frame, or the unit of its angles, is open. A live stream cannot wait for more.
+    pub fn check(&self) -> Result<()> {
+        let frame = self.convention.axes.frame;
+        if self.is_frame_open {
+            return Err(open_frame());
+        } else if !self.is_unreal && self.options.angle_unit.is_none() && self.pose.has_open_angles(frame) {
+            return Err(open_angles(frame));
+        }
+        Ok(())
     }
 
     /// Whether a pattern's bare times were taken for seconds.
@@ -223,9 +245,11 @@ impl Parser {
         self.heading.0.clear();
         self.latest = Some((self.stamp, earlier_parts | parts));
         let has_unreal_shape = message.is_unreal;
-        let frame = self.frame(has_unreal_shape)?;
+        let frame = self.frame(has_unreal_shape);
+        self.is_frame_open = frame.is_none();
+        let frame = frame.unwrap_or(Frame::Stream);
         self.convention.axes = Axes::new(frame, self.options.unit);
-        self.pose.settle_angles(self.options.angle_unit, if self.is_unreal { Frame::Unreal } else { frame })?;
+        self.pose.settle_angles(self.options.angle_unit);
         Ok(Parsed::Pose)
     }
 
@@ -241,7 +265,10 @@ impl Parser {
             self.is_from_engine = false;
             self.by_shapes(line)?;
         } else {
-            self.convention.axes = layout.axes(self.frame(false)?, self.options.unit).map_err(Fault::Fatal)?;
+            let frame = self.frame(false);
+            self.is_frame_open = frame.is_none();
+            self.convention.axes =
+                layout.axes(frame.unwrap_or(Frame::Stream), self.options.unit).map_err(Fault::Fatal)?;
             self.name.clone_from(&self.unnamed);
             self.pose = layout.objects[0].read(&cells, style, self.convention)?;
         }
@@ -256,15 +283,16 @@ impl Parser {
     }
 
     #[inline]
-    fn frame(&self, has_unreal_shape: bool) -> Result<Frame, Fault> {
+    fn frame(&self, has_unreal_shape: bool) -> Option<Frame> {
         let is_unreal = self.is_unreal || (has_unreal_shape && !self.is_unity);
-        self.options.frame.or(is_unreal.then_some(Frame::Unreal)).ok_or_else(|| {
-            Fault::Fatal(
-                Error::new("the values do not say which frame they are in")
-                    .with_help("pass --from unity for Unity's vectors, or --from unreal, ros, ned, gltf or blender"),
-            )
-        })
+        self.options.frame.or(is_unreal.then_some(Frame::Unreal))
     }
+}
+
+pub fn open_frame() -> Error {
+    Error::new("the values do not say which frame they are in")
+        .with_help("pass --from unity for Unity's vectors, or --from unreal, ros, ned, gltf or blender")
+        .with_remedy("from", "unity")
 }
 
 /// The name that the message before `line` gives it.

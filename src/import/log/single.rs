@@ -4,10 +4,10 @@ use super::forms::Forms;
 use super::keyed_numbers;
 use super::prefix::Prefixed;
 use crate::coords::{Axes, Frame};
+use crate::import::ImportOptions;
 use crate::import::number::{Numbers, Setting};
 use crate::import::pose::{Convention, Fault, Pose, Rotation};
 use crate::import::report::Skip;
-use crate::import::{AngleUnit, ImportOptions};
 use crate::model::{Error, Result, Transform};
 
 const HELP: &str = r#"write "X=100 Y=0 Z=0 P=0 Y=90 R=0", "pos (1, 2, 3) rot (0, 90, 0)" or "x y z qx qy qz qw""#;
@@ -19,8 +19,8 @@ pub fn read_pose(text: &str, options: &ImportOptions) -> Result<Transform> {
     let frame =
         frame.ok_or_else(|| Error::new("the pose does not say which frame it is in").with_help("pass --from"))?;
     let convention = Convention { axes: Axes::new(frame, options.unit), is_stream: false };
-    let settled = pose.settle_angles(options.angle_unit.or(Some(AngleUnit::Degree)), frame);
-    match settled.and_then(|()| pose.stream_values(convention, options)) {
+    pose.settle_angles(options.angle_unit);
+    match pose.stream_values(convention, options) {
         Ok((update, _)) => Ok(update.transform),
         Err(Fault::Skip(reason)) => Err(Error::new(format!("the pose has {}", reason.reason()))),
         Err(Fault::Fatal(error)) => Err(error),

@@ -14,6 +14,8 @@ struct Read {
     names: Vec<String>,
     times: Vec<f64>,
     samples: Vec<Vec<f32>>,
+    /// Of the first object, in each sample.
+    is_missing: Vec<bool>,
     report: Report,
 }
 
@@ -27,11 +29,13 @@ fn read_with(log: &str, options: &ImportOptions) -> Result<Read> {
     let names = source.header().objects.iter().map(|object| object.name.clone()).collect();
     let mut times = Vec::new();
     let mut samples = Vec::new();
+    let mut is_missing = Vec::new();
     while let Some(Event::Sample(sample)) = source.next_event()? {
         times.push(sample.time_s);
+        is_missing.push(sample.is_missing(0));
         samples.push(bytemuck::cast_slice(sample.values.bytes()).to_vec());
     }
-    Ok(Read { names, times, samples, report })
+    Ok(Read { names, times, samples, is_missing, report })
 }
 
 fn read(log: &str) -> Read {
@@ -110,11 +114,23 @@ fn parts_on_separate_lines_join_the_object_named_before() {
 }
 
 #[test]
+fn a_lost_pose_is_flagged_and_holds_the_last_one_or_else_the_first() {
+    for lost in
+        ["X=1 Y=2 Z=3 P=0 Y=0 R=-nan(ind)", "X=9999999933815812510711506376257961984.000 Y=2 Z=3", "X=0 Y=0 Z=0 W=0"]
+    {
+        let good = "X=100 Y=200 Z=300 P=0 Y=90 R=0";
+        let lines = [lost, good, lost, good].into_iter().zip(0..);
+        let read =
+            read(&lines.map(|(pose, frame)| format!("[0.{frame}0][{frame}]LogTemp: A_1 {pose}\n")).collect::<String>());
+        assert_eq!(read.is_missing, [true, false, true, false], "{lost}");
+        assert!(read.samples.iter().flatten().zip(POSE.iter().cycle()).all(|(a, b)| (a - b).abs() < 1e-4), "{lost}");
+        assert!(read.report.skipped.is_empty(), "{lost}");
+    }
+}
+
+#[test]
 fn what_is_no_pose_is_counted_by_reason() {
     for (line, reason) in [
-        ("LogTemp: A_1 X=1 Y=2 Z=3 P=0 Y=0 R=-nan(ind)", Skip::NotFinite),
-        ("LogTemp: A_1 X=9999999933815812510711506376257961984.000 Y=2 Z=3", Skip::NotFinite),
-        ("LogTemp: A_1 X=0 Y=0 Z=0 W=0", Skip::ZeroQuaternion),
         ("LogTemp: A_1 X=9 Y=9 Z=9", Skip::Replaced),
         ("LogTemp: A_1 went from X=1 Y=2 Z=3 to X=4 Y=5 Z=6", Skip::Unclear),
         ("LogTemp: A_1 is at X=1 Y=2 Z=3 and B_2 X=4 Y=5 Z=6", Skip::Unclear),
@@ -214,13 +230,14 @@ fn a_time_after_the_sample_takes_no_poses_from_a_log_without_times() {
 #[test]
 fn unitys_vectors_need_their_frame_and_coarse_quaternions_are_normalised() {
     let unity = ImportOptions { frame: "unity".parse().ok(), ..ImportOptions::default() };
-    for (log, warnings) in [
+    for (log, rounded) in [
         ("Cube (1) (2.00, 3.00, 1.00) (0.0, 0.7, 0.0, 0.7)\nUnityEngine.Debug:Log (object)", 1),
         ("Cube (1) position: (2,0, 3,0, 1,0) eulerAngles: (0,0, 90,0, 0,0) colour RGBA(1, 0, 0, 1)", 0),
     ] {
         let read = read_with(log, &unity).unwrap();
         assert_pose(&read, "Cube_1", POSE, log);
-        assert_eq!(read.report.warnings.iter().filter(|warning| warning.contains("normalised 1")).count(), warnings);
+        assert_eq!(read.report.details.iter().filter(|(_, text)| text.starts_with("1 quaternion")).count(), rounded);
+        assert_eq!(read.report.assumed().next(), Some("lengths in m (--unit)"));
         assert!(
             read_with(log, &ImportOptions::default()).is_err_and(|error| error.to_string().contains("--from unity"))
         );

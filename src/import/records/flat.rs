@@ -93,6 +93,8 @@ impl<'a> Flat<'a> {
         let header = match header {
             _ if header.len() + key.len() >= HEADER_BYTES => return Ok(()),
             _ if is_wrapper && json.starts_with('{') => header.into(),
+            // A whole pose that is null is lost.
+            "" if is_wrapper && json == "null" && !key.eq_ignore_ascii_case("header") => "position".into(),
             "" => key.into(),
             _ => format!("{header}.{key}"),
         };

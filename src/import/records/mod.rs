@@ -49,6 +49,7 @@ impl Records {
                 self.known.clear();
                 self.known_headers = 0;
             }
+            collector.header_line = Some(line.number);
             let columns = Columns::of_record(headers, cells, self.axes, self.format, collector);
             self.known.insert(headers.to_vec(), columns.map_err(|error| error.at(collector.place(line)))?);
         }

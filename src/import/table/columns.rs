@@ -105,11 +105,13 @@ impl Columns {
         collector: &mut Collector<'_>,
     ) -> Result<Self> {
         let options = collector.options;
-        let report = &mut collector.report;
-        let frame = match declared {
-            Some(axes) => options.frame.unwrap_or(axes.frame),
-            None => layout.frame(headers, options)?,
+        let (frame, doubt) = match declared {
+            Some(axes) => (options.frame.unwrap_or(axes.frame), None),
+            None => layout.frame(headers, options),
         };
+        doubt.into_iter().chain(layout.doubts.iter().cloned()).for_each(|doubt| collector.doubt(doubt));
+        collector.as_quaternions = collector.as_quaternions.take().or_else(|| layout.as_quaternions(headers));
+        let report = &mut collector.report;
         let is_own = (layout.dialect == Dialect::Own || declared == Some(Axes::STREAM)) && frame == Frame::Stream;
         report.is_own_table |= is_own;
         let axes = layout.axes(frame, options.unit.or(declared.map(|axes| axes.unit)))?;
@@ -132,7 +134,7 @@ impl Columns {
             report.note_ignored(ignored);
         }
         if options.frame.is_none() && declared.is_none() && !is_own {
-            report.note_assumed(format!("the frame {}, which is usual with these headers", frame.name()), "--from");
+            collector.assume_frame(frame, ", which is usual with these headers");
         }
         let is_stated = layout.objects.iter().any(|object| !object.length_units.is_empty());
         if options.unit.is_none()
@@ -141,7 +143,7 @@ impl Columns {
             && !is_own
             && !matches!(layout.dialect, Dialect::Exported(_))
         {
-            report.note_assumed(format!("lengths in {}", axes.unit.symbol), "--unit");
+            collector.assume_unit(axes.unit);
         }
         let convention = Convention { axes, is_stream: is_own && axes == Axes::STREAM && options.origin.is_none() };
         Ok(Self { layout, style, convention, totals: Totals::default(), headers: headers.to_vec() })
@@ -151,7 +153,7 @@ impl Columns {
     pub fn fail(&self, fault: Fault, cells: &[Cell<'_>], line: Line<'_>, collector: &mut Collector<'_>) -> Result<()> {
         let reason = match fault {
             Fault::Skip(reason) => reason,
-            Fault::Fatal(error) => return Err(error.at(collector.place(line))),
+            Fault::Fatal(error) => return collector.defer(error.at(collector.place(line))),
         };
         let is_at_fault = |cell: &Cell<'_>| match reason {
             Skip::EmptyCell => cell.is_empty(),

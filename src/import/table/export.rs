@@ -2,16 +2,17 @@
 //! it, so what would be a slip in a person's table is damage here, and a blank is a lost object.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::cell::measured;
 use super::layout::RowLabels;
-use super::losses::{Losses, Zeros};
 use super::sheet::{Sheet, filled, is_words};
-use super::{Cell, Columns, ObjectColumns, Rows, Separator};
+use super::{Cell, Columns, ObjectColumns, Orientation, Rows, Separator};
 use crate::coords::Axes;
-use crate::import::lines::Line;
+use crate::import::lines::{Findings, Line};
 use crate::import::names::Names;
 use crate::import::number::Numbers;
+use crate::import::pose::{Pose, Rotation};
 use crate::import::{Collector, Skip};
 use crate::model::text::counted;
 use crate::model::{Error, Result};
@@ -29,6 +30,30 @@ pub struct Export {
     pub zeros: Zeros,
     /// How many frames the header counts.
     pub frames: Option<u64>,
+}
+
+/// What a position of three zeros means.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Zeros {
+    #[default]
+    Origin,
+    /// Lost, unless the values of its rotation are not zeros.
+    Lost,
+    /// Lost, as the file states.
+    Missing,
+}
+
+impl Zeros {
+    #[inline]
+    pub(super) fn is_lost(self, object: &ObjectColumns, pose: &Pose) -> bool {
+        let is_zero_vector = || {
+            matches!(object.orientation, Some(Orientation::Vector(_)))
+                && pose.rotation == Some(Rotation::Quaternion([0.0, 0.0, 0.0, 1.0]))
+        };
+        self != Self::Origin
+            && pose.position == Some([0.0; 3])
+            && (self == Self::Missing || pose.rotation.is_none() || is_zero_vector())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,9 +102,11 @@ impl Export {
         }
         let numbers = sheet.numbers(collector)?;
         let mut rows = Rows::new(collector);
-        rows.losses = Some(Losses::new(self.zeros, wanted.len()));
+        if self.zeros == Zeros::Missing || !collector.options.keep_invalid {
+            rows.zeros = self.zeros;
+        }
         let columns = Columns::of_export(wanted, numbers, self.axes);
-        let mut frames = Frames { spans, ..Frames::default() };
+        let mut frames = Frames { spans, findings: sheet.findings(), ..Frames::default() };
         let has_more = sheet.read_until(|cells, line, empty_rows| {
             if is_end(cells) {
                 return Ok(true);
@@ -94,11 +121,7 @@ impl Export {
         if has_more {
             sheet.hold();
         }
-        frames.report(&self, sheet, collector)?;
-        if let Some(losses) = rows.losses {
-            losses.report(&columns.layout.objects, frames.count, collector);
-        }
-        Ok(())
+        frames.report(&self, sheet, collector)
     }
 }
 
@@ -118,8 +141,7 @@ struct Frames {
     last_s: Option<f64>,
     last_width: usize,
     words_line: Option<u64>,
-    /// The latest row, if it looks cut.
-    cut_line: Option<u64>,
+    findings: Arc<Findings>,
     /// The first row that has too many cells, and how many do.
     long_rows: Option<(u64, u64)>,
 }
@@ -153,6 +175,12 @@ impl Frames {
             // A missing cell may have moved those after it.
             collector.skip(Skip::ShortRow, line);
             return Ok(None);
+        } else if width < self.last_width.min(export.width)
+            && filled_width == width
+            && self.findings.unended_line.get() == Some(&line.number)
+        {
+            collector.skip(Skip::Cut, line);
+            return Ok(None);
         }
         let here = |error: Error| error.at(collector.place(line));
         let Some(time_s) = export.times.read(cells, self.index.unwrap_or(0), numbers).map_err(here)? else {
@@ -166,8 +194,6 @@ impl Frames {
             let error = here(Error::new(format!("the time goes back from {last_s} s to {time_s} s")));
             return Err(error.with_help("sort the rows by time; if exports were joined, convert each by itself"));
         }
-        let is_cut = width < self.last_width.min(export.width) && filled_width == width;
-        self.cut_line = is_cut.then_some(line.number);
         self.last_width = width;
         self.count += 1;
         Ok(Some(time_s))
@@ -186,9 +212,6 @@ impl Frames {
         }
         if let Some(stated) = export.frames.filter(|&stated| stated > self.count) {
             report.warn(format!("{file}: the header counts {stated} frames, and the file holds {}", self.count));
-        }
-        if let Some(number) = self.cut_line {
-            report.warn(format!("{file}:{number}: the last row ends early, so its last value may be cut"));
         }
         Ok(())
     }

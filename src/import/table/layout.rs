@@ -25,6 +25,8 @@ pub struct Layout {
     pub parent: Option<usize>,
     pub entity_type: Option<usize>,
     pub warnings: Vec<String>,
+    /// What the headers leave open. The layout is that of their remedies.
+    pub doubts: Vec<Error>,
 }
 
 /// What a row says besides its poses.
@@ -45,6 +47,7 @@ impl Layout {
         }
         let mut names = names::usual(headers, rows)?;
         let is_mapped = options.columns.apply(headers, &mut names)?;
+        let misheaded = names::mend_second_z(&mut names, &is_mapped);
         let stamp = split_stamp(&names);
         let is_named = wide::surely_named(&names);
         let plain = names.iter().enumerate().filter_map(|(index, name)| {
@@ -83,6 +86,7 @@ impl Layout {
             parent: column(Field::Parent),
             entity_type: column(Field::EntityType),
             warnings: Vec::new(),
+            doubts: misheaded.into_iter().collect(),
         };
         if !ignored.is_empty() && options.columns.is_empty() {
             let names = some_of(&ignored);
@@ -92,13 +96,31 @@ impl Layout {
             ));
         }
         for (name, claims) in objects {
-            layout.add_object(name, &claims, options.angle_unit)?;
+            layout.add_object(name, &claims, headers, options.angle_unit)?;
         }
         Ok(layout)
     }
 
+    /// The `--columns` that would read angles about X, Y and Z as quaternions without their w.
+    pub fn as_quaternions(&self, headers: &[String]) -> Option<String> {
+        let pairs = self.objects.iter().filter_map(|object| match (&object.orientation, object.angle_unit) {
+            (Some(Orientation::Euler(columns)), None) => {
+                let [x, y, z] = columns.map(|column| column.index);
+                Some(quaternion_map(object.name.as_deref(), [x?, y?, z?], headers))
+            }
+            _ => None,
+        });
+        Some(pairs.collect::<Vec<_>>().join(",")).filter(|pairs| !pairs.is_empty())
+    }
+
     /// From columns that each hold a different field.
-    fn add_object(&mut self, name: Option<String>, claims: &[Claim], angle_unit: Option<AngleUnit>) -> Result<()> {
+    fn add_object(
+        &mut self,
+        name: Option<String>,
+        claims: &[Claim],
+        headers: &[String],
+        angle_unit: Option<AngleUnit>,
+    ) -> Result<()> {
         let whose = name.as_ref().map_or(String::new(), |name| format!(" of {name:?}"));
         let column = |field| claims.iter().find(|(_, meaning)| meaning.field == field).map(|&(index, _)| index);
         let components = |group| [0, 1, 2, 3].map(|axis| column(Field::Component(group, axis)));
@@ -126,12 +148,24 @@ impl Layout {
             None => None,
             Some((_, Triple::Cell(column))) => Some(Orientation::Cell(column)),
             Some((group, _)) if group == Group::Quaternion || components(group)[3].is_some() => {
-                if let Some(axis) = components(group).iter().position(Option::is_none) {
-                    let axis = ["x", "y", "z", "w"][axis];
-                    return Err(Error::new(format!("the quaternion{whose} has no column for its {axis}"))
-                        .with_help(format!("name it with --columns q{axis}=HEADER")));
+                let [x, y, z, w] = components(group);
+                let lacks = |axis| Error::new(format!("the quaternion{whose} has no column for its {axis}"));
+                match ([x, y, z], w.or(components(Group::Rotation)[3])) {
+                    ([Some(x), Some(y), Some(z)], Some(w)) => Some(Orientation::Quaternion(columns([x, y, z, w], 1.0))),
+                    ([Some(x), Some(y), Some(z)], None) => {
+                        if meanings(group).any(|own| own.doubt != Meaning::CERTAIN) {
+                            let help =
+                                "name it with --columns qw=HEADER, or name qx, qy and qz alone if w is never negative";
+                            let map = quaternion_map(name.as_deref(), [x, y, z], headers);
+                            self.doubts.push(lacks("w").with_help(help).with_remedy("columns", map));
+                        }
+                        Some(Orientation::WithoutW(columns([x, y, z], 1.0)))
+                    }
+                    (axes, _) => {
+                        let axis = ["x", "y", "z"][axes.iter().position(Option::is_none).unwrap_or(0)];
+                        return Err(lacks(axis).with_help(format!("name it with --columns q{axis}=HEADER")));
+                    }
                 }
-                Some(Orientation::Quaternion(columns(components(group), 1.0)))
             }
             Some((Group::PitchYawRoll, Triple::Columns(angles))) => Some(Orientation::PitchYawRoll(angles)),
             Some((_, Triple::Columns(angles))) => Some(Orientation::Euler(angles)),
@@ -175,27 +209,36 @@ impl Layout {
         time.chain(self.objects.iter().flat_map(ObjectColumns::columns).map(|(_, column)| column))
     }
 
-    /// The frame that the user or the headers give.
-    pub fn frame(&self, headers: &[String], options: &ImportOptions) -> Result<Frame> {
-        let help = match (options.frame.or(self.dialect.frame()), self.dialect) {
-            (Some(frame), Dialect::Exported(axes)) if frame != axes.frame => {
-                return Err(Error::new(format!(
-                    "the headers say that the table is in the frame {}",
-                    axes.frame.name()
-                ))
-                .with_help(format!("pass --from {}", axes.frame.name())));
+    /// The frame that the user or the headers give, or else the likeliest one and the doubt about it.
+    pub fn frame(&self, headers: &[String], options: &ImportOptions) -> (Frame, Option<Error>) {
+        let (likely, error) = match (options.frame.or(self.dialect.frame()), self.dialect) {
+            (frame, Dialect::Exported(axes)) if frame != Some(axes.frame) => {
+                let name = axes.frame.name();
+                let error = Error::new(format!("the headers say that the table is in the frame {name}"));
+                (axes.frame, error.with_help(format!("pass --from {name}")))
             }
-            (Some(frame), _) => return Ok(frame),
-            (_, Dialect::Exported(axes)) => {
-                return Err(Error::new("the table is not in the stream's frame")
-                    .with_help(format!("pass --from {}, as its headers suggest", axes.frame.name())));
+            (Some(frame), _) => return (frame, None),
+            (None, dialect) => {
+                let columns = self.objects.iter().flat_map(ObjectColumns::columns).take(3);
+                let columns = columns.map(|(_, column)| excerpt(&headers[column])).collect::<Vec<_>>().join(", ");
+                let error = Error::new(format!("the columns {columns} do not say which frame they are in"));
+                let has = |word: &str| headers.iter().any(|header| header.to_lowercase().contains(word));
+                let any = "pass --from unreal (centimetres, Z up), --from unity, or --from ros, ned, gltf or blender";
+                let (likely, help) = match dialect {
+                    Dialect::Tum | Dialect::Euroc => {
+                        (Frame::Ros, "pass --from ros, the usual frame of TUM and EuRoC files")
+                    }
+                    _ if has("frame_id") || has("orientation.") || has("nanosec") => (Frame::Ros, any),
+                    _ if has("loc") && !has("local") && !has("veloc") && !has("clock") || has("actor") => {
+                        (Frame::Unreal, any)
+                    }
+                    _ => (Frame::Stream, any),
+                };
+                (likely, error.with_help(help))
             }
-            (_, Dialect::Tum | Dialect::Euroc) => "pass --from ros, the usual frame of TUM and EuRoC files",
-            _ => "pass --from unreal (centimetres, Z up), --from unity, or --from ros, ned, gltf or blender",
         };
-        let columns = self.objects.iter().flat_map(ObjectColumns::columns).take(3);
-        let columns = columns.map(|(_, column)| excerpt(&headers[column])).collect::<Vec<_>>().join(", ");
-        Err(Error::new(format!("the columns {columns} do not say which frame they are in")).with_help(help))
+        let name = if likely == Frame::Stream { "unity" } else { likely.name() };
+        (likely, Some(error.with_remedy("from", name)))
     }
 
     /// Adds the length unit that the user or the headers give.
@@ -238,4 +281,15 @@ impl Layout {
         }
         Ok((!name.is_empty()).then_some(name))
     }
+}
+
+/// The `--columns` that calls these an object's qx, qy and qz.
+fn quaternion_map(name: Option<&str>, indices: [usize; 3], headers: &[String]) -> String {
+    let owner = name.map_or(String::new(), |name| format!("{name}_"));
+    let pair = |(axis, index): (&str, usize)| {
+        let header = &headers[index];
+        let is_usable = !header.contains([',', '=']) && headers.iter().filter(|own| *own == header).count() == 1;
+        format!("{owner}q{axis}={}", if is_usable { header.clone() } else { (index + 1).to_string() })
+    };
+    ["x", "y", "z"].into_iter().zip(indices).map(pair).collect::<Vec<_>>().join(",")
 }

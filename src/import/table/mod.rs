@@ -13,7 +13,6 @@ mod dialect;
 mod export;
 mod header;
 mod layout;
-mod losses;
 mod names;
 mod object;
 mod plan;
@@ -30,9 +29,8 @@ use std::path::Path;
 pub use cell::{Cell, Content, Style, measured};
 pub use column_map::ColumnMap;
 pub use columns::Columns;
-pub use export::{Export, Times};
+pub use export::{Export, Times, Zeros};
 pub use layout::Layout;
-pub use losses::Zeros;
 pub use object::{Column, ObjectColumns, Orientation, columns, rotation_of, turn};
 pub use plan::Plan;
 use plan::{is_blank, row_of_values};
@@ -92,6 +90,7 @@ pub fn refusal(head: &[String], file: &str, options: &ImportOptions) -> Option<E
 pub fn read(mut lines: Lines<impl Read>, plan: &Plan, collector: &mut Collector<'_>) -> Result<()> {
     let &Plan { separator, ref headers, header_line, skipped_lines, .. } = plan;
     separator.note(&mut collector.report);
+    collector.header_line = Some(header_line);
     let columns = Columns::of_table(headers, &plan.sample(lines.head()?), Some(separator), collector);
     let columns = columns.map_err(|error| error.at(format!("{}:{header_line}", collector.file)))?;
     let mut rows = Rows::of_table(&columns, collector);

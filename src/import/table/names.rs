@@ -1,8 +1,9 @@
 //! Usual names for the columns whose headers mean something only beside the others.
 
 use super::cell::{Cell, quaternion_error};
-use super::header::Field;
+use super::header::{Field, Group};
 use super::wide;
+use crate::model::text::some_of;
 use crate::model::{Error, Result};
 
 /// Four numbers this close to unit length are a quaternion.
@@ -16,6 +17,29 @@ pub fn usual(headers: &[String], rows: &[Vec<Cell<'_>>]) -> Result<Vec<String>> 
     shorten_paths(&mut names)?;
     find_quaternions(&mut names, rows);
     Ok(names)
+}
+
+/// Takes the second of two neighbours that are both headed as a rotation's z for its w, and returns that doubt.
+pub fn mend_second_z(names: &mut [String], is_mapped: &[bool]) -> Option<Error> {
+    let mut pairs = Vec::new();
+    for index in (1..names.len()).filter(|&index| !is_mapped[index]) {
+        let Some(stem) = names[index].strip_suffix(['z', 'Z']).filter(|_| names[index] == names[index - 1]) else {
+            continue;
+        };
+        let field = wide::meaning(&names[index]).map(|meaning| meaning.field);
+        let w = format!("{stem}w");
+        if matches!(field, Some(Field::Component(Group::Quaternion | Group::Rotation, 2)))
+            && !names.iter().any(|name| name.eq_ignore_ascii_case(&w))
+        {
+            pairs.push((std::mem::replace(&mut names[index], w.clone()), format!("{w}={}", index + 1)));
+        }
+    }
+    let (headers, pairs): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+    (!pairs.is_empty()).then(|| {
+        Error::new(format!("two columns claim the same value under each of the headers {}", some_of(headers)))
+            .with_help("if the second holds the quaternion's w, name it by its number with --columns")
+            .with_remedy("columns", pairs.join(","))
+    })
 }
 
 /// Some ROS exports keep only a field's last word, after an empty column for its parent: `position,x,y,z`.

@@ -5,7 +5,7 @@ use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
 use super::cell::{Cell, Style, measured, rounds_once};
 use super::header::Unit;
 use crate::import::AngleUnit;
-use crate::import::pose::{Convention, Fault, Pose, Rotation};
+use crate::import::pose::{Convention, Fault, POSITION, Parts, Pose, ROTATION, Rotation};
 use crate::import::report::Skip;
 use crate::model::Error;
 
@@ -36,6 +36,8 @@ pub enum Triple {
 pub enum Orientation {
     /// x, y, z, w.
     Quaternion([Column; 4]),
+    /// x, y and z of a unit quaternion whose w is not negative.
+    WithoutW([Column; 3]),
     /// About X, Y and Z, as the frame's own tools mean them.
     Euler([Column; 3]),
     PitchYawRoll([Column; 3]),
@@ -100,6 +102,7 @@ impl ObjectColumns {
         let scale = self.scale.as_ref().map(|scale| triple(scale, "scale", &["sx", "sy", "sz"]));
         let rotation = self.orientation.as_ref().map(|orientation| match orientation {
             Orientation::Quaternion(columns) => named(&["qx", "qy", "qz", "qw"], columns),
+            Orientation::WithoutW(columns) => named(&["qx", "qy", "qz"], columns),
             Orientation::PitchYawRoll(columns) => named(&["pitch", "yaw", "roll"], columns),
             Orientation::Euler(columns) | Orientation::Vector(columns) | Orientation::Angles { columns, .. } => {
                 named(&["rot_x", "rot_y", "rot_z"], columns)
@@ -153,7 +156,15 @@ impl ObjectColumns {
         if let Some(position) = &self.position {
             pose.position = row.triple(position, 0.0)?;
         }
-        pose.settle_angles(self.angle_unit, convention.axes.frame)
+        pose.settle_angles(self.angle_unit);
+        Ok(())
+    }
+
+    /// The parts whose want makes a pose missing. A scale is often given only once.
+    #[inline]
+    pub fn measured_parts(&self) -> Parts {
+        let position = if self.position.is_some() { POSITION } else { 0 };
+        position | if self.orientation.is_some() { ROTATION } else { 0 }
     }
 }
 
@@ -171,6 +182,9 @@ impl RowReader<'_> {
         let quaternion = |turn: UnitQuaternion<f64>| Rotation::Quaternion(turn.coords.into());
         Ok(match orientation {
             Orientation::Quaternion(columns) => self.values(columns, 0.0)?.map(Rotation::Quaternion),
+            Orientation::WithoutW(columns) => self
+                .values(columns, 0.0)?
+                .map(|[x, y, z]| Rotation::Quaternion([x, y, z, (1.0 - x * x - y * y - z * z).max(0.0).sqrt()])),
             Orientation::Euler(columns) => self.values(columns, 0.0)?.map(Rotation::Euler),
             Orientation::PitchYawRoll(columns) => self.values(columns, 0.0)?.map(Rotation::PitchYawRoll),
             Orientation::Cell(column) => {
@@ -247,7 +261,7 @@ impl RowReader<'_> {
                     return Ok(false);
                 };
                 number
-            } else if self.cell(index)?.is_empty() {
+            } else if self.cell(index)?.is_absent() {
                 is_defaulted = true;
                 is_broken |= !self.object.blank.contains(&index);
                 continue;
@@ -272,7 +286,11 @@ impl RowReader<'_> {
 
     fn vector(&self, column: usize) -> Result<Option<Pose>, Fault> {
         let cell = self.cell(column)?;
-        if cell.is_empty() { Ok(None) } else { cell.vector(self.style.vectors).map(Some) }
+        if cell.is_absent() || cell.eq_ignore_ascii_case("nan") {
+            Ok(None)
+        } else {
+            cell.vector(self.style.vectors).map(Some)
+        }
     }
 }
 

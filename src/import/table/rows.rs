@@ -1,13 +1,15 @@
 //! Gives each row of a table its moment, and its poses to the collector.
 
+use std::collections::BTreeSet;
+
 use super::dialect::Dialect;
 use super::layout::RowLabels;
-use super::losses::Losses;
 use super::totals::Totals;
-use super::{Cell, Columns};
+use super::{Cell, Columns, Zeros};
+use crate::coords::Frame;
 use crate::import::Collector;
 use crate::import::lines::Line;
-use crate::import::pose::{Fault, Pose};
+use crate::import::pose::{Fault, Parts, Pose};
 use crate::import::report::Skip;
 use crate::import::runs::Break;
 use crate::import::tracks::Moment;
@@ -20,9 +22,13 @@ pub struct Rows {
     unnamed: String,
     /// The poses, and the replaced ones, of the files before this one.
     before: (u64, u64),
-    parent: Option<String>,
+    /// What the first pose is relative to, and whose it is.
+    parent: Option<(String, String)>,
+    /// The first other such frame, and the objects that have one.
+    strays: Option<(String, BTreeSet<String>)>,
     /// Of the latest row. Reading them all before any is used spares the processor a stall on each.
-    poses: Vec<Pose>,
+    /// Each comes with the parts that it has lost.
+    poses: Vec<(Pose, Parts)>,
     first_frame: Option<f64>,
     /// Without times: the current frame, the latest object, and how often it has changed.
     index: u64,
@@ -30,8 +36,7 @@ pub struct Rows {
     changes: usize,
     highest_index: usize,
     totals: Totals,
-    /// Only an export tells a lost object from one that a row is not about.
-    pub(super) losses: Option<Losses>,
+    pub(super) zeros: Zeros,
 }
 
 impl Rows {
@@ -74,7 +79,7 @@ impl Rows {
         }
     }
 
-    /// Reads each object's pose. Here, and nowhere else, one turns out to have no value, and is left empty.
+    /// Reads each object's pose, and finds the parts that are lost.
     fn read_poses(
         &mut self,
         columns: &Columns,
@@ -84,22 +89,22 @@ impl Rows {
         collector: &mut Collector<'_>,
     ) -> Result<()> {
         let objects = &columns.layout.objects;
-        self.poses.resize(objects.len(), Pose::default());
-        for (index, (object, pose)) in objects.iter().zip(&mut self.poses).enumerate() {
+        self.poses.resize(objects.len(), Default::default());
+        for (object, (pose, lost)) in objects.iter().zip(&mut self.poses) {
             *pose = Pose::default();
-            if let Err(fault) = object.read_into(pose, cells, columns.style, columns.convention) {
-                *pose = Pose::default();
-                columns.fail(fault, cells, line, collector)?;
-            } else if objects.len() == 1 && self.losses.is_none() && pose.parts() == 0 {
-                // Only in a wide table are empty cells how an object stays silent.
-                columns.fail(Fault::Skip(Skip::EmptyCell), cells, line, collector)?;
+            let mut is_frame = true;
+            match object.read_into(pose, cells, columns.style, columns.convention) {
+                Ok(()) if !self.zeros.is_lost(object, pose) => {}
+                Ok(()) | Err(Fault::Skip(Skip::EmptyCell)) => *pose = Pose::default(),
+                Err(fault) => {
+                    *pose = Pose::default();
+                    // A row that cannot be read may be a note, unless it has a time and all its cells.
+                    let is_short = matches!(fault, Fault::Skip(Skip::ShortRow));
+                    is_frame = objects.len() > 1 || (labels.time_s.or(labels.frame).is_some() && !is_short);
+                    columns.fail(fault, cells, line, collector)?;
+                }
             }
-            if let Some(losses) = &mut self.losses {
-                losses.judge(index, object, pose);
-            } else if pose.parts() == 0 {
-                let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&self.unnamed);
-                collector.doubts().note_lost(name);
-            }
+            *lost = if is_frame { object.measured_parts() & !pose.parts() } else { 0 };
         }
         Ok(())
     }
@@ -114,7 +119,7 @@ impl Rows {
         collector: &mut Collector<'_>,
     ) -> Result<()> {
         let Columns { layout, convention, .. } = columns;
-        let rate_hz = collector.options.rate_hz.unwrap_or(1.0);
+        let rate_hz = collector.counting_rate_hz();
         let counted_s = labels.frame.map(|frame| (frame - *self.first_frame.get_or_insert(frame)) / rate_hz);
         let time_s = labels.time_s.or(counted_s);
         let entity_type = labels.entity_type.as_deref();
@@ -122,12 +127,13 @@ impl Rows {
         collector.is_time_unit_assumed |= layout.time.as_ref().is_some_and(|time| time.is_unit_assumed());
         self.read_poses(columns, cells, labels, line, collector)?;
         let poses = std::mem::take(&mut self.poses);
-        for (object, pose) in layout.objects.iter().zip(&poses) {
-            // An export's frame stays even if every object is lost.
-            if pose.parts() == 0 && self.losses.is_none() {
+        let unnamed = std::mem::take(&mut self.unnamed);
+        for (object, &(ref pose, lost)) in layout.objects.iter().zip(&poses) {
+            let parts = if pose.parts() == 0 { lost } else { pose.parts() };
+            if parts == 0 {
                 continue;
             }
-            let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&self.unnamed);
+            let name = object.name.as_deref().or(labels.name.as_deref()).unwrap_or(&unnamed);
             let Some(mut object_index) = collector.index_of(name, entity_type, line)? else { continue };
             if let Some(time_s) = time_s
                 && !collector.options.keep_invalid
@@ -142,32 +148,39 @@ impl Rows {
             }
             let moment = match time_s {
                 Some(time_s) => Moment { time_s, step: step.unwrap_or(0) },
-                None => self.counted_moment(object_index, rate_hz, |moment| {
-                    collector.given(object_index, moment) & pose.parts() != 0
-                }),
+                None => self
+                    .counted_moment(object_index, rate_hz, |moment| collector.given(object_index, moment) & parts != 0),
             };
-            if object.angle_unit.is_none() && layout.dialect != Dialect::UnityExperiment {
-                collector.doubts().note_angles(pose);
+            let frame = convention.axes.frame;
+            if object.angle_unit.is_none() && (layout.dialect != Dialect::UnityExperiment || frame != Frame::Stream) {
+                collector.anomalies().note_angles(pose, frame);
             }
-            if let Some(parent) = layout.parent.and_then(|column| cells.get(column)) {
-                self.check_parent(&parent.shown(), collector);
+            if let Some(parent) = layout.parent.and_then(|column| cells.get(column)).filter(|cell| !cell.is_empty()) {
+                let parent = parent.shown();
+                let (first, _) = self.parent.get_or_insert_with(|| (parent.to_string(), name.into()));
+                if *first != parent {
+                    self.strays.get_or_insert_with(|| (parent.into(), BTreeSet::new())).1.insert(name.into());
+                }
             }
-            collector.put(object_index, moment, pose, convention, line)?;
+            collector.put_partly(object_index, moment, pose, lost, convention, line.into())?;
         }
         self.poses = poses;
+        self.unnamed = unnamed;
         Ok(())
     }
 
-    fn check_parent(&mut self, parent: &str, collector: &mut Collector<'_>) {
-        let first = self.parent.get_or_insert_with(|| parent.into());
-        if !first.is_empty() && first != parent {
-            let one = excerpt(&std::mem::take(first));
-            let two = excerpt(parent);
-            collector.report.warn(format!(
-                "the poses are relative to different frames, such as {one} and {two}, and are not composed; \
-                 for world poses, convert the bag as MCAP"
-            ));
+    /// Poses that are relative to different frames share no world.
+    fn check_parents(&self, collector: &mut Collector<'_>) -> Result<()> {
+        let (Some((one, first_name)), Some((two, names))) = (&self.parent, &self.strays) else { return Ok(()) };
+        let cause =
+            format!("the poses are relative to different frames, such as {} and {}", excerpt(one), excerpt(two));
+        let mut error = Error::new(cause)
+            .at(&collector.file)
+            .with_help("for world poses, convert the bag as MCAP; or keep one frame's objects with --exclude");
+        if !names.contains(first_name) {
+            error = error.with_remedy("exclude", Vec::from_iter(names.iter().map(String::as_str)).join(","));
         }
+        collector.defer(error)
     }
 
     /// Without times, an object that comes again starts the next frame.
@@ -181,7 +194,8 @@ impl Rows {
     }
 
     /// Refuses the tables that would give a stream, but not the one meant.
-    pub fn finish(self, collector: &Collector<'_>) -> Result<()> {
+    pub fn finish(self, collector: &mut Collector<'_>) -> Result<()> {
+        self.check_parents(collector)?;
         let (poses, replaced) = tally(collector);
         let poses = poses.saturating_sub(self.before.0);
         let replaced = replaced.saturating_sub(self.before.1);

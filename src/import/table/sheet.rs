@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::Read;
+use std::sync::Arc;
 
 use super::{Cell, SAMPLED_CELLS, Separator};
 use crate::import::Collector;
-use crate::import::lines::{Line, Lines};
+use crate::import::lines::{Findings, Line, Lines};
 use crate::import::number::Numbers;
 use crate::model::{Error, Result, limits};
 
@@ -108,6 +109,10 @@ impl<'a> Sheet<'a> {
         self.separator.note(&mut collector.report);
         collector.report.note_detail("numbers", numbers.describe());
         Ok(numbers)
+    }
+
+    pub fn findings(&self) -> Arc<Findings> {
+        self.lines.findings()
     }
 
     pub fn line(&self) -> Line<'_> {

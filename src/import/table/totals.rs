@@ -68,7 +68,8 @@ impl Totals {
                 "the rows marked {:?} may be poses or a spreadsheet's totals",
                 excerpt(label)
             ))
-            .with_help("delete them if they are totals, or pass --keep-invalid to read them as poses"));
+            .with_help("delete them if they are totals, or pass --keep-invalid to read them as poses")
+            .with_remedy("keep-invalid", true));
         } else if self.seen.len() < REMEMBERED_LABELS {
             self.seen.push(label.into());
         }

@@ -138,6 +138,25 @@ pub fn objects(
     } else {
         named.retain(|(_, (_, _, own))| *own == naming);
     }
+    // Positions are never dropped for a bare rotation. It is their object's if they have only one.
+    if !is_users
+        && !values.is_empty()
+        && values.iter().all(|(_, meaning)| meaning.field.group() != Some(Group::Position))
+    {
+        let is_position = |name: &str, meaning: &Meaning| {
+            meaning.field == Field::X && (is_of_pose(meaning) || name.eq_ignore_ascii_case("pose"))
+        };
+        let mut owners = named.iter().filter(|(_, (name, meaning, _))| is_position(name, meaning));
+        match (owners.next(), owners.next()) {
+            (Some(&(_, (owner, _, own))), None) if naming == Naming::Other => {
+                named
+                    .retain(|(_, (name, meaning, _))| *name == owner || meaning.field.group() != Some(Group::Position));
+                named.extend(values.drain(..).map(|(index, meaning)| (index, (owner, meaning, own))));
+            }
+            (Some(_), Some(_)) => values.clear(),
+            _ => {}
+        }
+    }
     // A stray `location` or `scale` column does not make a wide table a long one.
     if !is_users
         && values.iter().any(|(_, meaning)| is_component(meaning) || naming == Naming::Other)
