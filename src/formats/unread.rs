@@ -38,6 +38,7 @@ pub fn refusal(start: &[u8], path: &Path) -> Option<Error> {
         _ if start.starts_with(b"filetype,OptiTrack") => {
             ("OptiTrack's CSV from before format version 1.2", "export the take again from Motive 1.7 or later")
         }
+        _ if holds("<mvnx") => ("Xsens MVNX", "export the recording from MVN as BVH"),
         _ if is_binary && has_extension(path, "tak") => ("a Motive take", "export its tracking data as CSV"),
         _ if is_binary && has_extension(path, "qtm") => ("a QTM measurement", "export its 3D or 6DOF data as TSV"),
         _ if !cfg!(feature = "parquet") && start.starts_with(b"PAR1") => {

@@ -6,6 +6,7 @@ mod doubts;
 mod exports;
 mod faults;
 mod json_lines;
+mod layouts;
 mod missing;
 mod plans;
 mod ros;

@@ -28,3 +28,10 @@ fn a_marker_that_jumps_to_zeros_is_missing() {
 fn the_frame_must_be_given() {
     refuses(&trc("A", "1\t0\t1\t2\t3\n"), &[], &["--from gltf", "--from ros"]);
 }
+
+#[test]
+fn markers_that_are_lost_at_first_are_no_empty_cells_between_markers() {
+    let found = convert(&trc("A\tB\tC\tD", &format!("1\t0{}\t1\t2\t3\n", "\t".repeat(9))), &["--from", "gltf"]);
+    found.assert_missing(0, 2);
+    found.assert_pose(0, 3, [1.0, 2.0, -3.0], UNTURNED);
+}

@@ -10,7 +10,7 @@ use super::{LEVEL, NAME, PARTS};
 use crate::coords::{Axes, LengthUnit};
 use crate::formats::mocap::stated;
 use crate::import::names::allowed_name;
-use crate::import::table::{Column, Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
+use crate::import::table::{Column, Export, ObjectColumns, Row, RowEnds, Separator, Sheet, Text, Times, Zeros};
 use crate::import::{Collector, TimeUnit};
 use crate::io::text::unguarded;
 use crate::model::text::{counted, excerpt, some_of};
@@ -146,7 +146,7 @@ fn plan(channels: &[Channel], description: &Value, collector: &mut Collector<'_>
         times: times(channels, &read, description, collector),
         axes: Axes { frame: space.frame, unit: unit.unwrap_or(LengthUnit::METRE) },
         width: channels.len(),
-        is_ragged: false,
+        ends: RowEnds::Even,
         zeros: if missing_value(description) == Some(0.0) { Zeros::Missing } else { Zeros::Origin },
         frames: None,
     })

@@ -4,7 +4,7 @@ use super::stated;
 use crate::coords::{Axes, Frame};
 use crate::formats::format::TextExport;
 use crate::import::table::{
-    Export, ObjectColumns, Orientation, Separator, Sheet, Text, Times, Zeros, columns, rotation_of,
+    Export, ObjectColumns, Orientation, RowEnds, Separator, Sheet, Text, Times, Zeros, columns, rotation_of,
 };
 use crate::import::timing::doubtful_step;
 use crate::import::{Collector, Skip};
@@ -117,7 +117,7 @@ impl Matrices {
             times: self.times(collector),
             axes: Axes { frame, unit: stated::unit_or(Axes::new(frame, None).unit, collector) },
             width: self.rows[0].len(),
-            is_ragged: false,
+            ends: RowEnds::Even,
             zeros: Zeros::Lost,
             frames: None,
         }

@@ -6,7 +6,9 @@ use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
-use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
+use crate::import::table::{
+    Export, ObjectColumns, Orientation, Row, RowEnds, Separator, Sheet, Text, Times, Zeros, columns,
+};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -107,7 +109,7 @@ fn plan(settings: &Row, header: &[Row], collector: &mut Collector<'_>) -> Result
         times,
         axes: Axes { frame: stated::frame_or(Frame::Gltf, collector), unit },
         width: header.iter().map(Row::width).max().unwrap_or(0),
-        is_ragged: true,
+        ends: RowEnds::Ragged,
         zeros: Zeros::Lost,
         frames: settings.value_of("Total Exported Frames").and_then(|count| count.parse().ok()),
     })

@@ -4,7 +4,9 @@ use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
-use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
+use crate::import::table::{
+    Export, ObjectColumns, Orientation, Row, RowEnds, Separator, Sheet, Text, Times, Zeros, columns,
+};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -96,7 +98,7 @@ impl Preamble {
             times,
             axes,
             width,
-            is_ragged: true,
+            ends: RowEnds::Ragged,
             zeros: Zeros::Lost,
             frames: self.frames,
         })

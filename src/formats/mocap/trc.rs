@@ -4,7 +4,7 @@ use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
-use crate::import::table::{Export, ObjectColumns, Row, Separator, Sheet, Text, Times, Zeros};
+use crate::import::table::{Export, ObjectColumns, Row, RowEnds, Separator, Sheet, Text, Times, Zeros};
 use crate::model::{Error, Result};
 
 pub static FORMAT: TextExport = TextExport::new("TRC", |_, head| separator(head).is_some(), read);
@@ -38,20 +38,31 @@ fn read(mut lines: Text<'_>, collector: &mut Collector<'_>) -> Result<()> {
         return Err(sheet.error("expected \"Frame#\", \"Time\" and the markers' names"));
     }
     sheet.expect("its first frame")?;
-    if !sheet.row.0.iter().any(|title| title.starts_with(['X', 'x'])) {
-        sheet.hold();
+    if sheet.row.0.iter().any(|title| title.starts_with(['X', 'x'])) {
+        sheet.expect("its first frame")?;
     }
+    sheet.hold();
+    // Some programs put an empty cell before each marker.
+    let values = sheet.row.0.get(LEAD_COLUMNS..).unwrap_or_default();
+    let is_whole =
+        |three: &[String]| three.len() == 3 && three.iter().all(|cell| cell.is_empty() == three[0].is_empty());
+    let is_spaced =
+        values.len() % 4 == 0 && values.iter().step_by(4).all(String::is_empty) && !values.chunks(3).all(is_whole);
+    let stride = if is_spaced { 4 } else { 3 };
     let error = Error::new("a TRC file does not say which frame it is in")
         .with_help("pass --from gltf if Y is up (OpenSim, Motive), or --from ros if Z is up (Vicon, Qualisys)");
     let frame = stated::frame(Frame::Gltf, error, collector);
-    let objects = names.iter().enumerate().map(|(marker, name)| ObjectColumns::marker(name, LEAD_COLUMNS + 3 * marker));
+    let objects = names
+        .iter()
+        .enumerate()
+        .map(|(marker, name)| ObjectColumns::marker(name, LEAD_COLUMNS + stride * (marker + 1) - 3));
     let plan = Export {
         format: FORMAT.name,
         objects: objects.collect(),
         times: Times::Stamps { column: 1, per_second: 1.0, rate_hz: stated::rate_in(value_of("DataRate")) },
         axes: Axes { frame, unit },
-        width: LEAD_COLUMNS + 3 * names.len(),
-        is_ragged: true,
+        width: LEAD_COLUMNS + stride * names.len(),
+        ends: if is_spaced { RowEnds::Ragged } else { RowEnds::Open },
         zeros: Zeros::Lost,
         frames: value_of("NumFrames").parse().ok(),
     };

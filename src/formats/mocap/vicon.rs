@@ -8,7 +8,7 @@ use crate::formats::format::TextExport;
 use crate::import::Collector;
 use crate::import::names::Names;
 use crate::import::table::{
-    Cell, Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns, filled,
+    Cell, Export, ObjectColumns, Orientation, Row, RowEnds, Separator, Sheet, Text, Times, Zeros, columns, filled,
 };
 use crate::model::text::{excerpt, some_of};
 use crate::model::{Error, Result};
@@ -147,7 +147,7 @@ impl SectionHeader {
             times: Times::Frames { first: 1.0, rate_hz: stated::rate_hz(self.rate_hz, collector) },
             axes: Axes::new(stated::frame_or(Frame::Ros, collector), unit),
             width: self.titles.width(),
-            is_ragged: true,
+            ends: RowEnds::Ragged,
             zeros: Zeros::Lost,
             frames: None,
         }))

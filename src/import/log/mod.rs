@@ -88,6 +88,19 @@ pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Resul
         let warning = format!("most vectors were not taken for positions, first at {}", others.example);
         collector.report.warn(warning + "; if they are, choose them with --pattern");
     }
+    if let (poses, Some(replaced)) = collector.tally(Skip::Replaced)
+        && replaced.count > 1
+        && 4 * replaced.count >= poses
+        && !collector.options.keep_invalid
+    {
+        let cause = format!(
+            "{} lines give an object a second pose in one frame, first at {}",
+            replaced.count, replaced.example
+        );
+        let help =
+            "if they are different objects, find their names with --pattern; --keep-invalid keeps each frame's last";
+        collector.defer(Error::new(cause).with_help(help).with_remedy("keep-invalid", true))?;
+    }
     collector.is_time_unit_assumed |= parser.is_time_unit_assumed();
     Ok(())
 }

@@ -53,6 +53,8 @@ pub struct Parser {
     prefixes: Prefixes,
     /// The stamp of the latest pose, and the parts that `name` has had in a row.
     latest: Option<(Stamp, Parts)>,
+    /// The engine frame of the latest pose without a name, and how many it has had.
+    unnamed_poses: (Option<u64>, usize),
     /// The message just before, if it held no pose, and its engine frame.
     heading: (String, Option<u64>),
     is_print_string: bool,
@@ -83,6 +85,7 @@ impl Parser {
             forms: Forms::new(false, Numbers::PLAIN),
             prefixes: Prefixes::default(),
             latest: None,
+            unnamed_poses: (None, 0),
             heading: Default::default(),
             is_print_string: false,
             is_from_engine: false,
@@ -136,7 +139,7 @@ impl Parser {
 
     fn note_engine(&mut self, line: &Prefixed<'_>) {
         self.is_unreal |= line.is_unreal();
-        self.is_unity |= !line.has_prefix() && line.is_from_unity();
+        self.is_unity |= line.category.is_empty() && line.stamp.frame.is_none() && line.is_from_unity();
     }
 
     /// Puts the plan in the summary.
@@ -233,6 +236,12 @@ impl Parser {
             // A rotation on the line after a position is the same object's.
             match self.latest.filter(|&(stamp, given)| stamp.frame == self.stamp.frame && given & parts == 0) {
                 Some((_, given)) if plan.continues(parts) => earlier_parts = given,
+                _ if plan.numbers_unnamed => {
+                    let (frame, count) = self.unnamed_poses;
+                    let number = if frame == self.stamp.frame { count + 1 } else { 1 };
+                    self.unnamed_poses = (self.stamp.frame, number);
+                    self.name = if number == 1 { self.unnamed.clone() } else { format!("{}_{number}", self.unnamed) };
+                }
                 _ => self.name.clone_from(&self.unnamed),
             }
         }

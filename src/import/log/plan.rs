@@ -22,6 +22,8 @@ pub struct Plan {
     pub is_timed: bool,
     /// `Server` or `Client_1` if the log has only that copy, which then needs no suffix.
     pub only_copy: Option<String>,
+    /// Each frame has as many poses without a name, and several, so their order tells their objects apart.
+    pub numbers_unnamed: bool,
     /// An entry never changes. A name that the sample lacks gets its own at its first line.
     positions: HashMap<String, Positions>,
     /// The labels, such as `Destination`, of the sample's vectors that are no positions.
@@ -78,6 +80,7 @@ impl Plan {
             numbers: Numbers::sniff(written, Setting::Log, options.decimal),
             is_timed,
             only_copy: None,
+            numbers_unnamed: false,
             positions: HashMap::new(),
             other_labels: BTreeSet::new(),
             continuations: [0; 8],
@@ -100,6 +103,7 @@ impl Plan {
         let mut category = "";
         let mut given = Parts::MAX;
         let mut is_parted = false;
+        let mut unnamed = Vec::new();
         let mut was_parted = [false; 8];
         for line in sample.iter().map(|text| Prefixed::split(text)) {
             let (message, subject) = match forms.read(line.message, line.is_print_string(), &mut pose) {
@@ -116,6 +120,9 @@ impl Plan {
                 // One that follows from afar is chance; several are a habit.
                 let is_chance = follows && is_parted && !std::mem::replace(&mut was_parted[usize::from(parts)], true);
                 self.continuations[usize::from(parts)] += if follows && !is_chance { 1 } else { -1 };
+                if !follows {
+                    unnamed.push((frame, parts));
+                }
             } else if message.position != Position::None {
                 let is_labelled = message.position == Position::Labelled;
                 let sighting = Sighting { subject: subject.clone(), is_labelled, frame };
@@ -127,6 +134,10 @@ impl Plan {
             given = if follows { given | parts } else { parts };
             is_parted = false;
         }
+        let counts: Vec<usize> = unnamed.chunk_by(|one, next| one == next).map(<[_]>::len).collect();
+        // The sample may end inside a frame.
+        self.numbers_unnamed = unnamed.iter().all(|&(frame, parts)| frame.is_some() && parts == unnamed[0].1)
+            && matches!(&counts[..], [first @ (2..), others @ .., last] if others.iter().all(|own| own == first) && last <= first);
         if copies.len() == 1 {
             self.only_copy = copies.pop_first();
         }

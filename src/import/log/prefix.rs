@@ -1,6 +1,6 @@
 //! What Unreal puts before a message: `[2025.03.14-09.26.53:017][991]LogTemp: Warning: `.
 
-use crate::import::time::UnrealDates;
+use crate::import::time::{UnrealDates, clock_s};
 use crate::model::{Error, Result};
 
 /// When a line was written.
@@ -165,6 +165,12 @@ fn stamp<'a>(line: &'a str, dates: &mut UnrealDates) -> Option<(Stamp, &'a str)>
     let (time, rest) = match line.as_bytes() {
         [b'[', rest @ ..] if rest.get(23) == Some(&b']') => {
             (Time::Date(dates.read_ms(rest.first_chunk()?)?), &line[25..])
+        }
+        // Unity's `-timestamps`: `2025-03-14T09:26:40.020Z|0x1a2c|`.
+        [b'0'..=b'9', _, _, _, b'-', ..] => {
+            let (date, rest) = line.split_once("|0x")?;
+            let time = Time::Date((clock_s(date)? * 1000.0).round() as i64);
+            return Some((Stamp { time: Some(time), frame: None }, rest.split_once('|')?.1.trim_ascii_start()));
         }
         _ => {
             let (time, rest) = bracketed(line)?;

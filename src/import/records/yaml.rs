@@ -12,7 +12,10 @@ use crate::model::{Error, Result, limits};
 
 pub fn is_yaml(head: &[String]) -> bool {
     let is_part = |line: &str| ["position:", "translation:"].contains(&line.trim());
-    head.windows(2).any(|pair| is_part(&pair[0]) && pair[1].starts_with(' ') && pair[1].trim_start().starts_with("x: "))
+    let is_nested =
+        |pair: &[String]| is_part(&pair[0]) && pair[1].starts_with(' ') && pair[1].trim_start().starts_with("x: ");
+    let is_flat = |pair: &[String]| pair[0].starts_with("x: ") && pair[1].starts_with("y: ");
+    head.windows(2).any(is_nested) || (head.windows(2).any(is_flat) && head.iter().any(|line| line.trim_end() == "---"))
 }
 
 pub fn read(mut lines: Lines<impl Read>, collector: &mut Collector<'_>) -> Result<()> {

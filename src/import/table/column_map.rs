@@ -12,6 +12,8 @@ use crate::model::{Error, Result, text};
 pub struct ColumnMap {
     /// A usual header, and the column that it stands for: its header, or its number from 1.
     pairs: Vec<(String, String)>,
+    /// The indices of the columns that a list in order passes over.
+    ignored: Vec<usize>,
 }
 
 impl FromStr for ColumnMap {
@@ -20,9 +22,14 @@ impl FromStr for ColumnMap {
     /// `x=East,y=North`, or `time,x,y,-,z` for every column in order.
     fn from_str(text: &str) -> Result<Self> {
         let mut pairs = Vec::new();
+        let mut ignored = Vec::new();
         for (item, number) in text.split(',').map(str::trim).zip(1..) {
             let (usual, column) = match item.split_once('=').map(|(left, right)| (left.trim(), right.trim())) {
-                None if matches!(item, "" | "-" | "_") => continue,
+                None if item.is_empty() => continue,
+                None if matches!(item, "-" | "_") => {
+                    ignored.push(number - 1);
+                    continue;
+                }
                 None => (item, format!("{number}")),
                 Some((column, usual))
                     if Meaning::read(column).is_none()
@@ -49,7 +56,7 @@ impl FromStr for ColumnMap {
                 Error::new("nanosec needs sec").with_help("for a whole time, write time and pass --time-unit ns")
             );
         }
-        Ok(Self { pairs })
+        Ok(Self { pairs, ignored })
     }
 }
 
@@ -75,6 +82,9 @@ impl ColumnMap {
     /// Replaces the names of the columns that it is about, and says which those are.
     pub fn apply(&self, headers: &[String], names: &mut [String]) -> Result<Vec<bool>> {
         let mut is_mapped = vec![false; headers.len()];
+        for &index in self.ignored.iter().filter(|&&index| index < headers.len()) {
+            names[index].clear();
+        }
         for (usual, column) in &self.pairs {
             // `hip_x=x` names the x of `hip`, unless the table has a column `hip_x`.
             let is_reversed = is_part(column) && Meaning::read(column).is_none() && headers.contains(usual);

@@ -23,13 +23,22 @@ pub struct Export {
     pub objects: Vec<ObjectColumns>,
     pub times: Times,
     pub axes: Axes,
-    /// No row has a value beyond so many cells.
+    /// How many cells the header describes.
     pub width: usize,
-    /// A row may end early, after any object.
-    pub is_ragged: bool,
+    pub ends: RowEnds,
     pub zeros: Zeros,
     /// How many frames the header counts.
     pub frames: Option<u64>,
+}
+
+/// Where a row may end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RowEnds {
+    Even,
+    /// Early too, after any object.
+    Ragged,
+    /// Late too, after markers that have no name.
+    Open,
 }
 
 /// What a position of three zeros means.
@@ -89,7 +98,12 @@ impl Export {
         collector: &mut Collector<'_>,
     ) -> Result<()> {
         collector.report.note_format(self.format, self.axes);
-        self.is_ragged &= sheet.separator != Separator::SPACE;
+        if sheet.separator == Separator::SPACE {
+            self.ends = RowEnds::Even;
+        } else if sheet.separator == Separator::COMMA && self.ends == RowEnds::Open {
+            // Decimal commas would pass for further markers.
+            self.ends = RowEnds::Ragged;
+        }
         let spans = self.objects.iter().map(span).collect();
         let mut wanted = Vec::new();
         for mut object in std::mem::take(&mut self.objects) {
@@ -131,6 +145,11 @@ fn span(object: &ObjectColumns) -> Range<usize> {
     indices().min().unwrap_or(0)..indices().max().unwrap_or(0)
 }
 
+/// Whether the cells come in threes, each of which is filled or empty as a whole.
+fn are_markers(cells: &[Cell<'_>]) -> bool {
+    cells.chunks(3).all(|three| three.len() == 3 && three.iter().all(|cell| cell.is_empty() == three[0].is_empty()))
+}
+
 /// Tells whole frames from damaged ones. Lines go by their numbers.
 #[derive(Default)]
 struct Frames {
@@ -168,10 +187,12 @@ impl Frames {
             return Err(Error::new("this is no frame, and more frames follow it")
                 .at(format!("{}:{number}", collector.file))
                 .with_help("if exports were joined, convert each by itself; otherwise remove the line"));
+        } else if filled_width > export.width && export.ends == RowEnds::Open && are_markers(&filled(cells)[2..]) {
+            collector.report.note_ignored(vec!["markers without a name"]);
         } else if filled_width > export.width {
             self.long_rows.get_or_insert((line.number, 0)).1 += 1;
             return Ok(None);
-        } else if width < export.width && (!export.is_ragged || ends_in_object()) {
+        } else if width < export.width && (export.ends == RowEnds::Even || ends_in_object()) {
             // A missing cell may have moved those after it.
             collector.skip(Skip::ShortRow, line);
             return Ok(None);

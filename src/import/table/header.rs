@@ -157,6 +157,9 @@ fn vector_field(header: &str) -> Option<(Field, u8)> {
         ["world", "global", "actor", "local", "relative"].iter().find_map(|word| header.strip_prefix(word))
     {
         return vector_field(rest).map(|(field, doubt)| (field, doubt + 2));
+    } else if let Some(axis) = header.strip_prefix("origin") {
+        // A ray's origin is a position, but only where there is no other.
+        return vector_field(&format!("pos{axis}")).map(|(field, doubt)| (field, doubt + 3));
     } else if header.len() > 2
         && let Some(group) = group_of(header)
     {

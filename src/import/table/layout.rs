@@ -67,7 +67,10 @@ impl Layout {
         let column = |field| find(field).map(|&(index, _)| index);
         let (objects, naming, ignored) = wide::objects(&columns, &names, &is_mapped, column(Field::Name).is_some())?;
         let dialect = Dialect::of(headers, naming, column(Field::Name).is_some());
-        let time = find(Field::Time).map(|&(index, meaning)| {
+        let is_users = |field| find(field).is_some_and(|(_, meaning)| meaning.doubt == Meaning::CERTAIN);
+        let counts_frames = is_users(Field::Frame) && !is_users(Field::Time) && options.pattern.is_none();
+        let time = if counts_frames { None } else { find(Field::Time) };
+        let time = time.map(|&(index, meaning)| {
             let stated = match meaning.unit {
                 Some(Unit::Time(unit)) => Some(unit),
                 _ => (dialect.has_seconds() && headers[index].eq_ignore_ascii_case("time")).then_some(TimeUnit::SECOND),
@@ -75,6 +78,9 @@ impl Layout {
             let nanoseconds = stamp.filter(|&(seconds, _)| seconds == index).map(|(_, nanoseconds)| nanoseconds);
             TimeColumn::new(index, nanoseconds, options.time_unit.or(stated), dialect.usual_time_unit())
         });
+        if let Some(time) = &time {
+            time.check_sample(rows)?;
+        }
         let uses_frames = time.is_none() || options.pattern.is_some();
         let uses_names = objects.iter().all(|(name, _)| name.is_none());
         let mut layout = Self {

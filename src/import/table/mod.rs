@@ -29,7 +29,7 @@ use std::path::Path;
 pub use cell::{Cell, Content, Style, measured};
 pub use column_map::ColumnMap;
 pub use columns::Columns;
-pub use export::{Export, Times, Zeros};
+pub use export::{Export, RowEnds, Times, Zeros};
 pub use layout::Layout;
 pub use object::{Column, ObjectColumns, Orientation, columns, rotation_of, turn};
 pub use plan::Plan;

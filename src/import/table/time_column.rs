@@ -8,6 +8,7 @@ use crate::import::TimeUnit;
 use crate::import::number::Numbers;
 use crate::import::pose::Fault;
 use crate::import::report::Skip;
+use crate::model::Error;
 
 #[derive(Debug)]
 pub struct TimeColumn {
@@ -43,6 +44,20 @@ impl TimeColumn {
     pub fn new(index: usize, nanoseconds: Option<usize>, unit: Option<TimeUnit>, usual_unit: Option<TimeUnit>) -> Self {
         let unit = nanoseconds.map(|_| TimeUnit::SECOND).or(unit);
         Self { index, nanoseconds, unit: unit.map_or_else(OnceCell::new, |unit| Some(unit).into()), usual_unit }
+    }
+
+    /// In `00:01:80` the last field is no seconds, so neither is it in `00:01:20` above.
+    pub fn check_sample(&self, rows: &[Vec<Cell<'_>>]) -> Result<(), Error> {
+        let has_no_seconds = |cell: &&Cell<'_>| {
+            let fields: Option<Vec<u32>> = cell.split(':').take(4).map(|field| field.parse().ok()).collect();
+            matches!(fields.as_deref(), Some([_, .., (60..)]))
+        };
+        let Some(cell) = rows.iter().filter_map(|row| row.get(self.index)).find(has_no_seconds) else { return Ok(()) };
+        Err(Error::new(format!(
+            "the last field of the time {} is no seconds: it may count hundredths or frames",
+            &**cell
+        ))
+        .with_help("name a column that counts frames with --columns frame=HEADER, and pass its --rate"))
     }
 
     pub fn is_unit_assumed(&self) -> bool {
