@@ -50,7 +50,7 @@ impl<'a> Motion<'a> {
         let along = |axis: usize| sample.iter().map(move |(_, position)| f64::from(position[axis]));
         let speed_m_s = match moving.len() {
             0 => return None,
-            ..SUSTAINED_STEPS => 0.0,
+            1..SUSTAINED_STEPS => 0.0,
             _ => median(if is_absurd { absurd } else { moving })?,
         };
         Some(Self {

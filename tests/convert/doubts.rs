@@ -122,6 +122,12 @@ fn one_refusal_names_everything_that_is_open() {
 
     folder.write("Player.log", "Cube_1 (0.0, 1.0, 0.0)\nCube_1 (0.1, 1.0, 0.0)\n");
     assert_near(&pasted(&folder, "Player.log", "", "--from unity --rate 60").column("Cube_1_PosX"), &[0.0, 0.1]);
+    folder.write(
+        "Game.log",
+        "LogTemp: A_1 X=1,250 Y=0 Z=0\nLogTemp: A_1 X=2,500 Y=0 Z=0\nLogTemp: A_1 X=3,750 Y=0 Z=0\n",
+    );
+    let table = pasted(&folder, "Game.log", "", "--decimal comma --rate 60");
+    assert_near(&table.column("A_1_PosZ"), &[0.0125, 0.025, 0.0375]);
     folder.write("a.trc", "PathFileType\t4\nDataRate\tUnits\n1\t\nFrame#\tTime\tA\n1\t0\t1,250\t0\t0\n");
     let table = pasted(&folder, "a.trc", "", "--unit mm --from gltf --decimal comma");
     assert_eq!(table.column("A_PosX"), [0.00125]);

@@ -56,12 +56,12 @@ impl Preamble {
                 "FREQUENCY" => header.rate_hz = stated::rate_in(value),
                 "DATA_INCLUDED" => header.content = value.into(),
                 "MARKER_NAMES" | "BODY_NAMES" => header.names = row.0[1..].to_vec(),
-                "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN" if !row.0[1..].iter().all(|cell| is_global(cell)) => {
-                    if !collector.options.keep_invalid {
-                        let error = sheet.error("some bodies are relative to another origin than the world's");
-                        let help = "export them in global coordinates, or read them as they are with --keep-invalid";
-                        collector.defer(error.with_help(help).with_remedy("keep-invalid", true))?;
-                    }
+                "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN"
+                    if !row.0[1..].iter().all(|cell| is_global(cell)) && !collector.options.keep_invalid =>
+                {
+                    let error = sheet.error("some bodies are relative to another origin than the world's");
+                    let help = "export them in global coordinates, or read them as they are with --keep-invalid";
+                    collector.defer(error.with_help(help).with_remedy("keep-invalid", true))?;
                 }
                 _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.row.starts_with("EVENT") => {
                     header.titles = Some(row.clone())
