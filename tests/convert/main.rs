@@ -2,9 +2,12 @@
 
 mod cases;
 mod changes;
+mod doubts;
 mod exports;
 mod faults;
 mod json_lines;
+mod layouts;
+mod missing;
 mod plans;
 mod ros;
 mod sessions;

@@ -4,7 +4,9 @@ use super::stated;
 use crate::coords::{Axes, Frame, LengthUnit};
 use crate::formats::format::TextExport;
 use crate::import::Collector;
-use crate::import::table::{Export, ObjectColumns, Orientation, Row, Separator, Sheet, Text, Times, Zeros, columns};
+use crate::import::table::{
+    Export, ObjectColumns, Orientation, Row, RowEnds, Separator, Sheet, Text, Times, Zeros, columns,
+};
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
@@ -54,9 +56,12 @@ impl Preamble {
                 "FREQUENCY" => header.rate_hz = stated::rate_in(value),
                 "DATA_INCLUDED" => header.content = value.into(),
                 "MARKER_NAMES" | "BODY_NAMES" => header.names = row.0[1..].to_vec(),
-                "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN" if !row.0[1..].iter().all(|cell| is_global(cell)) => {
-                    let doubt = "some bodies are relative to another origin, and are read as if it were the world's";
-                    collector.report.warn(format!("{}: {doubt}", sheet.place()));
+                "TRANSLATION_ORIGIN" | "ROTATION_ORIGIN"
+                    if !row.0[1..].iter().all(|cell| is_global(cell)) && !collector.options.keep_invalid =>
+                {
+                    let error = sheet.error("some bodies are relative to another origin than the world's");
+                    let help = "export them in global coordinates, or read them as they are with --keep-invalid";
+                    collector.defer(error.with_help(help).with_remedy("keep-invalid", true))?;
                 }
                 _ if row.0.iter().any(|title| is_title_of(title, 'X')) && !sheet.row.starts_with("EVENT") => {
                     header.titles = Some(row.clone())
@@ -83,7 +88,7 @@ impl Preamble {
         };
         let times = match time_column {
             Some(column) => Times::Stamps { column, per_second: 1.0, rate_hz: self.rate_hz },
-            None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector)? },
+            None => Times::Rows { rate_hz: stated::rate_hz(self.rate_hz, collector) },
         };
         let frame = stated::frame_or(Frame::Ros, collector);
         let axes = Axes { frame, unit: stated::unit_or(LengthUnit::MILLIMETRE, collector) };
@@ -93,7 +98,7 @@ impl Preamble {
             times,
             axes,
             width,
-            is_ragged: true,
+            ends: RowEnds::Ragged,
             zeros: Zeros::Lost,
             frames: self.frames,
         })

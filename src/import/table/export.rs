@@ -2,16 +2,17 @@
 //! it, so what would be a slip in a person's table is damage here, and a blank is a lost object.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::cell::measured;
 use super::layout::RowLabels;
-use super::losses::{Losses, Zeros};
 use super::sheet::{Sheet, filled, is_words};
-use super::{Cell, Columns, ObjectColumns, Rows, Separator};
+use super::{Cell, Columns, ObjectColumns, Orientation, Rows, Separator};
 use crate::coords::Axes;
-use crate::import::lines::Line;
+use crate::import::lines::{Findings, Line};
 use crate::import::names::Names;
 use crate::import::number::Numbers;
+use crate::import::pose::{Pose, Rotation};
 use crate::import::{Collector, Skip};
 use crate::model::text::counted;
 use crate::model::{Error, Result};
@@ -22,13 +23,46 @@ pub struct Export {
     pub objects: Vec<ObjectColumns>,
     pub times: Times,
     pub axes: Axes,
-    /// No row has a value beyond so many cells.
+    /// How many cells the header describes.
     pub width: usize,
-    /// A row may end early, after any object.
-    pub is_ragged: bool,
+    pub ends: RowEnds,
     pub zeros: Zeros,
     /// How many frames the header counts.
     pub frames: Option<u64>,
+}
+
+/// Where a row may end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RowEnds {
+    Even,
+    /// Early too, after any object.
+    Ragged,
+    /// Late too, after markers that have no name.
+    Open,
+}
+
+/// What a position of three zeros means.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Zeros {
+    #[default]
+    Origin,
+    /// Lost, unless the values of its rotation are not zeros.
+    Lost,
+    /// Lost, as the file states.
+    Missing,
+}
+
+impl Zeros {
+    #[inline]
+    pub(super) fn is_lost(self, object: &ObjectColumns, pose: &Pose) -> bool {
+        let is_zero_vector = || {
+            matches!(object.orientation, Some(Orientation::Vector(_)))
+                && pose.rotation == Some(Rotation::Quaternion([0.0, 0.0, 0.0, 1.0]))
+        };
+        self != Self::Origin
+            && pose.position == Some([0.0; 3])
+            && (self == Self::Missing || pose.rotation.is_none() || is_zero_vector())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +98,12 @@ impl Export {
         collector: &mut Collector<'_>,
     ) -> Result<()> {
         collector.report.note_format(self.format, self.axes);
-        self.is_ragged &= sheet.separator != Separator::SPACE;
+        if sheet.separator == Separator::SPACE {
+            self.ends = RowEnds::Even;
+        } else if sheet.separator == Separator::COMMA && self.ends == RowEnds::Open {
+            // Decimal commas would pass for further markers.
+            self.ends = RowEnds::Ragged;
+        }
         let spans = self.objects.iter().map(span).collect();
         let mut wanted = Vec::new();
         for mut object in std::mem::take(&mut self.objects) {
@@ -77,9 +116,11 @@ impl Export {
         }
         let numbers = sheet.numbers(collector)?;
         let mut rows = Rows::new(collector);
-        rows.losses = Some(Losses::new(self.zeros, wanted.len()));
+        if self.zeros == Zeros::Missing || !collector.options.keep_invalid {
+            rows.zeros = self.zeros;
+        }
         let columns = Columns::of_export(wanted, numbers, self.axes);
-        let mut frames = Frames { spans, ..Frames::default() };
+        let mut frames = Frames { spans, findings: sheet.findings(), ..Frames::default() };
         let has_more = sheet.read_until(|cells, line, empty_rows| {
             if is_end(cells) {
                 return Ok(true);
@@ -94,11 +135,7 @@ impl Export {
         if has_more {
             sheet.hold();
         }
-        frames.report(&self, sheet, collector)?;
-        if let Some(losses) = rows.losses {
-            losses.report(&columns.layout.objects, frames.count, collector);
-        }
-        Ok(())
+        frames.report(&self, sheet, collector)
     }
 }
 
@@ -106,6 +143,11 @@ impl Export {
 fn span(object: &ObjectColumns) -> Range<usize> {
     let indices = || object.columns().map(|(_, index)| index + 1);
     indices().min().unwrap_or(0)..indices().max().unwrap_or(0)
+}
+
+/// Whether the cells come in threes, each of which is filled or empty as a whole.
+fn are_markers(cells: &[Cell<'_>]) -> bool {
+    cells.chunks(3).all(|three| three.len() == 3 && three.iter().all(|cell| cell.is_empty() == three[0].is_empty()))
 }
 
 /// Tells whole frames from damaged ones. Lines go by their numbers.
@@ -118,8 +160,7 @@ struct Frames {
     last_s: Option<f64>,
     last_width: usize,
     words_line: Option<u64>,
-    /// The latest row, if it looks cut.
-    cut_line: Option<u64>,
+    findings: Arc<Findings>,
     /// The first row that has too many cells, and how many do.
     long_rows: Option<(u64, u64)>,
 }
@@ -146,12 +187,20 @@ impl Frames {
             return Err(Error::new("this is no frame, and more frames follow it")
                 .at(format!("{}:{number}", collector.file))
                 .with_help("if exports were joined, convert each by itself; otherwise remove the line"));
+        } else if filled_width > export.width && export.ends == RowEnds::Open && are_markers(&filled(cells)[2..]) {
+            collector.report.note_ignored(vec!["markers without a name"]);
         } else if filled_width > export.width {
             self.long_rows.get_or_insert((line.number, 0)).1 += 1;
             return Ok(None);
-        } else if width < export.width && (!export.is_ragged || ends_in_object()) {
+        } else if width < export.width && (export.ends == RowEnds::Even || ends_in_object()) {
             // A missing cell may have moved those after it.
             collector.skip(Skip::ShortRow, line);
+            return Ok(None);
+        } else if width < self.last_width.min(export.width)
+            && filled_width == width
+            && self.findings.unended_line.get() == Some(&line.number)
+        {
+            collector.skip(Skip::Cut, line);
             return Ok(None);
         }
         let here = |error: Error| error.at(collector.place(line));
@@ -166,8 +215,6 @@ impl Frames {
             let error = here(Error::new(format!("the time goes back from {last_s} s to {time_s} s")));
             return Err(error.with_help("sort the rows by time; if exports were joined, convert each by itself"));
         }
-        let is_cut = width < self.last_width.min(export.width) && filled_width == width;
-        self.cut_line = is_cut.then_some(line.number);
         self.last_width = width;
         self.count += 1;
         Ok(Some(time_s))
@@ -186,9 +233,6 @@ impl Frames {
         }
         if let Some(stated) = export.frames.filter(|&stated| stated > self.count) {
             report.warn(format!("{file}: the header counts {stated} frames, and the file holds {}", self.count));
-        }
-        if let Some(number) = self.cut_line {
-            report.warn(format!("{file}:{number}: the last row ends early, so its last value may be cut"));
         }
         Ok(())
     }
