@@ -44,6 +44,11 @@ impl About {
     }
 
     #[getter]
+    fn assumed(&self) -> Vec<String> {
+        self.0.assumed().into()
+    }
+
+    #[getter]
     fn identity(&self) -> (&str, &str, &str) {
         (&self.0.header.name, &self.0.header.stream_type, &self.0.header.source_id)
     }

@@ -126,3 +126,13 @@ def test_two_fixtures_of_a_session_share_no_stream_and_keep_what_a_late_receiver
     assert all(poses.pull_sample(timeout=30)[0] for _ in range(80))
     markers = pylsl.StreamInlet(found[1])
     assert [markers.pull_sample(timeout=30)[0] for _ in range(5)] == [["a"], ["b"], ["c"], ["b"], ["d"]]
+
+
+@pytest.mark.filterwarnings("ignore::posetape.PosetapeWarning")
+def test_lost_tracking_is_missing_and_what_was_assumed_is_shown():
+    file = ROOT / "tests" / "convert" / "cases" / "faults" / "lost-tracking.csv"
+    own = posetape.load(file, from_frame="unity")
+    assert (len(own.times), own.rate, np.argwhere(~own.valid)[:, 0].tolist()) == (10, 10, [3, 4, 7])
+    assert (
+        "assumed lengths in m" in repr(own) and posetape.load(file, from_frame="unity", unit="m").assumed != own.assumed
+    )

@@ -35,6 +35,8 @@ pub(super) struct Stored {
     pub is_original: bool,
     /// A trigger channel's sample from before the first, which shows whether that is an edge.
     pub before: Option<Vec<u8>>,
+    /// The frame and units that neither its file nor an option gave.
+    pub assumed: Vec<String>,
     /// The file that it was read from, and what was not read of that.
     pub file: Option<(PathBuf, Option<String>)>,
 }
@@ -47,6 +49,10 @@ impl About {
     /// Whether it has packets, whose times are not among the arrays.
     pub fn has_messages(&self) -> bool {
         self.others.iter().any(|(_, event)| matches!(event.get(), Event::Message(_)))
+    }
+
+    pub fn assumed(&self) -> &[String] {
+        &self.stored.assumed
     }
 
     /// With its packets this much later.

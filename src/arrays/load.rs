@@ -20,6 +20,7 @@ pub struct Loader {
     path: PathBuf,
     /// What the file has that no stream will hold.
     loss: Option<String>,
+    assumed: Vec<String>,
     /// Where the first piece starts.
     origin_s: Option<f64>,
     is_over: bool,
@@ -53,6 +54,7 @@ impl Loader {
         let origin_s = session.origin_s();
         let is_original = session.timestamps() == Timestamps::Original;
         let loss = session.loss_in_reading().or(warnings.first().map(|_| "the streams on another clock".into()));
+        let assumed = session.files.report.assumed().map(String::from).collect();
         session.streams[..=session.main.unwrap_or_default()].rotate_right(1);
         let mut lanes = Vec::new();
         for mut input in session.streams.into_iter().map(|stream| stream.input) {
@@ -66,7 +68,7 @@ impl Loader {
             lanes.push(Lane { source, is_whole: range.is_whole(), is_original, frames, held: None, before });
         }
         let path = std::path::absolute(path)?;
-        Ok(Self { lanes, path, loss, origin_s: None, is_over: false })
+        Ok(Self { lanes, path, loss, assumed, origin_s: None, is_over: false })
     }
 
     /// The next `length_s`, or all that is left; `None` after the last piece. Pieces keep to a grid
@@ -106,6 +108,7 @@ impl Loader {
             None => self.loss.clone(),
         };
         pieces[0].0.stored.file = Some((self.path.clone(), loss));
+        pieces[0].0.stored.assumed.clone_from(&self.assumed);
         self.is_over = self.lanes[0].held.is_none();
         Ok(Some(pieces.into_iter().map(|(gathered, times)| gathered.into_timed(times)).collect()))
     }

@@ -188,6 +188,11 @@ class Recording(Stream, _Poses):
         """Their entity types."""
         return Names(entity_type for _, entity_type in self._parts[0].objects)
 
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """The usual frame and units that were taken, since neither its file nor an option gave them."""
+        return tuple(self._parts[0].assumed)
+
     def _transforms(self) -> _Floats:
         values: _Floats = self._parts[2] if self._holds_transforms else self._bound
         return values.reshape(len(self.times), len(self._indices), 10)
@@ -272,7 +277,8 @@ class Recording(Stream, _Poses):
         return iter(self._indices)
 
     def __repr__(self) -> str:
-        return f"<Recording {self.name!r}: {len(self.times)} frames x {len(self._indices)} at {self.rate:g} Hz>"
+        size = f"{len(self.times)} frames x {len(self._indices)} at {self.rate:g} Hz"
+        return f"<Recording {self.name!r}: {size}{''.join(f'; assumed {what}' for what in self.assumed)}>"
 
 
 def recording_of(streams: Sequence[Parts]) -> Recording:
