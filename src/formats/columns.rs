@@ -44,7 +44,10 @@ pub fn channel_titles(header: &Header) -> Vec<String> {
     let channels = info.desc_items("channels", "channel");
     let title = |index: usize| {
         let field = |name| channels.get(index)?.child_text(name).map(str::trim).filter(|text| !text.is_empty());
-        let fallback = header.objects.get(index / COMPONENTS.len());
+        let fallback = header
+            .objects
+            .get(index / COMPONENTS.len())
+            .filter(|_| header.channel_count.is_multiple_of(COMPONENTS.len()));
         match (field("label"), field("object").zip(field("type")), fallback) {
             (Some(label), ..) => label.to_string(),
             (_, Some((object, component)), _) => format!("{object}_{component}"),

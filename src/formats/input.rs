@@ -6,7 +6,6 @@ use crate::model::{Extent, Result, Source, Stamps, Whole, delegate};
 use crate::options::ReadOptions;
 use crate::pipeline::trim::Stretch;
 use crate::pipeline::{Resampled, Trimmed};
-use crate::spec::binding_warning;
 
 /// A stream of a file of any format, as a source that can seek and knows its extent. Its times are on the
 /// recorder's clock unless `timestamps` is `original`. Its first warnings are those on what was lost in reading it.
@@ -27,7 +26,6 @@ impl Input {
     pub(crate) fn recorded(number: u32, source: Boxed, options: &ReadOptions) -> Result<Self> {
         let timestamps = options.import.timestamps.unwrap_or(Timestamps::Synchronized);
         let mut input = Self::unchanged(number, source, timestamps)?;
-        input.warnings.extend(binding_warning(input.header()));
         input.source.source = options.adapt_objects(input.source.source)?;
         input.with_frames(options, options.import.rate_hz)
     }

@@ -43,7 +43,7 @@ pub struct JsonlWriter<W: Write> {
 
 impl<W: Write> JsonlWriter<W> {
     pub fn new(out: W, header: &Header, axes: Axes) -> Result<Self> {
-        let is_raw = header.objects.is_empty() && axes == Axes::STREAM;
+        let is_raw = axes == Axes::STREAM && Converter::new(header, axes).is_err();
         let openings = header.objects.iter().map(|object| {
             let mut opening = b"{\"name\":".to_vec();
             push_json_text(&mut opening, &object.name);

@@ -9,7 +9,7 @@ use super::{backend, local_clock};
 use crate::clock::{LiveOffsets, PROBE_PATIENCE_S};
 use crate::model::text::counted;
 use crate::model::{ChannelFormat, Event, Header, Offset, Result, Sample, Source, Values};
-use crate::spec::{binding_warning, desc_of};
+use crate::spec::desc_of;
 
 const POLL: Duration = Duration::from_millis(50);
 /// After this much silence, ask whether the source has restarted: a pulled cable closes nothing.
@@ -113,7 +113,7 @@ impl Inlet {
             query,
             claimed,
             waits_for_offset: false,
-            warnings: binding_warning(&current.header).into_iter().collect(),
+            warnings: Vec::new(),
             current,
             successor: None,
             is_closed: false,

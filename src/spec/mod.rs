@@ -15,4 +15,3 @@ pub(crate) use desc::{DEFAULT_NAME, DEFAULT_RATE_HZ, GLOBAL_FIELDS, STREAM_TYPE}
 pub(crate) use desc::{check_text, derive_source_id};
 pub(crate) use info::{desc_of, read_header, rewrite_info};
 pub use receiver::Receiver;
-pub(crate) use receiver::binding_warning;

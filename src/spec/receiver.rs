@@ -30,7 +30,8 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// A receiver for this header's samples. It fails if the stream has no objects, as EEG has none.
+    /// A receiver for this header's samples. It fails if the stream has no objects, as EEG has none,
+    /// or if its channels would give poses that nobody sent.
     pub fn new(header: &Header) -> Result<Self> {
         if header.objects.is_empty() {
             return Err(Error::new(format!(
@@ -58,7 +59,15 @@ impl Receiver {
                 channels[object_index][component] = Some(index);
             }
         }
-        Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() })
+        let cause = match header.channel_count % COMPONENTS.len() {
+            left_over @ 1.. if is_fallback(&described) => {
+                format!("no channel names its object, and ten at a time, {left_over} are left over")
+            }
+            _ if channels.as_flattened().iter().all(Option::is_none) => "no channel's type is PosX or the like".into(),
+            _ => return Ok(Self { format: header.format, channels, floats: Vec::new(), transforms: Vec::new() }),
+        };
+        Err(Error::new(format!("the stream {:?} has no transforms: {cause}", header.name))
+            .with_help("convert it to CSV, and read that with --columns and --from"))
     }
 
     /// Takes each object's four rotation channels by their order in the sample, whatever they are called.
@@ -98,19 +107,6 @@ impl Receiver {
         }
         &self.transforms
     }
-}
-
-/// Warns of channels that the fallback of section 11 leaves over, since its blocks are then likely wrong.
-pub fn binding_warning(header: &Header) -> Option<String> {
-    let left_over = header.channel_count % COMPONENTS.len();
-    let is_by_position = header.objects.first().is_some_and(|object| object.name == "dyn_object_0");
-    (is_by_position && left_over > 0).then(|| {
-        format!(
-            "no channel names its object, so the {} channels are taken ten at a time and {left_over} are left over: \
-             if an object has not exactly ten, its transforms are wrong",
-            header.channel_count
-        )
-    })
 }
 
 fn is_fallback(channels: &[&Element<'_>]) -> bool {

@@ -67,14 +67,18 @@ fn a_trimmed_match_starts_with_the_scores_and_packets_that_held() {
 }
 
 #[test]
-fn channels_that_the_fallback_leaves_over_are_told() {
+fn channels_that_bind_to_nothing_or_are_left_over_are_copied_and_never_read_as_poses() {
     let mut header = crate::header(1);
     header.xml = b"<info><name>S</name><type>Transforms</type><channel_count>14</channel_count>\
         <nominal_srate>0</nominal_srate><channel_format>float32</channel_format></info>"
         .into();
     let folder = Folder::new();
     folder.write("sevens.ptape", crate::written(&header, &[], 1));
-    assert!(folder.exits(0, &["convert", "sevens.ptape", "-"]).stderr.contains("4 are left over"));
+    assert!(folder.ok(&["convert", "sevens.ptape", "-"]).starts_with("time,channel_0,"));
+    folder.refuses(&["convert", "sevens.ptape", "-", "--to", "ros"], &["4 are left over"]);
+    let qualisys = case("qualisys.xdf");
+    folder.ok(&["convert", &qualisys, "-", "--stream", "2", "--format", "jsonl"]);
+    folder.refuses(&["convert", &qualisys, "-", "--stream", "2", "--to", "ros"], &["no channel's type is PosX"]);
 }
 
 #[test]
