@@ -29,6 +29,9 @@ pub mod arrays;
 #[cfg(all(feature = "sim", feature = "lsl"))]
 #[doc(hidden)]
 pub mod background;
+#[cfg(feature = "sim")]
+#[doc(hidden)]
+pub mod bridge;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -58,6 +61,7 @@ pub mod pipeline;
 pub mod plot;
 #[cfg(any(feature = "sim", feature = "view"))]
 mod render;
+mod ros;
 #[cfg(feature = "sim")]
 pub mod scenario;
 pub mod session;

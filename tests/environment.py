@@ -31,6 +31,16 @@ def install(*lists):
     run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *(f"-r{path}" for path in lists))
 
 
+def install_rclpy():
+    """In an environment of its own, since its wheels make every start of Python start again."""
+    folder = TARGET / "rclpy"
+    if sys.platform == "linux":
+        if not folder.exists():
+            venv.create(folder, with_pip=True)
+        pip = [folder / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        run(*pip, "-r", ROOT / "tests" / "requirements" / "apart" / "rclpy.txt")
+
+
 def install_package(profile):
     """Builds the wheel of python/ with this Cargo profile, and installs it as a user would."""
     settings = {

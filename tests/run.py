@@ -8,13 +8,14 @@ With `--install` it only installs the peers.
 import os
 import sys
 
-from environment import PYTHON, ROOT, TARGET, install, install_package, isolation, run
+from environment import PYTHON, ROOT, TARGET, install, install_package, install_rclpy, isolation, run
 
 BINARY = TARGET / "debug" / ("posetape.exe" if os.name == "nt" else "posetape")
 
 
 def main():
     install(*sorted((ROOT / "tests" / "requirements").glob("*.txt")))
+    install_rclpy()
     if sys.argv[1:] == ["--install"]:
         return
     run("cargo", "test", "--locked", "--no-run")

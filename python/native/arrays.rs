@@ -14,7 +14,7 @@ use crate::call::{call, exception};
 use crate::options::{self, Flags, Setup};
 
 #[pyclass(frozen, module = "posetape._native")]
-pub struct About(Arc<arrays::About>);
+pub struct About(pub Arc<arrays::About>);
 
 #[pymethods]
 impl About {

@@ -110,6 +110,10 @@ impl Episode {
         self.with(py, |episode| episode.with_readings(lines))
     }
 
+    fn truth(&self, py: Python<'_>) -> String {
+        self.with(py, |episode| episode.truth().to_string())
+    }
+
     fn picture<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray3<u8>>> {
         image(py, self.with(py, learning::Episode::picture))
     }

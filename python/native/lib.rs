@@ -2,10 +2,12 @@
 //! files give it its public form. `_native.pyi` has these signatures.
 
 mod arrays;
+mod bridge;
 mod call;
 mod learning;
 mod live;
 mod options;
+mod readings;
 mod validate;
 
 use std::ffi::OsString;
@@ -24,6 +26,8 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{About, Loader, digest, markers, save, set_markers, simulate, strings, transforms};
     #[pymodule_export]
+    use super::bridge::ros2;
+    #[pymodule_export]
     use super::learning::{Batch, Episode, Task};
     #[pymodule_export]
     use super::live::{Player, Recorder, configure_lsl};
@@ -31,6 +35,8 @@ mod _native {
     use super::main;
     #[pymodule_export]
     use super::options::keywords;
+    #[pymodule_export]
+    use super::readings::readings;
     #[pymodule_export]
     use super::validate::{validate_file, validate_live, validate_stream};
 }

@@ -50,7 +50,8 @@ def test_the_python_example_parks_whatever_the_number_of_jobs(shell):
 def test_the_c_example_plays_the_very_same_matches(shell):
     shell.spawn("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-o", "robot", EXAMPLES / "robot.c").ends()
     in_c, in_python = (trials(shell, program, "--seeds", "0..2")[0] for program in ["./robot", ROBOT])
-    assert [line.pop("programs") for line in in_c] != [line.pop("programs") for line in in_python]
+    for field in ["programs", "arguments"]:
+        assert [line.pop(field) for line in in_c] != [line.pop(field) for line in in_python]
     assert in_c == in_python
 
 

@@ -8,6 +8,7 @@ mod gather;
 mod load;
 mod markers;
 mod memory;
+mod readings;
 mod recording;
 mod stream;
 

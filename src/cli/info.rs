@@ -154,7 +154,7 @@ fn to_json(header: &Header, summary: &Summary, shares: &Shares, is_complete: boo
 fn to_rows(file: &Path, header: &Header, summary: &Summary, shares: &Shares, is_complete: bool) -> Vec<[String; 2]> {
     let digests = summary.digests();
     let nonzero = |count: u64| (count > 0).then(|| count.to_string());
-    let scores: Vec<_> = summary.scores.iter().map(|(robot, score)| format!("{robot} {score}")).collect();
+    let scores = crate::link::scores_in_words(summary.scores.clone());
     let facts = [
         ("file", Some(file.display().to_string())),
         ("name", Some(header.name.clone())),
@@ -174,7 +174,7 @@ fn to_rows(file: &Path, header: &Header, summary: &Summary, shares: &Shares, is_
         ("marked gaps", nonzero(summary.gaps)),
         ("clock offsets", nonzero(summary.clock_offsets)),
         ("robot messages", nonzero(summary.messages)),
-        ("scores", (!scores.is_empty()).then(|| scores.join(", "))),
+        ("scores", (!scores.is_empty()).then_some(scores)),
         ("shares", shares.to_words()),
         ("objects", Some(header.objects.len().to_string())),
     ];

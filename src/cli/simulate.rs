@@ -11,7 +11,7 @@ use super::{Outcome, console, given, parse, signals};
 use crate::formats::format::Streams;
 use crate::formats::{OutputFormat, SessionFile, WriteOptions};
 use crate::inspect::Summary;
-use crate::link::Pace;
+use crate::link::{Pace, scores_in_words};
 use crate::model::file::has_extension;
 use crate::model::rate_in_words;
 use crate::model::text::counted;
@@ -167,8 +167,8 @@ fn summarise(simulation: &Simulation, seed: u64, stopped_after: Option<u64>) {
     let (objects, frames) =
         (counted(header.objects.len(), "object"), counted(stopped_after.unwrap_or(frames), "frame"));
     console::note(format!("Simulated {objects}, {frames} at {}, seed {seed}", rate_in_words(header.rate_hz)));
-    let scores: Vec<_> = simulation.scores().iter().map(|(robot, score)| format!("{robot} {score}")).collect();
+    let scores = scores_in_words(simulation.scores());
     if !scores.is_empty() {
-        console::note(format!("Scores: {}", scores.join(", ")));
+        console::note(format!("Scores: {scores}"));
     }
 }

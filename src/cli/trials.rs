@@ -68,6 +68,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let output = args.output.as_deref().unwrap_or(Path::new("-"));
     check(&args, output)?;
+    let arguments = arguments(&args);
     let options = Options {
         robots: args.robot,
         programs: args.program,
@@ -104,9 +105,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let bar = console::progress(Some(seeds.count()), "trials").with_position(done);
     bar.reset_eta();
     let mut warned = BTreeSet::new();
-    trials.run(seeds.skip(done), |trial| {
+    trials.run(seeds.skip(done), |mut trial| {
         // A trial whose program an interruption has just ended did not fail.
         signals::exit_if_aborted();
+        trial.line.arguments.clone_from(&arguments);
         results.write(&trial.line)?;
         report(&trial, results.summary().failures, &mut warned);
         bar.set_message(results.summary().mean().map(|mean| format!("(mean {mean:.2})")).unwrap_or_default());
@@ -121,6 +123,21 @@ pub fn run(args: Args) -> Result<Outcome> {
         return Err(Error::new("every trial failed").with_help("--keep DIR stores all that each program printed"));
     }
     Ok(Outcome::Done)
+}
+
+/// What decides a match, apart from its seed.
+fn arguments(args: &Args) -> Vec<String> {
+    let settings = &args.settings;
+    let mut words = vec![args.scenario.display().to_string()];
+    words.extend(settings.duration.map(|duration_s| format!("--duration={duration_s}")));
+    words.extend(settings.rate.map(|rate_hz| format!("--rate={rate_hz}")));
+    words.extend(settings.objects.map(|count| format!("--objects={count}")));
+    words.extend(settings.set.iter().map(|(path, value)| format!("--set={path}={value}")));
+    if !args.program.is_empty() {
+        words.extend(args.robot.iter().map(|robot| format!("--robot={robot}")));
+        words.extend(args.program.iter().map(|program| format!("--program={program}")));
+    }
+    words
 }
 
 fn check(args: &Args, output: &Path) -> Result<()> {

@@ -105,6 +105,8 @@ pub struct Holds {
     /// Strings that are not UTF-8.
     pub bytes: bool,
     pub messages: bool,
+    /// What it lacks of them, if it does not hold them all.
+    pub lost_messages: &'static str,
     /// A simulation's scenario and shapes.
     pub scene: bool,
     pub is_text: bool,
@@ -126,6 +128,7 @@ impl Holds {
         scales: true,
         bytes: true,
         messages: true,
+        lost_messages: "robot messages",
         scene: true,
         is_text: false,
     };
@@ -139,6 +142,7 @@ impl Holds {
         scales: true,
         bytes: false,
         messages: false,
+        lost_messages: "robot messages",
         scene: false,
         is_text: true,
     };

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::format::{Boxed, Format};
-use super::peeked::{Peeked, bag_files};
+use super::mcap::bag_files;
+use super::peeked::Peeked;
 use super::{Input, merged, registry};
 use crate::clock::Timestamps;
 use crate::import::{self, Follower, ImportOptions, Report, Skip};

@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use super::format::{Format, Stored};
+use super::mcap::bag_files;
 use super::{registry, unread};
 use crate::import::{self, STANDARD_INPUT};
 use crate::io::shared::SharedInput;
@@ -133,18 +134,6 @@ impl Peeked {
     pub(super) fn into_import(self, on_read: &dyn Fn(u64)) -> import::NamedReader<'_> {
         import::NamedReader { name: self.name.clone(), bytes: Box::new(Counted { input: self.into_bytes(), on_read }) }
     }
-}
-
-/// The files of a ROS 2 bag's folder, in order; `None` for any other path.
-pub fn bag_files(path: &Path) -> Option<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(path).ok()?;
-    let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    files.retain(|file| {
-        file.is_file() && ["mcap", "db3", "zstd"].iter().any(|extension| file::has_extension(file, extension))
-    });
-    // By length first, so that bag_10 follows bag_9.
-    files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
-    (!files.is_empty() && path.join("metadata.yaml").is_file()).then_some(files)
 }
 
 /// Says in its errors that it is the packing that is at fault.

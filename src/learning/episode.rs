@@ -7,7 +7,7 @@ use super::picture::Overview;
 use crate::arrays::{self, Gatherer};
 use crate::formats::{OutputFormat, SessionFile, WriteOptions};
 use crate::link::protocol::{device_packet, keep_newest};
-use crate::link::{Clock, Controller, Flow, RobotInfo, Turn};
+use crate::link::{Clock, Controller, Flow, RobotInfo, Truth, Turn};
 use crate::model::{Digest, Error, Event, Packet, Result, Sink, Source, lock};
 use crate::pipeline::Observer;
 use crate::scenario::Scenario;
@@ -135,6 +135,13 @@ impl Episode {
     /// Shows the newest reading of each sensor.
     pub fn with_readings<T>(&self, look: impl FnOnce(&[Packet]) -> T) -> T {
         look(&lock(&self.seat).readings)
+    }
+
+    /// Every object's true pose, as the link's `clock` carries them.
+    pub fn truth(&self) -> Packet {
+        let mut truth = Truth::default();
+        truth.see(&|| self.simulation.header().objects.clone(), self.simulation.world().transforms());
+        truth.add_to(Packet::new("clock"))
     }
 
     /// The world from above, as rows of RGB from the top.

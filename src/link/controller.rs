@@ -1,7 +1,7 @@
 //! The one trait of scripted, recorded, in-process and TCP controllers.
 
 use super::RobotInfo;
-use crate::model::{Digest, MessageKind, Packet, Result};
+use crate::model::{Digest, MessageKind, Object, Packet, Result, Transform};
 
 /// Decides what one robot does.
 ///
@@ -32,6 +32,12 @@ use crate::model::{Digest, MessageKind, Packet, Result};
 /// }
 /// ```
 pub trait Controller: Send {
+    /// Is shown the true poses before each [`sense`](Self::sense), for a program that asks for them.
+    #[doc(hidden)]
+    fn see(&mut self, clock: Clock, objects: &dyn Fn() -> Vec<Object>, transforms: &[Transform]) {
+        let _ = (clock, objects, transforms);
+    }
+
     /// Takes the readings that the last tick produced, which are often none. It must not wait.
     fn sense(&mut self, clock: Clock, readings: &[Packet]) {
         let _ = (clock, readings);

@@ -10,7 +10,7 @@ use super::protocol::{self, Reporter};
 use super::server::Ticket;
 use super::{Clock, Controller, Flow, Turn};
 use crate::model::limits::{STEP_BYTES, STEP_LINES};
-use crate::model::{Digest, Error, Packet, Result};
+use crate::model::{Digest, Error, Object, Packet, Result, Transform};
 
 /// What a program that sends ahead may leave unread before time waits for it.
 const BACKLOG_BYTES: usize = 64 << 20;
@@ -66,7 +66,9 @@ impl Lockstep {
         }
         for has_waited in [false, true] {
             while let Some(line) = connection.next_packet() {
-                match protocol::obey(line, connection, turn) {
+                let step = protocol::obey(line, connection, turn);
+                self.reporter.wants_truth = step.as_ref().is_some_and(|step| step.wants_truth);
+                match step.map(|step| step.ticks) {
                     Some(0) => self.reporter.report(connection, clock),
                     Some(ticks) => {
                         (self.due, self.wait) = (clock.tick.saturating_add(ticks), None);
@@ -93,6 +95,12 @@ impl Lockstep {
 }
 
 impl Controller for Lockstep {
+    fn see(&mut self, clock: Clock, objects: &dyn Fn() -> Vec<Object>, transforms: &[Transform]) {
+        if clock.tick == self.due || clock.is_last {
+            self.reporter.truth.see(objects, transforms);
+        }
+    }
+
     fn sense(&mut self, clock: Clock, readings: &[Packet]) {
         if self.is_lost {
             return;

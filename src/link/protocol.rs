@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::connection::Connection;
-use super::{Clock, DeviceInfo, RobotInfo, Turn, ValueType};
+use super::{Clock, DeviceInfo, RobotInfo, Truth, Turn, ValueType};
 use crate::model::{Digest, Error, Packet, Result, Value};
 
 const VERSION: i64 = 1;
@@ -37,24 +37,32 @@ pub(crate) fn device_packet(device: &DeviceInfo) -> Packet {
     packet
 }
 
-/// Acts on a line from a seated program. Returns the ticks that it asks for, if it is a `step`.
-pub(super) fn obey(line: Result<Packet>, connection: &mut Connection, turn: &mut Turn<'_>) -> Option<u64> {
+/// What a program's `step` asks for.
+pub(super) struct Step {
+    pub ticks: u64,
+    pub wants_truth: bool,
+}
+
+/// Acts on a line from a seated program, unless it is a `step`.
+pub(super) fn obey(line: Result<Packet>, connection: &mut Connection, turn: &mut Turn<'_>) -> Option<Step> {
     let obeyed = line.and_then(|packet| match packet.name.as_str() {
-        "step" => ticks_asked_for(&packet).map(Some),
+        "step" => step_asked_for(&packet).map(Some),
         "hello" => Err(Error::new(format!("hello: this connection already drives {}", turn.robot().name))),
         _ => turn.send(packet).map(|()| None),
     });
     obeyed.inspect_err(|error| connection.refuse(error)).ok().flatten()
 }
 
-fn ticks_asked_for(step: &Packet) -> Result<u64> {
-    static STEP: LazyLock<DeviceInfo> =
-        LazyLock::new(|| DeviceInfo::new("step", "").with_input("ticks", ValueType::Integer));
+fn step_asked_for(step: &Packet) -> Result<Step> {
+    static STEP: LazyLock<DeviceInfo> = LazyLock::new(|| {
+        DeviceInfo::new("step", "").with_input("ticks", ValueType::Integer).with_input("truth", ValueType::Bool)
+    });
     STEP.check(step)?;
-    match step.get("ticks") {
-        Some(&Value::Integer(ticks)) => u64::try_from(ticks).map_err(|_| Error::new("step: ticks is negative")),
-        _ => Ok(1),
-    }
+    let ticks = match step.get("ticks") {
+        Some(&Value::Integer(ticks)) => u64::try_from(ticks).map_err(|_| Error::new("step: ticks is negative"))?,
+        _ => 1,
+    };
+    Ok(Step { ticks, wants_truth: step.get("truth") == Some(&Value::Bool(true)) })
 }
 
 pub(super) fn end(connection: &mut Connection, score: f64, digest: Digest) {
@@ -85,6 +93,10 @@ pub(super) struct Reporter {
     /// The newest of each sensor.
     readings: Vec<Packet>,
     score: f64,
+    pub truth: Truth,
+    /// The next `clock` is to carry the truth. So is the last, once any has: nothing can be asked after it.
+    pub wants_truth: bool,
+    has_told_truth: bool,
 }
 
 impl Reporter {
@@ -99,7 +111,12 @@ impl Reporter {
             connection.send(&Packet::new("score").with("score", clock.score));
         }
         let packet = Packet::new("clock").with("tick", clock.tick.cast_signed()).with("time", clock.time_s);
-        connection.send(&if clock.is_last { packet.with("last", true) } else { packet });
+        let mut packet = if clock.is_last { packet.with("last", true) } else { packet };
+        if std::mem::take(&mut self.wants_truth) || (clock.is_last && self.has_told_truth) {
+            packet = self.truth.add_to(packet);
+            self.has_told_truth = true;
+        }
+        connection.send(&packet);
         connection.flush();
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Clock, Controller, Flow, RobotInfo, Turn};
 use crate::model::text::nearest;
-use crate::model::{Digest, MessageKind, Packet, Result};
+use crate::model::{Digest, MessageKind, Object, Packet, Result, Transform};
 
 /// Past this many different debug names, new ones are no longer compared with the devices'.
 const DEBUG_NAMES: usize = 1_000;
@@ -50,6 +50,11 @@ impl Seats {
     /// Replaces a robot's controller.
     pub fn assign(&mut self, robot: usize, controller: Box<dyn Controller>) {
         self.seats[robot].controller = Some(controller);
+    }
+
+    /// Call before each [`Self::sense`].
+    pub fn see(&mut self, robot: usize, clock: Clock, objects: &dyn Fn() -> Vec<Object>, transforms: &[Transform]) {
+        self.seats[robot].controller.iter_mut().for_each(|controller| controller.see(clock, objects, transforms));
     }
 
     /// Call once for every robot before each tick, and after the last.

@@ -133,7 +133,8 @@ impl<S: Source> Session<S> {
                     return Err(Error::new("interrupted"));
                 }
                 written.note_losses(sink.losses);
-                written.note_losses((summary.packets > 0 && !format.holds.messages).then_some("robot messages"));
+                written
+                    .note_losses((summary.packets > 0 && !format.holds.messages).then_some(format.holds.lost_messages));
                 summaries.push(summary);
             }
             for (summary, cut) in summaries.iter_mut().zip(&cuts) {

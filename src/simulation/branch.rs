@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::stored::{provenance, scenario_of};
 use super::verify::{command, replay};
 use crate::link::{Clock, Controller, Flow, Turn};
-use crate::model::{Digest, Error, Event, Message, Packet, Result, Source};
+use crate::model::{Digest, Error, Event, Message, Object, Packet, Result, Source, Transform};
 use crate::scenario::Scenario;
 
 /// What was said in a recording before the tick at which it branches.
@@ -93,6 +93,10 @@ struct Branched {
 }
 
 impl Controller for Branched {
+    fn see(&mut self, clock: Clock, objects: &dyn Fn() -> Vec<Object>, transforms: &[Transform]) {
+        self.live.iter_mut().for_each(|live| live.see(clock, objects, transforms));
+    }
+
     fn sense(&mut self, clock: Clock, readings: &[Packet]) {
         self.live.iter_mut().for_each(|live| live.sense(clock, readings));
     }

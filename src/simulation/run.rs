@@ -129,7 +129,9 @@ impl Run {
             let is_counted = is_last || tick % (self.world.tick_hz() / SCORING_HZ) as u64 == 0;
             let score =
                 if is_counted { self.scoring.score(&self.world, self.rigs[robot].robot) } else { self.scores[robot] };
-            self.seats.sense(robot, Clock { tick, time_s, score, is_last }, &readings);
+            let clock = Clock { tick, time_s, score, is_last };
+            self.seats.see(robot, clock, &|| self.world.objects(), self.world.transforms());
+            self.seats.sense(robot, clock, &readings);
             readings.drain(..).for_each(|reading| self.say(Some(robot), MessageKind::Reading, reading));
             if std::mem::replace(&mut self.scores[robot], score) != score || tick == 0 {
                 self.say(Some(robot), MessageKind::Score, Packet::new("score").with("score", score));

@@ -7,7 +7,7 @@ use std::path::Path;
 use distrs::StudentsT;
 use serde::Serialize;
 
-use super::results::read_lines;
+use super::results::{Line, read_lines};
 use crate::model::text::counted;
 use crate::model::{Error, Result, file};
 
@@ -38,15 +38,16 @@ struct Pair {
     a: f64,
     b: f64,
     difference: f64,
-    /// To watch that match. The results do not say which scenario they are of.
-    command: String,
+    /// To watch that match of `b`, unless its results do not name their scenario.
+    command: Option<String>,
 }
 
 impl Comparison {
     /// Reads two files of results, whose lines may be in any order.
     pub fn of_files(a: &Path, b: &Path) -> Result<Self> {
-        let scores_a = scores(a)?;
-        let scores_b = scores(b)?;
+        let scores_a = scores(a, |_| {})?;
+        let mut commands = BTreeMap::new();
+        let scores_b = scores(b, |line| commands.extend(command(line).map(|command| (line.seed, command))))?;
         let pair = |(&seed, a): (&u64, &Option<f64>)| Some((seed, (*a)?, (*scores_b.get(&seed)?)?));
         let pairs: Vec<_> = scores_a.iter().filter_map(pair).collect();
         if pairs.is_empty() {
@@ -54,10 +55,10 @@ impl Comparison {
             return Err(error.with_help("run both with the same --seeds, on a scenario that has a robot"));
         }
         let seeds = scores_a.len() + scores_b.keys().filter(|seed| !scores_a.contains_key(seed)).count();
-        Ok(Self::new(pairs, seeds))
+        Ok(Self::new(pairs, seeds, commands))
     }
 
-    fn new(mut pairs: Vec<(u64, f64, f64)>, seeds: usize) -> Self {
+    fn new(mut pairs: Vec<(u64, f64, f64)>, seeds: usize, mut commands: BTreeMap<u64, String>) -> Self {
         let count = pairs.len() as f64;
         let sum = |value: &dyn Fn(f64, f64) -> f64| pairs.iter().map(|&(_, a, b)| value(a, b)).sum::<f64>();
         let mean_a = sum(&|a, _| a) / count;
@@ -73,7 +74,7 @@ impl Comparison {
         pairs.retain(|(_, a, b)| a != b);
         pairs.sort_by(|one, other| (other.2 - other.1).abs().total_cmp(&(one.2 - one.1).abs()));
         let named = pairs.iter().take(NAMED).map(|&(seed, a, b)| {
-            let command = format!("posetape simulate SCENARIO --seed {seed} --view");
+            let command = commands.remove(&seed);
             Pair { seed, a, b, difference: b - a, command }
         });
         let left_out = seeds - paired;
@@ -93,13 +94,31 @@ impl Comparison {
 }
 
 /// Each seed's score; none for a trial that failed.
-fn scores(path: &Path) -> Result<BTreeMap<u64, Option<f64>>> {
+fn scores(path: &Path, mut each: impl FnMut(&Line)) -> Result<BTreeMap<u64, Option<f64>>> {
     let mut scores = BTreeMap::new();
-    read_lines(file::open(path)?, &path.display().to_string(), |line, _| match scores.insert(line.seed, line.score) {
-        Some(_) => Err(Error::new(format!("seed {} is here twice", line.seed))),
-        None => Ok(()),
+    read_lines(file::open(path)?, &path.display().to_string(), |line, _| {
+        each(&line);
+        match scores.insert(line.seed, line.score) {
+            Some(_) => Err(Error::new(format!("seed {} is here twice", line.seed))),
+            None => Ok(()),
+        }
     })?;
     Ok(scores)
+}
+
+/// The command that shows a trial's match. Only `trials` starts programs.
+fn command(line: &Line) -> Option<String> {
+    let (scenario, options) = line.arguments.split_first()?;
+    let mut words = shlex::try_quote(scenario).ok()?.into_owned();
+    for option in options {
+        let (flag, value) = option.split_once('=')?;
+        words += &format!(" {} {}", shlex::try_quote(flag).ok()?, shlex::try_quote(value).ok()?);
+    }
+    let seed = line.seed;
+    Some(match line.programs {
+        Some(_) => format!("posetape trials {words} --seeds {seed}..{} --speed 1 --view", seed.checked_add(1)?),
+        None => format!("posetape simulate {words} --seed {seed} --view"),
+    })
 }
 
 impl Display for Comparison {
@@ -120,13 +139,11 @@ impl Display for Comparison {
         if self.largest.is_empty() {
             return Ok(());
         }
-        writeln!(f, "\n\nThe seeds that differ most:")?;
+        write!(f, "\n\nThe seeds that differ most, and how to watch b:")?;
         for Pair { seed, a, b, difference, command } in &self.largest {
-            writeln!(f, "  {:<40}  {command}", format!("seed {seed}: {difference:+.3} ({a:.3} to {b:.3})"))?;
+            let command = command.clone().unwrap_or_else(|| format!("simulate its scenario with --seed {seed} --view"));
+            write!(f, "\n  {:<40}  {command}", format!("seed {seed}: {difference:+.3} ({a:.3} to {b:.3})"))?;
         }
-        write!(
-            f,
-            "SCENARIO is either run's scenario and settings. With a program: trials SCENARIO --seeds N..N+1 --program CMD --view"
-        )
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Seeds;
+use crate::link::score_in_words;
 use crate::model::limits::TEXT_LINE_BYTES;
 use crate::model::text::counted;
 use crate::model::{Error, Result};
@@ -34,6 +35,9 @@ pub struct Line {
     /// The fingerprint of the programs' command lines. The first releases wrote none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) programs: Option<String>,
+    /// The scenario and the options that play it again, as words of a command line. Only the command writes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) arguments: Vec<String>,
     /// What each scoring rule gave, by robot and then by rule.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub shares: Map<String, Value>,
@@ -55,6 +59,7 @@ impl Line {
             digest: None,
             setup,
             programs: None,
+            arguments: Vec::new(),
             shares: Map::new(),
             varied: Map::new(),
             error: None,
@@ -207,7 +212,8 @@ impl Display for Summary {
             write!(f, " (standard error {error:.3})\nspread {deviation:.3} (standard deviation)")?;
         }
         for (label, ranking) in [("best  ", &self.best), ("worst ", &self.worst)] {
-            let ranking: Vec<_> = ranking.iter().map(|(score, seed)| format!("{score} (seed {seed})")).collect();
+            let ranking: Vec<_> =
+                ranking.iter().map(|(score, seed)| format!("{} (seed {seed})", score_in_words(*score))).collect();
             write!(f, "\n{label} {}", ranking.join(", "))?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 """`convert` reads the bags that rosbags and evo write, and they read what `--format ros2` writes."""
 
+import re
 import sys
 
 import numpy as np
@@ -15,6 +16,8 @@ from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
+# Long after 0, and small enough for exact nanoseconds.
+START_S = 1e6
 UNTURNED = Rotation.identity()
 
 
@@ -101,9 +104,108 @@ def test_a_frame_may_change_its_parent_and_a_silent_one_keeps_its_pose(posetape,
     links = [(1, "world", "hand", 10), (1, "world", "cup", 3), (2, "world", "hand", 20), (3, "hand", "cup", 1)]
     links += [(3, "world", "hand", 30), (3, "elsewhere", "ball", 7)]
     write_bag(tmp_path / "bag", [("/tf", tf(*link, [x, 0, 0])) for *link, x in links])
-    _, objects, said = read(posetape, "bag")
+    _, objects, _ = read(posetape, "bag", "--only", "hand,cup")
     assert objects["cup"][0][:, 0].tolist() == [3, 3, 31]
-    assert 'nothing links the frames "world", "elsewhere"' in said
+
+
+def test_poses_that_nothing_links_are_refused_with_the_option_for_each_tree(posetape, tmp_path):
+    links = [("map", "robot", 5), ("robot", "arm/tip", 2), ("camera", "tag", 1)]
+    write_bag(tmp_path / "bag", [("/tf", tf(at_s, *link, [x, 0, 0])) for at_s in (1, 2) for *link, x in links])
+    refusal = posetape.run("info", "bag", code=2).stderr
+    assert 'nothing links the frames "map", "camera"' in refusal
+    trees = [read(posetape, "bag", *option.split())[1] for option in re.findall(r"--only \S+", refusal)]
+    found = [{name: poses[0][0, 0] for name, poses in tree.items()} for tree in trees]
+    assert found == [{"robot": 5, "arm_tip": 7}, {"tag": 1}]
+
+
+def drive(steps):
+    """A base at 8 Hz, whose x is the step."""
+    return [("/tf", tf(START_S + step / 8, "odom", "base", [step, 0, 0])) for step in steps]
+
+
+def with_quaternion(message, x, y, z, w):
+    message.transforms[0].transform.rotation = make("geometry_msgs/Quaternion", x, y, z, w)
+    return message
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        (tf(START_S + 0.4, "base", "base", [0, 0, 0]), "its own parent"),
+        (tf(START_S + 0.4, "", "base", [0, 0, 0]), "no name"),
+        (tf(START_S + 3 / 8, "odom", "base", [99, 0, 0]), "the stamp of an earlier pose"),
+        (with_quaternion(tf(START_S + 0.4, "odom", "base", [0, 0, 0]), 0, 0, 0, 0), "unit length"),
+        (with_quaternion(tf(START_S + 0.4, "odom", "base", [0, 0, 0]), 0, 0, 1.57, 1), "unit length"),
+    ],
+)
+def test_a_transform_that_tf2_would_ignore_is_left_out_and_counted(posetape, tmp_path, wrong, cause):
+    write_bag(tmp_path / "bag", [*drive(range(4)), ("/tf", wrong), *drive(range(3, 8))])
+    times, objects, said = read(posetape, "bag")
+    assert (times - START_S).tolist() == [step / 8 for step in range(8)]
+    assert objects["base"][0][:, 0].tolist() == list(range(8))
+    assert "left out 1 pose on /tf" in said and cause in said
+
+
+def test_positions_without_rotations_are_read_by_the_option_that_the_refusal_names(posetape, tmp_path):
+    write_bag(tmp_path / "bag", [(topic, with_quaternion(message, 0, 0, 0, 0)) for topic, message in drive(range(3))])
+    assert "--keep-invalid" in posetape.run("info", "bag", code=2).stderr
+    assert read(posetape, "bag", "--keep-invalid")[1]["base"][0][:, 0].tolist() == [0, 1, 2]
+
+
+def test_a_stamp_of_zero_does_not_stretch_the_bag(posetape, tmp_path):
+    laser = ("/tf", tf(0, "base", "laser", [0.5, 0, 0]))
+    unstamped = ("/tf", tf(0, "odom", "base", [99, 0, 0]))
+    write_bag(tmp_path / "bag", [unstamped, *(message for step in drive(range(8)) for message in (step, laser))])
+    times, objects, said = read(posetape, "bag")
+    assert (times - START_S).tolist() == [step / 8 for step in range(8)] and "1 pose on /tf with the stamp 0" in said
+    assert objects["laser"][0][:, 0].tolist() == [step + 0.5 for step in range(8)]
+
+
+def test_a_static_transform_changes_when_its_message_arrives(posetape, tmp_path):
+    first, second = (("/tf_static", tf(0, "base", "tool", [0, 0, z])) for z in (1, 2))
+    write_bag(tmp_path / "bag", [*drive([0]), first, *drive([1, 2]), second, *drive([3, 4])])
+    _, objects, said = read(posetape, "bag")
+    assert objects["tool"][0][:, 2].tolist() == [1, 1, 1, 2, 2] and "warning" not in said
+
+
+def write_split(path, poses, received_late_s=0):
+    """Each pose is a time and an x."""
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        writer = McapWriter(file)
+        writer.start("ros2")
+        channel = writer.register_channel(
+            "/tf", "cdr", writer.register_schema("tf2_msgs/msg/TFMessage", "ros2msg", b"")
+        )
+        for time_s, x in poses:
+            data = bytes(STORE.serialize_cdr(tf(time_s, "map", "base", [x, 0, 0]), "tf2_msgs/msg/TFMessage"))
+            writer.add_message(channel, round((time_s + received_late_s) * 1e9), data, 0)
+        writer.finish()
+
+
+def test_a_bag_is_the_files_that_its_metadata_lists_and_they_may_overlap(posetape, tmp_path):
+    bag = tmp_path / "bag"
+    poses = [(10 + step / 100, step) for step in range(900)]
+    write_split(bag / "z first.mcap", poses[:600:2])
+    write_split(bag / "a.mcap", sorted({*poses[1::2], *poses[300:]}))
+    write_split(bag / "stray.mcap", [(50, -1)])
+    listing = "rosbag2_bagfile_information:\n  relative_file_paths:\n    - bag/z first.mcap\n    - 'a.mcap'\n"
+    (bag / "metadata.yaml").write_text(listing)
+    assert read(posetape, "bag")[1]["base"][0][:, 0].tolist() == list(range(900))
+
+    write_split(bag / "a.mcap", [(time_s, -x) for time_s, x in poses])
+    assert "two files give different poses at 10.020 s" in posetape.run("info", "bag", code=2).stderr
+    # The stamps start again, while the bag's own clock goes on.
+    write_split(bag / "a.mcap", poses[1::2], received_late_s=60)
+    assert "go back" in posetape.run("info", "bag", code=2).stderr
+    (bag / "a.mcap").unlink()
+    assert "a.mcap" in posetape.run("info", "bag", code=2).stderr
+
+
+def test_the_metadata_that_rosbags_writes_is_followed(posetape, tmp_path):
+    write_bag(tmp_path / "bag", drive(range(3)))
+    write_split(tmp_path / "bag" / "copy.mcap", [(START_S + 9, -1)])
+    assert read(posetape, "bag")[1]["base"][0][:, 0].tolist() == [0, 1, 2]
 
 
 def test_stream_chooses_among_topics_of_poses(posetape, tmp_path):
@@ -192,6 +294,15 @@ def test_rosbags_reads_our_bag_by_the_schema_in_it(tmp_path, simulated):
         positions = [[getattr(item.transform.translation, axis) for axis in "xyz"] for item in stamped]
         quaternions = [[getattr(item.transform.rotation, axis) for axis in "xyzw"] for item in stamped]
         assert_poses(expected, positions, Rotation.from_quat(quaternions))
+
+
+@pytest.mark.parametrize("options", [[], ["--format", "ros2"]])
+def test_every_chunk_has_the_message_index_that_rosbag2_reads_by(posetape, tmp_path, options):
+    posetape.run("simulate", "eurobot", "--duration", 6, "-o", "run.ptape")
+    posetape.run("convert", "run.ptape", "run.mcap", *options)
+    with (tmp_path / "run.mcap").open("rb") as file:
+        chunks = make_reader(file).get_summary().chunk_indexes
+    assert len(chunks) > 1 and all(chunk.message_index_length and chunk.message_index_offsets for chunk in chunks)
 
 
 def test_evo_reads_our_bag(tmp_path, simulated, monkeypatch):

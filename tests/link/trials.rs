@@ -248,6 +248,22 @@ fn compare_pairs_by_seed_and_gives_students_interval() {
 }
 
 #[test]
+fn compare_gives_the_command_that_plays_a_match_of_b_again() {
+    let folder = duel();
+    trials(&folder, "--seeds 0..2 -o a --set objects.blue.script=null");
+    let mut run = words("trials duel.json --seeds 0..2 -o b --duration 0.5 --set");
+    run.push("description=two words");
+    folder.ok(&run);
+    let largest = &folder.json(&words("compare a b --json"))["largest"][0];
+    let command = largest["command"].as_str().unwrap();
+    assert!(folder.ok(&words("compare a b")).contains(command));
+    let pasted = shlex::split(command.strip_prefix("posetape ").unwrap().strip_suffix(" --view").unwrap()).unwrap();
+    let digest = folder.ok(&pasted.iter().map(String::as_str).collect::<Vec<_>>());
+    let line = &parsed(&String::from_utf8(folder.read("b")).unwrap())[largest["seed"].as_u64().unwrap() as usize];
+    assert_eq!(line["digest"], digest.trim());
+}
+
+#[test]
 fn compare_copes_with_few_pairs_and_refuses_what_it_cannot_pair() {
     let folder = duel();
     write_scores(&folder, "one", &[(1, Some(2.0))]);

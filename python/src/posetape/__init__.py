@@ -1,6 +1,6 @@
 """Recordings as NumPy arrays, live LSL streams, and simulated robots.
 
-`posetape.gym` and `posetape.cluster` need their extras. The link client (`connect`, `Robot`, `Link`
+`posetape.gym`, `posetape.cluster` and `posetape.ros2` need their extras. The link client (`connect`, `Robot`, `Link`
 and `Packet`) is pure Python: NumPy and the extension module are loaded only by what uses them.
 """
 
@@ -19,7 +19,7 @@ from ._errors import (
     PosetapeWarning,
 )
 from ._link import Link
-from ._match import Match
+from ._match import Match, Pose
 from ._packet import Packet
 from ._robot import Robot, connect
 
@@ -63,6 +63,7 @@ __all__ = [
     "NotFoundError",
     "Packet",
     "Player",
+    "Pose",
     "PosetapeError",
     "PosetapeWarning",
     "Recorder",

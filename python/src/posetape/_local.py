@@ -53,7 +53,10 @@ class LocalMatch(Match):
     def receive(self) -> Packet:
         raise LinkError("a match in this process has no packet waiting: look at its readings")
 
-    def _advance(self, ticks: int) -> None:
+    def _truth(self) -> dict[str, Any]:
+        return Packet.parse(self.episode.truth()).values
+
+    def _advance(self, ticks: int, **options: bool) -> None:
         try:
             with as_link_errors():
                 self.episode.advance(min(ticks, 2**63))

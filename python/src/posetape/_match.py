@@ -1,17 +1,39 @@
 """A match in a simulator of its own."""
 
+import math
 import os
 import re
+import struct
 import subprocess
 import sys
 import threading
 from collections.abc import Mapping
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 from ._binary import command, options
 from ._errors import LinkError, exception
 from ._options import StrPath
 from ._robot import Robot
+
+_POSE = struct.Struct("<7d")
+
+
+class Pose(NamedTuple):
+    """Where an object is in the world, in the robot link's frame: metres, x forward, y left, z up."""
+
+    x: float
+    y: float
+    z: float
+    qx: float
+    qy: float
+    qz: float
+    qw: float
+
+    @property
+    def theta(self) -> float:
+        """Its heading in radians, counter-clockwise from x, within ±π."""
+        x, y, z, w = self[3:]
+        return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
 
 
 class Match(Robot):
@@ -54,10 +76,25 @@ class Match(Robot):
             address = _address(self._process.stderr)
             self._relay.start()
             super().__init__(address, robot, patience_s=0)
+            # Once it has been asked for, the truth comes with the end too.
+            self._truth()
         except BaseException:
             self._process.kill()
             self._process.wait()
             raise
+
+    def pose(self, name: str) -> Pose:
+        """The true pose of any object, now or at the end. Asking changes nothing in the match."""
+        truth = self._truth()
+        names = truth["names"].split(",")
+        if name not in names:
+            raise KeyError(f"no object is named {name!r} among: {', '.join(names[:50])}")
+        return Pose(*_POSE.unpack_from(truth["poses"], _POSE.size * names.index(name)))
+
+    def _truth(self) -> dict[str, Any]:
+        if "poses" not in self._clock:
+            self._advance(0, truth=True)
+        return self._clock
 
     def close(self) -> None:
         """Ends the simulator. A match that is being recorded is first played out, on the last commands."""

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import InputError
 from ._options import StrPath, WriteOptions, writing
+from ._readings import Readings, readings_of
 from ._stream import Names, Parts, Stream
 
 if TYPE_CHECKING:
@@ -108,6 +109,7 @@ class Recording(Stream, _Poses):
     # The list that `markers` gave out, and a copy of it from when it last agreed with the streams.
     _markers: list[_Marker] | None = None
     _markers_read: Sequence[_Marker] = ()
+    _readings: tuple[_native.About, Readings] | None = None
 
     def __init__(
         self,
@@ -149,7 +151,9 @@ class Recording(Stream, _Poses):
     @times.setter
     def times(self, times: NDArray[np.float64]) -> None:
         if not self.times.flags.writeable:
-            raise InputError("new times would leave the markers and other streams behind; shift(seconds) moves them all")
+            raise InputError(
+                "new times would leave the markers and other streams behind; shift(seconds) moves them all"
+            )
         self.times[...] = times
 
     @cached_property
@@ -234,6 +238,15 @@ class Recording(Stream, _Poses):
                 key = f"{stream.name} ({number})"
             streams[key] = stream
         return MappingProxyType(streams)
+
+    @property
+    def readings(self) -> Readings:
+        """A match's sensor readings: `readings["blue"]["imu"]` maps "time" and each variable to an array."""
+        about = self._parts[0]
+        # `shift` gives it another.
+        if self._readings is None or self._readings[0] is not about:
+            self._readings = about, readings_of(about)
+        return self._readings[1]
 
     def save(self, path: StrPath, **options: "Unpack[WriteOptions]") -> None:
         """Writes any format of `posetape convert`, chosen by the extension or by `format`.

@@ -26,6 +26,8 @@ class Robot(Link):
     digest: str | None
     """The run's digest, once the match is over."""
 
+    _clock: dict[str, Any]
+
     def __init__(self, address: str | int, robot: str | None = None, *, patience_s: float = 10.0) -> None:
         super().__init__(address, patience_s=patience_s)
         self.devices, self.readings = {}, {}
@@ -69,14 +71,15 @@ class Robot(Link):
             self._advance(ticks)
         return not self.is_over
 
-    def _advance(self, ticks: int) -> None:
-        self.send("step", ticks=ticks)
+    def _advance(self, ticks: int, **options: bool) -> None:
+        self.send("step", ticks=ticks, **options)
         tick, errors = self.tick + ticks, []
         try:
             while not self.is_over:
                 name, values = self.receive()
                 if name == "clock":
                     self.tick, self.time = values["tick"], values["time"]
+                    self._clock = values
                     if self.tick >= tick and not values.get("last"):
                         break
                 elif name == "error":

@@ -54,6 +54,9 @@ def trials(
         for task in tasks:
             ray.cancel(task)
         raise
+    for line in lines:
+        # Each node played a copy of the file.
+        line.get("arguments", [])[:1] = [os.fspath(scenario)]
     if len({line["setup"] for line in lines}) > 1:
         raise LinkError("the nodes do not all simulate the same thing: install one version of posetape on all of them")
     return lines

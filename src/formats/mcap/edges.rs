@@ -5,7 +5,7 @@
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 
 use crate::io::spool::Spool;
-use crate::model::Result;
+use crate::model::{Error, Result};
 
 /// Poses are spooled so many at a time, and may come so many late.
 const BLOCK_POSES: usize = 128;
@@ -37,9 +37,67 @@ impl Stamped {
     }
 }
 
+/// What became of a pose that was added.
+#[derive(PartialEq)]
+pub enum Added {
+    Kept,
+    /// Another pose has its stamp already. As in tf2, the first stays.
+    Repeated,
+    TooLate,
+}
+
 /// The poses of one frame. All are added before the first is taken.
 #[derive(Default)]
 pub struct Edge {
+    /// One, unless files overlap in time. Poses are added to the last.
+    runs: Vec<Run>,
+    /// The number of the file that gave the last pose.
+    file: usize,
+}
+
+impl Edge {
+    /// The pose with the latest time in the last run.
+    pub fn latest(&self) -> Option<Stamped> {
+        self.runs.last()?.tail.last().copied().map(Stamped::from_stored)
+    }
+
+    /// A file's first pose may go back any way if the bag `overlaps` there: it received the message no later
+    /// than the last of an earlier file.
+    pub fn add(&mut self, stamped: &Stamped, file: usize, overlaps: bool, spool: &mut Spool) -> Result<Added> {
+        let may_go_back = std::mem::replace(&mut self.file, file) != file && overlaps;
+        if let Some(run) = self.runs.last_mut() {
+            let added = run.add(stamped, spool)?;
+            if added != Added::TooLate || !may_go_back {
+                return Ok(added);
+            }
+        }
+        self.runs.push(Run { tail: vec![stamped.stored()], ..Run::default() });
+        Ok(Added::Kept)
+    }
+
+    /// Forgets the latest pose.
+    pub fn pop(&mut self) {
+        self.runs.last_mut().and_then(|run| run.tail.pop());
+    }
+
+    /// The next pose in time. Two files that differ at one stamp are not of one recording.
+    pub fn take(&mut self, spool: &mut Spool) -> Result<Option<Stamped>> {
+        self.runs.iter_mut().try_for_each(|run| run.refill(spool))?;
+        let heads = self.runs.iter().filter_map(|run| run.due.last());
+        let Some(&next) = heads.min_by(|one, other| one[0].total_cmp(&other[0])) else { return Ok(None) };
+        for run in &mut self.runs {
+            if run.due.pop_if(|head| head[0] == next[0]).is_some_and(|head| head != next) {
+                return Err(Error::new(format!("two files give different poses at {:.3} s", next[0]))
+                    .with_help("they are of different runs: read one file at a time"));
+            }
+        }
+        Ok(Some(Stamped::from_stored(next)))
+    }
+}
+
+/// Poses that came nearly in order.
+#[derive(Default)]
+struct Run {
     /// Where its blocks start in the spool.
     blocks: Vec<u64>,
     next_block: usize,
@@ -49,35 +107,24 @@ pub struct Edge {
     due: Vec<Stored>,
 }
 
-impl Edge {
-    /// The pose with the latest time so far.
-    pub fn latest(&self) -> Option<Stamped> {
-        self.tail.last().copied().map(Stamped::from_stored)
-    }
-
-    /// Returns whether the pose could be put in its place.
-    pub fn add(&mut self, stamped: &Stamped, spool: &mut Spool) -> Result<bool> {
+impl Run {
+    fn add(&mut self, stamped: &Stamped, spool: &mut Spool) -> Result<Added> {
         let place = self.tail.partition_point(|&[time_s, ..]| time_s <= stamped.time_s);
         let is_late = self.tail.last().is_some_and(|&[latest_s, ..]| stamped.time_s < latest_s - LATEST_S);
         if is_late || (place == 0 && !self.blocks.is_empty()) {
-            return Ok(false);
-        } else if self.tail[..place].last() == Some(&stamped.stored()) {
-            return Ok(true);
+            return Ok(Added::TooLate);
+        } else if let Some(same) = self.tail[..place].last().filter(|[time_s, ..]| *time_s == stamped.time_s) {
+            return Ok(if *same == stamped.stored() { Added::Kept } else { Added::Repeated });
         }
         self.tail.insert(place, stamped.stored());
         if self.tail.len() == 2 * BLOCK_POSES {
             self.blocks.push(spool.append(self.tail[..BLOCK_POSES].as_flattened())?);
             self.tail.drain(..BLOCK_POSES);
         }
-        Ok(true)
+        Ok(Added::Kept)
     }
 
-    /// Leaves only this pose.
-    pub fn replace(&mut self, stamped: &Stamped) {
-        *self = Self { tail: vec![stamped.stored()], ..Self::default() };
-    }
-
-    pub fn take(&mut self, spool: &mut Spool) -> Result<Option<Stamped>> {
+    fn refill(&mut self, spool: &mut Spool) -> Result<()> {
         if self.due.is_empty() {
             if let Some(&offset) = self.blocks.get(self.next_block) {
                 self.next_block += 1;
@@ -88,6 +135,6 @@ impl Edge {
             }
             self.due.reverse();
         }
-        Ok(self.due.pop().map(Stamped::from_stored))
+        Ok(())
     }
 }

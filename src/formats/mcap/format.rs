@@ -58,7 +58,8 @@ impl Format for Ros2Bag {
     }
 
     fn holds(&self) -> Option<Holds> {
-        Some(Holds { other_axes: false, ..HOLDS })
+        let lost_messages = "robot messages that have no ROS topic";
+        Some(Holds { other_axes: false, lost_messages, ..HOLDS })
     }
 
     fn sink(&self, out: Out, header: &Header, axes: Axes) -> Result<Box<dyn Sink>> {

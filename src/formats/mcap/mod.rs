@@ -1,6 +1,7 @@
 //! MCAP: Foxglove's JSON transforms and ROS 2 bags, in and out. docs/ros.md describes them.
 
 mod edges;
+mod folder;
 mod format;
 mod foxglove;
 mod own;
@@ -11,12 +12,11 @@ mod topics;
 mod tree;
 mod writer;
 
+pub use folder::bag_files;
 pub use format::{Mcap, Ros2Bag};
 
 /// The library that our own files name, and the name of their metadata record.
 const LIBRARY: &str = "posetape";
-/// Where our own files have their transforms.
-const TOPIC: &str = "/tf";
 
 /// Where one frame is in another, as a message says it.
 struct Link {

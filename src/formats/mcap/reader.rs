@@ -1,11 +1,11 @@
 //! Reads the files of a bag once through, then gathers the poses of the chosen topics.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mcap::records::{MessageHeader, Record};
 
 use super::own::Description;
-use super::topics::{self, Frames, Topic};
+use super::topics::{self, Arrival, Frames, Topic};
 use super::tree::Tree;
 use super::{LIBRARY, Link, records};
 use crate::clock::Timestamps;
@@ -18,6 +18,7 @@ use crate::import::{Collector, ImportOptions, Location, NamedReader, Report};
 use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, Source, limits};
+use crate::ros::TF;
 
 /// A time that goes back by more is on a clock that started again.
 const RESET_S: f64 = 1.0;
@@ -28,8 +29,12 @@ struct Bag {
     frames: Frames,
     spool: Spool,
     description: Option<Description>,
-    /// posetape wrote it, so its transforms are the stream's objects in the world, frame by frame.
+    /// posetape wrote it and no other topic is asked for, so the transforms in `world` are the stream's objects.
     is_ours: bool,
+    arrival: Arrival,
+    /// The latest log times of all files so far, and of those before the present one.
+    latest_ns: Option<u64>,
+    earlier_ns: Option<u64>,
     /// The log times of the first message since the clock started, and of the latest.
     first_s: Option<f64>,
     last_s: f64,
@@ -40,11 +45,14 @@ struct Bag {
 
 pub fn read(parts: Parts<'_, '_>, name: &str, options: &ImportOptions) -> Result<(Box<dyn Source + Send>, Report)> {
     let mut bag = Bag::default();
+    bag.arrival.keeps_invalid = options.keep_invalid;
     let mut collector = Collector::new(options, false);
     let mut damage = Vec::new();
     collector.begin_file(name);
     for part in parts {
         let NamedReader { name, bytes } = part?;
+        bag.arrival.file += 1;
+        bag.earlier_ns = bag.latest_ns;
         let cause = records::walk(bytes, |record| bag.add(record, &mut collector)).map_err(|error| error.at(&name))?;
         damage.extend(cause.map(|cause| format!("{name}: {cause}")));
     }
@@ -78,7 +86,9 @@ impl Bag {
     fn add(&mut self, record: Record<'_>, collector: &mut Collector<'_>) -> Result<()> {
         match record {
             Record::Header(header) => {
-                let is_ours = header.library == LIBRARY;
+                let stream = collector.options.stream.as_deref();
+                let wants_objects = stream.is_none_or(|name| name.trim_start_matches('/') == &TF[1..]);
+                let is_ours = header.library == LIBRARY && wants_objects;
                 if is_ours != self.is_ours && !self.topics.is_empty() {
                     return Err(Error::new("a file that posetape wrote is no part of another program's bag"));
                 }
@@ -100,8 +110,8 @@ impl Bag {
             Record::Channel(channel) if !self.channels.contains_key(&channel.id) => {
                 let schema = self.schemas.get(&channel.schema_id).map_or("no schema", String::as_str);
                 let topic = Topic::new(&channel.topic, schema, &channel.message_encoding);
-                let is_wanted =
-                    topic.is_static() || collector.options.stream.as_ref().is_none_or(|name| topic.is_named(name));
+                let is_named = collector.options.stream.as_ref().is_none_or(|name| topic.is_named(name));
+                let is_wanted = if self.is_ours { topic.name == TF } else { topic.is_static() || is_named };
                 self.channels.insert(channel.id, (index_of(topic, &mut self.topics)?, is_wanted));
             }
             Record::Message { header, data } => self.add_message(&header, &data, collector)?,
@@ -120,6 +130,8 @@ impl Bag {
         let convention = self.convention(collector.options);
         let topic = &mut self.topics[index];
         topic.messages += 1;
+        self.latest_ns = self.latest_ns.max(Some(header.log_time));
+        self.arrival.overlaps = Some(header.log_time) <= self.earlier_ns;
         let Some(kind) = topic.kind else { return Ok(()) };
         if !is_wanted || topic.failure.is_some() {
             return Ok(());
@@ -143,7 +155,10 @@ impl Bag {
                 if collector.options.timestamps == Some(Timestamps::Synchronized) {
                     link.stamp_s = log_s;
                 }
-                return topic.add(&link, &mut self.frames, &mut self.spool);
+                return topic.add(&link, &mut self.arrival, &mut self.frames, &mut self.spool);
+            } else if link.parent.trim_end_matches('_') != "world" {
+                // A robot's own estimate, or a sensor on it.
+                return Ok(());
             }
             let location = Location { unit: "message", number: topic.messages, text: &link.child };
             let Some(index) = collector.index_of(&link.child, None, location)? else { return Ok(()) };
@@ -171,14 +186,14 @@ impl Bag {
         let names = some_of(chosen.iter().map(|&index| &self.topics[index].name));
         report.note_detail("topics", names.clone());
         let others = topics::others(&self.topics, chosen);
-        if options.stream.is_none() && !others.is_empty() {
+        if options.stream.is_none() && !self.is_ours && !others.is_empty() {
             report.warn(format!("{file}: reading {names}; --stream chooses among {} too", some_of(others)));
         }
         for &index in chosen {
             let topic = &mut self.topics[index];
             topic.failure.take().map_or(Ok(()), Err)?;
             for (fault, &count) in &topic.faults {
-                report.warn(format!("{file}: {} on {} with {fault}", counted(count, "pose"), topic.name));
+                report.warn(format!("{file}: left out {} on {} with {fault}", counted(count, "pose"), topic.name));
             }
         }
         Ok(())
@@ -203,7 +218,9 @@ impl Bag {
             }
         }
         if tree.nodes.is_empty() {
-            return Err(Error::new("no message on the chosen topics holds a usable pose"));
+            let faults = some_of(chosen.iter().flat_map(|&index| self.topics[index].faults.keys()));
+            let cause = if faults.is_empty() { faults } else { format!("; each has {faults}") };
+            return Err(Error::new(format!("no message on the chosen topics holds a usable pose{cause}")));
         }
         Ok(tree)
     }
@@ -228,13 +245,33 @@ impl Bag {
                 collector.put(index, Moment { time_s, step }, &pose, &convention, location)?;
             }
         }
-        let roots = some_of(tree.roots.iter().map(|&frame| format!("{:?}", self.frames.names[frame])));
-        if tree.roots.len() > 1 {
-            let file = &collector.file;
-            collector.report.warn(format!("{file}: nothing links the frames {roots}, so each is taken for the world"));
-        }
-        collector.report.note_detail("world", roots);
+        let wanted = objects.iter().zip(&tree.nodes).filter(|((index, _), _)| index.is_some());
+        let world = self.only_root(wanted.map(|((_, name), node)| (&**name, &node.roots)).collect())?;
+        collector.report.note_detail("world", world);
         Ok(())
+    }
+
+    /// The one frame that these objects, each with its roots, are in.
+    fn only_root(&self, objects: Vec<(&str, &BTreeSet<usize>)>) -> Result<String> {
+        let roots: BTreeSet<usize> = objects.iter().flat_map(|(_, roots)| *roots).copied().collect();
+        let quoted = |root: &usize| format!("{:?}", self.frames.names[*root]);
+        let names = some_of(roots.iter().map(quoted));
+        if roots.len() <= 1 {
+            return Ok(names);
+        }
+        let choice = |root: &usize| {
+            let own = objects.iter().filter(|(_, roots)| roots.len() == 1 && roots.contains(root));
+            let list = own.map(|(name, _)| *name).collect::<Vec<_>>().join(",");
+            (!list.is_empty()).then(|| format!("\n    --only {list}  (in {})", quoted(root)))
+        };
+        let choices: String = roots.iter().filter_map(choice).take(12).collect();
+        let help = if choices.is_empty() {
+            "every object changes from one to another; add the transform that links them to the bag".into()
+        } else {
+            format!("choose the objects of one tree:{choices}")
+        };
+        Err(Error::new(format!("nothing links the frames {names}, so their poses are not in one world"))
+            .with_help(help))
     }
 }
 

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use wildmatch::WildMatch;
 
-use super::edges::{Edge, Stamped};
+use super::edges::{Added, Edge, Stamped};
 use super::{Link, foxglove, ros};
 use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
 use crate::model::{Error, Result, limits};
 
-/// A quaternion this close to unit length is normalised without a word.
-const NORM_TOLERANCE: f64 = 1e-3;
+/// How far the square of a quaternion's length may be from 1, as in tf2.
+const NORM_TOLERANCE: f64 = 0.01;
+/// A stamp of 0 that comes this long before the next is from a node that had no clock yet.
+const UNSTAMPED_S: f64 = 3600.0;
+const NO_ROTATION: &str = "a quaternion that is not of unit length (--keep-invalid keeps its position)";
 const USE_LOG_TIMES: &str = "pass --timestamps synchronized to use the times at which the bag received the messages";
 
 /// A type of message that holds poses.
@@ -41,6 +44,18 @@ impl Kind {
     pub fn of(schema: &str, encoding: &str) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.schema == schema && kind.encoding == encoding)
     }
+}
+
+/// How a message stands in its bag.
+#[derive(Default)]
+pub struct Arrival {
+    /// Counted from 1.
+    pub file: usize,
+    /// It was received no later than the last message of an earlier file.
+    pub overlaps: bool,
+    /// The stamp of the last transform before it that was not static.
+    pub present_s: Option<f64>,
+    pub keeps_invalid: bool,
 }
 
 /// The names of frames, each with an index.
@@ -78,7 +93,7 @@ pub struct Topic {
     pub edges: BTreeMap<usize, Edge>,
     /// Held back until it is known whether this topic is the one wanted.
     pub failure: Option<Error>,
-    /// How many poses have each fault.
+    /// How many poses are left out for each fault.
     pub faults: BTreeMap<&'static str, u64>,
 }
 
@@ -109,47 +124,86 @@ impl Topic {
         patterns.split(',').any(|pattern| WildMatch::new(pattern.trim().trim_start_matches('/')).matches(name))
     }
 
-    pub fn add(&mut self, link: &Link, frames: &mut Frames, spool: &mut Spool) -> Result<()> {
-        let Some(pose) = self.sound_pose(link) else { return Ok(()) };
+    pub fn add(&mut self, link: &Link, arrival: &mut Arrival, frames: &mut Frames, spool: &mut Spool) -> Result<()> {
+        let pose = match self.sound_pose(link, arrival.keeps_invalid) {
+            Ok(pose) => pose,
+            Err(fault) => {
+                self.count(fault);
+                return Ok(());
+            }
+        };
         let is_unnamed = !self.is_tree() && (link.child.is_empty() || link.child == link.parent);
         let child = frames.index(if is_unnamed { &self.name } else { &link.child })?;
         let stamped = Stamped { time_s: link.stamp_s, parent: frames.index(&link.parent)?, pose };
-        let is_static = self.is_static();
+        if self.is_static() {
+            return self.add_static(child, stamped, arrival, spool);
+        } else if self.is_tree() && stamped.time_s != 0.0 {
+            arrival.present_s = Some(stamped.time_s);
+        }
         let edge = self.edges.entry(child).or_default();
-        let latest = edge.latest();
-        let has_moved = latest.is_some_and(|latest| (latest.parent, latest.pose) != (stamped.parent, pose));
+        let latest_s = edge.latest().map(|latest| latest.time_s);
+        let was_unstamped = latest_s == Some(0.0) && stamped.time_s > UNSTAMPED_S;
+        if was_unstamped {
+            edge.pop();
+        }
         let name = || excerpt(&frames.names[child]);
-        if is_static {
-            edge.replace(&stamped);
-            if has_moved {
-                self.count("a static transform that changes, whose last value is used throughout");
+        match edge.add(&stamped, arrival.file, arrival.overlaps, spool)? {
+            Added::Kept if was_unstamped => self.count("the stamp 0, long before the others"),
+            Added::Kept => {}
+            Added::Repeated if stamped.time_s == 0.0 => {
+                let cause = format!("{} moves while its stamps stay at 0", name());
+                return Err(Error::new(cause).with_help(USE_LOG_TIMES));
             }
-        } else if has_moved && stamped.time_s == 0.0 && latest.is_some_and(|latest| latest.time_s == 0.0) {
-            return Err(Error::new(format!("{} moves while its stamps stay at 0", name())).with_help(USE_LOG_TIMES));
-        } else if !edge.add(&stamped, spool)? {
-            let from_s = latest.map_or(0.0, |latest| latest.time_s);
-            let to_s = stamped.time_s;
-            let cause = format!("the stamps of {} go back from {from_s:.3} s to {to_s:.3} s", name());
-            return Err(Error::new(cause).with_help(USE_LOG_TIMES));
+            Added::Repeated => self.count("the stamp of an earlier pose (--timestamps synchronized may keep it)"),
+            Added::TooLate => {
+                let from_s = latest_s.unwrap_or(0.0);
+                let to_s = stamped.time_s;
+                let cause = format!("the stamps of {} go back from {from_s:.3} s to {to_s:.3} s", name());
+                return Err(Error::new(cause).with_help(USE_LOG_TIMES));
+            }
         }
         Ok(())
     }
 
-    /// One bad pose in a tree would spoil every frame below it.
-    fn sound_pose(&mut self, link: &Link) -> Option<Isometry3<f64>> {
+    /// Its stamp means nothing to tf2. The first holds from the start, and a change from when it arrives.
+    fn add_static(&mut self, child: usize, mut stamped: Stamped, arrival: &Arrival, spool: &mut Spool) -> Result<()> {
+        let edge = self.edges.entry(child).or_default();
+        stamped.time_s = f64::MIN;
+        let mut is_replacement = false;
+        if let Some(latest) = edge.latest() {
+            if (latest.parent, latest.pose) == (stamped.parent, stamped.pose) {
+                return Ok(());
+            }
+            stamped.time_s = arrival.present_s.map_or(latest.time_s, |present_s| present_s.max(latest.time_s));
+            is_replacement = stamped.time_s == latest.time_s;
+        }
+        if is_replacement {
+            edge.pop();
+        }
+        edge.add(&stamped, arrival.file, false, spool)?;
+        if is_replacement {
+            self.count("a static transform that is replaced before anything moves");
+        }
+        Ok(())
+    }
+
+    /// One bad pose in a tree would spoil every frame below it, so what tf2 would ignore is left out.
+    fn sound_pose(&self, link: &Link, keeps_invalid: bool) -> Result<Isometry3<f64>, &'static str> {
         let [x, y, z, w] = link.rotation;
         let quaternion = Quaternion::new(w, x, y, z);
-        let norm = quaternion.norm();
-        if !norm.is_finite() || link.position.iter().any(|value| !value.is_finite()) {
-            self.count("a value that is not finite, which is left out");
-            return None;
-        } else if norm == 0.0 {
-            self.count("a zero quaternion, which is read as no rotation");
-        } else if (norm - 1.0).abs() > NORM_TOLERANCE {
-            self.count("a quaternion not of unit length, which is normalised");
+        let square = quaternion.norm_squared();
+        let [parent, child] = [&link.parent, &link.child].map(|name| name.trim_start_matches('/'));
+        if !square.is_finite() || link.position.iter().any(|value| !value.is_finite()) {
+            return Err("a value that is not finite");
+        } else if (square - 1.0).abs() > NORM_TOLERANCE && !keeps_invalid {
+            return Err(NO_ROTATION);
+        } else if self.is_tree() && (parent.is_empty() || child.is_empty()) {
+            return Err("a frame that has no name");
+        } else if self.is_tree() && parent == child {
+            return Err("a frame that is its own parent");
         }
         let rotation = UnitQuaternion::try_new(quaternion, 0.0).unwrap_or_default();
-        Some(Isometry3::from_parts(Vector3::from(link.position).into(), rotation))
+        Ok(Isometry3::from_parts(Vector3::from(link.position).into(), rotation))
     }
 
     fn count(&mut self, fault: &'static str) {

@@ -19,9 +19,15 @@ pub struct Node {
     /// Its poses around the present time. Before the first, both are the first.
     before: Stamped,
     after: Option<Stamped>,
+    /// The pose after `after`, if it is already taken from the edge.
+    second: Option<Stamped>,
     /// `None` until it is composed for the present time.
     world: Option<World>,
     is_fresh: bool,
+    /// It changes in steps, and its changes make no samples.
+    is_static: bool,
+    /// The indices of the frames that it has hung from, and that have no parent.
+    pub roots: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,21 +35,20 @@ struct World {
     pose: Isometry3<f64>,
     /// The node at the top of its branch, just below a root.
     top: usize,
+    root: usize,
 }
 
 pub struct Tree {
     pub nodes: Vec<Node>,
     /// For each frame's index, the node that frames with that parent hang from.
     node_of: Vec<Option<usize>>,
-    /// The indices of the frames that have had children and no parent.
-    pub roots: BTreeSet<usize>,
     spool: Spool,
     is_started: bool,
 }
 
 impl Tree {
     pub fn new(frame_count: usize, spool: Spool) -> Self {
-        Self { nodes: Vec::new(), node_of: vec![None; frame_count], roots: BTreeSet::new(), spool, is_started: false }
+        Self { nodes: Vec::new(), node_of: vec![None; frame_count], spool, is_started: false }
     }
 
     pub fn has(&self, frame: usize) -> bool {
@@ -52,27 +57,39 @@ impl Tree {
 
     /// Without the index of a `frame`, nothing hangs from it.
     pub fn add(&mut self, name: &str, frame: Option<usize>, mut edge: Edge, is_static: bool) -> Result<()> {
-        let Some(before) = edge.take(&mut self.spool)? else { return Ok(()) };
+        let mut take = || edge.take(&mut self.spool).map_err(|error| error.at(excerpt(name)));
+        let Some(before) = take()? else { return Ok(()) };
+        let second = take()?;
+        // A node without a clock stamps a constant transform with 0.
+        let is_static = is_static || (before.time_s == 0.0 && second.is_none());
         if let Some(frame) = frame {
             self.node_of[frame] = Some(self.nodes.len());
         }
-        let after = (!is_static).then_some(before);
-        self.nodes.push(Node { name: name.into(), edge, before, after, world: None, is_fresh: false });
+        let (after, second) = if is_static { (second, None) } else { (Some(before), second) };
+        let roots = BTreeSet::new();
+        let name = name.into();
+        self.nodes.push(Node { name, edge, before, after, second, world: None, is_fresh: false, is_static, roots });
         Ok(())
     }
 
     /// Goes to the next time at which any frame has a pose. A tree that is all static has one, at 0 s.
     pub fn advance(&mut self) -> Result<Option<f64>> {
         let is_first = !std::mem::replace(&mut self.is_started, true);
-        let next_s = self.nodes.iter().filter_map(|node| Some(node.after?.time_s)).reduce(f64::min);
+        let moving = self.nodes.iter().filter(|node| !node.is_static);
+        let next_s = moving.filter_map(|node| Some(node.after?.time_s)).reduce(f64::min);
         let Some(time_s) = next_s.or(is_first.then_some(0.0)) else { return Ok(None) };
         for node in &mut self.nodes {
-            let due = node.after.filter(|after| after.time_s == time_s);
+            let is_static = node.is_static;
+            let is_due = |after: &Stamped| if is_static { after.time_s < time_s } else { after.time_s == time_s };
             node.world = None;
-            node.is_fresh = is_first || due.is_some();
-            if let Some(due) = due {
+            node.is_fresh = is_first;
+            while let Some(due) = node.after.filter(is_due) {
+                node.is_fresh = true;
                 node.before = due;
-                node.after = node.edge.take(&mut self.spool)?;
+                node.after = match node.second.take() {
+                    Some(second) => Some(second),
+                    None => node.edge.take(&mut self.spool).map_err(|error| error.at(excerpt(&node.name)))?,
+                };
             }
         }
         let mut chain = Vec::new();
@@ -101,14 +118,14 @@ impl Tree {
             }
             chain.push(climber);
             let Some(parent) = self.node_of[node.before.parent] else {
-                self.roots.insert(node.before.parent);
-                break World { pose: Isometry3::identity(), top: climber };
+                break World { pose: Isometry3::identity(), top: climber, root: node.before.parent };
             };
             climber = parent;
         };
         while let Some(below) = chain.pop() {
             world.pose *= self.nodes[below].pose_at(time_s);
             self.nodes[below].world = Some(world);
+            self.nodes[below].roots.insert(world.root);
         }
         Ok(world)
     }
@@ -118,7 +135,7 @@ impl Node {
     fn pose_at(&self, time_s: f64) -> Isometry3<f64> {
         let before = &self.before;
         let goes_on = |after: &Stamped| after.parent == before.parent && after.time_s - before.time_s <= LONGEST_GAP_S;
-        let Some(after) = self.after.filter(|after| before.time_s < time_s && goes_on(after)) else {
+        let Some(after) = self.after.filter(|after| !self.is_static && before.time_s < time_s && goes_on(after)) else {
             return before.pose;
         };
         let fraction = (time_s - before.time_s) / (after.time_s - before.time_s);
