@@ -142,9 +142,12 @@ impl Robot {
     pub fn publish_poses(&self, transforms: &[Transform], time_ns: u64, outbox: &mut Outbox) {
         let Some((object, topic)) = self.truth else { return };
         let Some(own) = transforms.get(object).map(isometry) else { return };
+        if !own.translation.x.is_finite() {
+            return;
+        }
         outbox.messages.push((topic, messages::pose(time_ns, &self.world, parts(own))));
         let placed = self.sensor_frames.iter().filter_map(|frame| {
-            let link = isometry(transforms.get(frame.link?)?);
+            let link = transforms.get(frame.link?).map(isometry).filter(|link| link.translation.x.is_finite())?;
             Some((&*self.base, &*frame.name, parts(own.inv_mul(&link) * frame.mount)))
         });
         let placed: Vec<_> = placed.collect();

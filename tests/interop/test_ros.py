@@ -1,6 +1,7 @@
 """`convert` reads the bags that rosbags and evo write, and they read what `--format ros2` writes."""
 
 import re
+import shlex
 import sys
 
 import numpy as np
@@ -113,9 +114,10 @@ def test_poses_that_nothing_links_are_refused_with_the_option_for_each_tree(pose
     write_bag(tmp_path / "bag", [("/tf", tf(at_s, *link, [x, 0, 0])) for at_s in (1, 2) for *link, x in links])
     refusal = posetape.run("info", "bag", code=2).stderr
     assert 'nothing links the frames "map", "camera"' in refusal
-    trees = [read(posetape, "bag", *option.split())[1] for option in re.findall(r"--only \S+", refusal)]
+    trees = [read(posetape, "bag", *option.split())[1] for option in re.findall(r"--only \S+(?=  )", refusal)]
     found = [{name: poses[0][0, 0] for name, poses in tree.items()} for tree in trees]
     assert found == [{"robot": 5, "arm_tip": 7}, {"tag": 1}]
+    assert "arm_tip" in posetape.run(*shlex.split(refusal.partition("try: posetape")[2])).stdout
 
 
 def drive(steps):
@@ -134,8 +136,6 @@ def with_quaternion(message, x, y, z, w):
         (tf(START_S + 0.4, "base", "base", [0, 0, 0]), "its own parent"),
         (tf(START_S + 0.4, "", "base", [0, 0, 0]), "no name"),
         (tf(START_S + 3 / 8, "odom", "base", [99, 0, 0]), "the stamp of an earlier pose"),
-        (with_quaternion(tf(START_S + 0.4, "odom", "base", [0, 0, 0]), 0, 0, 0, 0), "unit length"),
-        (with_quaternion(tf(START_S + 0.4, "odom", "base", [0, 0, 0]), 0, 0, 1.57, 1), "unit length"),
     ],
 )
 def test_a_transform_that_tf2_would_ignore_is_left_out_and_counted(posetape, tmp_path, wrong, cause):
@@ -144,6 +144,30 @@ def test_a_transform_that_tf2_would_ignore_is_left_out_and_counted(posetape, tmp
     assert (times - START_S).tolist() == [step / 8 for step in range(8)]
     assert objects["base"][0][:, 0].tolist() == list(range(8))
     assert "left out 1 pose on /tf" in said and cause in said
+
+
+def x_of(posetape, *args):
+    """Each object's x in each frame, or None where it is missing."""
+    titles, *rows = (line.split(",") for line in posetape.run("convert", *args, "-", "--to", "ros").stdout.splitlines())
+    columns = [(index, title.split("_PosX")[0]) for index, title in enumerate(titles) if "_PosX" in title]
+    return {name: [float(row[index]) if row[index] != "NaN" else None for row in rows] for index, name in columns}
+
+
+@pytest.mark.parametrize(("x", "quaternion"), [(np.nan, [0, 0, 0, 1]), (0, [0, 0, 0, 0]), (0, [0, 0, 1.57, 1])])
+def test_a_lost_pose_is_missing_with_all_that_hangs_from_it(posetape, tmp_path, x, quaternion):
+    lost = ("/tf", with_quaternion(tf(START_S + 2 / 8, "odom", "base", [x, 0, 0]), *quaternion))
+    tip = ("/tf_static", tf(0, "base", "tip", [10, 0, 0]))
+    write_bag(tmp_path / "bag", [tip, *drive([0, 1]), lost, *drive([3])])
+    assert x_of(posetape, "bag") == {"base": [0, 1, None, 3], "tip": [10, 11, None, 13]}
+
+
+def test_a_pose_is_missing_while_a_frame_above_it_is_not_known(posetape, tmp_path):
+    # The localiser starts late, stalls, and stops early. Its mean interval is 26 / 11 steps.
+    steps = [*range(2, 8), *range(23, 29)]
+    localiser = [("/tf", tf(START_S + step / 8, "map", "odom", [100, 0, 0])) for step in steps]
+    write_bag(tmp_path / "bag", localiser + drive(range(42)))
+    known = [*range(2, 8), *range(23, 38)]
+    assert x_of(posetape, "bag")["base"] == [100 + step if step in known else None for step in range(42)]
 
 
 def test_positions_without_rotations_are_read_by_the_option_that_the_refusal_names(posetape, tmp_path):

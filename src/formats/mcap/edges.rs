@@ -21,7 +21,17 @@ pub struct Stamped {
     pub time_s: f64,
     /// An index among the frames' names.
     pub parent: usize,
+    /// [`lost`] where the source says so.
     pub pose: Isometry3<f64>,
+}
+
+/// A pose that is not known. Whatever is composed with it, or interpolated from it, is lost too.
+pub fn lost() -> Isometry3<f64> {
+    Isometry3::translation(f64::NAN, f64::NAN, f64::NAN)
+}
+
+fn are_same(one: &Stored, other: &Stored) -> bool {
+    one.iter().zip(other).all(|(one, other)| one == other || (one.is_nan() && other.is_nan()))
 }
 
 impl Stamped {
@@ -71,8 +81,15 @@ impl Edge {
                 return Ok(added);
             }
         }
-        self.runs.push(Run { tail: vec![stamped.stored()], ..Run::default() });
+        self.runs.push(Run { first_s: stamped.time_s, tail: vec![stamped.stored()], ..Run::default() });
         Ok(Added::Kept)
+    }
+
+    /// The mean time from one pose to the next, before any is taken; infinite for a single pose.
+    pub fn mean_interval_s(&self) -> f64 {
+        let intervals: usize = self.runs.iter().map(|run| run.count().saturating_sub(1)).sum();
+        let span_s: f64 = self.runs.iter().filter_map(|run| Some(run.tail.last()?[0] - run.first_s)).sum();
+        if intervals == 0 { f64::INFINITY } else { span_s / intervals as f64 }
     }
 
     /// Forgets the latest pose.
@@ -86,7 +103,7 @@ impl Edge {
         let heads = self.runs.iter().filter_map(|run| run.due.last());
         let Some(&next) = heads.min_by(|one, other| one[0].total_cmp(&other[0])) else { return Ok(None) };
         for run in &mut self.runs {
-            if run.due.pop_if(|head| head[0] == next[0]).is_some_and(|head| head != next) {
+            if run.due.pop_if(|head| head[0] == next[0]).is_some_and(|head| !are_same(&head, &next)) {
                 return Err(Error::new(format!("two files give different poses at {:.3} s", next[0]))
                     .with_help("they are of different runs: read one file at a time"));
             }
@@ -98,6 +115,7 @@ impl Edge {
 /// Poses that came nearly in order.
 #[derive(Default)]
 struct Run {
+    first_s: f64,
     /// Where its blocks start in the spool.
     blocks: Vec<u64>,
     next_block: usize,
@@ -108,13 +126,20 @@ struct Run {
 }
 
 impl Run {
+    fn count(&self) -> usize {
+        self.blocks.len() * BLOCK_POSES + self.tail.len()
+    }
+
     fn add(&mut self, stamped: &Stamped, spool: &mut Spool) -> Result<Added> {
         let place = self.tail.partition_point(|&[time_s, ..]| time_s <= stamped.time_s);
         let is_late = self.tail.last().is_some_and(|&[latest_s, ..]| stamped.time_s < latest_s - LATEST_S);
         if is_late || (place == 0 && !self.blocks.is_empty()) {
             return Ok(Added::TooLate);
         } else if let Some(same) = self.tail[..place].last().filter(|[time_s, ..]| *time_s == stamped.time_s) {
-            return Ok(if *same == stamped.stored() { Added::Kept } else { Added::Repeated });
+            return Ok(if are_same(same, &stamped.stored()) { Added::Kept } else { Added::Repeated });
+        }
+        if place == 0 {
+            self.first_s = stamped.time_s;
         }
         self.tail.insert(place, stamped.stored());
         if self.tail.len() == 2 * BLOCK_POSES {

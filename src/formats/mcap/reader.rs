@@ -1,5 +1,6 @@
 //! Reads the files of a bag once through, then gathers the poses of the chosen topics.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use mcap::records::{MessageHeader, Record};
@@ -22,6 +23,7 @@ use crate::ros::TF;
 
 /// A time that goes back by more is on a clock that started again.
 const RESET_S: f64 = 1.0;
+const TREES_NAMED: usize = 12;
 
 #[derive(Default)]
 struct Bag {
@@ -217,7 +219,7 @@ impl Bag {
                 }
             }
         }
-        if tree.nodes.is_empty() {
+        if !chosen.iter().any(|&index| self.topics[index].has_sound_pose) {
             let faults = some_of(chosen.iter().flat_map(|&index| self.topics[index].faults.keys()));
             let cause = if faults.is_empty() { faults } else { format!("; each has {faults}") };
             return Err(Error::new(format!("no message on the chosen topics holds a usable pose{cause}")));
@@ -240,38 +242,43 @@ impl Bag {
             step += 1;
             for ((index, name), world) in objects.iter().zip(tree.poses()) {
                 let Some((index, world)) = index.zip(world) else { continue };
-                let pose = Pose::rigid(world.translation.vector.into(), world.rotation.coords.into());
+                let rotation = if world.translation.x.is_nan() { [f64::NAN; 4] } else { world.rotation.coords.into() };
+                let pose = Pose::rigid(world.translation.vector.into(), rotation);
                 let location = Location { unit: "sample", number: step, text: name };
                 collector.put(index, Moment { time_s, step }, &pose, &convention, location)?;
             }
         }
         let wanted = objects.iter().zip(&tree.nodes).filter(|((index, _), _)| index.is_some());
-        let world = self.only_root(wanted.map(|((_, name), node)| (&**name, &node.roots)).collect())?;
+        let wanted = wanted.map(|((_, name), node)| (&**name, &node.roots)).collect();
+        let world = self.only_root(wanted, collector.options)?;
         collector.report.note_detail("world", world);
         Ok(())
     }
 
     /// The one frame that these objects, each with its roots, are in.
-    fn only_root(&self, objects: Vec<(&str, &BTreeSet<usize>)>) -> Result<String> {
+    fn only_root(&self, objects: Vec<(&str, &BTreeSet<usize>)>, options: &ImportOptions) -> Result<String> {
         let roots: BTreeSet<usize> = objects.iter().flat_map(|(_, roots)| *roots).copied().collect();
         let quoted = |root: &usize| format!("{:?}", self.frames.names[*root]);
         let names = some_of(roots.iter().map(quoted));
         if roots.len() <= 1 {
             return Ok(names);
         }
-        let choice = |root: &usize| {
+        let error = Error::new(format!("nothing links the frames {names}, so their poses are not in one world"));
+        let members = |root: &usize| -> Vec<&str> {
             let own = objects.iter().filter(|(_, roots)| roots.len() == 1 && roots.contains(root));
-            let list = own.map(|(name, _)| *name).collect::<Vec<_>>().join(",");
-            (!list.is_empty()).then(|| format!("\n    --only {list}  (in {})", quoted(root)))
+            own.map(|(name, _)| *name).collect()
         };
-        let choices: String = roots.iter().filter_map(choice).take(12).collect();
-        let help = if choices.is_empty() {
-            "every object changes from one to another; add the transform that links them to the bag".into()
-        } else {
-            format!("choose the objects of one tree:{choices}")
+        let mut trees: Vec<_> = roots.iter().map(|root| (root, members(root))).collect();
+        trees.retain(|(_, names)| !names.is_empty());
+        trees.sort_by_key(|(_, names)| Reverse(names.len()));
+        let Some((_, largest)) = trees.first() else {
+            return Err(error.with_help("every object moves from one to another; record the transform that links them"));
         };
-        Err(Error::new(format!("nothing links the frames {names}, so their poses are not in one world"))
-            .with_help(help))
+        let choices = trees.iter().take(TREES_NAMED);
+        let choices = choices.map(|(root, names)| format!("\n    --only {}  (in {})", names.join(","), quoted(root)));
+        let error = error.with_help(format!("choose the objects of one tree:{}", choices.collect::<String>()));
+        // A second --only would add to the first.
+        Err(if options.selection.only.is_empty() { error.with_remedy("only", largest.join(",")) } else { error })
     }
 }
 

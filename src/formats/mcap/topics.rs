@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use wildmatch::WildMatch;
 
-use super::edges::{Added, Edge, Stamped};
+use super::edges::{Added, Edge, Stamped, lost};
 use super::{Link, foxglove, ros};
 use crate::io::spool::Spool;
 use crate::model::text::{counted, excerpt, some_of};
@@ -89,6 +89,7 @@ pub struct Topic {
     /// `None` if they hold no pose.
     pub kind: Option<&'static Kind>,
     pub messages: u64,
+    pub has_sound_pose: bool,
     /// By the index of the child frame.
     pub edges: BTreeMap<usize, Edge>,
     /// Held back until it is known whether this topic is the one wanted.
@@ -104,6 +105,7 @@ impl Topic {
             schema: if encoding == "cdr" { schema.into() } else { format!("{schema} in {encoding}") },
             kind: Kind::of(schema, encoding),
             messages: 0,
+            has_sound_pose: false,
             edges: BTreeMap::new(),
             failure: None,
             faults: BTreeMap::new(),
@@ -125,13 +127,16 @@ impl Topic {
     }
 
     pub fn add(&mut self, link: &Link, arrival: &mut Arrival, frames: &mut Frames, spool: &mut Spool) -> Result<()> {
-        let pose = match self.sound_pose(link, arrival.keeps_invalid) {
-            Ok(pose) => pose,
-            Err(fault) => {
-                self.count(fault);
-                return Ok(());
-            }
-        };
+        if let Some(fault) = unplaced(link).filter(|_| self.is_tree()) {
+            self.count(fault);
+            return Ok(());
+        }
+        let pose = sound_pose(link, arrival.keeps_invalid).inspect_err(|fault| self.count(fault));
+        self.has_sound_pose |= pose.is_ok();
+        if pose.is_err() && self.is_static() {
+            return Ok(());
+        }
+        let pose = pose.unwrap_or_else(|_| lost());
         let is_unnamed = !self.is_tree() && (link.child.is_empty() || link.child == link.parent);
         let child = frames.index(if is_unnamed { &self.name } else { &link.child })?;
         let stamped = Stamped { time_s: link.stamp_s, parent: frames.index(&link.parent)?, pose };
@@ -187,25 +192,6 @@ impl Topic {
         Ok(())
     }
 
-    /// One bad pose in a tree would spoil every frame below it, so what tf2 would ignore is left out.
-    fn sound_pose(&self, link: &Link, keeps_invalid: bool) -> Result<Isometry3<f64>, &'static str> {
-        let [x, y, z, w] = link.rotation;
-        let quaternion = Quaternion::new(w, x, y, z);
-        let square = quaternion.norm_squared();
-        let [parent, child] = [&link.parent, &link.child].map(|name| name.trim_start_matches('/'));
-        if !square.is_finite() || link.position.iter().any(|value| !value.is_finite()) {
-            return Err("a value that is not finite");
-        } else if (square - 1.0).abs() > NORM_TOLERANCE && !keeps_invalid {
-            return Err(NO_ROTATION);
-        } else if self.is_tree() && (parent.is_empty() || child.is_empty()) {
-            return Err("a frame that has no name");
-        } else if self.is_tree() && parent == child {
-            return Err("a frame that is its own parent");
-        }
-        let rotation = UnitQuaternion::try_new(quaternion, 0.0).unwrap_or_default();
-        Ok(Isometry3::from_parts(Vector3::from(link.position).into(), rotation))
-    }
-
     fn count(&mut self, fault: &'static str) {
         *self.faults.entry(fault).or_default() += 1;
     }
@@ -217,6 +203,28 @@ impl Topic {
     fn describe(&self) -> String {
         format!("\n  {}: {}, {}", excerpt(&self.name), excerpt(&self.schema), counted(self.messages, "message"))
     }
+}
+
+/// Why a transform has no place in a tree. tf2 ignores it too.
+fn unplaced(link: &Link) -> Option<&'static str> {
+    let [parent, child] = [&link.parent, &link.child].map(|name| name.trim_start_matches('/'));
+    if parent.is_empty() || child.is_empty() {
+        return Some("a frame that has no name");
+    }
+    (parent == child).then_some("a frame that is its own parent")
+}
+
+fn sound_pose(link: &Link, keeps_invalid: bool) -> Result<Isometry3<f64>, &'static str> {
+    let [x, y, z, w] = link.rotation;
+    let quaternion = Quaternion::new(w, x, y, z);
+    let square = quaternion.norm_squared();
+    if !square.is_finite() || link.position.iter().any(|value| !value.is_finite()) {
+        return Err("a value that is not finite");
+    } else if (square - 1.0).abs() > NORM_TOLERANCE && !keeps_invalid {
+        return Err(NO_ROTATION);
+    }
+    let rotation = UnitQuaternion::try_new(quaternion, 0.0).unwrap_or_default();
+    Ok(Isometry3::from_parts(Vector3::from(link.position).into(), rotation))
 }
 
 /// The topics that `--stream` names; by default the only TF tree, or else the only topic of poses.

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use nalgebra::Isometry3;
 
-use super::edges::{Edge, Stamped};
+use super::edges::{Edge, Stamped, lost};
 use crate::io::spool::Spool;
 use crate::model::text::excerpt;
 use crate::model::{Error, Result};
 
-/// As far apart as tf2 interpolates by default. Across a longer silence, the pose is held.
+/// As far apart as tf2 interpolates by default.
 const LONGEST_GAP_S: f64 = 10.0;
+/// A silence of more than so many of a frame's mean intervals is a hole.
+const HOLE_INTERVALS: f64 = 4.0;
 
 /// A frame that has a parent.
 pub struct Node {
@@ -26,6 +28,8 @@ pub struct Node {
     is_fresh: bool,
     /// It changes in steps, and its changes make no samples.
     is_static: bool,
+    /// The longest silence that is bridged. A frame that was sent only once is idle from then on.
+    reach_s: f64,
     /// The indices of the frames that it has hung from, and that have no parent.
     pub roots: BTreeSet<usize>,
 }
@@ -57,6 +61,8 @@ impl Tree {
 
     /// Without the index of a `frame`, nothing hangs from it.
     pub fn add(&mut self, name: &str, frame: Option<usize>, mut edge: Edge, is_static: bool) -> Result<()> {
+        let interval_s = edge.mean_interval_s();
+        let reach_s = if interval_s.is_finite() { LONGEST_GAP_S.min(HOLE_INTERVALS * interval_s) } else { interval_s };
         let mut take = || edge.take(&mut self.spool).map_err(|error| error.at(excerpt(name)));
         let Some(before) = take()? else { return Ok(()) };
         let second = take()?;
@@ -68,7 +74,18 @@ impl Tree {
         let (after, second) = if is_static { (second, None) } else { (Some(before), second) };
         let roots = BTreeSet::new();
         let name = name.into();
-        self.nodes.push(Node { name, edge, before, after, second, world: None, is_fresh: false, is_static, roots });
+        self.nodes.push(Node {
+            name,
+            edge,
+            before,
+            after,
+            second,
+            world: None,
+            is_fresh: false,
+            is_static,
+            reach_s,
+            roots,
+        });
         Ok(())
     }
 
@@ -134,10 +151,13 @@ impl Tree {
 impl Node {
     fn pose_at(&self, time_s: f64) -> Isometry3<f64> {
         let before = &self.before;
-        let goes_on = |after: &Stamped| after.parent == before.parent && after.time_s - before.time_s <= LONGEST_GAP_S;
-        let Some(after) = self.after.filter(|after| !self.is_static && before.time_s < time_s && goes_on(after)) else {
+        let silence_s = self.after.map_or(time_s, |after| after.time_s) - before.time_s;
+        if self.is_static || time_s == before.time_s {
             return before.pose;
-        };
+        } else if time_s < before.time_s || silence_s > self.reach_s {
+            return lost();
+        }
+        let Some(after) = self.after.filter(|after| after.parent == before.parent) else { return before.pose };
         let fraction = (time_s - before.time_s) / (after.time_s - before.time_s);
         let position = before.pose.translation.vector.lerp(&after.pose.translation.vector, fraction);
         let rotation = before.pose.rotation.try_slerp(&after.pose.rotation, fraction, f64::EPSILON);

@@ -168,7 +168,9 @@ fn offsets_are_applied_on_each_side_of_a_clock_reset() {
 fn a_sample_past_the_footer_goes_only_if_its_own_timestamp_is_wild() {
     for (last_stamp_s, expected) in [(None, &[3.0, 3.25, 3.5, 3.75][..]), (Some(7e5), &[3.0, 3.25, 3.5])] {
         let mut file = Foreign::new(&[(1, "A", "EEG")]);
-        [(0.0, 2.0), (5.0, 2.0), (10.0, 2.0), (7e5, -7e5)].into_iter().for_each(|(time_s, offset_s)| file.offset(1, time_s, offset_s));
+        [(0.0, 2.0), (5.0, 2.0), (10.0, 2.0), (7e5, -7e5)]
+            .into_iter()
+            .for_each(|(time_s, offset_s)| file.offset(1, time_s, offset_s));
         file.samples(1, &[Some(1.0), None, None, last_stamp_s]);
         file.chunk(6, 1, b"<info><sample_count>3</sample_count></info>");
         let mut reader = open(&file.0, None, Some("synchronized")).unwrap();
