@@ -58,7 +58,7 @@ pub fn run(
 ) -> Result<(String, Digest)> {
     limits::check_option(options.speed, false).map_err(|error| error.at("--speed"))?;
     let robot = RobotInfo::choose(&Simulation::builder(&scenario).robots()?, options.robot.as_slice())?.remove(0);
-    read_joints(&mut scenario, &robot.name)?;
+    equip(&mut scenario, &robot)?;
     let (sender, receiver) = mpsc::channel();
     let mut simulation = Simulation::builder(&scenario).controller(&robot.name, Box::new(Relay(receiver))).build()?;
     let header = simulation.header().clone();
@@ -94,21 +94,24 @@ pub fn run(
     Ok((scores_in_words(simulation.scores()), digest))
 }
 
-/// An actuator gives no readings unless it has a rate, and `/joint_states` is made of them.
-fn read_joints(scenario: &mut Scenario, robot: &str) -> Result<()> {
+/// Gives a rate to the actuators that have none, since `/joint_states` is made of their readings, and an IMU to a
+/// robot that has none. Neither changes the motion.
+fn equip(scenario: &mut Scenario, robot: &RobotInfo) -> Result<()> {
     let json = scenario.to_json();
-    let mut paths = Vec::new();
-    for (index, object) in json["objects"].as_array().into_iter().flatten().enumerate() {
-        for (place, device) in object["devices"].as_array().into_iter().flatten().enumerate() {
-            let has_joints =
-                ["differential", "tracks", "omni", "legs", "arm"].iter().any(|kind| device["type"] == *kind);
-            if object["name"] == robot && has_joints && device["rate_hz"].is_null() {
-                paths.push(format!("objects[{index}].devices[{place}].rate_hz"));
-            }
+    let mut objects = json["objects"].as_array().into_iter().flatten().enumerate();
+    let Some((index, object)) = objects.find(|(_, object)| object["name"] == *robot.name) else { return Ok(()) };
+    let rate_hz = JOINT_RATE_HZ.min(scenario.tick_hz());
+    let mut changes = Vec::new();
+    for (place, device) in object["devices"].as_array().into_iter().flatten().enumerate() {
+        let has_joints = ["differential", "tracks", "omni", "legs", "arm"].iter().any(|kind| device["type"] == *kind);
+        if has_joints && device["rate_hz"].is_null() {
+            changes.push((format!("objects[{index}].devices[{place}].rate_hz"), rate_hz.to_string()));
         }
     }
-    let rate_hz = JOINT_RATE_HZ.min(scenario.tick_hz()).to_string();
-    scenario.set(paths.iter().map(|path| (&**path, &*rate_hz)))
+    if robot.devices.iter().all(|device| device.kind != "imu" && device.name != "imu") {
+        changes.push((format!("objects[{index}].devices.+"), r#"{"name": "imu", "type": "imu"}"#.into()));
+    }
+    scenario.set(changes.iter().map(|(path, value)| (&**path, &**value)))
 }
 
 /// The file, and whether it gets the Markers stream.

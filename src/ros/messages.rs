@@ -16,11 +16,8 @@ pub const LASER_SCAN: Type = Type("sensor_msgs/LaserScan");
 pub const ODOMETRY: Type = Type("nav_msgs/Odometry");
 pub const POSE_STAMPED: Type = Type("geometry_msgs/PoseStamped");
 pub const TF_MESSAGE: Type = Type("tf2_msgs/TFMessage");
-#[cfg(feature = "sim")]
 pub const STRING: Type = Type("std_msgs/String");
-#[cfg(feature = "sim")]
 pub const TWIST: Type = Type("geometry_msgs/Twist");
-#[cfg(feature = "sim")]
 pub const TWIST_STAMPED: Type = Type("geometry_msgs/TwistStamped");
 
 #[rustfmt::skip]

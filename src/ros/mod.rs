@@ -9,7 +9,6 @@ mod robot;
 use self::messages::{CLOCK, Type};
 use self::names::Names;
 use self::robot::Robot;
-#[cfg(feature = "sim")]
 pub use self::robot::mount_pose;
 use crate::model::{Event, Header, MessageKind, Result};
 use crate::spec::Receiver;

@@ -241,6 +241,15 @@ def test_rclpy_drives_the_robot_and_hears_what_its_recording_holds(posetape, tmp
         assert set(map(json.dumps, messages)) <= {json.dumps(plain(own)) for own in stored[name]}, name
 
 
+@needs_dds
+def test_a_match_that_nobody_drives_ends_by_itself_with_the_motion_of_an_idle_robot(posetape):
+    options = ["eurobot", "--seed", 3, "--duration", 1]
+    bridge = posetape.spawn(*BRIDGE, *options, "--speed", 20, "-o", "ros.ptape").ends()
+    assert f"Publishing {', '.join(TYPES)}\n" in bridge.stderr
+    posetape.run("verify", "ros.ptape")
+    assert bridge.stdout == posetape.run("simulate", *options, "--set", "objects.blue.script=null").stdout
+
+
 LATE_SUBSCRIBER = """
 import sys, time
 from cyclonedds.domain import DomainParticipant
@@ -278,7 +287,7 @@ def test_a_late_subscriber_gets_the_whole_tree(posetape):
     bridge = posetape.spawn(*BRIDGE, "eurobot", "--robot", "yellow", env={**os.environ, "ROS_DOMAIN_ID": domain})
     bridge.says("Listening to")
     said = posetape.spawn(sys.executable, "-c", LATE_SUBSCRIBER, domain).ends().stdout
-    assert said.splitlines() == ["odom>base_link", "base_link>lidar_link"]
+    assert said.splitlines() == ["odom>base_link", "base_link>lidar_link base_link>imu_link"]
     bridge.interrupt()
 
 
