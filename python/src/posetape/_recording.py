@@ -145,7 +145,9 @@ class Recording(Stream, _Poses):
         values[np.isnan(values).any(axis=-1)] = np.nan
         names = _listed("names", names, [f"Object_{index:02}" for index in range(count)])
         entity_types = _listed("entity_types", entity_types, ["Neutral"] * count)
-        about = _native.About.transforms(name, list(zip(names, entity_types, strict=True)), rate, times, values.reshape(-1))
+        about = _native.About.transforms(
+            name, list(zip(names, entity_types, strict=True)), rate, times, values.reshape(-1)
+        )
         self._parts = (about, times, values.reshape(-1))
         self.markers = markers
 
@@ -161,7 +163,9 @@ class Recording(Stream, _Poses):
     @times.setter
     def times(self, times: NDArray[np.float64]) -> None:
         if not self.times.flags.writeable:
-            raise InputError("new times would leave the markers and other streams behind; shift(seconds) moves them all")
+            raise InputError(
+                "new times would leave the markers and other streams behind; shift(seconds) moves them all"
+            )
         self.times[...] = _seconds(times)
 
     @cached_property
@@ -185,6 +189,11 @@ class Recording(Stream, _Poses):
     def entity_types(self) -> list[str]:
         """Their entity types."""
         return Names(entity_type for _, entity_type in self._parts[0].objects)
+
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """The usual frame and units that were taken, since neither its file nor an option gave them."""
+        return tuple(self._parts[0].assumed)
 
     def _transforms(self) -> _Floats:
         values: _Floats = self._parts[2] if self._holds_transforms else self._bound
@@ -279,7 +288,8 @@ class Recording(Stream, _Poses):
         return iter(self._indices)
 
     def __repr__(self) -> str:
-        return f"<Recording {self.name!r}: {len(self.times)} frames x {len(self._indices)} at {self.rate:g} Hz>"
+        size = f"{len(self.times)} frames x {len(self._indices)} at {self.rate:g} Hz"
+        return f"<Recording {self.name!r}: {size}{''.join(f'; assumed {what}' for what in self.assumed)}>"
 
 
 def recording_of(streams: Sequence[Parts]) -> Recording:
