@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import InputError
 from ._options import StrPath, WriteOptions, writing
+from ._readings import Readings, readings_of
 from ._stream import Names, Parts, Stream
 
 if TYPE_CHECKING:
@@ -117,6 +118,7 @@ class Recording(Stream, _Poses):
     # The list that `markers` gave out, and a copy of it from when it last agreed with the streams.
     _markers: list[_Marker] | None = None
     _markers_read: Sequence[_Marker] = ()
+    _readings: tuple[_native.About, Readings] | None = None
 
     def __init__(
         self,
@@ -253,6 +255,15 @@ class Recording(Stream, _Poses):
                 key = f"{stream.name} ({number})"
             streams[key] = stream
         return MappingProxyType(streams)
+
+    @property
+    def readings(self) -> Readings:
+        """A match's sensor readings: `readings["blue"]["imu"]` maps "time" and each variable to an array."""
+        about = self._parts[0]
+        # `shift` gives it another.
+        if self._readings is None or self._readings[0] is not about:
+            self._readings = about, readings_of(about)
+        return self._readings[1]
 
     def save(self, path: StrPath, **options: "Unpack[WriteOptions]") -> None:
         """Writes any format of `posetape convert`, chosen by the extension or by `format`.
