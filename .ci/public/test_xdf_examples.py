@@ -35,6 +35,6 @@ def test_every_stream_has_the_values_and_times_that_pyxdf_reads(tmp_path, file, 
 
         done = posetape("convert", PUBLIC / file, tmp_path / "copy.xdf", "--force", *options)
         assert done.returncode == 0, done.stderr
-        [copy], _ = pyxdf.load_xdf(tmp_path / "copy.xdf", synchronize_clocks=False, dejitter_timestamps=False)
+        [copy], _ = pyxdf.load_xdf(tmp_path / "copy.xdf", synchronize_clocks=clock is None, dejitter_timestamps=False)
         assert np.array_equal(copy["time_series"], stream["time_series"])
         np.testing.assert_allclose(copy["time_stamps"], times, rtol=0, atol=1e-7)

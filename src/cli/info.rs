@@ -37,6 +37,9 @@ pub struct Args {
     input: InputOptions,
 }
 
+/// A stream's JSON, and its clock.
+type Listed = (Value, Placement);
+
 const OBJECTS_LISTED: usize = 20;
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -87,7 +90,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 /// Every stream's entry in the list, and the summary of the main one, which `sink` gets too.
-fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<(Value, Placement)>, Option<Summary>)> {
+fn describe(session: &mut Session, sink: &mut dyn Sink) -> Result<(Vec<Listed>, Option<Summary>)> {
     let mut terminal = Terminal::counting(None, "frames");
     let mut streams = Vec::new();
     let mut main = None;
@@ -123,7 +126,7 @@ fn stream_json(Stream { number, input }: &Stream, summary: &Summary) -> Value {
     [("number", (*number).into())].into_iter().chain(FIELDS.map(|field| (field, whole[field].take()))).collect()
 }
 
-fn stream_rows(streams: &[(Value, Placement)]) -> Vec<[String; 2]> {
+fn stream_rows(streams: &[Listed]) -> Vec<[String; 2]> {
     let row = |stream: &Value| {
         let [number, name, kind, channels, frames] =
             ["number", "name", "type", "channel_count", "frames"].map(|field| &stream[field]);

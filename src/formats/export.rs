@@ -21,7 +21,9 @@ impl Converter {
     pub(super) fn new(header: &Header, axes: Axes) -> Result<Self> {
         let receiver = Receiver::new(header).map_err(|error| match error.help() {
             Some(_) => error,
-            None => error.with_help("such a stream converts to .ptape, XDF, CSV, Parquet or JSON Lines, in no other frame"),
+            None => {
+                error.with_help("such a stream converts to .ptape, XDF, CSV, Parquet or JSON Lines, in no other frame")
+            }
         })?;
         Ok(Self { receiver, axes, unsound: 0, mistimed: 0 })
     }

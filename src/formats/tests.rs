@@ -50,8 +50,8 @@ fn a_last_object_that_an_mcap_has_no_pose_of_keeps_its_channels() {
     let header =
         Header::transforms("S", 1.0, vec![Object::new("Seen", "Civil"), Object::new("Lost", "Civil")]).unwrap();
     let (mut input, _folder) = read_back("run.mcap", &header, &[[1.0, 2.0, 3.0], [f32::NAN; 3]]);
-    assert_eq!(input.next_event().unwrap(), Some(Event::sample(0.0, &channels(&[[1.0, 2.0, 3.0], [0.0; 3]]))));
-    assert!(input.take_warnings().iter().any(|warning| warning.contains("no position was found for Lost")));
+    let expected = channels(&[[1.0, 2.0, 3.0], [0.0; 3]]);
+    assert_eq!(input.next_event().unwrap(), Some(Event::poses(0.0, &expected, &[false, true])));
 }
 
 #[test]

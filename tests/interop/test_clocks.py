@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import pyxdf
+from harness import wait_until
 from test_two_hosts import DEFAULTS
 
 # Its one channel is the recorder's clock, which is 500 s behind its own.
@@ -59,10 +60,9 @@ def test_a_second_machine_with_the_same_name_and_id_is_another_stream(posetape, 
 
     first = on_machine("left")
     recorder = posetape.spawn(*hosts[1], posetape.binary, "record", "-o", "run.xdf", "--all-streams", env=DEFAULTS)
-    recorder.says("left")
+    recorder.says(name)
     first.kill()
     recorder.says("is lost")
     on_machine("right")
-    recorder.says("right")
-    recorder.interrupt()
-    assert len(posetape.json("info", "run.xdf", "--json")["streams"]) == 2 and "restarted" not in recorder.stderr
+    wait_until(lambda: len(posetape.json("info", "run.xdf", "--json")["streams"]) == 2, "the second stream")
+    assert "restarted" not in recorder.interrupt().stderr

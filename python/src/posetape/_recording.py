@@ -61,7 +61,7 @@ class _Poses(ABC):
     @property
     def valid(self) -> NDArray[np.bool_]:
         """Whether each pose was measured: (F, N), or (F,). A missing one is NaN in the arrays."""
-        valid: NDArray[np.bool_] = ~np.isnan(self._transforms()).any(axis=-1)
+        valid = np.asarray(~np.isnan(self._transforms()).any(axis=-1))
         valid.flags.writeable = False
         return valid
 
