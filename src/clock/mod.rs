@@ -260,6 +260,11 @@ impl Clock {
         (self.at.segment, self.fit.segments.get(self.at.segment).map_or(&[], |segment| &segment.offsets))
     }
 
+    /// What the last sample's segment gives at a timestamp.
+    pub fn fitted(&self, time_s: f64) -> Option<Offset> {
+        self.fit.segments.get(self.at.segment).map(|segment| Offset { time_s, offset_s: segment.offset_at(time_s) })
+    }
+
     /// Whether every time is its timestamp.
     pub fn is_identity(&self) -> bool {
         self.fit.segments.is_empty() && !self.has_resets()

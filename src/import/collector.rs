@@ -206,7 +206,7 @@ impl<'a> Collector<'a> {
     }
 
     /// `None`, and the line is counted, if the object is not wanted. A new run voids all indices.
-    #[inline]
+    #[inline(always)]
     pub fn index_of<'l>(
         &mut self,
         name: &str,

@@ -41,12 +41,18 @@ impl Motion {
             } else if position == *before || !position.iter().all(|value| value.is_finite()) {
                 continue;
             }
-            self.low = std::array::from_fn(|axis| self.low[axis].min(position[axis]));
-            self.high = std::array::from_fn(|axis| self.high[axis].max(position[axis]));
+            // Plain comparisons, since `min` and `max` pay for NaN.
+            for (axis, value) in position.into_iter().enumerate() {
+                self.low[axis] = if value < self.low[axis] { value } else { self.low[axis] };
+                self.high[axis] = if value > self.high[axis] { value } else { self.high[axis] };
+            }
             let steps = position.iter().zip(*before).map(|(to, from)| f64::from(*to) - f64::from(from));
-            let speed = steps.map(|step| step * step).sum::<f64>().sqrt() / (sample.time_s - *since_s);
-            if speed.is_finite() && speed > self.greatest_speed.map_or(0.0, |(greatest, _)| greatest) {
-                self.greatest_speed = Some((speed, index));
+            let (squared, interval_s) = (steps.map(|step| step * step).sum::<f64>(), sample.time_s - *since_s);
+            let greatest = self.greatest_speed.map_or(0.0, |(greatest, _)| greatest);
+            if interval_s > 0.0 && squared > (greatest * interval_s).powi(2) {
+                let speed = squared.sqrt() / interval_s;
+                self.greatest_speed =
+                    (speed.is_finite() && speed > greatest).then_some((speed, index)).or(self.greatest_speed);
             }
             (*before, *since_s) = (position, sample.time_s);
         }

@@ -8,6 +8,8 @@ use crate::model::{Error, Event, Extent, Header, Message, OwnedEvent, Result, So
 
 /// A program that invents packet names without end must not fill the memory.
 const HELD_MESSAGES: usize = 4096;
+/// With more in every trial, the output would grow with the square of the session.
+const REPEATED_OFFSETS: usize = 256;
 
 /// A time range, in seconds from an origin. The end is left out.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -54,6 +56,8 @@ pub struct Trimmed<S> {
     origin_s: Option<f64>,
     /// The source's offsets go through. Otherwise `clock` gives those that the kept samples need.
     passes_offsets: bool,
+    /// It is one of many parts, so a long list of offsets is not repeated in it.
+    pub(crate) is_one_of_many: bool,
     /// Whether what lies before the start, and after the end, may be left unread.
     can_skip: bool,
     can_end_early: bool,
@@ -92,6 +96,7 @@ impl<S: Source> Trimmed<S> {
             header,
             range,
             passes_offsets: true,
+            is_one_of_many: false,
             can_skip: false,
             is_satisfied: false,
             held: BTreeMap::new(),
@@ -229,7 +234,13 @@ impl<S: Source> Trimmed<S> {
         if before == Some(segment) {
             return;
         }
-        self.queue.extend(offsets.iter().map(|offset| offset.event().into()));
+        if self.is_one_of_many && offsets.len() > REPEATED_OFFSETS {
+            let length_s = self.range.end_s.unwrap_or_default() - self.range.start_s.unwrap_or_default();
+            let ends = [time_s, time_s + length_s].into_iter().filter_map(|stamp_s| self.clock.fitted(stamp_s));
+            self.queue.extend(ends.map(|offset| offset.event().into()));
+        } else {
+            self.queue.extend(offsets.iter().map(|offset| offset.event().into()));
+        }
         if before.is_none() {
             let mut held: Vec<_> = self.held.values().collect();
             held.sort_by_key(|(number, _)| *number);

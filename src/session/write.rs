@@ -110,7 +110,9 @@ impl<S: Source> Session<S> {
                 written.note_losses(["stored timestamps (the times are on the recorder's clock)"]);
             }
             input.rewind_as(timestamps)?;
-            cuts.push(Input::cut(input, origin_s, parts[0].1)?);
+            let mut cut = Input::cut(input, origin_s, parts[0].1)?;
+            cut.is_one_of_many = parts.len() > 1;
+            cuts.push(cut);
         }
         for (index, (path, range)) in parts.iter().enumerate() {
             let mut file = SessionFile::create(path, options, cuts.len())?;

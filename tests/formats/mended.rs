@@ -74,3 +74,22 @@ fn bursts_keep_their_rate_and_are_spaced_evenly_but_never_across_a_gap() {
     Stream::of(&folder, &holed, &["--dejitter", "Rig"]).assert_like(&Stream::of(&folder, &holed, &[]));
     folder.refuses(&["info", &file, "--dejitter", "Events"], &["no nominal rate"]);
 }
+
+#[test]
+fn a_trial_of_a_long_session_has_its_times_without_all_its_offsets() {
+    let (folder, file) = (Folder::new(), clock_case("curved-drift"));
+    folder.ok(&["convert", &file, "copy.xdf"]);
+    let mut stored = folder.read("copy.xdf");
+    // The markers tell their times. Two of them get the texts of two others, which makes two trials.
+    for (old, new) in [(b"\x041680", b"\x04240 "), (b"\x041920", b"\x04480 ")] {
+        let at = stored.windows(5).position(|bytes| bytes == old).unwrap();
+        stored[at..at + 5].copy_from_slice(new);
+    }
+    folder.write("long.xdf", stored);
+    folder.ok(&["convert", "long.xdf", "trial-{n}.ptape", "--between", "240,480"]);
+    for trial in ["trial-1.ptape", "trial-2.ptape"] {
+        assert_eq!(folder.json(&["info", trial, "--json"])["clock_offsets"], 2);
+        let (frames, error_s) = frames_and_error_s(&folder, trial, &[]);
+        assert!(frames > 0 && error_s < 5e-4, "{trial} is off by {error_s} s");
+    }
+}

@@ -45,9 +45,8 @@ fn durations_ranges_and_rates_cross_a_clock_reset_on_the_recorders_clock() {
 #[test]
 fn a_zero_among_dates_counts_in_no_duration() {
     let folder = Folder::new();
-    let ran = folder.exits(0, &["info", &case("first-time-zero.csv"), "--from", "ros", "--json"]);
-    let info: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
-    assert!(info["duration"].as_f64().unwrap() < 60.0 && ran.stderr.contains("1 "), "{info} {}", ran.stderr);
+    let info = folder.json(&["info", &case("first-time-zero.csv"), "--from", "ros", "--json"]);
+    assert!(info["duration"].as_f64().unwrap() < 1.0 && info["streams"][0]["clock"]["left_out"] == 1, "{info}");
     assert!(!folder.exits(0, &["info", &case("clock-reset.ptape")]).stderr.contains("timestamp"));
 }
 

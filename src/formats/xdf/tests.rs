@@ -184,7 +184,7 @@ fn samples_that_may_lie_on_either_side_of_a_step_are_left_out_and_counted() {
     let mut file = Foreign::new(&[(1, "A", "EEG")]);
     (0..6).for_each(|index| file.offset(1, f64::from(index) * 5.0, if index < 3 { 0.0 } else { 30.0 }));
     file.samples(1, &(0..100).map(|frame| Some(f64::from(frame) / 4.0)).collect::<Vec<_>>());
-    let mut reader = open(&file.0, None, None).unwrap();
+    let mut reader = open(&file.0, None, Some("synchronized")).unwrap();
     let expected = (0..=40).chain(180..220).map(|quarters| f64::from(quarters) / 4.0);
     assert_eq!(times(&mut reader), expected.collect::<Vec<_>>());
     assert!(reader.take_warnings().concat().contains("leaving out 19 samples"));
