@@ -7,6 +7,7 @@ use super::{Outcome, console};
 use crate::io::shared::SharedInput;
 use crate::model::text::counted;
 use crate::model::{Error, ErrorKind, Result, Source, file};
+use crate::simulation::ENGINE_VERSION;
 use crate::simulation::verify::{check_content, simulate_again};
 use crate::tape::Reader;
 
@@ -72,7 +73,7 @@ fn verify(mut file: Reader<impl Read + Seek>, name: &str) -> Result<Outcome> {
         Err(finding) => return failed(name, &finding),
     };
 
-    let mut checked = "checksums hold; it was not simulated, so there is nothing to run again";
+    let mut checked = "checksums hold; it was not simulated, so there is nothing to run again".to_owned();
     if let Some(provenance) = file.header().provenance.clone() {
         file.seek(f64::NEG_INFINITY)?;
         let bar = console::progress(Some(frames), "frames simulated");
@@ -81,7 +82,10 @@ fn verify(mut file: Reader<impl Read + Seek>, name: &str) -> Result<Outcome> {
         if let Some(difference) = difference.map_err(|error| error.at("its checksums hold").at(name))? {
             return failed(name, &format!("simulated again, it differs: {difference}"));
         }
-        checked = "checksums hold, and a second simulation gives the same bits";
+        checked = "checksums hold, and a second simulation gives the same bits".into();
+        if provenance.engine_version != ENGINE_VERSION {
+            checked += &format!("; engine version {} made it, and this is {ENGINE_VERSION}", provenance.engine_version);
+        }
     }
     console::say(format!("{name}: OK: {checked} ({}, digest {})", counted(frames, "frame"), digests.samples))?;
     Ok(Outcome::Done)

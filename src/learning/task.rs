@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Episode;
-use super::variables::{Action, Encoding, Observation, Variable, choose};
+use super::variables::{Action, Encoding, Observation, Variable, choose, choose_actions};
 use crate::link::RobotInfo;
 use crate::model::{Error, Packet, Result, Value, limits};
 use crate::pipeline::Observer;
@@ -57,13 +57,14 @@ impl Task {
         Ok(Self { scenario, robot, ticks, inputs, outputs })
     }
 
-    /// By default every input, and every reading but the cameras'.
+    /// By default every input that has an effect, and every reading but the cameras'.
     pub fn choose(&self, actions: Option<Vec<String>>, observations: Option<Vec<String>>) -> Result<Self> {
         let is_usual = |output: &&Variable<Observation>| {
             self.robot.devices.iter().any(|device| device.name == output.device && device.kind != "camera")
         };
         let usual = || self.outputs.iter().filter(is_usual).map(Variable::full_name).collect();
-        let inputs = choose("action", &actions.unwrap_or_else(|| self.action_names()), &self.inputs)?;
+        let devices = || self.inputs.iter().map(|input| input.device.clone()).collect();
+        let inputs = choose_actions(&actions.unwrap_or_else(devices), &self.inputs)?;
         let outputs = choose("observation", &observations.unwrap_or_else(usual), &self.outputs)?;
         Ok(Self { inputs, outputs, ..self.clone() })
     }

@@ -41,9 +41,28 @@ pub fn choose<T: Clone>(what: &str, wanted: &[String], offered: &[Variable<T>]) 
     Ok(chosen)
 }
 
+/// As [`choose`]. A drive obeys duty cycles rather than speeds, so its name alone stands for its duty cycles.
+pub fn choose_actions(wanted: &[String], offered: &[Variable<Action>]) -> Result<Vec<Variable<Action>>> {
+    let mut chosen = choose("action", wanted, offered)?;
+    let duties: Vec<_> = chosen.iter().filter(|own| matches!(own.entry, Action::Duty)).cloned().collect();
+    for duty in duties {
+        let is_overruled = |own: &mut Variable<Action>| own.device == duty.device && !matches!(own.entry, Action::Duty);
+        if let Some(speed) = chosen.extract_if(.., is_overruled).find(|own| wanted.contains(&own.full_name())) {
+            let error = Error::new(format!("'{}' has no effect beside '{}'", speed.full_name(), duty.full_name()));
+            return Err(error.with_help("choose either a drive's speeds or its duty cycles"));
+        }
+    }
+    Ok(chosen)
+}
+
 #[derive(Clone, Copy)]
 pub enum Action {
-    Real { least: f64, most: f64 },
+    Real {
+        least: f64,
+        most: f64,
+    },
+    /// Of a drive's motor.
+    Duty,
     Flag,
 }
 
@@ -54,6 +73,7 @@ impl Action {
         let input = |(name, value_type): &(String, ValueType)| {
             let most = details.real(&format!("{name}_max")).unwrap_or(1.0);
             let entry = match value_type {
+                ValueType::Real if details.get("stall_force").is_some() && name.contains("pwm") => Self::Duty,
                 ValueType::Real => Self::Real { least: details.real(&format!("{name}_min")).unwrap_or(-most), most },
                 ValueType::Bool => Self::Flag,
                 _ => return None,
@@ -68,6 +88,7 @@ impl Action {
         match self {
             // Digests depend on this order of operations.
             Self::Real { least, most } => Value::Real((least + most + level.clamp(-1.0, 1.0) * (most - least)) / 2.0),
+            Self::Duty => Self::Real { least: -1.0, most: 1.0 }.value(level),
             Self::Flag => Value::Bool(level > 0.0),
         }
     }

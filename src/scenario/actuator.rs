@@ -55,7 +55,7 @@ pub struct Motors {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(range(min = 0.001))]
     pub max_acceleration: Option<f64>,
-    /// The greatest force of each. Without it the motion is prescribed: only an obstacle stops it.
+    /// The greatest force of each. Without it they reach any speed at once, and push as hard as the wheels grip.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(range(min = 0.001))]
     pub max_force: Option<f64>,

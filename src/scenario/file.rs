@@ -147,7 +147,7 @@ pub struct Solver {
     /// Bodies at rest for this long are no longer computed, until something disturbs them.
     #[schemars(range(min = 0.01))]
     pub sleep_after_s: f64,
-    /// Solves contacts more closely, and more slowly, so that a cylinder rolls straight.
+    /// Solves contacts more closely, and more slowly, with friction at each of their points.
     #[serde(skip_serializing_if = "is_default")]
     pub precise_rolling: bool,
 }

@@ -51,7 +51,10 @@ impl Watch {
             }
             Trigger::Contact { object: name, objects } => {
                 let object = world.find(name).map_err(|error| error.at("object"))?;
-                let last_s: Vec<_> = others(objects, object)?.map(|other| (other, f64::NEG_INFINITY)).collect();
+                // What touches it from the start has not come into contact.
+                let touching = world.touching(object);
+                let last_s = |other| if touching.contains(&other) { 0.0 } else { f64::NEG_INFINITY };
+                let last_s: Vec<_> = others(objects, object)?.map(|other| (other, last_s(other))).collect();
                 let is_dynamic = |own: usize| world.entity(own).motion == Motion::Dynamic;
                 if !is_dynamic(object) && !last_s.iter().any(|&(other, _)| is_dynamic(other)) {
                     return Err(Error::new(format!(

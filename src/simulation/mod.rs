@@ -25,7 +25,7 @@ use crate::scenario::Scenario;
 use crate::sim::World;
 
 /// Raised whenever a correction changes any result.
-pub(crate) const ENGINE_VERSION: u32 = 2;
+pub(crate) const ENGINE_VERSION: u32 = 3;
 
 /// However low the rate, the caller gets an event after this many ticks, and can stop.
 const TICKS_PER_EVENT: usize = 256;

@@ -56,7 +56,7 @@ pub(super) fn replay(
         Ok(Some(difference)) => format!("simulated again, it differs: {difference}"),
         Err(error) => error.message().into(),
     };
-    let versions = format!("it needs engine version {}, and this is {ENGINE_VERSION}", provenance.engine_version);
+    let versions = format!("engine version {} made it, and this is {ENGINE_VERSION}", provenance.engine_version);
     Err(Error::new(cause).at(versions).with_help("verify it with the release of posetape that wrote it"))
 }
 

@@ -186,7 +186,7 @@ fn an_older_engines_results_are_resumed_only_if_this_one_repeats_them() {
     for (seed, line) in parsed(OLDER).iter().enumerate() {
         let changed = OLDER.replace(line["digest"].as_str().unwrap(), &"0".repeat(32));
         folder.write("out.jsonl", &changed);
-        let cause = format!("engine version 1 played seed {seed}, which has another result with version 2");
+        let cause = format!("engine version 1 played seed {seed}, which has another result with version 3");
         folder.refuses(&words("trials duel.json --seeds 0..4 -o out.jsonl --resume"), &[&cause]);
         assert_eq!(folder.read("out.jsonl"), changed.as_bytes());
     }

@@ -132,13 +132,14 @@ fn verify_tells_another_seed_from_another_engine_and_from_no_simulation() {
         ran.stdout + &ran.stderr
     };
     assert!(verify(|header| header.provenance.as_mut().unwrap().seed = 1, 1).contains("frame 0"));
-    assert!(!verify(|header| header.provenance.as_mut().unwrap().engine_version = 99, 0).contains("engine"));
+    let said = verify(|header| header.provenance.as_mut().unwrap().engine_version = 99, 0);
+    assert!(said.contains("the same bits; engine version 99 made it"), "{said}");
     let other = |header: &mut Header| {
         let provenance = header.provenance.as_mut().unwrap();
         (provenance.engine_version, provenance.seed) = (99, 1);
     };
     let said = verify(other, 2);
-    assert!(said.contains("engine version 99, and this is 2") && said.contains("frame 0"), "{said}");
+    assert!(said.contains("engine version 99 made it, and this is 3") && said.contains("frame 0"), "{said}");
     assert!(verify(|header| header.provenance = None, 0).contains("not simulated"));
 }
 

@@ -4,6 +4,7 @@ use posetape::formats::ReadOptions;
 use posetape::session::Session;
 use serde_json::json;
 
+use crate::played::{cuboid, fixed};
 use crate::support::Folder;
 
 fn markers(folder: &Folder, name: &str) -> Vec<(f64, String)> {
@@ -42,6 +43,20 @@ fn a_time_a_zone_and_a_contact_mark_when_a_falling_ball_says_they_should() {
         json!([{ "type": "contact", "object": "Gate", "objects": { "name": "Block" }, "marker": "m" }]);
     folder.write("fall.json", scenario.to_string());
     folder.refuses(&["simulate", "fall.json"], &["events[0]", "never collide"]);
+}
+
+#[test]
+fn a_prop_that_starts_on_a_desk_has_made_no_contact() {
+    let folder = Folder::new();
+    let objects = [
+        fixed("desk", [1.0, 0.1, 1.0], [0.0, -0.05, 0.0]),
+        cuboid("resting", [0.1; 3], [0.0, 0.05, 0.0]),
+        cuboid("dropped", [0.1; 3], [0.3, 0.06, 0.0]),
+    ];
+    let events = json!([{ "type": "contact", "object": "desk", "marker": "{object}" }]);
+    folder.write("desk.json", json!({ "duration_s": 1, "objects": objects, "events": events }).to_string());
+    folder.ok(&["simulate", "desk.json", "-o", "desk.ptape"]);
+    assert_eq!(markers(&folder, "desk.ptape").into_iter().map(|(_, text)| text).collect::<Vec<_>>(), ["dropped"]);
 }
 
 #[test]

@@ -147,6 +147,9 @@ goldens! {
     workshop_1: "workshop.json --seed 1",
     ramp: "ramp.json --set objects.r.devices.drive.model=rolling --set objects.r.shapes.0.position.2=0.17",
     rolling_can: "rolling-can.json --set solver.precise_rolling=true --duration 3",
+    rolling_can_usual: "rolling-can.json --duration 3",
+    pinch: "pinch-default-motors.json --duration 1",
+    grip: "grip-two-levels.json --duration 1",
     plate: "ball-through-robot-plate.json --set objects.ball.elasticity=0.5",
 }
 

@@ -17,6 +17,7 @@ mod locomotion;
 mod mechanisms;
 mod physics;
 mod played;
+mod resting;
 mod rolling;
 mod scenes;
 mod scoring;

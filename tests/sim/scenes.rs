@@ -4,7 +4,7 @@ use posetape::scenario::Scenario;
 use posetape::simulation::Simulation;
 use serde_json::json;
 
-use crate::played::{Played, assert_near, fixed, play, play_built_in, reals, scenario};
+use crate::played::{GRAVITY, Played, assert_near, fixed, play, play_built_in, reals, scenario};
 use crate::support::project;
 
 pub fn scene(name: &str, changes: &[(&str, &str)]) -> Played {
@@ -76,9 +76,41 @@ fn the_planar_model_warns_once_of_a_ramp_a_step_and_an_edge() {
 }
 
 #[test]
-fn motors_without_a_force_limit_warn_of_what_they_pinch() {
-    assert_warns_once(&scene("pinch-default-motors", &[]), &["presses can 4 mm into wall", "max_force"]);
-    assert_eq!(scene("pinch-default-motors", &[("objects.r.devices.drive.motors.max_force", "20")]).warnings, [""; 0]);
+fn motors_without_a_force_limit_push_as_hard_as_their_wheels_grip() {
+    let bumper = ("objects.r.devices.+", r#"{ "name": "bumper", "type": "contact" }"#);
+    let played = scene("pinch-default-motors", &[("rate_hz", "240"), bumper]);
+    for (robot, can) in played.track("r").iter().zip(played.track("can")) {
+        assert!(can.position[2] + 0.0365 < 0.602 && robot.position[2] + 0.1 < can.position[2] - 0.0345);
+    }
+    assert_near(played.planar("r", 4.0), [0.427, 0.0, 0.0], 0.005);
+    assert_near(reals(played.reading("bumper", 3.0), ["force"]), [10.0 * GRAVITY], 2.0);
+    assert_eq!(played.warnings, [""; 0]);
+}
+
+#[test]
+fn a_can_that_lies_on_a_table_stays_there_even_awake() {
+    for turn in ["[90, 0, 0]", "[90, 0, 37]"] {
+        let changes =
+            [("duration_s", "100"), ("rate_hz", "1"), ("solver.sleep_speed", "0"), ("objects.can.rotation_deg", turn)];
+        let played = scene("can-rolls-away", &changes);
+        assert_near(played.position("can", 100.0), played.position("can", 0.0), 0.0005);
+    }
+}
+
+#[test]
+fn a_stack_that_is_gripped_at_two_levels_keeps_its_shape_and_lifts_whole() {
+    let lift = [r#"{ "type": "wait", "wait_s": 1 }"#, r#"{ "type": "send", "packet": "lift position:f=0.1" }"#];
+    for name in ["grip-two-levels", "grip-sandwich"] {
+        let played = scene(name, &lift.map(|step| ("objects.bot.script.steps.+", step)));
+        for frame in &played.frames {
+            let moved = |object: usize| {
+                [0, 1, 2].map(|axis| f64::from(frame[object].position[axis] - played.frames[0][object].position[axis]))
+            };
+            assert_near(moved(0), [0.0; 3], 0.001);
+            (2..frame.len()).for_each(|object| assert_near(moved(object), moved(1), 0.001));
+        }
+        assert_near([played.position("plank0", 4.0)[1]], [0.2165], 0.002);
+    }
 }
 
 #[test]
@@ -89,13 +121,16 @@ fn the_built_in_robots_give_no_warning() {
 }
 
 #[test]
-fn with_precise_rolling_a_can_rolls_straight() {
-    for speed in [0.5, 2.0, 3.0] {
-        let (velocity, spin) = (format!("[{speed}, 0, 0]"), format!("[0, {}, 0]", (speed / 0.0365_f64).to_degrees()));
-        let changes =
-            [("solver.precise_rolling", "true"), ("objects.c.velocity", &velocity), ("objects.c.spin_deg_s", &spin)];
-        let [ahead, aside, _] = scene("rolling-can", &changes).planar("c", 10.0);
-        assert!(ahead > 9.8 * speed && aside.abs() < 0.01 * ahead, "{speed}: {ahead} {aside}");
+fn a_can_rolls_straight_on_the_ground_and_on_a_vast_box() {
+    let floor = fixed("floor", [70.0, 20.0, 0.04], [0.0, 0.0, -0.02]).to_string();
+    for setting in [&[][..], &[("solver.precise_rolling", "true")], &[("ground", "null"), ("objects.+", &floor)]] {
+        for speed in [0.5, 2.0, 3.0] {
+            let (velocity, spin) =
+                (format!("[{speed}, 0, 0]"), format!("[0, {}, 0]", (speed / 0.0365_f64).to_degrees()));
+            let changes = [setting, &[("objects.c.velocity", &velocity), ("objects.c.spin_deg_s", &spin)]].concat();
+            let [ahead, aside, _] = scene("rolling-can", &changes).planar("c", 10.0);
+            assert!(ahead > 9.8 * speed && aside.abs() < 0.01 * ahead, "{setting:?} {speed}: {ahead} {aside}");
+        }
     }
 }
 

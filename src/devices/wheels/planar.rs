@@ -22,6 +22,8 @@ pub struct PlanarModel {
     before: Pose,
     /// The velocity that it gave the robot, to see what the rest of the world then added.
     given: (Vec3, f32),
+    /// Motors without a force limit have met more than the wheels can push, and have not yet regained their speed.
+    is_slipping: bool,
     limitations: Limitations,
 }
 
@@ -38,7 +40,8 @@ impl PlanarModel {
             impulses: vec![Vec2::ZERO; drive.patches.len()],
             before,
             given: (start.velocity, start.turn_rate),
-            limitations: Limitations::new(drive.has_force_limit()),
+            is_slipping: false,
+            limitations: Limitations::new(),
         })
     }
 
@@ -108,18 +111,30 @@ impl PlanarModel {
         };
         let (center, now) =
             (from_above(self.before.inverse_transform_point(body.center)), own(body.velocity, body.turn_rate));
-        if !drive.has_force_limit() {
+        // Whatever else pushed the robot in the last tick is expected to go on, or it would creep.
+        let pushed = own(body.velocity - self.given.0, body.turn_rate - self.given.1);
+        let expected = now + pushed;
+        let grip = drive.spec.traction as f32 * body.mass * context.world.gravity().max(0.0);
+        let added = if drive.has_force_limit() {
+            self.traction(drive, expected, &body, center, grip, dt_s)
+        } else {
             let twist = drive.twist(|wheel| wheel.aim);
             let wanted = twist + (center.perp() * twist.z).extend(0.0);
-            if (wanted - now).abs().max_element() > NEGLIGIBLE {
-                context.world.launch(context.robot, self.in_world(wanted), Vec3::NEG_Y * wanted.z);
+            let lever = drive.patches[0].place.length();
+            let (most, most_turn) = (grip * dt_s / body.mass, grip * dt_s * lever / body.inertia);
+            let within_grip =
+                |change: Twist| change.xy().clamp_length_max(most).extend(change.z.clamp(-most_turn, most_turn));
+            let asked = if self.is_slipping { wanted - expected } else { pushed };
+            self.is_slipping = grip > 0.0 && within_grip(asked) != asked;
+            if !self.is_slipping {
+                self.given = (self.in_world(wanted), -wanted.z);
+                if (wanted - now).abs().max_element() > NEGLIGIBLE {
+                    context.world.launch(context.robot, self.given.0, Vec3::NEG_Y * wanted.z);
+                }
+                return;
             }
-            return;
-        }
-        // Whatever else pushed the robot in the last tick is expected to go on, or it would creep.
-        let expected = now + own(body.velocity - self.given.0, body.turn_rate - self.given.1);
-        let grip = drive.spec.traction as f32 * body.mass * context.world.gravity().max(0.0);
-        let added = self.traction(drive, expected, &body, center, grip, dt_s);
+            within_grip(wanted - expected)
+        };
         self.given = (body.velocity, body.turn_rate);
         if added.abs().max_element() > NEGLIGIBLE {
             self.given = (body.velocity + self.in_world(added), body.turn_rate - added.z);

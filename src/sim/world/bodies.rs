@@ -3,9 +3,11 @@
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{
     Aabb, ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, FrictionModel, InteractionGroups,
-    PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
+    NarrowPhase, PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
 };
 
+use super::faces::Faces;
+use super::hooks::Hooks;
 use super::{Entity, World};
 use crate::model::limits::CLOSE_PAIRS;
 use crate::model::{Error, Result, Shape, Transform, limits};
@@ -42,6 +44,7 @@ impl World {
     /// A world with a scenario's settings and ground, and no object yet.
     pub(crate) fn new(file: &File) -> Self {
         let mut physics = PhysicsWorld::new();
+        physics.narrow_phase = NarrowPhase::with_query_dispatcher(Faces);
         physics.gravity = Vec3::new(0.0, -file.gravity as f32, 0.0);
         let settings = &mut physics.integration_parameters;
         settings.dt = (1.0 / file.tick_hz) as f32;
@@ -52,7 +55,6 @@ impl World {
         settings.contact_softness.natural_frequency = stiffness_hz;
         settings.static_contact_softness.natural_frequency = stiffness_hz;
         if file.solver.precise_rolling {
-            // One pass favours the first of a cylinder's two contact points, and so steers it.
             settings.friction_model = FrictionModel::Coulomb;
             settings.num_internal_pgs_iterations = ROLLING_PASSES;
             settings.num_internal_stabilization_iterations = ROLLING_PASSES;
@@ -74,6 +76,9 @@ impl World {
             moving: Vec::new(),
             held: Vec::new(),
             forced: Vec::new(),
+            resisting: Vec::new(),
+            heavy: Vec::new(),
+            caught: Vec::new(),
             belts: Default::default(),
             floor_levels: Vec::new(),
         }
@@ -87,6 +92,9 @@ impl World {
         if self.names.insert(name.clone(), object).is_some() {
             return Err(Error::new(format!("there is already an object named {name:?}")).at("name"));
         }
+        if entity.motion == Motion::Dynamic && entity.rolling_resistance > 0.0 {
+            self.resisting.push(object);
+        }
         self.entities.push(entity);
         self.transforms.push(transform);
         self.fit_colliders(object, object, Pose::IDENTITY);
@@ -96,6 +104,7 @@ impl World {
     /// Makes what was added visible to queries, without moving anything.
     pub(crate) fn start(&mut self) -> Result<()> {
         self.place_held();
+        self.find_heavy();
         // Not `detect_collisions`: the first step would then never hear of the new bodies.
         let PhysicsWorld { colliders, bodies, broad_phase, integration_parameters: settings, .. } = &mut self.physics;
         let mut pairs = 0;
@@ -229,8 +238,11 @@ impl World {
                 }
             }
         }
+        self.choose_hooks();
+        self.resist_rolling();
+        self.brace_caught();
         let looking = self.look_ahead();
-        self.physics.step_with_events(&self.belts, &());
+        self.physics.step_with_events(&Hooks { belts: &self.belts, tick: self.tick }, &());
         self.stop_looking_ahead(looking);
         self.check_finite()?;
         if self.tick == 0 {

@@ -124,7 +124,20 @@ impl World {
     fn unhook(&mut self, object: usize) -> Option<Hold> {
         let hold = self.entities[object].hold.take()?;
         self.entities[hold.carrier].load.retain(|&own| own != object);
+        self.forget_contacts(hold.root);
         Some(hold)
+    }
+
+    /// Has a body's contacts found anew, as its load changes. The engine keeps them as offsets from the centre of mass,
+    /// so they would move with it, deep into whatever they touch.
+    fn forget_contacts(&mut self, object: usize) {
+        let Some(body) = self.body(object) else { return };
+        for handle in body.colliders().to_vec() {
+            if self.physics.narrow_phase.contact_pairs_with(handle).any(|pair| pair.has_any_active_contact()) {
+                let collider = &mut self.physics.colliders[handle];
+                collider.set_shape(collider.shared_shape().clone());
+            }
+        }
     }
 
     fn enable_body(&mut self, object: usize, is_enabled: bool) {
@@ -149,6 +162,9 @@ impl World {
 
     /// Finds the outermost carrier of an object and of all that it carries, and hands each to `place` with its pose on it.
     fn each_in_family(&mut self, object: usize, place: fn(&mut Self, usize, usize, Pose)) {
+        if let Some(carrier) = self.carrier(object) {
+            self.forget_contacts(self.root(carrier));
+        }
         let mut family = vec![object];
         while let Some(member) = family.pop() {
             if let Some(hold) = self.entities[member].hold {

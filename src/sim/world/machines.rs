@@ -2,7 +2,7 @@
 
 use rapier3d::prelude::{
     ActiveHooks, ColliderHandle, ContactModificationContext, GenericJointBuilder, ImpulseJointHandle, JointAxesMask,
-    JointAxis, MotorModel, PhysicsHooks,
+    JointAxis, MotorModel,
 };
 
 use super::bodies::{collider, engine_shape};
@@ -42,8 +42,13 @@ pub(crate) struct Belt(usize);
 #[derive(Default)]
 pub(super) struct Belts(Vec<(ColliderHandle, f32)>);
 
-impl PhysicsHooks for Belts {
-    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+impl Belts {
+    pub fn has(&self, collider: ColliderHandle) -> bool {
+        self.0.iter().any(|&(own, _)| own == collider)
+    }
+
+    /// Gives a contact the speed of any belt in it.
+    pub fn slide(&self, context: &mut ContactModificationContext<'_>) {
         let surface = |handle: ColliderHandle| {
             let speed = self.0.iter().find(|(own, _)| *own == handle).map_or(0.0, |&(_, speed)| speed);
             context.colliders[handle].rotation() * Vec3::Z * speed

@@ -2,10 +2,15 @@
 
 mod bodies;
 mod carrying;
+mod faces;
+mod hooks;
+mod hull;
 mod machines;
 mod planar;
 mod queries;
 mod rolling;
+mod round;
+mod squeezing;
 mod sweeping;
 
 use std::collections::BTreeMap;
@@ -41,6 +46,12 @@ pub struct World {
     held: Vec<usize>,
     /// The bodies whose forces must be cleared after this tick.
     forced: Vec<RigidBodyHandle>,
+    /// The dynamic objects that have a rolling resistance.
+    resisting: Vec<usize>,
+    /// Those that can squeeze a lighter one.
+    heavy: Vec<usize>,
+    /// Those that are being squeezed, each with the mass that it has borrowed.
+    caught: Vec<(usize, f32)>,
     belts: machines::Belts,
     /// The height of the highest floor of each group of planar robots.
     floor_levels: Vec<f32>,
@@ -57,6 +68,7 @@ pub(crate) struct Entity {
     pub friction: f32,
     pub elasticity: f32,
     pub damping: f32,
+    pub rolling_resistance: f32,
     /// The robot that it is, or is a link of.
     pub machine: Option<usize>,
     /// A robot's links.
@@ -85,6 +97,7 @@ impl Entity {
             friction: 0.5,
             elasticity: 0.0,
             damping: 0.0,
+            rolling_resistance: 0.0,
             machine: None,
             links: Vec::new(),
             parent: None,

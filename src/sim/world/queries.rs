@@ -1,5 +1,6 @@
 //! What behaviours and sensors may ask of the world. Solid shapes are where the last tick left them.
 
+use rapier3d::parry::query::contact;
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, QueryFilter, Ray};
 
 use super::World;
@@ -34,14 +35,6 @@ pub struct Contact {
     pub normal: [f32; 3],
     /// Along the normal, averaged over the last tick.
     pub force: f32,
-}
-
-/// How far a loose object has been pressed into something.
-pub(crate) struct Overlap {
-    pub object: usize,
-    /// `None` for the ground.
-    pub other: Option<usize>,
-    pub depth: f32,
 }
 
 impl World {
@@ -119,24 +112,17 @@ impl World {
         contacts
     }
 
-    /// The deepest overlap of any loose object that a robot touches.
-    pub(crate) fn deepest_overlap_near(&self, robot: usize) -> Option<Overlap> {
-        let mut touched: Vec<_> = self.contacts(robot).iter().filter_map(|contact| contact.other).collect();
-        touched.dedup();
-        let mut overlaps = Vec::new();
-        for object in touched.into_iter().filter(|&object| self.is_loose(object)) {
-            for &own in &self.entities[object].colliders {
-                for pair in self.physics.narrow_phase.contact_pairs_with(own) {
-                    let other = if pair.collider1 == own { pair.collider2 } else { pair.collider1 };
-                    if let (Some(other), Some((_, contact))) =
-                        (self.physics.colliders.get(other), pair.find_deepest_contact())
-                    {
-                        overlaps.push(Overlap { object, other: object_of(other), depth: -contact.dist });
-                    }
-                }
-            }
-        }
-        overlaps.into_iter().max_by(|one, other| one.depth.total_cmp(&other.depth))
+    /// The objects that one touches, by their shapes alone: before the first tick there are no contacts.
+    pub(crate) fn touching(&self, object: usize) -> Vec<usize> {
+        let margin = TOUCHING * self.solver.length_scale as f32;
+        let touched = self.entities[object].colliders.iter().flat_map(|&handle| {
+            let own = &self.physics.colliders[handle];
+            let near = self.physics.intersect_aabb_conservative(own.compute_collision_aabb(margin), QueryFilter::new());
+            near.filter(move |(_, other)| {
+                matches!(contact(own.position(), own.shape(), other.position(), other.shape(), margin), Ok(Some(_)))
+            })
+        });
+        objects_of(touched)
     }
 
     /// Whether an object is `owner`, one of its links, or carried by either.
