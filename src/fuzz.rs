@@ -3,6 +3,8 @@
 
 use std::io::{Cursor, Write};
 
+use serde_json::json;
+
 use crate::coords::Frame;
 use crate::formats::ReadOptions;
 use crate::formats::bids::reader as bids;
@@ -30,6 +32,7 @@ pub fn parse(target: &str, bytes: &[u8]) {
         "mcap" => bag(bytes),
         "parquet" => parquet(bytes),
         "scenario" => scenario(bytes),
+        "urdf" | "stl" | "obj" => named_file(target, bytes),
         "packet" => packet(bytes),
         "settings" => crate::lsl::fuzz_settings(bytes),
         _ => panic!("there is no target {target}"),
@@ -142,13 +145,31 @@ fn parquet(bytes: &[u8]) {
 }
 
 fn scenario(bytes: &[u8]) {
-    let Ok(scenario) = Scenario::parse(bytes, "fuzz") else { return };
+    drop(Scenario::parse(bytes, "fuzz").map(|scenario| simulate(&scenario)));
+}
+
+/// As a robot, or as a floor with a loose copy of itself above it.
+fn named_file(extension: &str, bytes: &[u8]) {
+    let (folder, name) = (tempfile::tempdir().expect("a temporary folder"), format!("it.{extension}"));
+    let shapes = json!([{ "type": "mesh", "file": name }]);
+    let objects = match extension {
+        "urdf" => json!([{ "name": "robot", "urdf": name }]),
+        _ => json!([{ "name": "floor", "motion": "fixed", "shapes": shapes }, { "name": "loose", "shapes": shapes }]),
+    };
+    let (path, text) = (folder.path().join("it.json"), json!({ "ground": {}, "objects": objects }).to_string());
+    std::fs::write(folder.path().join(name), bytes)
+        .and_then(|()| std::fs::write(&path, text))
+        .expect("room in the temporary folder");
+    drop(Scenario::open(path).map(|scenario| simulate(&scenario)));
+}
+
+fn simulate(scenario: &Scenario) {
     let stored = Scenario::from_json(&scenario.to_json(), "fuzz").expect("a stored scenario reads");
     assert_eq!(stored.to_json(), scenario.to_json());
     // A large world or a fine tick is slow by right.
     let is_quick =
         |run: &Simulation| run.header().objects.len() <= 50 && scenario.tick_hz() <= 8.0 * run.header().rate_hz;
-    if let Some(mut simulation) = Simulation::new(&scenario).ok().filter(is_quick) {
+    if let Some(mut simulation) = Simulation::new(scenario).ok().filter(is_quick) {
         read(&mut simulation, true);
     }
 }

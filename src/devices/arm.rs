@@ -7,7 +7,7 @@ use super::{Context, Device};
 use crate::link::DeviceInfo;
 use crate::model::{Packet, Result, Shape};
 use crate::scenario::{ArmSpec, JointKind};
-use crate::sim::math::{Pose, Vec3, part, turn};
+use crate::sim::math::{Pose, Quat, Vec3, part, turn};
 use crate::sim::{Joint, JointSpec};
 
 pub struct Arm {
@@ -19,23 +19,36 @@ pub struct Arm {
 impl Arm {
     pub fn new(spec: &ArmSpec, site: &mut Site<'_>) -> Result<Self> {
         let (size, base) = (site.space.size(spec.size), site.pose());
-        let bar = part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0));
-        let link = site.world.add_link(site.robot, site.name, vec![bar], spec.mass, base)?;
+        let mut parts = site.world.parts(&spec.shapes, site.space, false)?;
+        if size != Vec3::ZERO {
+            parts.push(part(Shape::Box { size: size.into() }, Pose::from_translation(Vec3::Z * size.z / 2.0)));
+        }
+        let link = site.world.add_link(site.robot, site.name, parts, spec.mass, base)?;
+        site.world.balance(link, spec.center_of_mass, spec.inertia, site.space);
         // The joint works along its X: turned to forward, or to down, about which left is positive.
-        let (axis, give) = match spec.joint {
-            JointKind::Slide => (Vec3::Y, 0.005),
-            JointKind::Swing => (Vec3::Z, 0.05),
+        let (usual, sign, give) = match spec.joint {
+            JointKind::Slide => (Vec3::Y, 1.0, 0.005),
+            JointKind::Swing => (Vec3::Z, -1.0, 0.05),
         };
+        let to_axis = spec.axis.map_or(turn(usual, -FRAC_PI_2), |axis| {
+            let x = site.space.vector(axis).normalize() * sign;
+            let y = x.any_orthonormal_vector();
+            Quat::from_rotation_axes(x, y, x.cross(y)).normalize()
+        });
         let joint = JointSpec {
             kind: spec.joint,
-            frame: base * Pose::from_rotation(turn(axis, -FRAC_PI_2)),
+            frame: base * Pose::from_rotation(to_axis),
             limits: [spec.min as f32, spec.max as f32],
             max_force: spec.max_force as f32,
             give,
         };
-        let joint = site.world.join(site.host, link, &joint);
+        let mut joint = site.world.join(site.host, link, &joint);
         site.world.clear_of_chain(link);
-        Ok(Self { spec: spec.clone(), joint, goal: 0.0 })
+        let goal = 0.0_f64.clamp(spec.min, spec.max);
+        if goal != 0.0 {
+            joint.start_at(site.world, goal);
+        }
+        Ok(Self { spec: spec.clone(), joint, goal })
     }
 }
 

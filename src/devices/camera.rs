@@ -50,7 +50,7 @@ impl Device for Camera {
         let world = &*context.world;
         let renderer = self.renderer.get_or_insert_with(|| {
             // No mounts, so that fitting another device can never change an image.
-            let scene = Scene { bodies: world.bodies(), ..Scene::default() };
+            let scene = Scene { bodies: world.bodies(), meshes: world.meshes(), ..Scene::default() };
             Renderer::new(self.lens, &self.appearance.looks(&world.objects(), Some(&scene)), world.has_ground())
         });
         let image = renderer.render(&context.transform(), world.transforms());

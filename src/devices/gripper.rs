@@ -43,7 +43,7 @@ impl Gripper {
     pub fn new(spec: &GripperSpec, space: Space) -> Self {
         Self {
             spec: spec.clone(),
-            zone: space.shape(spec.zone.shape),
+            zone: space.shape(&spec.zone.shape),
             is_closed: false,
             held: Vec::new(),
             lost: Vec::new(),

@@ -96,7 +96,7 @@ impl Rig {
             position: site.mount.translation.into(),
             rotation: site.mount.rotation.to_array(),
             field_of_view: spec.kind.field_of_view_deg().map(|degrees| degrees.to_radians() as f32),
-            zone: spec.kind.zone().map(|zone| site.space.shape(zone.shape)),
+            zone: spec.kind.zone().map(|zone| site.space.shape(&zone.shape)),
         };
         let latency = site.world.ticks_in(spec.latency_s).ceil() as u64;
         let info = if rate_hz > 0.0 { info.with_detail("rate", rate_hz) } else { info };
@@ -211,10 +211,10 @@ fn build(kind: &DeviceKind, site: &mut Site<'_>, supplied: &mut Supplied) -> Res
         }
         DeviceKind::Camera(spec) => Box::new(camera::Camera::new(spec)?),
         DeviceKind::Contact { zone } => {
-            Box::new(sensors::ContactSensor::new(zone.map(|zone| site.space.shape(zone.shape))))
+            Box::new(sensors::ContactSensor::new(zone.as_ref().map(|zone| site.space.shape(&zone.shape))))
         }
-        &DeviceKind::Elements { zone, capacity } => {
-            Box::new(sensors::Elements { zone: site.space.shape(zone.shape), capacity })
+        &DeviceKind::Elements { ref zone, capacity } => {
+            Box::new(sensors::Elements { zone: site.space.shape(&zone.shape), capacity })
         }
         DeviceKind::Odometry {} => Box::new(sensors::Odometry),
         DeviceKind::Encoder(spec) => Box::new(encoder::Encoder::new(spec, site.pose())),

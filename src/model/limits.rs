@@ -64,6 +64,14 @@ pub const VARIED_VALUES: usize = 1_000;
 pub const FLOOR_LEVELS: usize = 31;
 /// Each costs the engine about a kilobyte, and a heap of objects in one place has billions.
 pub const CLOSE_PAIRS: usize = 500_000;
+/// One STL or OBJ file.
+pub const MESH_BYTES: usize = 64 << 20;
+/// Of all meshes, each counted once for each scale that it has. A recording's header holds them twice.
+pub const TRIANGLES: usize = 250_000;
+pub const URDF_BYTES: usize = 4 << 20;
+/// Meshes, URDFs and includes in all, each counted as often as it is read.
+pub const NAMED_FILES_BYTES: usize = 256 << 20;
+pub const INCLUDE_DEPTH: usize = 8;
 
 // The robot link.
 /// Link or viewer connections at once.

@@ -28,7 +28,7 @@ pub use packet::{Packet, Value};
 pub(crate) use scene::Body;
 pub(crate) use scene::Scene;
 pub use scene::Shape;
-pub(crate) use scene::{Mount, Part};
+pub(crate) use scene::{Mesh, Mount, Part};
 pub(crate) use stamps::{Offset, Stamps};
 pub use stream::{Extent, Sink, Source};
 pub(crate) use stream::{Others, Whole, delegate};

@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 
 use super::appearance::Rule;
 use super::{Appearance, Color};
-use crate::model::{Body, Object, Scene, Shape, Transform};
+use crate::model::{Body, Mesh, Object, Scene, Shape, Transform};
 
 const ZONE_OPACITY: f32 = 0.25;
 
@@ -37,6 +37,8 @@ pub struct Piece {
     pub rotation: [f32; 4],
     pub color: Color,
     pub opacity: f32,
+    /// The mesh that fills `shape`, which is then a box, and its index in the scene.
+    pub mesh: Option<(usize, Mesh)>,
 }
 
 impl Appearance {
@@ -51,7 +53,7 @@ impl Appearance {
             let body = scene.and_then(|scene| scene.bodies.get(index)).unwrap_or(&shapeless);
             // Where there are robots, the names of what they push around would bury them.
             let is_notable = if robots.is_empty() { !body.fixed } else { robots.contains(&*object.name) };
-            look(object, body, is_notable, &last_first)
+            look(object, body, scene.map_or(&[], |scene| &scene.meshes), is_notable, &last_first)
         };
         objects.iter().enumerate().map(look_of).collect()
     }
@@ -79,11 +81,18 @@ impl Rule {
     }
 }
 
-fn look(object: &Object, body: &Body, is_notable: bool, rules: &[&Rule]) -> Look {
+fn look(object: &Object, body: &Body, meshes: &[Mesh], is_notable: bool, rules: &[&Rule]) -> Look {
     let own_color = rules.iter().find_map(|rule| rule.color).or_else(|| Color::parse(body.color.as_deref()?));
     let color = own_color.unwrap_or_else(|| Color::of_entity_type(&object.entity_type));
     let opacity = rules.iter().find_map(|rule| rule.opacity).map(|opacity| opacity.0);
-    let piece = |shape, position, rotation| Piece { shape, position, rotation, color, opacity: opacity.unwrap_or(1.0) };
+    let piece = |shape, position, rotation| Piece {
+        shape,
+        position,
+        rotation,
+        color,
+        opacity: opacity.unwrap_or(1.0),
+        mesh: None,
+    };
     let drawn = rules.iter().map(|rule| &rule.shapes).find(|shapes| !shapes.is_empty());
     let is_shown = rules.iter().find_map(|rule| rule.hidden) != Some(true);
     let is_marker = drawn.is_none() && body.parts.is_empty();
@@ -100,6 +109,7 @@ fn look(object: &Object, body: &Body, is_notable: bool, rules: &[&Rule]) -> Look
         None => (body.parts.iter())
             .map(|part| Piece {
                 opacity: opacity.unwrap_or(if part.detection_only { ZONE_OPACITY } else { 1.0 }),
+                mesh: part.mesh.and_then(|index| Some((index, meshes.get(index)?.clone()))),
                 ..piece(part.shape, part.position, part.rotation)
             })
             .collect(),
@@ -130,7 +140,7 @@ mod tests {
     fn looks(rules: &str) -> Vec<Look> {
         let objects = [Object::new("Enemy_00", "Enemy"), Object::new("zone", "Neutral")];
         let shape = Shape::Sphere { radius: 2.0 };
-        let part = Part { shape, position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], detection_only: true };
+        let part = Part { shape, position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], detection_only: true, mesh: None };
         let zone = Body { parts: vec![part], fixed: true, color: Some("#010203".into()) };
         let scene = Scene { bodies: vec![Body::default(), zone], ..Scene::default() };
         Appearance::parse(format!(r#"{{"rules": [{rules}]}}"#).as_bytes(), "").unwrap().looks(&objects, Some(&scene))

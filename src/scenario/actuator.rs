@@ -3,11 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Filter;
 use super::device::Zone;
 use super::file::{Triple, count, is_default, ratio};
+use super::{Filter, Inertia, PartSpec};
+use crate::model::limits;
 
 const WHEEL_RADIUS: f64 = 0.03;
+/// Short of half a turn, where an angle would wrap.
+pub const MOST_SWING_RAD: f64 = 3.0;
 
 /// What wheels, tracks and omnidirectional wheels have in common.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +25,14 @@ pub struct Drive {
     #[serde(default = "wheel_radius", skip_serializing_if = "is_usual_radius")]
     #[schemars(range(min = 0.001, max = 10), extend("default" = WHEEL_RADIUS))]
     pub wheel_radius: f64,
+    /// The joints of the robot's URDF that are its wheels. They give the drive its position, its lengths and wheel_radius.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(max = limits::OBJECT_PARTS))]
+    pub wheel_joints: Vec<String>,
+    /// For each wheel, left then right: the share by which it is larger than its motor and its odometry take it to be.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(inner(range(min = -0.5, max = 0.5)))]
+    pub diameter_error: Vec<f64>,
 }
 
 fn wheel_radius() -> f64 {
@@ -70,6 +81,10 @@ pub struct Motors {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(range(min = 0.001, max = 20))]
     pub free_speed: Option<f64>,
+    /// For each motor, left then right: the share by which it runs faster than it is told to. Odometry sees that.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(inner(range(min = -0.5, max = 0.5)))]
+    pub speed_error: Vec<f64>,
 }
 
 impl Default for Motors {
@@ -81,6 +96,7 @@ impl Default for Motors {
             traction: 1.0,
             stall_force: None,
             free_speed: None,
+            speed_error: Vec::new(),
         }
     }
 }
@@ -178,18 +194,19 @@ pub struct ArmSpec {
     /// How it moves.
     pub joint: JointKind,
     /// The link is a box that reaches forward from the device's position.
+    #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(inner(range(min = 0.001, max = 100)))]
     pub size: Triple,
     /// The link's mass.
     #[serde(default = "ratio::<1, 5>")]
-    #[schemars(range(min = 0.001, max = 1000))]
+    #[schemars(range(min = 0.000001, max = 1000))]
     pub mass: f64,
-    /// Its least position, in metres or radians. It starts at 0.
+    /// Its least position, in metres or radians. It starts at 0, or as near as its range allows.
     #[serde(default)]
-    #[schemars(range(min = -100, max = 0))]
+    #[schemars(range(min = -100, max = 100))]
     pub min: f64,
     /// Its greatest position.
-    #[schemars(range(min = 0, max = 100))]
+    #[schemars(range(min = -100, max = 100))]
     pub max: f64,
     /// In metres or radians per second.
     #[serde(default = "ratio::<1, 2>")]
@@ -199,6 +216,19 @@ pub struct ArmSpec {
     #[serde(default = "ratio::<10, 1>")]
     #[schemars(range(min = 0.001))]
     pub max_force: f64,
+    /// In the device's frame: what it slides along, or swings counter-clockwise about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub axis: Option<Triple>,
+    /// In place of size: the link's shapes, in the device's frame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::OBJECT_SHAPES))]
+    pub shapes: Vec<PartSpec>,
+    /// As an object's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub center_of_mass: Option<Triple>,
+    /// As an object's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inertia: Option<Inertia>,
 }
 
 /// How a link moves.

@@ -1,25 +1,48 @@
 //! The faults that a schema cannot see: names, and fields that contradict each other.
 
+use std::collections::BTreeMap;
+
+use super::actuator::MOST_SWING_RAD;
 use super::file::{File, Region};
-use super::{BehaviourSpec, DeviceKind, DeviceSpec, Group, JointKind, Motion, ObjectSpec, Rule, Step, unknown};
-use crate::model::limits::{GROUPS, PIECES};
+use super::{ArmSpec, BehaviourSpec, DeviceKind, DeviceSpec, Drive, Group, Inertia, JointKind, Motion, ObjectSpec};
+use super::{Rule, ShapeSpec, Step, pose, unknown};
+use crate::model::limits::{GROUPS, PIECES, TRIANGLES};
 use crate::model::{ENTITY_TYPES, Error, Result, limits};
 
 pub fn check(file: &File) -> Result<()> {
+    require(!file.objects.is_empty(), "objects", "the list's length is 0: it must be at least 1")?;
     each(&file.objects, "objects", |object| check_object(object, file))?;
     each(&file.scoring, "scoring", check_rule)?;
-    let members = |object: &ObjectSpec| object.group.as_ref().map_or(1, |group| group.max_count.unwrap_or(group.count));
-    let total = |size: fn(&ObjectSpec) -> usize| file.objects.iter().map(|own| size(own) * members(own) as usize).sum();
-    limits::check_objects(total(|_| 1)).map_err(|error| error.at("objects"))?;
+    check_size(&[(&file.objects, 1)]).map_err(|error| error.at("objects"))?;
     let groups = file.objects.iter().filter(|object| object.group.is_some()).count();
     require(groups <= GROUPS, "objects", &format!("{groups} groups are above the limit of {GROUPS}"))?;
-    let too_many = format!("there are more shapes, behaviours and waypoints than the limit of {PIECES}");
-    require(total(pieces) <= PIECES, "objects", &too_many)
+    let mut scaled = BTreeMap::new();
+    for (_, part) in file.objects.iter().flat_map(ObjectSpec::all_shapes) {
+        if let ShapeSpec::Mesh { file: name, scale, stretch } = &part.shape {
+            scaled.insert((name, stretch.map(|own| (own * scale).to_bits())), file.meshes[name].triangles().len());
+        }
+    }
+    let triangles: usize = scaled.values().sum();
+    require(triangles <= TRIANGLES, "objects", &format!("{triangles} triangles are above the limit of {TRIANGLES}"))
+}
+
+/// Checks the size of a world that has each list of objects so many times.
+pub fn check_size(lists: &[(&[ObjectSpec], usize)]) -> Result<()> {
+    let members = |object: &ObjectSpec| object.group.as_ref().map_or(1, |group| group.max_count.unwrap_or(group.count));
+    let total = |size: fn(&ObjectSpec) -> usize| -> usize {
+        let once = |objects: &[ObjectSpec]| objects.iter().map(|own| size(own) * members(own) as usize).sum::<usize>();
+        lists.iter().map(|(objects, times)| once(objects) * times).sum()
+    };
+    limits::check_objects(total(|_| 1))?;
+    if total(pieces) > PIECES {
+        return Err(Error::new(format!("there are more shapes, behaviours and waypoints than the limit of {PIECES}")));
+    }
+    Ok(())
 }
 
 fn pieces(object: &ObjectSpec) -> usize {
     let size = |own: &BehaviourSpec| if let BehaviourSpec::Waypoints(path) = own { path.points.len() } else { 1 };
-    object.shapes.len() + object.behaviours.iter().map(size).sum::<usize>()
+    object.all_shapes().count() + object.behaviours.iter().map(size).sum::<usize>()
 }
 
 /// Checks a list's items. Their errors start with a field's name, which this makes a longer path.
@@ -60,6 +83,11 @@ fn check_object(object: &ObjectSpec, file: &File) -> Result<()> {
     check_entity_type(&object.entity_type, "entity_type")?;
     let is_dynamic = object.motion() == Motion::Dynamic;
     require(!is_dynamic || object.is_solid(), "motion", "a dynamic object needs a solid shape")?;
+    require(object.locked_joints.is_empty(), "locked_joints", "only an object with a urdf has joints")?;
+    check_inertia(object.inertia)?;
+    let needs_shapes = object.center_of_mass.is_some() && object.inertia.is_none();
+    require(!needs_shapes || object.is_solid(), "center_of_mass", "only an object with a solid shape has one")?;
+    require(is_dynamic || object.rolling_resistance == 0.0, "rolling_resistance", "only a dynamic object has one")?;
     let top_speed = 400.0 * file.solver.length_scale;
     let speed = object.velocity.iter().map(|part| part * part).sum::<f64>().sqrt();
     let too_fast = format!("the limit is {top_speed} m/s, which is 400 times solver.length_scale");
@@ -143,9 +171,10 @@ fn check_device(device: &DeviceSpec, robot: &ObjectSpec, file: &File) -> Result<
     require(device.rate_hz.is_none_or(|rate_hz| rate_hz <= file.tick_hz), "rate_hz", "it is above tick_hz")?;
     check_mount(device, robot)?;
     if let Some(drive) = device.kind.drive() {
-        let is_whole = drive.motors.stall_force.is_some() == drive.motors.free_speed.is_some();
-        require(is_whole, "motors", "give both stall_force and free_speed, or neither")?;
+        check_drive(drive, &device.kind)?;
     }
+    let is_mesh = device.kind.zone().is_some_and(|zone| matches!(zone.shape, ShapeSpec::Mesh { .. }));
+    require(!is_mesh, "zone.type", "a device's zone cannot be a mesh")?;
     if moves(device) {
         require(robot.motion() == Motion::Dynamic, "type", "a robot that moves must be dynamic, with a solid shape")?;
         require(!earlier().any(moves), "type", "the robot already has wheels, tracks or legs")?;
@@ -154,9 +183,38 @@ fn check_device(device: &DeviceSpec, robot: &ObjectSpec, file: &File) -> Result<
         DeviceKind::Odometry {} => {
             require(robot.devices.iter().any(is_wheels), "type", "odometry needs wheels or tracks on the same robot")
         }
-        DeviceKind::Arm(arm) if arm.joint == JointKind::Swing => {
-            require(arm.min >= -3.0 && arm.max <= 3.0, "max", "a swinging arm stays within 3 radians either way")
-        }
+        DeviceKind::Arm(arm) => check_arm(arm),
         _ => Ok(()),
     }
+}
+
+fn check_drive(drive: &Drive, kind: &DeviceKind) -> Result<()> {
+    let is_whole = drive.motors.stall_force.is_some() == drive.motors.free_speed.is_some();
+    require(is_whole, "motors", "give both stall_force and free_speed, or neither")?;
+    require(drive.wheel_joints.is_empty(), "wheel_joints", "only an object with a urdf has joints")?;
+    let (lengths, wheels) = match *kind {
+        DeviceKind::Differential { width, .. } => (vec![("width", width)], 2),
+        DeviceKind::Tracks { width, length, .. } => (vec![("width", width), ("length", length)], 2),
+        DeviceKind::Omni { radius, wheels, .. } => (vec![("radius", radius)], wheels as usize),
+        _ => return Ok(()),
+    };
+    lengths.into_iter().try_for_each(|(field, length)| require(length > 0.0, field, "this field is missing"))?;
+    let errors = [("diameter_error", &drive.diameter_error), ("motors.speed_error", &drive.motors.speed_error)];
+    let one_each = format!("give one for each of the {wheels} wheels");
+    errors.into_iter().try_for_each(|(field, list)| require([0, wheels].contains(&list.len()), field, &one_each))
+}
+
+fn check_arm(arm: &ArmSpec) -> Result<()> {
+    let is_box = arm.size != [0.0; 3];
+    let has_bulk = is_box || arm.inertia.is_some() || arm.shapes.iter().any(|part| !part.detection_only);
+    require(has_bulk && (!is_box || arm.shapes.is_empty()), "size", "give either a size or shapes")?;
+    require(arm.min <= arm.max, "max", "it is below min")?;
+    let is_in_range = arm.joint == JointKind::Slide || arm.min >= -MOST_SWING_RAD && arm.max <= MOST_SWING_RAD;
+    require(is_in_range, "max", "a swinging arm stays within 3 radians either way")?;
+    require(arm.axis.is_none_or(|axis| axis.iter().any(|own| own.abs() > 1e-6)), "axis", "it has no length")?;
+    check_inertia(arm.inertia)
+}
+
+fn check_inertia(inertia: Option<Inertia>) -> Result<()> {
+    require(inertia.is_none_or(pose::is_possible), "inertia", "it must be above 0 about every axis")
 }

@@ -15,7 +15,7 @@ pub struct DeviceSpec {
     pub name: String,
     #[serde(flatten)]
     pub kind: DeviceKind,
-    /// The name of an arm of this robot, on whose link it is mounted. Its position and rotation are then the link's own.
+    /// The arm of this robot, or the link of its URDF, that it is mounted on. Its position and rotation are then the link's own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub on: Option<String>,
     /// From the robot's origin.
@@ -61,6 +61,7 @@ pub enum DeviceKind {
     /// Two driven wheels on one axle.
     Differential {
         /// From one wheel to the other.
+        #[serde(default, skip_serializing_if = "is_default")]
         #[schemars(range(min = 0.001, max = 100))]
         width: f64,
         #[serde(flatten)]
@@ -73,9 +74,11 @@ pub enum DeviceKind {
     /// Two tracks, which steer by skidding.
     Tracks {
         /// From the middle of one track to the middle of the other.
+        #[serde(default, skip_serializing_if = "is_default")]
         #[schemars(range(min = 0.001, max = 100))]
         width: f64,
         /// How much of each lies on the floor.
+        #[serde(default, skip_serializing_if = "is_default")]
         #[schemars(range(min = 0.001, max = 100))]
         length: f64,
         #[serde(flatten)]
@@ -84,6 +87,7 @@ pub enum DeviceKind {
     /// Omnidirectional wheels around a circle.
     Omni {
         /// From the centre to each wheel.
+        #[serde(default, skip_serializing_if = "is_default")]
         #[schemars(range(min = 0.001, max = 100))]
         radius: f64,
         /// How many.
@@ -178,7 +182,7 @@ pub struct ImuSpec {
 }
 
 /// A volume centred on a device.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Zone {
     #[serde(flatten)]
@@ -187,9 +191,9 @@ pub struct Zone {
 
 impl DeviceKind {
     /// The volume that it watches or reaches into.
-    pub fn zone(&self) -> Option<Zone> {
-        match *self {
-            Self::Contact { zone } => zone,
+    pub fn zone(&self) -> Option<&Zone> {
+        match self {
+            Self::Contact { zone } => zone.as_ref(),
             Self::Elements { zone, .. } | Self::Gripper(GripperSpec { zone, .. }) => Some(zone),
             _ => None,
         }
@@ -206,6 +210,13 @@ impl DeviceKind {
     }
 
     pub fn drive(&self) -> Option<&Drive> {
+        match self {
+            Self::Differential { drive, .. } | Self::Tracks { drive, .. } | Self::Omni { drive, .. } => Some(drive),
+            _ => None,
+        }
+    }
+
+    pub fn drive_mut(&mut self) -> Option<&mut Drive> {
         match self {
             Self::Differential { drive, .. } | Self::Tracks { drive, .. } | Self::Omni { drive, .. } => Some(drive),
             _ => None,

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::include::Include;
 use super::vary::Variation;
 use super::{EventSpec, ObjectSpec, Rule};
 use crate::coords::Frame;
-use crate::model::limits;
+use crate::model::{Mesh, limits};
 
 pub type Triple = [f64; 3];
 
@@ -73,8 +74,12 @@ pub struct File {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ground: Option<Ground>,
     /// In the stream's order.
-    #[schemars(length(min = 1, max = limits::OBJECTS))]
+    #[schemars(length(max = limits::OBJECTS))]
     pub objects: Vec<ObjectSpec>,
+    /// Other files' objects, which come after these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::OBJECTS))]
+    pub include: Vec<Include>,
     /// A robot's score is the sum over its rules.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::SCORING_RULES))]
@@ -86,6 +91,10 @@ pub struct File {
     /// Values that each seed draws for itself, by their paths as --set takes them. A * in a name stands for any text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vary: Option<BTreeMap<String, Variation>>,
+    /// The triangles of each mesh file, as a recording stores them. A file that is named here is not read.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub meshes: BTreeMap<String, Mesh>,
 }
 
 impl File {

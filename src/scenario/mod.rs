@@ -4,6 +4,7 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod actuator;
+mod assemble;
 mod behaviour;
 mod camera;
 mod changes;
@@ -11,13 +12,17 @@ mod check;
 mod device;
 mod file;
 mod game;
+mod include;
 mod json;
 mod marker;
+mod mesh;
 mod object;
 mod places;
+mod pose;
 pub(crate) mod random;
 mod schema;
 mod set;
+mod urdf;
 mod vary;
 
 use std::borrow::Cow;
@@ -38,6 +43,7 @@ pub(crate) use file::{File, Region, Solver, Triple};
 pub(crate) use game::{Counted, Filter, Rule, Script, StackRule, Step};
 pub(crate) use marker::{EventSpec, Trigger};
 pub(crate) use object::{Group, Motion, ObjectSpec, PartSpec, ShapeSpec};
+pub(crate) use pose::Inertia;
 pub(crate) use schema::unknown;
 
 use crate::io::text;
@@ -78,25 +84,21 @@ impl Scenario {
         Self::parse(built_in_text(name)?.as_bytes(), name)
     }
 
-    /// The scenario in this file.
+    /// The scenario in this file. The files that it names are read from its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let mut scenario = Self::parse(&read_up_to(path, SCENARIO_BYTES)?, &name)?;
-        let folder = path.parent().unwrap_or(path);
-        camera::inline_appearances(&mut scenario.file, folder).map_err(|error| error.at(name))?;
-        Ok(scenario)
+        let json = parse(&read_up_to(path, SCENARIO_BYTES)?, &name)?;
+        let file = read(&json, Some(path.parent().unwrap_or(path))).map_err(|error| error.at(&name))?;
+        Ok(Self { name, file })
     }
 
     /// The scenario in this JSON text, in any usual encoding. Errors start with `name`.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
-        if bytes.len() > SCENARIO_BYTES {
-            return Err(Error::new(format!("a scenario is limited to {} MiB", SCENARIO_BYTES >> 20)).at(name));
-        }
-        Self::from_json(&json::parse(&text::decode(bytes), name)?, name)
+        Self::from_json(&parse(bytes, name)?, name)
     }
 
     pub(crate) fn from_json(json: &Value, name: &str) -> Result<Self> {
-        Ok(Self { name: name.into(), file: read(json).map_err(|error| error.at(name))? })
+        Ok(Self { name: name.into(), file: read(json, None).map_err(|error| error.at(name))? })
     }
 
     /// Changes values as `--set PATH=VALUE` does, all at once. A value is JSON, or else plain text.
@@ -116,9 +118,8 @@ impl Scenario {
             };
             changed.push(set::set(&mut json, path, value).map_err(|error| error.at(path))?);
         }
-        let mut file = read(&json)?;
+        let mut file = read(&json, Some(Path::new("")))?;
         vary::pin(&mut file, &changed)?;
-        camera::inline_appearances(&mut file, Path::new(""))?;
         self.file = file;
         Ok(())
     }
@@ -139,7 +140,7 @@ impl Scenario {
         for varied in vary::varied(&self.file)? {
             set::set(&mut json, &varied.place.steps.join("."), varied.draw(self.seed()))?;
         }
-        let file = read(&json).map_err(|error| error.at(format!("as seed {} varies it", self.seed())))?;
+        let file = read(&json, None).map_err(|error| error.at(format!("as seed {} varies it", self.seed())))?;
         Ok(Cow::Owned(Self { name: self.name.clone(), file }))
     }
 
@@ -202,9 +203,26 @@ pub(crate) fn built_in_text(name: &str) -> Result<&'static str> {
     found.map(|(_, text)| *text).ok_or_else(|| unknown("scenario", name, &names()))
 }
 
-fn read(json: &Value) -> Result<File> {
+fn parse(bytes: &[u8], name: &str) -> Result<Value> {
+    if bytes.len() > SCENARIO_BYTES {
+        return Err(Error::new(format!("a scenario is limited to {} MiB", SCENARIO_BYTES >> 20)).at(name));
+    }
+    json::parse(&text::decode(bytes), name)
+}
+
+/// Without a folder no file is read, so a recording cannot name one.
+fn read(json: &Value, folder: Option<&Path>) -> Result<File> {
     schema::check(json)?;
-    let file = File::deserialize(json).map_err(Error::new)?;
+    let mut file = File::deserialize(json).map_err(Error::new)?;
+    if let Some(place) = assemble::unread(&file) {
+        let Some(folder) = folder else {
+            let error = Error::new("this names a file, and the scenario has no folder to look in").at(place);
+            return Err(error.with_help("open the scenario from a file"));
+        };
+        assemble::Reader::default().assemble(&mut file, folder)?;
+        schema::check(&file.to_json()).map_err(|error| error.at("with the files that it names"))?;
+    }
+    folder.into_iter().try_for_each(|folder| camera::inline_appearances(&mut file, folder))?;
     check::check(&file)?;
     vary::varied(&file)?;
     Ok(file)

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::{Region, Triple, is_default, ratio};
-use super::{BehaviourSpec, DeviceSpec, Script};
+use super::{BehaviourSpec, DeviceSpec, Inertia, Script};
 use crate::model::limits;
 
 /// One object, or with `group` many alike. An object with devices is a robot.
@@ -39,13 +39,26 @@ pub struct ObjectSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = limits::OBJECT_SHAPES))]
     pub shapes: Vec<PartSpec>,
+    /// A URDF file, which gives it its shapes, its mass and its arms.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub urdf: Option<String>,
+    /// Joints of the URDF that stay at 0, as if they were fixed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(max = limits::OBJECT_SHAPES))]
+    pub locked_joints: Vec<String>,
     /// By default prescribed if it has no solid shape or a behaviour steers it, and else dynamic.
     #[serde(default, skip_serializing_if = "is_default")]
     pub motion: Option<Motion>,
-    /// Spread evenly through its solid shapes.
+    /// By default spread evenly through its solid shapes.
     #[serde(default = "ratio::<1, 1>")]
     #[schemars(range(min = 0.000001))]
     pub mass: f64,
+    /// From its origin; by default that of its solid shapes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub center_of_mass: Option<Triple>,
+    /// XX, YY, ZZ, XY, XZ and YZ of the tensor about its centre of mass; by default that of its solid shapes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inertia: Option<Inertia>,
     /// Coulomb's coefficient. A contact uses the lesser of its two sides'.
     #[serde(default = "ratio::<1, 2>")]
     #[schemars(range(min = 0, max = 10))]
@@ -54,6 +67,10 @@ pub struct ObjectSpec {
     #[serde(default)]
     #[schemars(range(min = 0, max = 1))]
     pub elasticity: f64,
+    /// The force that keeps it rolling, as a share of what presses it on the floor.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(min = 0, max = 1))]
+    pub rolling_resistance: f64,
     /// The rate, per second, at which a dynamic object loses speed and spin by itself.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(range(min = 0, max = 1000))]
@@ -127,13 +144,13 @@ pub enum Motion {
     Prescribed,
 }
 
-/// A simple shape, placed in its object.
+/// A shape, placed in its object.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct PartSpec {
     #[serde(flatten)]
     pub shape: ShapeSpec,
-    /// Its centre, from the object's origin.
+    /// Its centre, or a mesh's own origin, from the object's origin.
     #[serde(default)]
     pub position: Triple,
     /// Turns about the object's X, then Y, then Z.
@@ -144,8 +161,8 @@ pub struct PartSpec {
     pub detection_only: bool,
 }
 
-/// A simple shape. Lengths are whole, not halves.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+/// A shape. Lengths are whole, not halves.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ShapeSpec {
     /// A ball.
@@ -171,6 +188,18 @@ pub enum ShapeSpec {
         radius: f64,
         #[schemars(range(min = 0.0001, max = 10_000))]
         height: f64,
+    },
+    /// Triangles along the scenario's axes. It collides as they are on a fixed object, and else as their convex hull.
+    Mesh {
+        /// An STL or OBJ file, from the scenario's folder.
+        file: String,
+        /// Metres for each unit of the file: 0.001 for millimetres.
+        #[serde(default = "ratio::<1, 1>")]
+        #[schemars(range(min = 0.000000001))]
+        scale: f64,
+        /// A further factor along each axis. A negative one mirrors it.
+        #[serde(default = "ones")]
+        stretch: Triple,
     },
 }
 

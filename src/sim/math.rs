@@ -5,7 +5,7 @@ pub use rapier3d::glamx::{Mat3, Pose3 as Pose, Quat, Vec2, Vec3, Vec3Swizzles};
 use super::Random;
 use crate::coords::Frame;
 use crate::model::{Part, Shape, Transform};
-use crate::scenario::{PartSpec, Region, ShapeSpec, Triple};
+use crate::scenario::{Region, ShapeSpec, Triple};
 
 pub fn pose_of(transform: &Transform) -> Pose {
     Pose::from_parts(transform.position.into(), Quat::from_array(transform.rotation))
@@ -16,7 +16,13 @@ pub fn transform_of(pose: Pose) -> Transform {
 }
 
 pub fn part(shape: Shape, pose: Pose) -> Part {
-    Part { shape, position: pose.translation.into(), rotation: pose.rotation.to_array(), detection_only: false }
+    Part {
+        shape,
+        position: pose.translation.into(),
+        rotation: pose.rotation.to_array(),
+        detection_only: false,
+        mesh: None,
+    }
 }
 
 pub fn part_pose(part: &Part) -> Pose {
@@ -95,17 +101,14 @@ impl Space {
         Bounds { min: one.min(other), max: one.max(other) }
     }
 
-    pub fn shape(self, shape: ShapeSpec) -> Shape {
-        match shape {
+    /// Any but a mesh.
+    pub fn shape(self, shape: &ShapeSpec) -> Shape {
+        match *shape {
             ShapeSpec::Sphere { radius } => Shape::Sphere { radius: radius as f32 },
             ShapeSpec::Box { size } => Shape::Box { size: self.size(size).into() },
             ShapeSpec::Cylinder { radius, height } => Shape::Cylinder { radius: radius as f32, height: height as f32 },
             ShapeSpec::Cone { radius, height } => Shape::Cone { radius: radius as f32, height: height as f32 },
+            ShapeSpec::Mesh { .. } => unreachable!("only an object or an arm has a mesh, and the world makes those"),
         }
-    }
-
-    pub fn part(self, spec: &PartSpec) -> Part {
-        let placed = part(self.shape(spec.shape), self.pose(spec.position, spec.rotation_deg));
-        Part { detection_only: spec.detection_only, ..placed }
     }
 }

@@ -4,7 +4,7 @@ use super::groups::{Member, members};
 use super::math::{Space, transform_of};
 use super::{Behaviours, Entity, World, behaviours};
 use crate::model::{Error, Result, Transform};
-use crate::scenario::{BehaviourSpec, File, ObjectSpec, within};
+use crate::scenario::{BehaviourSpec, File, Motion, ObjectSpec, within};
 
 /// The objects and their behaviours, with the robots that `fit` makes. An error starts with its JSON path.
 pub fn populate<T>(file: &File, fit: impl FnOnce(&mut World) -> Result<T>) -> Result<(World, Behaviours, T)> {
@@ -55,13 +55,15 @@ fn connect(file: &File, placed: &[Placed], world: &mut World, behaviours: &mut B
 }
 
 fn add(world: &mut World, spec: &ObjectSpec, member: Member, space: Space) -> Result<usize> {
-    let mut entity =
-        Entity::new(member.object, spec.motion(), spec.shapes.iter().map(|part| space.part(part)).collect());
+    let parts = world.parts(&spec.shapes, space, spec.motion() == Motion::Fixed)?;
+    let mut entity = Entity::new(member.object, spec.motion(), parts);
+    entity.rolling_resistance = spec.rolling_resistance as f32;
     (entity.kind, entity.color) = (spec.kind.clone(), member.color);
     (entity.mass, entity.damping) = (spec.mass, spec.damping as f32);
     (entity.friction, entity.elasticity) = (spec.friction as f32, spec.elasticity as f32);
     entity.machine = spec.is_robot().then_some(world.transforms().len());
     let object = world.add(entity, Transform { scale: space.size(spec.scale).into(), ..transform_of(member.pose) })?;
+    world.balance(object, spec.center_of_mass, spec.inertia, space);
     world.launch(object, space.vector(spec.velocity), space.axial(spec.spin_deg_s.map(f64::to_radians)));
     Ok(object)
 }

@@ -104,7 +104,8 @@ impl<'a> Builder<'a> {
 
         let mut header = Header::transforms(&self.name, file.rate_hz, world.objects())?;
         let mounts = rigs.iter().flat_map(|rig| rig.mounts.clone()).collect();
-        header.scene = Some(Scene { bodies: world.bodies(), mounts, ground: file.ground.is_some() });
+        header.scene =
+            Some(Scene { bodies: world.bodies(), mounts, ground: file.ground.is_some(), meshes: world.meshes() });
         header.provenance = provenance;
         let last_tick = frames.map_or(u64::MAX, |_| world.ticks_in(file.duration_s).ceil() as u64);
         world.start()?;

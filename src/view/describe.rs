@@ -45,6 +45,7 @@ pub fn describe(stream: &Stream, set: &Set, stage: &Stage) -> Json {
         "title": stream.title,
         "rate_hz": header.rate_hz,
         "objects": objects.collect::<Json>(),
+        "meshes": header.scene.as_ref().map_or(&[][..], |scene| &scene.meshes),
         "mounts": mounts.collect::<Json>(),
         "axes": frame.name(),
         "all_axes": all_axes(),
@@ -75,6 +76,7 @@ fn pieces(look: &Look) -> Json {
     let pieces = look.pieces.iter().map(|piece| {
         json!({
             "form": form(piece.shape),
+            "mesh": piece.mesh.as_ref().map(|(index, _)| index),
             "size": size_of(piece.shape),
             "position": piece.position,
             "rotation": piece.rotation,

@@ -180,3 +180,22 @@ fn latency_delays_readings_and_commands() {
         assert_eq!((prompt.tick + 12, &prompt.packet), (late.tick, &late.packet));
     }
 }
+
+#[test]
+fn a_pwm_drives_default_actions_are_its_duty_cycles() {
+    let motors = json!({ "stall_force": 30, "free_speed": 1 });
+    let devices = json!([
+        { "name": "drive", "type": "differential", "width": 0.25, "motors": motors },
+        { "name": "odometry", "type": "odometry" },
+    ]);
+    let world = crate::played::scenario(&robot_world(1.0, devices, &[], &[]));
+    let task = posetape::learning::Task::new(world, None, 0.1, &mut ()).unwrap();
+    let actions = |names: &[&str]| {
+        let names = (!names.is_empty()).then(|| names.iter().map(|&name| name.into()).collect());
+        task.choose(names, None).map(|task| task.action_names())
+    };
+    assert_eq!(actions(&[]).unwrap(), ["drive.left_pwm", "drive.right_pwm"]);
+    assert_eq!(actions(&["drive"]).unwrap(), actions(&[]).unwrap());
+    assert_eq!(actions(&["drive.left", "drive.right"]).unwrap(), ["drive.left", "drive.right"]);
+    assert!(actions(&["drive.left", "drive.left_pwm"]).unwrap_err().message().contains("no effect"));
+}

@@ -37,6 +37,9 @@ fn describe(arguments: &str) -> String {
     let folder = Folder::new();
     if let Some(scene) = arguments.split(' ').next().filter(|first| first.ends_with(".json")) {
         folder.write(scene, std::fs::read(project(&format!("tests/sim/scenes/{scene}"))).unwrap());
+        for named in ["rover.urdf", "wedge.obj", "corner.stl"] {
+            folder.write(named, std::fs::read(project(&format!("fuzz/seeds/{named}"))).unwrap());
+        }
     }
     let digest = folder.ok(&[&["simulate", "-o", "run.ptape"], &arguments.split(' ').collect::<Vec<_>>()[..]].concat());
     let mut file = tape::Reader::open(folder.path("run.ptape")).unwrap();
@@ -150,6 +153,7 @@ goldens! {
     rolling_can_usual: "rolling-can.json --duration 3",
     pinch: "pinch-default-motors.json --duration 1",
     grip: "grip-two-levels.json --duration 1",
+    rover: "rover.json",
     plate: "ball-through-robot-plate.json --set objects.ball.elasticity=0.5",
 }
 

@@ -5,6 +5,8 @@ use posetape::simulation::Simulation;
 use posetape::{Event, Header, Message, MessageKind, Packet, Source, Transform, Values};
 use serde_json::{Value, json};
 
+use crate::support::Folder;
+
 pub const GRAVITY: f64 = 9.81;
 
 pub struct Played {
@@ -20,6 +22,12 @@ pub fn scenario(json: &Value) -> Scenario {
 
 pub fn play(json: &Value) -> Played {
     Played::of(&mut Simulation::new(&scenario(json)).unwrap())
+}
+
+/// From a file in this folder, so that it can name others.
+pub fn play_file(folder: &Folder, json: &Value) -> Played {
+    folder.write("world.json", json.to_string());
+    Played::of(&mut Simulation::new(&Scenario::open(folder.path("world.json")).unwrap()).unwrap())
 }
 
 pub fn play_built_in(name: &str, changes: &[(&str, &str)]) -> Played {
@@ -81,6 +89,11 @@ impl Played {
         }
         played.warnings = source.take_warnings();
         played
+    }
+
+    /// The objects of the scenario, as a recording stores them.
+    pub fn stored_objects(&self) -> Vec<Value> {
+        json!(self.header.provenance)["scenario"]["objects"].as_array().unwrap().clone()
     }
 
     /// An object's transform in every frame.

@@ -1,6 +1,6 @@
 //! Seeded properties of every pair of shapes: what rests gains no energy, and nothing sinks into anything.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use posetape::Transform;
@@ -8,7 +8,8 @@ use posetape::sim::Random;
 use posetape::simulation::Simulation;
 use serde_json::{Value, json};
 
-use crate::played::{GRAVITY, Played, fixed, play, scenario, with};
+use crate::played::{GRAVITY, Played, fixed, play_file, scenario, with};
+use crate::support::Folder;
 
 const DEEPEST: f64 = 0.002;
 
@@ -20,7 +21,22 @@ struct Solid {
     height: f64,
 }
 
-const FORMS: [&str; 4] = ["sphere", "box", "cylinder", "cone"];
+const FORMS: [&str; 5] = ["sphere", "box", "cylinder", "cone", "mesh"];
+
+/// The mesh: a prism of so many sides that it reaches as far as a cylinder, 1 high and 1 in radius.
+fn prism() -> String {
+    const SIDES: usize = 32;
+    let corner = |index: usize| {
+        let (sine, cosine) = (TAU * (index / 2) as f64 / SIDES as f64).sin_cos();
+        format!("v {cosine:.6} {} {sine:.6}\n", (index % 2) as f64 - 0.5)
+    };
+    let face = |corners: Vec<usize>| {
+        corners.iter().fold("f".to_owned(), |line, own| format!("{line} {}", own % (2 * SIDES) + 1)) + "\n"
+    };
+    let ends = [(0..SIDES).map(|side| 2 * side).collect(), (0..SIDES).rev().map(|side| 2 * side + 1).collect()];
+    let sides = (0..SIDES).map(|side| [0, 1, 3, 2].map(|own| 2 * side + own).into());
+    (0..2 * SIDES).map(corner).chain(sides.chain(ends).map(face)).collect()
+}
 
 impl Solid {
     fn small(form: &'static str, random: &mut Random) -> Self {
@@ -33,6 +49,7 @@ impl Solid {
         let shape = match form {
             "sphere" => json!({ "type": form, "radius": radius }),
             "box" => json!({ "type": form, "size": [2.0 * radius, height, 2.0 * radius] }),
+            "mesh" => json!({ "type": form, "file": "prism.obj", "stretch": [radius, height, radius] }),
             _ => json!({ "type": form, "radius": radius, "height": height }),
         };
         json!({ "name": name, "position": position, "rotation_deg": rotation_deg, "mass": mass, "shapes": [shape] })
@@ -97,7 +114,12 @@ fn supports() -> Vec<(Solid, Value)> {
 
 fn play_awake(duration_s: f64, rate_hz: f64, objects: &[Value]) -> Played {
     let solver = json!({ "sleep_speed": 0 });
-    play(&json!({ "duration_s": duration_s, "rate_hz": rate_hz, "ground": {}, "solver": solver, "objects": objects }))
+    let folder = Folder::new();
+    folder.write("prism.obj", prism());
+    play_file(
+        &folder,
+        &json!({ "duration_s": duration_s, "rate_hz": rate_hz, "ground": {}, "solver": solver, "objects": objects }),
+    )
 }
 
 #[test]

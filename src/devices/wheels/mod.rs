@@ -10,7 +10,7 @@ mod suspension;
 use std::f64::consts::{PI, TAU};
 
 pub use self::layout::Layout;
-use self::motors::Drivetrain;
+use self::motors::{Drivetrain, Wheel};
 use self::planar::PlanarModel;
 use self::rolling::RollingModel;
 use self::suspension::Suspension;
@@ -32,7 +32,7 @@ enum Model {
 
 impl Wheels {
     pub fn new(layout: Layout, spec: &Drive, casters: Option<&[Triple]>, site: &mut Site<'_>) -> Result<Self> {
-        let drive = Drivetrain::new(layout, &spec.motors);
+        let drive = Drivetrain::new(layout, spec);
         let model = match spec.model {
             DriveModel::Planar => Model::Planar(PlanarModel::new(&drive, site)?),
             DriveModel::Rolling => {
@@ -93,8 +93,8 @@ impl Device for Wheels {
 
     fn read(&mut self, context: &mut Context<'_>, reading: Packet) -> Packet {
         let speeds = match self.drive.wheels[..] {
-            [left, right] => [left.speed, right.speed, 0.0],
-            _ => self.drive.twist(|wheel| wheel.speed).into(),
+            [left, right] => [left.counted(), right.counted(), 0.0],
+            _ => self.drive.twist(Wheel::counted).into(),
         };
         (self.drive.layout.speed_names().iter().zip(speeds))
             .fold(reading, |reading, (&name, speed)| reading.with(name, context.measure(speed.into())))

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Patch, Twist};
 use crate::model::Packet;
-use crate::scenario::Motors;
+use crate::scenario::{Drive, Motors};
 use crate::sim::math::Vec2;
 
 /// Enough for the search in [`within_grip`] to come within a thousandth.
@@ -30,19 +30,35 @@ pub struct Wheel {
     pub force: f32,
     /// The motor gives all that it has, so the wheel turns with the floor instead.
     pub is_overloaded: bool,
-    /// The surface speed that its encoder saw.
+    /// Its surface speed.
     pub speed: f32,
+    /// Its true diameter over the one that its program knows.
+    size: f32,
+    /// Its surface speed over the one that it is told.
+    gain: f32,
+}
+
+impl Wheel {
+    /// The surface speed that its encoder saw.
+    pub fn counted(&self) -> f32 {
+        self.speed / self.size
+    }
 }
 
 impl Drivetrain {
-    pub fn new(layout: Layout, spec: &Motors) -> Self {
+    pub fn new(layout: Layout, drive: &Drive) -> Self {
+        let wheel = |index: usize| {
+            let factor = |errors: &[f64]| 1.0 + errors.get(index).map_or(0.0, |&error| error as f32);
+            let size = factor(&drive.diameter_error);
+            Wheel { size, gain: size * factor(&drive.motors.speed_error), ..Wheel::default() }
+        };
         let patches = layout.patches();
         let count = patches.len() as f32;
         let along = if layout.is_omni() { count / 2.0 } else { count };
         Self {
             layout,
-            spec: spec.clone(),
-            wheels: vec![Wheel::default(); layout.pwm_names().len()],
+            spec: drive.motors.clone(),
+            wheels: (0..layout.pwm_names().len()).map(wheel).collect(),
             weights: Twist::new(along, along, patches.iter().map(|patch| patch.place.length_squared()).sum()),
             patches,
             speeds: [0.0; 3],
@@ -52,6 +68,10 @@ impl Drivetrain {
 
     pub fn has_force_limit(&self) -> bool {
         self.spec.max_force.is_some() || self.spec.stall_force.is_some()
+    }
+
+    pub fn has_true_wheels(&self) -> bool {
+        self.wheels.iter().all(|wheel| wheel.size == 1.0)
     }
 
     pub fn command(&mut self, packet: &Packet) {
@@ -75,7 +95,7 @@ impl Drivetrain {
     pub fn aim(&mut self, dt_s: f32) {
         let free_speed = self.spec.free_speed.map_or(f32::INFINITY, |speed| speed as f32);
         if self.is_pwm {
-            return self.wheels.iter_mut().for_each(|wheel| wheel.aim = wheel.pwm * free_speed);
+            return self.wheels.iter_mut().for_each(|wheel| wheel.aim = wheel.pwm * free_speed * wheel.gain);
         }
         let command = Twist::from_array(self.speeds.map(|own| own as f32));
         let most = free_speed.min(self.spec.max_speed as f32);
@@ -85,7 +105,7 @@ impl Drivetrain {
         let share = if self.layout.is_omni() { most / fastest() } else { 1.0 };
         for (index, (wheel, patch)) in self.wheels.iter_mut().zip(&self.patches).enumerate() {
             let wanted = if self.layout.is_omni() { patch.row().dot(command) * share } else { command[index] };
-            wheel.aim = wanted.clamp(-most, most).clamp(wheel.aim - step, wheel.aim + step);
+            wheel.aim = (wanted.clamp(-most, most) * wheel.gain).clamp(wheel.aim - step, wheel.aim + step);
         }
     }
 

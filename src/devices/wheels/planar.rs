@@ -2,7 +2,7 @@
 
 use super::layout::Twist;
 use super::limitations::Limitations;
-use super::motors::{Drivetrain, overloaded, within_grip};
+use super::motors::{Drivetrain, Wheel, overloaded, within_grip};
 use crate::devices::rig::Site;
 use crate::devices::{Context, from_above, level};
 use crate::model::{Error, Result};
@@ -156,6 +156,6 @@ impl PlanarModel {
             let follows_floor = is_prescribed || wheel.is_overloaded;
             wheel.speed = if follows_floor { patch.row().dot(actual) / dt_s } else { wheel.aim - droop * wheel.force };
         }
-        if is_prescribed { actual } else { drive.twist(|wheel| wheel.speed) * dt_s }
+        if is_prescribed && drive.has_true_wheels() { actual } else { drive.twist(Wheel::counted) * dt_s }
     }
 }

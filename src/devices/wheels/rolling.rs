@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::layout::Twist;
-use super::motors::{Drivetrain, overloaded, within_grip};
+use super::motors::{Drivetrain, Wheel, overloaded, within_grip};
 use super::suspension::{Suspension, Touch};
 use crate::devices::Context;
 use crate::sim::math::{Vec2, Vec3};
@@ -201,7 +201,7 @@ impl RollingModel {
 
     /// The travel that the encoders counted.
     pub fn observe(drive: &Drivetrain, context: &Context<'_>) -> Twist {
-        drive.twist(|wheel| wheel.speed) * context.world.dt_s() as f32
+        drive.twist(Wheel::counted) * context.world.dt_s() as f32
     }
 }
 

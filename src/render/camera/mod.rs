@@ -4,7 +4,9 @@
 
 mod ray;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::placement::{Placement, Vector, dot};
 use super::{Color, Look};
@@ -59,16 +61,24 @@ struct Solid {
     shape: Shape,
     placement: Placement,
     color: Color,
+    /// What fills the box that `shape` then is.
+    mesh: Option<Arc<ray::Triangles>>,
+    is_fixed: bool,
 }
 
 impl Renderer {
     pub fn new(lens: Lens, looks: &[Look], has_ground: bool) -> Self {
         let pieces = looks.iter().enumerate().flat_map(|(object, look)| look.pieces.iter().map(move |p| (object, p)));
+        let mut meshes = BTreeMap::new();
         let solids = pieces.filter(|(_, piece)| piece.opacity >= 0.5).map(|(object, piece)| Solid {
             object,
             shape: piece.shape,
             placement: Placement::of_piece(piece),
             color: piece.color,
+            mesh: piece.mesh.as_ref().map(|(index, mesh)| {
+                Arc::clone(meshes.entry(*index).or_insert_with(|| Arc::new(ray::Triangles::new(mesh))))
+            }),
+            is_fixed: looks[object].is_fixed,
         });
         let focal_px = lens.focal_px();
         let slopes =
@@ -108,15 +118,21 @@ impl Renderer {
 
     fn draw(&self, solid: &Solid, placement: &Placement, light: Vector, image: &mut Image) {
         let Some(to_unit) = placement.inverse() else { return };
+        // A fixed mesh may be a room. Any other is a body, which a camera in it sees out of.
+        if solid.mesh.is_some() && !solid.is_fixed && to_unit.origin.iter().all(|own| own.abs() <= 1.0) {
+            return;
+        }
         let [columns, rows] = self.covered(placement);
         let Lens { width, range_m, .. } = self.lens;
         for row in rows {
             for column in columns.clone() {
                 // The ray advances by 1 along the view axis, so its parameter is the depth.
                 let ray = [self.rights[column], self.ups[row], 1.0];
-                let Some(hit) = ray::enter(solid.shape, to_unit.origin, to_unit.direction(ray)) else {
-                    continue;
+                let hit = match &solid.mesh {
+                    Some(mesh) => mesh.meet(to_unit.origin, to_unit.direction(ray)),
+                    None => ray::enter(solid.shape, to_unit.origin, to_unit.direction(ray)),
                 };
+                let Some(hit) = hit else { continue };
                 let pixel = row * width + column;
                 if (NEAR_M..=range_m).contains(&hit.depth) && hit.depth < image.depth_m[pixel] {
                     let normal = to_unit.axes.map(|axis| dot(axis, hit.normal));

@@ -1,13 +1,33 @@
 //! Where a ray enters the unit form of each shape.
 
+use rapier3d::parry::query::{Ray, RayCast};
+use rapier3d::parry::shape::TriMesh;
+
 use super::super::placement::{Vector, dot};
-use crate::model::Shape;
+use crate::model::{Mesh, Shape};
 
 pub struct Hit {
     /// In lengths of the ray's direction; negative behind its origin.
     pub depth: f32,
     /// Outwards, of any length.
     pub normal: Vector,
+}
+
+/// A mesh, sorted for rays.
+pub struct Triangles(TriMesh);
+
+impl Triangles {
+    pub fn new(mesh: &Mesh) -> Self {
+        let vertices = mesh.vertices().iter().map(|&vertex| vertex.into()).collect();
+        Self(TriMesh::new(vertices, mesh.triangles().to_vec()).expect("a mesh has a triangle"))
+    }
+
+    /// The first triangle ahead, from either side.
+    pub fn meet(&self, origin: Vector, direction: Vector) -> Option<Hit> {
+        let ray = Ray::new(origin.into(), direction.into());
+        let hit = self.0.cast_local_ray_and_get_normal(&ray, f32::MAX, false)?;
+        Some(Hit { depth: hit.time_of_impact, normal: (hit.normal * -hit.normal.dot(ray.dir).signum()).into() })
+    }
 }
 
 pub fn enter(shape: Shape, origin: Vector, direction: Vector) -> Option<Hit> {

@@ -7,7 +7,9 @@ use rapier3d::prelude::{
 };
 
 use super::faces::Faces;
-use super::hooks::Hooks;
+use super::hooks::{CORRECT, Hooks};
+use super::hull::Hull;
+use super::shapes::Meshes;
 use super::{Entity, World};
 use crate::model::limits::CLOSE_PAIRS;
 use crate::model::{Error, Result, Shape, Transform, limits};
@@ -79,6 +81,7 @@ impl World {
             resisting: Vec::new(),
             heavy: Vec::new(),
             caught: Vec::new(),
+            meshes: Meshes::new(file.meshes.clone()),
             belts: Default::default(),
             floor_levels: Vec::new(),
         }
@@ -163,14 +166,25 @@ impl World {
             self.physics.remove_collider(handle);
         }
         let solids = self.entities[object].parts.iter().filter(|part| !part.detection_only);
-        let solids: Vec<_> = solids.map(|part| (offset * part_pose(part), engine_shape(part.shape))).collect();
-        let volume: f32 = solids.iter().map(|(_, shape)| shape.mass_properties(1.0).mass()).sum();
+        let solids: Vec<_> = solids.map(|part| (offset * part_pose(part), self.solid(part))).collect();
+        // An exact mesh may be open, and is fixed anyway.
+        let has_volume = |shape: &SharedShape| shape.as_trimesh().is_none();
+        let volume: f32 =
+            solids.iter().filter(|own| has_volume(&own.1)).map(|own| own.1.mass_properties(1.0).mass()).sum();
         self.entities[object].inner_radius = solids.iter().map(|(_, own)| own.ccd_thickness()).fold(f32::MAX, f32::min);
         let groups = self.groups_of(host);
         for (pose, shape) in solids {
             let body = self.body_of(host);
-            let Entity { mass, friction, elasticity, .. } = self.entities[object];
-            let mut collider = collider(shape, friction, elasticity).position(pose).density(mass as f32 / volume);
+            let Entity { mass, balance, friction, elasticity, .. } = self.entities[object];
+            let density = if balance.is_none() && has_volume(&shape) { mass as f32 / volume } else { 0.0 };
+            let hooks = if shape.as_shape::<Hull>().is_some() { CORRECT } else { Default::default() };
+            let mut collider =
+                collider(shape, friction, elasticity).position(pose).density(density).active_hooks(hooks);
+            if let Some(balance) = balance
+                && self.entities[object].colliders.is_empty()
+            {
+                collider = collider.mass_properties(balance.transform_by(&pose.inv_mul(&offset)));
+            }
             if self.entities[host].motion == Motion::Prescribed {
                 // Nothing pushes it, but it can still be asked what it touches.
                 collider = collider.active_collision_types(ActiveCollisionTypes::all());

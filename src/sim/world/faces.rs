@@ -3,13 +3,15 @@
 //! The engine searches by iteration. In 32-bit floats that goes wrong now and then, and a can that rolls over a table
 //! is thrown in the air.
 
-use rapier3d::parry::query::details::{NormalConstraints, contact_manifold_halfspace_pfm};
+use rapier3d::parry::query::details::{
+    NormalConstraints, contact_manifold_halfspace_pfm, contact_manifolds_trimesh_shape_shapes,
+};
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher, NonlinearRigidMotion,
     PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance, ShapeIntersection,
     Unsupported,
 };
-use rapier3d::parry::shape::{HalfSpace, Shape, TypedShape};
+use rapier3d::parry::shape::{HalfSpace, PolygonalFeature, Shape, Triangle, TypedShape};
 use rapier3d::prelude::{ContactData, ContactManifold, ContactManifoldData};
 
 use super::round::ON_SIDE;
@@ -48,6 +50,42 @@ fn face_under(flat: &dyn Shape, other: &dyn Shape, pose: &Pose) -> Option<(Vec3,
     is_over.then_some((Vec3::Y * side, Vec3::Y * side * half_height))
 }
 
+/// The contacts with a mesh's triangle of a shape that is on one side of its plane. None if an edge may come first.
+fn on_triangle(
+    triangle: &Triangle,
+    other: &dyn Shape,
+    pose: &Pose,
+    reach: f32,
+    is_second: bool,
+) -> Option<ContactManifold> {
+    /// A shape that is no farther than this from the plane rests on it.
+    const RESTING: f32 = 0.001;
+    let (features, _) = other.as_polygonal_feature_map().filter(|_| other.as_cuboid().is_none())?;
+    let normal = triangle.normal()?;
+    let normal = normal * normal.dot(pose.translation - triangle.a).signum();
+    let toward = pose.rotation.inverse() * -normal;
+    let gap = (*pose * features.local_support_point(toward) - triangle.a).dot(normal);
+    if gap < -RESTING {
+        return None;
+    }
+    let (mut found, mut feature) = (ContactManifold::new(), PolygonalFeature::default());
+    (found.local_n1, found.local_n2) = if is_second { (toward, normal) } else { (normal, toward) };
+    if gap <= reach {
+        features.local_support_feature(toward, &mut feature);
+        PolygonalFeature::contacts(
+            pose,
+            &pose.inverse(),
+            normal,
+            toward,
+            &(*triangle).into(),
+            &feature,
+            &mut found,
+            is_second,
+        );
+    }
+    (gap < RESTING || gap > reach || !found.points.is_empty()).then_some(found)
+}
+
 macro_rules! as_usual {
     ($($method:ident($($name:ident: $type:ty),*) -> $result:ty;)*) => {$(
         fn $method(&self, $($name: $type),*) -> Result<$result, Unsupported> {
@@ -72,11 +110,35 @@ impl QueryDispatcher for Faces {
 }
 
 impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Faces {
-    as_usual! {
-        contact_manifold_convex_convex(
-            pose: &Pose, one: &dyn Shape, other: &dyn Shape, normals: Option<&dyn NormalConstraints>,
-            other_normals: Option<&dyn NormalConstraints>, reach: f32, manifold: &mut ContactManifold
-        ) -> ();
+    fn contact_manifold_convex_convex(
+        &self,
+        pose: &Pose,
+        one: &dyn Shape,
+        other: &dyn Shape,
+        normals: Option<&dyn NormalConstraints>,
+        other_normals: Option<&dyn NormalConstraints>,
+        reach: f32,
+        manifold: &mut ContactManifold,
+    ) -> Result<(), Unsupported> {
+        let found = match (one.as_triangle(), other.as_triangle()) {
+            (Some(triangle), _) => on_triangle(triangle, other, pose, reach, false),
+            (_, Some(triangle)) => on_triangle(triangle, one, &pose.inverse(), reach, true),
+            _ => None,
+        };
+        let Some(mut found) = found else {
+            return DefaultQueryDispatcher.contact_manifold_convex_convex(
+                pose,
+                one,
+                other,
+                normals,
+                other_normals,
+                reach,
+                manifold,
+            );
+        };
+        found.match_contacts(&manifold.points);
+        (manifold.points, manifold.local_n1, manifold.local_n2) = (found.points, found.local_n1, found.local_n2);
+        Ok(())
     }
 
     fn contact_manifolds(
@@ -88,6 +150,10 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Faces {
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        if one.as_trimesh().is_some() != other.as_trimesh().is_some() {
+            contact_manifolds_trimesh_shape_shapes(self, pose, one, other, reach, manifolds, workspace);
+            return Ok(());
+        }
         for (flat, other, is_second) in [(one, other, false), (other, one, true)] {
             let Some((features, border)) = other.as_polygonal_feature_map() else { continue };
             let pose = if is_second { pose.inverse() } else { *pose };

@@ -8,7 +8,7 @@ use crate::scenario::Motion;
 use crate::sim::math::Vec3;
 
 /// The engine looks again only after a move as long as its foresight. A body that goes this far in a tick would then
-/// be too deep already.
+/// be too deep already. One that goes farther than the foresight is looked at on each tick anyway.
 const FAST_TRAVEL: f32 = 0.002;
 /// On a shape that is no belt, it asks for [`round::correct`].
 pub(super) const CORRECT: ActiveHooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
@@ -32,13 +32,14 @@ impl PhysicsHooks for Hooks<'_> {
 impl World {
     /// Gives a hook to each loose shape that is fast, or has lain on a round side. The rest cost nothing.
     pub(super) fn choose_hooks(&mut self) {
-        let fast = FAST_TRAVEL * self.tick_hz as f32;
+        let squared_speed = |travel: f32| travel * travel * (self.tick_hz * self.tick_hz) as f32;
+        let fast = squared_speed(FAST_TRAVEL)..squared_speed(self.physics.integration_parameters.prediction_distance());
         let PhysicsWorld { islands, bodies, colliders, .. } = &mut self.physics;
         for body in islands.active_bodies().map(|handle| &bodies[handle]) {
             let Entity { motion: Motion::Dynamic, machine: None, .. } = self.entities[body.user_data as usize] else {
                 continue;
             };
-            let is_fast = body.linvel().length_squared() > fast * fast;
+            let is_fast = fast.contains(&body.linvel().length_squared());
             for &handle in body.colliders() {
                 let collider = &colliders[handle];
                 let mut hooks = collider.active_hooks();

@@ -3,6 +3,8 @@
 //! The engine's own polyhedron touches with the first four corners of a face. On the end of a meshed can those are a
 //! sliver at its rim, on which it cannot stand. This one is the same, but for four corners that span the face.
 
+use std::collections::BTreeSet;
+
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::mass_properties::MassProperties;
 use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
@@ -11,8 +13,24 @@ use rapier3d::parry::shape::{
     TypedShape,
 };
 use rapier3d::parry::transformation::try_convex_hull;
+use rapier3d::parry::utils::point_cloud_support_point_id;
 
 use crate::sim::math::Vec3;
+
+/// Of a mesh with more, only the outermost count: each costs time on every tick.
+const MOST_POINTS: usize = 1000;
+/// The engine gives up on faces that are nearly in one plane, so there are coarser choices to fall back on.
+const GRIDS: [i8; 3] = [6, 4, 2];
+
+/// The point that reaches farthest toward each node of a grid on their box, of `steps` from its middle to an edge.
+fn outermost(points: &[Vec3], steps: i8) -> Vec<Vec3> {
+    let size = Aabb::from_points_ref(points).extents().max(Vec3::splat(1e-6));
+    let nodes =
+        (-steps..=steps).flat_map(|x| (-steps..=steps).flat_map(move |y| (-steps..=steps).map(move |z| [x, y, z])));
+    let outer = nodes.filter(|node| node.iter().any(|own| own.abs() == steps));
+    let farthest = outer.map(|node| point_cloud_support_point_id(Vec3::from(node.map(f32::from)) / size, points));
+    farthest.collect::<BTreeSet<_>>().into_iter().map(|index| points[index]).collect()
+}
 
 #[derive(Clone)]
 pub struct Hull(ConvexPolyhedron);
@@ -20,6 +38,11 @@ pub struct Hull(ConvexPolyhedron);
 impl Hull {
     /// None if the points enclose nothing.
     pub fn around(points: &[Vec3]) -> Option<Self> {
+        let whole = if points.len() <= MOST_POINTS { Self::through(points) } else { None };
+        whole.or_else(|| GRIDS.into_iter().find_map(|steps| Self::through(&outermost(points, steps))))
+    }
+
+    fn through(points: &[Vec3]) -> Option<Self> {
         let (corners, triangles) = try_convex_hull(points).ok()?;
         let hull = ConvexPolyhedron::from_convex_mesh(corners, &triangles)?;
         let size = hull.local_aabb().extents().max_element();

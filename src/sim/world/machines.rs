@@ -9,7 +9,7 @@ use super::bodies::{collider, engine_shape};
 use super::{Entity, World};
 use crate::model::{Object, Part, Result, Shape};
 use crate::scenario::{JointKind, Motion};
-use crate::sim::math::{Pose, Vec3, part, transform_of};
+use crate::sim::math::{Pose, Vec3, part, transform_of, turn};
 
 const BELT_FRICTION: f32 = 1.0;
 /// More solver passes for whatever has a joint: with one, light legs give way under a heavy body.
@@ -165,6 +165,18 @@ impl Joint {
             JointAxis::LinX => translation.x.into(),
             _ => 2.0 * libm::atan2((rotation.x * rotation.w.signum()).into(), rotation.w.abs().into()),
         }
+    }
+
+    /// Puts the link at a position, before the first tick and before anything is mounted on it.
+    pub fn start_at(&mut self, world: &mut World, position: f64) {
+        let [(parent, on_parent), (link, on_link)] = self.ends;
+        let moved = match self.axis {
+            JointAxis::LinX => Pose::from_translation(Vec3::X * position as f32),
+            _ => Pose::from_rotation(turn(Vec3::X, position)),
+        };
+        world.put_body(link, world.pose(parent) * on_parent * moved * on_link.inverse());
+        world.physics.bodies.propagate_modified_body_positions_to_colliders(&mut world.physics.colliders);
+        self.approach(world, position as f32, f32::INFINITY);
     }
 
     /// Moves the motor's target toward `goal`, by at most `step`.

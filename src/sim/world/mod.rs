@@ -10,12 +10,13 @@ mod planar;
 mod queries;
 mod rolling;
 mod round;
+mod shapes;
 mod squeezing;
 mod sweeping;
 
 use std::collections::BTreeMap;
 
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{ColliderHandle, MassProperties, PhysicsWorld, RigidBodyHandle};
 
 use self::carrying::Hold;
 pub(crate) use self::machines::{Belt, Joint, JointSpec};
@@ -52,6 +53,7 @@ pub struct World {
     heavy: Vec<usize>,
     /// Those that are being squeezed, each with the mass that it has borrowed.
     caught: Vec<(usize, f32)>,
+    meshes: shapes::Meshes,
     belts: machines::Belts,
     /// The height of the highest floor of each group of planar robots.
     floor_levels: Vec<f32>,
@@ -65,6 +67,8 @@ pub(crate) struct Entity {
     pub motion: Motion,
     pub parts: Vec<Part>,
     pub mass: f64,
+    /// How that is spread, unless evenly through its solid shapes.
+    balance: Option<MassProperties>,
     pub friction: f32,
     pub elasticity: f32,
     pub damping: f32,
@@ -94,6 +98,7 @@ impl Entity {
             motion,
             parts,
             mass: 1.0,
+            balance: None,
             friction: 0.5,
             elasticity: 0.0,
             damping: 0.0,

@@ -5,7 +5,7 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, QueryFilter
 
 use super::World;
 use super::bodies::{engine_shape, object_of};
-use crate::model::{Error, Result, Shape, Transform};
+use crate::model::{Error, Part, Result, Shape, Transform};
 use crate::sim::math::{Pose, Vec2, Vec3, Vec3Swizzles, part_pose, pose_of};
 
 /// Surfaces closer than this, times the solver's length scale, are touching.
@@ -86,7 +86,13 @@ impl World {
     /// Whether a point is in any shape of an object, solid or detection-only.
     pub fn contains(&self, object: usize, point: [f32; 3]) -> bool {
         let point = self.pose(object).inverse_transform_point(point.into());
-        self.entities[object].parts.iter().any(|part| part.shape.holds(part_pose(part), point))
+        // An exact mesh has no inside, so the box around it counts.
+        let is_in_hull = |part: &Part| {
+            part.mesh.is_none()
+                || !self.solid(part).is_convex()
+                || self.solid(part).contains_point(&part_pose(part), point)
+        };
+        self.entities[object].parts.iter().any(|part| part.shape.holds(part_pose(part), point) && is_in_hull(part))
     }
 
     /// The object with this name, which must have a shape for anything to be in it.

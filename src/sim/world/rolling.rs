@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use rapier3d::prelude::{Aabb, ActiveHooks, QueryFilter};
 
 use super::World;
-use super::bodies::{engine_shape, object_of};
+use super::bodies::object_of;
 use crate::sim::math::{Bounds, Mat3, Pose, Vec3, part_pose};
 
 /// Of a centre of mass, and about it.
@@ -70,7 +70,7 @@ impl World {
     pub(crate) fn bounds_from(&self, object: usize, frame: Pose) -> Bounds {
         let mut bounds = Bounds { min: Vec3::MAX, max: Vec3::MIN };
         for part in self.entities[object].parts.iter().filter(|part| !part.detection_only) {
-            let own = engine_shape(part.shape).compute_aabb(&frame.inv_mul(&part_pose(part)));
+            let own = self.solid(part).compute_aabb(&frame.inv_mul(&part_pose(part)));
             bounds = Bounds { min: bounds.min.min(own.mins), max: bounds.max.max(own.maxs) };
         }
         bounds

@@ -110,6 +110,9 @@ impl World {
         let pairs =
             shapes.iter().flat_map(|&own| physics.narrow_phase.contact_pairs_with(own).map(move |pair| (own, pair)));
         pairs.filter_map(|(own, pair)| {
+            if !pair.has_any_active_contact() {
+                return None;
+            }
             let (manifold, contact) = pair.find_deepest_contact()?;
             let (first, second) = (physics.colliders.get(pair.collider1)?, physics.colliders.get(pair.collider2)?);
             let (other, sign) = if pair.collider1 == own { (second, 1.0) } else { (first, -1.0) };

@@ -6,6 +6,7 @@
 /**
  * @typedef {object} Piece
  * @property {Form} form
+ * @property {number | null} mesh The one of the stream's meshes that it really is; its form is then the box around that.
  * @property {Vector} size
  * @property {Vector} position
  * @property {number[]} rotation
@@ -45,6 +46,7 @@
  * @property {string} title
  * @property {number} rate_hz
  * @property {Thing[]} objects
+ * @property {string[]} meshes As src/model/scene.rs encodes them.
  * @property {Mount[]} mounts
  * @property {string} axes The scenario's own.
  * @property {Axes[]} all_axes

@@ -1,6 +1,6 @@
 // The unit form of each shape, which fills the cube from -1 to 1: triangles of position and normal.
 
-import { add, AXES, scale } from "../math.js";
+import { add, AXES, cross, scale } from "../math.js";
 
 /** @import { Form } from "../types.js" */
 
@@ -58,3 +58,23 @@ export const MESHES = [8, 40].flatMap((sides) => [
   [...band([1, -1, 2, 1], [0, 1, 2, 1], sides), ...cap(-1, sides)],
   sphere(Math.min(sides, 28)),
 ]);
+
+/**
+ * One of a stream's own meshes, with flat faces.
+ * @param {string} encoded
+ */
+export function decodeMesh(encoded) {
+  const { buffer } = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
+  const [count] = new Uint32Array(buffer);
+  const vertices = new Float32Array(buffer, 4, 3 * count);
+  const indices = new Uint32Array(buffer, 4 + 12 * count);
+  const triangles = [];
+  for (let at = 0; at < indices.length; at += 3) {
+    const [a, b, c] = [...indices.subarray(at, at + 3)].map((index) => [
+      ...vertices.subarray(3 * index, 3 * index + 3),
+    ]);
+    const normal = cross(add(b, a, -1), add(c, a, -1));
+    triangles.push(...a, ...normal, ...b, ...normal, ...c, ...normal);
+  }
+  return triangles;
+}

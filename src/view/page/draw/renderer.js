@@ -4,12 +4,13 @@ import { camera } from "../camera.js";
 import { cross, dot, scale, unit } from "../math.js";
 import { state } from "../state.js";
 import { Batch, Program } from "./gl.js";
-import { FORMS, MESHES } from "./meshes.js";
+import { decodeMesh, FORMS, MESHES } from "./meshes.js";
 import { DEPTH, GROUND, LINES, SHAPES } from "./shaders.js";
 
 /** @import { Sketch } from "./sketch.js" */
 
 const CONE = FORMS.indexOf("cone");
+const SPHERE = FORMS.indexOf("sphere");
 const DRAFT_PIXELS = 200_000;
 const SHADOW_PX = 2048;
 const SUN = unit([-0.33, 0.9, -0.28]);
@@ -42,6 +43,9 @@ export class Renderer {
     const shapes = (mesh) => new Batch(gl, mesh, [3, 3], [3, 3, 3, 3, 4]);
     this.opaque = MESHES.map(shapes);
     this.clear = MESHES.map(shapes);
+    /** The meshes whose batches follow those of the simple forms. @type {string[]} */
+    this.meshes = [];
+    this.shapes = shapes;
     this.tips = shapes(MESHES[CONE]);
     this.ground = new Batch(gl, SQUARE, [2], []);
     this.lines = new Batch(gl, [], [3, 3, 4, 1], []);
@@ -57,7 +61,8 @@ export class Renderer {
    */
   draw(sketch, isDraft) {
     const { gl, programs } = this;
-    MESHES.forEach((_, index) => {
+    this.#takeMeshes(state.stream?.meshes ?? []);
+    this.opaque.forEach((_, index) => {
       this.opaque[index].fill(sketch.opaque[index]);
       this.clear[index].fill(sketch.clear[index]);
     });
@@ -79,7 +84,9 @@ export class Renderer {
     /** @type {(batches: Batch[], lifted: number) => void} */
     const drawShapes = (batches, lifted) =>
       batches.forEach((batch, index) => {
-        programs.shapes.use({ ...uniforms, form: index % FORMS.length, lift: lifted });
+        // Like a sphere, a mesh has no edges to draw.
+        const form = index < MESHES.length ? index % FORMS.length : SPHERE;
+        programs.shapes.use({ ...uniforms, form, lift: lifted });
         batch.draw();
       });
     if (uniforms.hasShadows) {
@@ -105,6 +112,15 @@ export class Renderer {
     drawShapes(this.clear, lift / 2);
     programs.lines.use({ ...uniforms, lift });
     this.lines.draw();
+  }
+
+  /** @param {string[]} meshes */
+  #takeMeshes(meshes) {
+    if (meshes === this.meshes || meshes.length + this.meshes.length === 0) return;
+    this.meshes = meshes;
+    const decoded = meshes.map(decodeMesh);
+    for (const batches of [this.opaque, this.clear])
+      batches.splice(MESHES.length, Infinity, ...decoded.map(this.shapes));
   }
 
   /** @type {(target: WebGLFramebuffer | null, width: number, height: number) => void} */

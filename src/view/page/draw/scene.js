@@ -27,8 +27,8 @@ export function sketchScene() {
   });
   for (const pose of poses()) {
     const { thing, index } = pose;
-    thing.pieces.forEach(({ form, color, opacity }, piece) => {
-      sketch.shape(form, pose.pieces[piece], rgba(state.shown.types ? thing.type_color : color, opacity));
+    thing.pieces.forEach(({ form, mesh, color, opacity }, piece) => {
+      sketch.shape(mesh ?? form, pose.pieces[piece], rgba(state.shown.types ? thing.type_color : color, opacity));
     });
     if (index === state.selected) sketchSelection(sketch, pose);
     // Its heading is not to be trusted, so it gets a ring in place of an arrow.
@@ -53,7 +53,9 @@ function sketchFlaw(sketch, { frame, box }) {
 /** @type {(sketch: Sketch, truth: Pose, belief: Pose) => void} */
 function sketchGhost(sketch, truth, belief) {
   const color = colorOf(truth.thing);
-  truth.thing.pieces.forEach(({ form }, index) => sketch.shape(form, belief.pieces[index], rgba(color, 0.35)));
+  truth.thing.pieces.forEach(({ form, mesh }, index) =>
+    sketch.shape(mesh ?? form, belief.pieces[index], rgba(color, 0.35)),
+  );
   sketch.line(truth.frame.origin, belief.frame.origin, rgba(color, 0.8), 1.5);
   sketchArrow(sketch, belief);
 }

@@ -2,6 +2,7 @@
 
 import { camera } from "../camera.js";
 import { add, cross, length, scale, unit } from "../math.js";
+import { state } from "../state.js";
 import { FORMS, MESHES } from "./meshes.js";
 
 /** @import { Placement } from "../math.js" */
@@ -23,10 +24,10 @@ export function rgba(color, opacity = 1) {
 const SMALL_PX = 6;
 
 /** @returns {number[][]} */
-const noShapes = () => MESHES.map(() => []);
+const noShapes = () => [...MESHES, ...(state.stream?.meshes ?? [])].map(() => []);
 
 export class Sketch {
-  /** For each mesh, its shapes: three axes, an origin and a colour. */
+  /** For each mesh, the stream's own last, its shapes: three axes, an origin and a colour. */
   opaque = noShapes();
   clear = noShapes();
   /** The cones of arrows, which cast no shadow. @type {number[]} */
@@ -34,10 +35,10 @@ export class Sketch {
   /** For each line: two ends, a colour and a width in pixels. @type {number[]} */
   lines = [];
 
-  /** @type {(form: Form, placement: Placement, color: number[]) => void} */
+  /** @type {(form: Form | number, placement: Placement, color: number[]) => void} A number is a mesh of the stream. */
   shape(form, { axes, origin }, color) {
     const isSmall = Math.max(length(axes[0]), length(axes[2])) < SMALL_PX * camera.metresPerPixel;
-    const mesh = FORMS.indexOf(form) + (isSmall ? 0 : FORMS.length);
+    const mesh = typeof form === "number" ? MESHES.length + form : FORMS.indexOf(form) + (isSmall ? 0 : FORMS.length);
     (color[3] < 1 ? this.clear : this.opaque)[mesh].push(...axes[0], ...axes[1], ...axes[2], ...origin, ...color);
   }
 
