@@ -97,7 +97,8 @@ pub fn apply(spec: &Include, file: &mut File, folder: &Path, reader: &mut Reader
     }
     if let Some(mirror) = &spec.mirror {
         let sideways = file.frame.frame().vector_from_stream([1.0, 0.0, 0.0]).map(|own| 1.0 - 2.0 * own.abs());
-        for mut object in file.objects[first..].to_vec() {
+        for index in first..file.objects.len() {
+            let mut object = file.objects[index].clone();
             mirror.reflect(&mut object, sideways.into());
             check::check_name(&object.name, "mirror")?;
             file.objects.push(object);
