@@ -37,6 +37,9 @@ fn describe(arguments: &str) -> String {
     let folder = Folder::new();
     if let Some(scene) = arguments.split(' ').next().filter(|first| first.ends_with(".json")) {
         folder.write(scene, std::fs::read(project(&format!("tests/sim/scenes/{scene}"))).unwrap());
+        for named in ["rover.urdf", "wedge.obj", "corner.stl"] {
+            folder.write(named, std::fs::read(project(&format!("fuzz/seeds/{named}"))).unwrap());
+        }
     }
     let digest = folder.ok(&[&["simulate", "-o", "run.ptape"], &arguments.split(' ').collect::<Vec<_>>()[..]].concat());
     let mut file = tape::Reader::open(folder.path("run.ptape")).unwrap();
@@ -147,6 +150,10 @@ goldens! {
     workshop_1: "workshop.json --seed 1",
     ramp: "ramp.json --set objects.r.devices.drive.model=rolling --set objects.r.shapes.0.position.2=0.17",
     rolling_can: "rolling-can.json --set solver.precise_rolling=true --duration 3",
+    rolling_can_usual: "rolling-can.json --duration 3",
+    pinch: "pinch-default-motors.json --duration 1",
+    grip: "grip-two-levels.json --duration 1",
+    rover: "rover.json",
     plate: "ball-through-robot-plate.json --set objects.ball.elasticity=0.5",
 }
 

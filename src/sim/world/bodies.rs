@@ -3,9 +3,13 @@
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{
     Aabb, ActiveCollisionTypes, CoefficientCombineRule, Collider, ColliderBuilder, FrictionModel, InteractionGroups,
-    PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
+    NarrowPhase, PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape,
 };
 
+use super::faces::Faces;
+use super::hooks::{CORRECT, Hooks};
+use super::hull::Hull;
+use super::shapes::Meshes;
 use super::{Entity, World};
 use crate::model::limits::CLOSE_PAIRS;
 use crate::model::{Error, Result, Shape, Transform, limits};
@@ -42,6 +46,7 @@ impl World {
     /// A world with a scenario's settings and ground, and no object yet.
     pub(crate) fn new(file: &File) -> Self {
         let mut physics = PhysicsWorld::new();
+        physics.narrow_phase = NarrowPhase::with_query_dispatcher(Faces);
         physics.gravity = Vec3::new(0.0, -file.gravity as f32, 0.0);
         let settings = &mut physics.integration_parameters;
         settings.dt = (1.0 / file.tick_hz) as f32;
@@ -52,7 +57,6 @@ impl World {
         settings.contact_softness.natural_frequency = stiffness_hz;
         settings.static_contact_softness.natural_frequency = stiffness_hz;
         if file.solver.precise_rolling {
-            // One pass favours the first of a cylinder's two contact points, and so steers it.
             settings.friction_model = FrictionModel::Coulomb;
             settings.num_internal_pgs_iterations = ROLLING_PASSES;
             settings.num_internal_stabilization_iterations = ROLLING_PASSES;
@@ -74,6 +78,10 @@ impl World {
             moving: Vec::new(),
             held: Vec::new(),
             forced: Vec::new(),
+            resisting: Vec::new(),
+            heavy: Vec::new(),
+            caught: Vec::new(),
+            meshes: Meshes::new(file.meshes.clone()),
             belts: Default::default(),
             floor_levels: Vec::new(),
         }
@@ -87,6 +95,9 @@ impl World {
         if self.names.insert(name.clone(), object).is_some() {
             return Err(Error::new(format!("there is already an object named {name:?}")).at("name"));
         }
+        if entity.motion == Motion::Dynamic && entity.rolling_resistance > 0.0 {
+            self.resisting.push(object);
+        }
         self.entities.push(entity);
         self.transforms.push(transform);
         self.fit_colliders(object, object, Pose::IDENTITY);
@@ -96,6 +107,7 @@ impl World {
     /// Makes what was added visible to queries, without moving anything.
     pub(crate) fn start(&mut self) -> Result<()> {
         self.place_held();
+        self.find_heavy();
         // Not `detect_collisions`: the first step would then never hear of the new bodies.
         let PhysicsWorld { colliders, bodies, broad_phase, integration_parameters: settings, .. } = &mut self.physics;
         let mut pairs = 0;
@@ -154,14 +166,25 @@ impl World {
             self.physics.remove_collider(handle);
         }
         let solids = self.entities[object].parts.iter().filter(|part| !part.detection_only);
-        let solids: Vec<_> = solids.map(|part| (offset * part_pose(part), engine_shape(part.shape))).collect();
-        let volume: f32 = solids.iter().map(|(_, shape)| shape.mass_properties(1.0).mass()).sum();
+        let solids: Vec<_> = solids.map(|part| (offset * part_pose(part), self.solid(part))).collect();
+        // An exact mesh may be open, and is fixed anyway.
+        let has_volume = |shape: &SharedShape| shape.as_trimesh().is_none();
+        let volume: f32 =
+            solids.iter().filter(|own| has_volume(&own.1)).map(|own| own.1.mass_properties(1.0).mass()).sum();
         self.entities[object].inner_radius = solids.iter().map(|(_, own)| own.ccd_thickness()).fold(f32::MAX, f32::min);
         let groups = self.groups_of(host);
         for (pose, shape) in solids {
             let body = self.body_of(host);
-            let Entity { mass, friction, elasticity, .. } = self.entities[object];
-            let mut collider = collider(shape, friction, elasticity).position(pose).density(mass as f32 / volume);
+            let Entity { mass, balance, friction, elasticity, .. } = self.entities[object];
+            let density = if balance.is_none() && has_volume(&shape) { mass as f32 / volume } else { 0.0 };
+            let hooks = if shape.as_shape::<Hull>().is_some() { CORRECT } else { Default::default() };
+            let mut collider =
+                collider(shape, friction, elasticity).position(pose).density(density).active_hooks(hooks);
+            if let Some(balance) = balance
+                && self.entities[object].colliders.is_empty()
+            {
+                collider = collider.mass_properties(balance.transform_by(&pose.inv_mul(&offset)));
+            }
             if self.entities[host].motion == Motion::Prescribed {
                 // Nothing pushes it, but it can still be asked what it touches.
                 collider = collider.active_collision_types(ActiveCollisionTypes::all());
@@ -229,8 +252,11 @@ impl World {
                 }
             }
         }
+        self.choose_hooks();
+        self.resist_rolling();
+        self.brace_caught();
         let looking = self.look_ahead();
-        self.physics.step_with_events(&self.belts, &());
+        self.physics.step_with_events(&Hooks { belts: &self.belts, tick: self.tick }, &());
         self.stop_looking_ahead(looking);
         self.check_finite()?;
         if self.tick == 0 {

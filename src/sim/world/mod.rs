@@ -2,15 +2,21 @@
 
 mod bodies;
 mod carrying;
+mod faces;
+mod hooks;
+mod hull;
 mod machines;
 mod planar;
 mod queries;
 mod rolling;
+mod round;
+mod shapes;
+mod squeezing;
 mod sweeping;
 
 use std::collections::BTreeMap;
 
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{ColliderHandle, MassProperties, PhysicsWorld, RigidBodyHandle};
 
 use self::carrying::Hold;
 pub(crate) use self::machines::{Belt, Joint, JointSpec};
@@ -41,6 +47,13 @@ pub struct World {
     held: Vec<usize>,
     /// The bodies whose forces must be cleared after this tick.
     forced: Vec<RigidBodyHandle>,
+    /// The dynamic objects that have a rolling resistance.
+    resisting: Vec<usize>,
+    /// Those that can squeeze a lighter one.
+    heavy: Vec<usize>,
+    /// Those that are being squeezed, each with the mass that it has borrowed.
+    caught: Vec<(usize, f32)>,
+    meshes: shapes::Meshes,
     belts: machines::Belts,
     /// The height of the highest floor of each group of planar robots.
     floor_levels: Vec<f32>,
@@ -54,9 +67,12 @@ pub(crate) struct Entity {
     pub motion: Motion,
     pub parts: Vec<Part>,
     pub mass: f64,
+    /// How that is spread, unless evenly through its solid shapes.
+    balance: Option<MassProperties>,
     pub friction: f32,
     pub elasticity: f32,
     pub damping: f32,
+    pub rolling_resistance: f32,
     /// The robot that it is, or is a link of.
     pub machine: Option<usize>,
     /// A robot's links.
@@ -82,9 +98,11 @@ impl Entity {
             motion,
             parts,
             mass: 1.0,
+            balance: None,
             friction: 0.5,
             elasticity: 0.0,
             damping: 0.0,
+            rolling_resistance: 0.0,
             machine: None,
             links: Vec::new(),
             parent: None,
