@@ -2,6 +2,8 @@
 
 mod continuity;
 mod diff;
+// Packets are written as the robot link writes them.
+#[cfg(feature = "sim")]
 mod messages;
 mod motion;
 mod summary;
@@ -9,5 +11,6 @@ mod summary;
 pub use continuity::Continuity;
 pub(crate) use diff::diff_in;
 pub use diff::{Comparison, Difference, Quantity, Tolerances, diff};
+#[cfg(feature = "sim")]
 pub(crate) use messages::{MessageFilter, MessageList};
 pub use summary::Summary;

@@ -29,6 +29,9 @@ pub struct Drive {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = limits::OBJECT_PARTS))]
     pub wheel_joints: Vec<String>,
+    /// For ROS's /joint_states: each joint's wheel (0 is the left or first), and -1 if it turns the other way, else 1. wheel_joints sets it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub joint_states: std::collections::BTreeMap<String, (u8, i8)>,
     /// For each wheel, left then right: the share by which it is larger than its motor and its odometry take it to be.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(inner(range(min = -0.5, max = 0.5)))]

@@ -58,6 +58,8 @@ fn a_drive_is_measured_from_its_wheel_joints() {
         let ([x, y, from], [to_x, to_y, to]) = (played.planar("bot", 0.5), played.planar("bot", 1.5));
         assert_near([to - from, (to_x - x).hypot(to_y - y)], [0.5, 0.8 * 0.25_f64.sin()], 0.002);
         assert_near([played.position("bot", 2.0)[1]], [0.0], 0.001);
+        let joints = &played.stored_objects()[0]["devices"][0]["joint_states"];
+        assert_eq!(*joints, json!({ "left_wheel": [0, 1], "right_wheel": [1, 1] }));
     }
 }
 

@@ -16,6 +16,7 @@ const OFF_AXIS: f64 = 0.03;
 
 /// In the base's frame, along ROS's axes.
 pub struct Wheel {
+    joint: String,
     /// Where it touches the floor.
     foot: Vector,
     axis: Vector,
@@ -55,6 +56,7 @@ impl Wheel {
         let (radius, offset) = widest.unwrap_or((usual_radius, 0.0));
         let to_ros = tree.axes.transpose();
         Ok(Self {
+            joint: joint.name.clone(),
             foot: to_ros * pose.point(axis * offset) - Vector::z() * radius,
             axis: to_ros * pose.turn * axis,
             radius,
@@ -109,7 +111,18 @@ pub fn fit(device: &mut DeviceSpec, wheels: &[Wheel], tree: &Tree<'_>) -> Result
         return Err(error.with_help("list them in locked_joints instead, and give the drive its own lengths"));
     }
     device.position = triple(tree.axes * middle);
+    let is_omni = matches!(device.kind, DeviceKind::Omni { .. });
+    let joint_state = |(wheel, place): (&Wheel, &Vector)| {
+        let around = (libm::atan2(place.y, place.x) / TAU).rem_euclid(1.0);
+        let (index, forward) = if is_omni {
+            ((around * count) as u8, Vector::z().cross(place))
+        } else {
+            (u8::from(place.y < 0.0), Vector::x())
+        };
+        (wheel.joint.clone(), (index, wheel.axis.cross(&Vector::z()).dot(&forward).signum() as i8))
+    };
     if let Some(drive) = device.kind.drive_mut() {
+        drive.joint_states = wheels.iter().zip(&places).map(joint_state).collect();
         drive.wheel_radius = tidy(wheels.iter().map(|wheel| wheel.radius).sum::<f64>() / count);
     }
     Ok(())
