@@ -26,23 +26,25 @@ def public_names() -> set[str]:
     return {name for name in names if not name.endswith(".fields") and not name.startswith("Result::")}
 
 
-def shown_words() -> set[str]:
+def shown_code() -> str:
     """Of the code in the pages on Rust, the example programs, and the examples in the reference."""
     pages = [(ROOT / "docs" / f"{page}.md").read_text() for page in ("library", "physics", "determinism")]
     code = [span for page in pages for span in re.findall(r"```.*?```|`[^`]+`", page, re.DOTALL)]
     code += [path.read_text() for path in (ROOT / "examples").glob("*.rs")]
     for path in (ROOT / "src").rglob("*.rs"):
         code += re.findall(r"//[!/] ```.*?```", path.read_text(), re.DOTALL)
-    return set(re.findall(r"\w+", " ".join(code)))
+    return " ".join(code)
 
 
 def check() -> None:
-    shown, public = shown_words(), public_names()
-    found = {name for name in public if shown.issuperset(re.split(r"::|\.", name))}
+    code, public = shown_code(), public_names()
+    words, members = set(re.findall(r"\w+", code)), set(re.findall(r"[\w)?]\.(\w+)", code))
+    # A member is also shown by its use on a value whose type is not named.
+    found = {name for name in public if words.issuperset(re.split(r"::|\.", name)) or name.split("::")[-1] in members}
     problems = [("released, and now gone", LISTED - public), ("not listed yet", found - LISTED)]
-    for words, names in problems:
+    for problem, names in problems:
         for name in sorted(names):
-            print(f"{words}: {name}")
+            print(f"{problem}: {name}")
     sys.exit(any(names for _, names in problems))
 
 

@@ -213,7 +213,8 @@ def test_errors_are_typed_and_in_the_commands_words(shell, tmp_path):
             posetape.load(file)
         assert all(isinstance(raised.value, kind) for kind in kinds)
         # What to try is a command for one, and keywords for the other.
-        assert shell.run("info", file, code=2).stderr.split("  try:")[0] == f"error: {raised.value}\n".split("  try:")[0]
+        said = shell.run("info", file, code=2).stderr
+        assert said.split("  try:")[0] == f"error: {raised.value}\n".split("  try:")[0]
         assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
     r = posetape.simulate(duration_s=0.1)
     for is_forced in (False, True):
