@@ -90,8 +90,9 @@ NETWORK = {"--local": "test_two_hosts.py", "--peer": "test_two_hosts.py"}
 SEARCH = {**NETWORK, "--timeout": "test_near_misses_and_several_matches_are_listed"}
 WAITS = {**NETWORK, "--wait": "test_every_sample_arrives_bit_for_bit_at_the_nominal_rate"}
 FORCE = {"--force": "a_file_is_replaced_only_with_force_and_only_by_a_whole_one"}
+FILLS = {"--fill": "a_hole_is_filled_only_as_asked"}
 # A recording's values are always kept as they are, and nothing is missing in these.
-AS_IT_IS = {"--keep-invalid": "a_wrong_format_is_kept_wrong", "--fill": "test_one_model.py"}
+AS_IT_IS = {"--keep-invalid": "a_wrong_format_is_kept_wrong", **FILLS}
 CORRECTS = dict.fromkeys(["--from", "--origin", "--quaternion-order"], "editing.rs")
 ALL = {"--all-streams": "test_sessions.py"}
 ENDS = dict.fromkeys(["--duration", "--until-lost"], "test_duration_and_until_lost_end_a_recording")
@@ -115,7 +116,7 @@ SITUATIONS = {
     },
     "record -o new.ptape --name MARKERS --duration 0.1": {**SEARCH, **FORCE, **ENDS},
     "relay --name MARKERS --as MARKERS-new --duration 0.1": {**SEARCH, **ENDS, **AS_IT_IS},
-    "validate run.xdf --format json": {**CORRECTS, "--timestamps": "test_xdf.py"},
+    "validate run.xdf --format json": {**CORRECTS, **FILLS, "--timestamps": "test_xdf.py"},
     "validate header.xml --format json": {},
     "validate --name MARKERS --duration 0.1 --format json": SEARCH,
     "streams --name MARKERS": SEARCH,

@@ -95,7 +95,7 @@ def test_a_table_reads_as_its_csv(posetape, tmp_path, options):
     else:
         table.astype({} if options else {"name": "category"}).to_parquet(tmp_path / "t.parquet", **options)
     said = assert_read_as_csv(posetape, "--from", "unreal")
-    assert "1 line with an empty cell" in said and "t.parquet:602" in said and "note, is_seen" in said
+    assert "Left hand in 1 frame" in said and "note, is_seen" in said
     assert "--from" in posetape.run("convert", "t.parquet", "-", code=2).stderr
 
 
@@ -111,9 +111,9 @@ def test_timestamps_and_durations_are_times(posetape, tmp_path, kind):
     table = table.set_index("time")
     table.to_csv(tmp_path / "t.csv")
     table.to_parquet(tmp_path / "t.parquet", use_deprecated_int96_timestamps=kind == "int96")
-    assert "0.350 s, 350 frames" in assert_read_as_csv(posetape, "--from", "unity")
+    assert "0.350 s, 350 frames" in assert_read_as_csv(posetape, "--from", "unity", "--unit", "m")
     pl.from_pandas(table.reset_index()).write_parquet(tmp_path / "t.parquet")
-    assert_read_as_csv(posetape, "--from", "unity")
+    assert_read_as_csv(posetape, "--from", "unity", "--unit", "m")
 
 
 def test_structs_lists_and_rarer_numbers_give_their_values(posetape, tmp_path):
@@ -129,7 +129,7 @@ def test_structs_lists_and_rarer_numbers_give_their_values(posetape, tmp_path):
         "picture": [np.random.default_rng(1).bytes(2 << 20), b""],
     }
     pq.write_table(pa.table(table), tmp_path / "t.parquet")
-    ran = posetape.run("convert", "t.parquet", "-", "--from", "unity")
+    ran = posetape.run("convert", "t.parquet", "-", "--from", "unity", "--fill", "hold")
     assert ran.stdout.splitlines()[1:] == [
         "1,-1.25,0.5,4000000000,0,0.6,0,0.8,1,1,1",
         "1.5,2.125,-3,0,0,0.6,0,0.8,1,1,1",

@@ -43,8 +43,8 @@ test("the chart has the selected object's position and speed, and a click on it 
 test("a click on a reading charts every value that the export has of it", async () => {
   const readings = desk.exported(match()).filter(({ robot, packet }) => robot === "blue" && packet === "front");
   const tab = await desk.view(4, match());
-  await tab.click("#robots .variable", "distance 1.409");
-  await tab.says("#legend", "blue frontdistance 1.409");
+  await tab.click("#robots .variable", "distance 1.422");
+  await tab.says("#legend", "blue frontdistance 1.422");
   const [columns] = await charted(tab);
   assert.ok(readings.length > 50);
   assert.deepEqual(

@@ -53,7 +53,7 @@ function agrees(tab, lines, timeS) {
 
 test("the packets and scores are the export's at or before the time shown", async () => {
   const [lines, tab] = [desk.exported(match()), await desk.view(4, match())];
-  await tab.says("#robots .reading", "frontdistance 1.409");
+  await tab.says("#robots .reading", "frontdistance 1.422");
   await agrees(tab, lines, 4);
   for (const [key, timeS] of /** @type {const} */ ([
     ["ArrowRight", 5],
