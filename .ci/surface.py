@@ -14,6 +14,7 @@ LISTED = set((ROOT / "golden" / "surface" / "library.txt").read_text().split())
 MEMBER = re.compile(r'id="(?:structfield|variant|method|tymethod|associatedconstant)\.([\w.]+)"')
 # What follows lists other people's methods.
 FOREIGN = re.compile(r'id="(?:trait-implementations|synthetic-implementations|implementors)"')
+HIDDEN = {"other": "#[doc(hidden)]"}
 
 
 def public_names() -> set[str]:
@@ -51,11 +52,19 @@ def check() -> None:
 def hide_unlisted(path: Path) -> None:
     words = {word for name in LISTED for word in re.split(r"::|\.", name)}
     crate = json.loads(path.read_text())
+    # A function or a module that another module passed on, where the manual has it only under its own path.
+    prefixes = {"::".join(name.split("::")[:2]) for name in LISTED}
+    for id_, module in crate["index"].items():
+        if "module" in module["inner"] and id_ != str(crate["root"]):
+            for item in (crate["index"].get(str(child)) for child in module["inner"]["module"]["items"]):
+                name = item["inner"].get("use", {}).get("name") if item else None
+                if name and name.islower() and f"{module['name']}::{name}" not in prefixes:
+                    item["attrs"].append(HIDDEN)
     for item in crate["index"].values():
         [(kind, inner)] = item["inner"].items()
         name = inner["name"] if kind == "use" else item["name"]
         if item["crate_id"] == 0 and item["visibility"] == "public" and kind != "module" and name not in words:
-            item["attrs"].append({"other": "#[doc(hidden)]"})
+            item["attrs"].append(HIDDEN)
     path.write_text(json.dumps(crate))
 
 

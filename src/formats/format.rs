@@ -18,7 +18,7 @@ pub type Out = Box<dyn Write + Send>;
 pub type Parts<'a, 'b> = &'a mut dyn Iterator<Item = Result<import::NamedReader<'b>>>;
 
 /// A format stores streams as they were sent, or has poses to import, or is written, or several of these.
-pub trait Format: Sync {
+pub trait Format: Sync + std::panic::RefUnwindSafe {
     /// As messages call it.
     fn name(&self) -> &'static str;
 
