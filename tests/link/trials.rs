@@ -103,7 +103,7 @@ fn a_kept_file_of_any_seed_stops_the_run_before_its_first_trial() {
 
 #[cfg(unix)]
 #[test]
-fn a_resumed_run_replaces_the_files_of_its_own_unfinished_trials() {
+fn a_resumed_run_replaces_the_files_of_its_own_interrupted_trials() {
     let folder = duel();
     // Seed 0 holds up the result of seed 1, whose files are already kept.
     let program = "echo seed $POSETAPE_SEED; if [ $POSETAPE_SEED = 0 ] && [ ! -e go ]; then sleep 60; fi";
